@@ -1,0 +1,37 @@
+"""One error for each way to be wrong. `code` is the name that clients see."""
+
+
+class RuleError(Exception):
+    code: str
+
+
+class MatchNotActive(RuleError):
+    code = "match_not_active"
+
+
+class MatchStarted(RuleError):
+    code = "match_started"
+
+
+class MatchFull(RuleError):
+    code = "match_full"
+
+
+class MatchNotFinished(RuleError):
+    code = "match_not_finished"
+
+
+class StaleTurn(RuleError):
+    code = "stale_turn"
+
+
+class NotYourTurn(RuleError):
+    code = "not_your_turn"
+
+
+class IllegalMove(RuleError):
+    code = "illegal_move"
+
+
+class BrokenLog(Exception):
+    """Stored events that cannot be read, or that do not follow from one another."""

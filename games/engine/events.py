@@ -1,0 +1,122 @@
+"""Everything that can happen in a match.
+
+Events are stored for ever. They hold seat numbers, never names, and they state outcomes as facts,
+so that replaying them does not depend on today's rules.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from games.engine.cards import Animal, Cards
+from games.engine.settings import Settings
+
+ForfeitReason = Literal["resigned", "timed_out", "removed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    animal: Animal
+    count: int
+    from_open: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    animal: Animal
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class MatchCreated:
+    type: ClassVar = "match_created"
+    settings: Settings
+    first_seat: int
+    secrets: tuple[str, ...]
+    commitments: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerJoined:
+    type: ClassVar = "player_joined"
+    seat: int
+    entropy: str = ""
+    bot: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerLeft:
+    type: ClassVar = "player_left"
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class GameStarted:
+    type: ClassVar = "game_started"
+    game_number: int
+    rules_version: int
+    first_seat: int
+    deck: Cards  # all 64, as shuffled
+    hands: tuple[Cards, ...]
+    open: Cards
+
+
+@dataclass(frozen=True, slots=True)
+class MovePlayed:
+    type: ClassVar = "move_played"
+    game_number: int
+    turn: int
+    seat: int
+    animal: Animal
+    count: int
+    from_open: int
+    captured: Capture | None
+    drew: Cards
+    open: Cards  # the row once refilled
+    auto: bool
+
+    @property
+    def move(self) -> Move:
+        return Move(self.animal, self.count, self.from_open)
+
+
+@dataclass(frozen=True, slots=True)
+class GameFinished:
+    type: ClassVar = "game_finished"
+    game_number: int
+    scores: tuple[int, ...]
+    secret: str
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerForfeited:
+    type: ClassVar = "player_forfeited"
+    seat: int
+    turn: int
+    reason: ForfeitReason
+
+
+@dataclass(frozen=True, slots=True)
+class MatchFinished:
+    type: ClassVar = "match_finished"
+    totals: tuple[int, ...]
+    ranks: tuple[int, ...]
+    winners: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class MatchAborted:
+    type: ClassVar = "match_aborted"
+    reason: str
+
+
+Event = (
+    MatchCreated
+    | PlayerJoined
+    | PlayerLeft
+    | GameStarted
+    | MovePlayed
+    | GameFinished
+    | PlayerForfeited
+    | MatchFinished
+    | MatchAborted
+)

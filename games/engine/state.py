@@ -1,0 +1,75 @@
+"""A match at one moment. It holds every hidden card: only `view` may hand parts of it out."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from games.engine.cards import Cards, Piles
+from games.engine.events import GameFinished, MovePlayed, PlayerForfeited
+from games.engine.settings import Settings
+
+Status = Literal["waiting", "active", "finished", "aborted", "annulled"]
+SeatStatus = Literal["open", "invited", "playing", "resigned", "timed_out", "removed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    status: SeatStatus = "open"
+    entropy: str = ""
+    bot: str | None = None
+    misses: int = 0  # turns missed in a row
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    number: int
+    first_seat: int
+    to_move: int
+    deck: Cards = field(repr=False)  # what is left, next card first
+    hands: tuple[Cards, ...] = field(repr=False)
+    open: Cards
+    scores: tuple[int, ...]
+    waterhole: Piles = field(default_factory=Piles)
+    gone: Piles = field(default_factory=Piles)
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    settings: Settings
+    first_seat: int
+    secrets: tuple[str, ...] = field(repr=False)
+    commitments: tuple[str, ...]
+    seats: tuple[Seat, ...]
+    status: Status = "waiting"
+    game: Game | None = None
+    moves: tuple[MovePlayed, ...] = field(default=(), repr=False)  # across all games
+    results: tuple[GameFinished, ...] = ()
+    forfeits: tuple[PlayerForfeited, ...] = ()
+    ranks: tuple[int, ...] | None = None
+
+    @property
+    def turn(self) -> int:
+        return len(self.moves) + 1
+
+    @property
+    def to_move(self) -> int | None:
+        return self.game.to_move if self.game and self.status == "active" else None
+
+    @property
+    def is_over(self) -> bool:
+        return self.status not in ("waiting", "active")
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        seats = range(len(self.seats))
+        return tuple(sum(result.scores[seat] for result in self.results) for seat in seats)
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return tuple(seat for seat, rank in enumerate(self.ranks or ()) if rank == 1)
+
+    @property
+    def entropy(self) -> tuple[str, ...]:
+        return tuple(seat.entropy for seat in self.seats)
+
+    def seats_that_are(self, status: SeatStatus) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if seat.status == status]

@@ -1,0 +1,91 @@
+"""The one way out: what a seat may see of a state or an event. A watcher's seat is None."""
+
+from games.engine import events, game
+from games.engine.events import Event
+from games.engine.payloads import Json, plain
+from games.engine.state import Game, State
+
+# Listing what is shown, and not what is hidden, keeps a new field secret until it is added here.
+PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
+    events.MatchCreated: ("settings", "commitments"),
+    events.PlayerJoined: ("seat",),
+    events.PlayerLeft: ("seat",),
+    events.GameStarted: ("game_number", "first_seat", "open"),
+    events.MovePlayed: (
+        *("game_number", "turn", "seat", "animal", "count", "from_open"),
+        *("captured", "open", "auto"),
+    ),
+    events.GameFinished: ("game_number", "scores", "secret"),
+    events.PlayerForfeited: ("seat", "reason"),
+    events.MatchFinished: ("totals", "winners"),
+    events.MatchAborted: ("reason",),
+}
+
+
+def state_view(state: State, seat: int | None) -> Json:
+    return {
+        "status": state.status,
+        "settings": plain(state.settings),
+        "commitments": list(state.commitments),
+        "seats": seats_view(state),
+        "you": seat,
+        "turn": state.turn,
+        "to_move": state.to_move,
+        "game": _game_view(state.game, seat) if state.game else None,
+        "legal_moves": _legal_moves(state, seat),
+        "results": [
+            {"number": result.game_number, "scores": list(result.scores), "secret": result.secret}
+            for result in state.results
+        ],
+        "winners": list(state.winners),
+    }
+
+
+def seats_view(state: State) -> list[Json]:
+    totals = state.totals
+    return [
+        {
+            "seat": number,
+            "bot": seat.bot,
+            "status": seat.status,
+            "entropy": seat.entropy,
+            "misses": seat.misses,
+            "total": totals[number],
+            "rank": state.ranks[number] if state.ranks else None,
+        }
+        for number, seat in enumerate(state.seats)
+    ]
+
+
+def event_view(event: Event, seat: int | None) -> Json:
+    shown = {name: plain(getattr(event, name)) for name in PUBLIC_FIELDS[type(event)]}
+    if isinstance(event, events.GameStarted):
+        shown["hand"] = None if seat is None else plain(event.hands[seat])
+    if isinstance(event, events.MovePlayed):
+        shown["drew_count"] = len(event.drew)
+        shown["drew"] = plain(event.drew) if seat == event.seat else None
+    return {"type": event.type, **shown}
+
+
+def _game_view(current: Game, seat: int | None) -> Json:
+    return {
+        "number": current.number,
+        "first_seat": current.first_seat,
+        "waterhole": list(current.waterhole.counts),
+        "gone": list(current.gone.counts),
+        "open": plain(current.open),
+        "deck_count": len(current.deck),
+        "hand_counts": [len(hand) for hand in current.hands],
+        "scores": list(current.scores),
+        "hand": None if seat is None else plain(current.hands[seat]),
+    }
+
+
+def _legal_moves(state: State, seat: int | None) -> list[Json]:
+    if state.game is None or seat is None or seat != state.to_move:
+        return []
+    waterhole = state.game.waterhole
+    return [
+        {"turn": state.turn, **plain(move), "captures": plain(game.capture_by(move, waterhole))}
+        for move in game.legal_moves(state.game.hands[seat], state.game.open)
+    ]
