@@ -35,3 +35,7 @@ class IllegalMove(RuleError):
 
 class BrokenLog(Exception):
     """Stored events that cannot be read, or that do not follow from one another."""
+
+
+class BadRecord(Exception):
+    """A record that cannot be read or does not hold up. One line says where and why."""
