@@ -76,10 +76,10 @@ class _Field:
         return self.value
 
     def one_of(self, choices: Sequence[T]) -> T:
-        for choice in choices:
-            if type(choice) is type(self.value) and choice == self.value:  # as True == 1
-                return choice
-        self.refuse(" or ".join(map(json.dumps, choices)))
+        # Types are compared too, because True == 1.
+        if (type(self.value), self.value) not in [(type(choice), choice) for choice in choices]:
+            self.refuse(" or ".join(map(json.dumps, choices)))
+        return choices[choices.index(self.value)]
 
     def _list(self, least: int, most: int | None) -> list[Any]:
         if not isinstance(self.value, list):

@@ -71,11 +71,11 @@ def _dealt(event: events.GameStarted) -> Game:
 def _moved(state: State, played: events.MovePlayed) -> State:
     if state.game is None or (played.turn, played.seat) != (state.turn, state.to_move):
         raise ValueError("the move is out of turn")
-    seat = state.seats[played.seat]
+    game, seat = _after(state.game, played), state.seats[played.seat]
     misses = seat.misses + 1 if played.auto else 0
     if seat.status == "playing" and misses != seat.misses:
         state = _with_seat(state, played.seat, misses=misses)
-    return replace(state, game=_after(state.game, played), moves=(*state.moves, played))
+    return replace(state, game=game, moves=(*state.moves, played))
 
 
 def _after(game: Game, played: events.MovePlayed) -> Game:
