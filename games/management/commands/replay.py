@@ -20,7 +20,7 @@ MAX_BYTES = 1024 * 1024
 
 class Command(BaseCommand):
     help = "Check a match's record: its commitments, decks, moves and scores."
-    requires_system_checks = []  # noqa: RUF012
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE", help="the record, or - for standard input")
