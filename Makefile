@@ -1,0 +1,40 @@
+PYTHON ?= python3
+PORT ?= 8000
+UV ?= uv
+DEV := .venv-dev/bin
+
+.PHONY: run test lint pins
+
+# Serve on PORT until Ctrl-C.
+run: .venv/ready
+	@exec .venv/bin/python manage.py serve --port "$(PORT)"
+
+# ARGS goes to pytest, as in: make test ARGS="-k replay"
+test: .venv-dev/ready
+	$(DEV)/python -m pytest -n auto --maxprocesses 8 --dist worksteal $(ARGS)
+
+lint: .venv-dev/ready
+	$(DEV)/ruff check
+	$(DEV)/ruff format --check
+	$(DEV)/mypy
+	$(DEV)/lint-imports --no-cache
+	$(DEV)/python -m django makemigrations --check --dry-run --settings tests.settings
+	$(DEV)/python -m django spectacular --validate --fail-on-warn --file /dev/null --settings tests.settings
+
+# Pin what pyproject.toml asks for. This alone needs uv. ARGS=--upgrade takes newer versions.
+COMPILE = $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	--no-annotate --custom-compile-command "make pins" $(ARGS)
+pins:
+	$(COMPILE) --extra dev -o requirements-dev.txt
+	$(COMPILE) --constraints requirements-dev.txt -o requirements.txt
+
+.venv/ready: requirements.txt
+.venv-dev/ready: requirements-dev.txt
+.venv/ready .venv-dev/ready:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "Kariba needs Python 3.11 or later, and '$(PYTHON)' is not that." \
+			"Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
+	@echo "Installing $< into $(@D), once."
+	@$(PYTHON) -m venv --clear $(@D)
+	@$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $<
+	@touch $@

@@ -1,0 +1,1 @@
+"""The processes behind `kariba serve`, and the path from a socket to Django."""

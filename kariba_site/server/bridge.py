@@ -1,0 +1,138 @@
+"""An ASGI application that runs a WSGI one. Slow clients wait on the loop and hold no thread."""
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from typing import Any, NamedTuple
+from urllib.parse import unquote_to_bytes
+from wsgiref.types import WSGIApplication, WSGIEnvironment
+
+Scope = Mapping[str, Any]
+Receive = Callable[[], Awaitable[Mapping[str, Any]]]
+Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+Headers = list[tuple[bytes, bytes]]
+
+BODY_SECONDS = 30.0
+LINGER_SECONDS = 2.0
+CLOSE = (b"connection", b"close")
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Headers
+    body: bytes
+
+
+TOO_SLOW = Answer(408, [CLOSE, (b"content-length", b"0")], b"")
+
+
+class Bridge:
+    def __init__(self, wsgi: WSGIApplication, *, threads: int, max_body: int) -> None:
+        self.wsgi = wsgi
+        self.max_body = max_body
+        # Its threads start at first use, so it is safe to make before a fork.
+        self.pool = ThreadPoolExecutor(threads, thread_name_prefix="web")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                body, unread = await _read_body(receive, self.max_body + 1)
+        except TimeoutError:
+            return await _send(send, TOO_SLOW)
+        except ConnectionAbortedError:
+            return None
+        loop = asyncio.get_running_loop()
+        answer = await loop.run_in_executor(self.pool, _call, self.wsgi, _environ(scope, body))
+        if unread:
+            return await _send_and_close(send, receive, answer)
+        return await _send(send, answer)
+
+
+async def _read_body(receive: Receive, limit: int) -> tuple[bytes, bool]:
+    """At most `limit` bytes of the body, and whether the client is still sending."""
+    body, more = bytearray(), True
+    while more and len(body) < limit:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ConnectionAbortedError
+        body += message["body"]
+        more = message["more_body"]
+    return bytes(body[:limit]), more
+
+
+def _environ(scope: Scope, body: bytes) -> WSGIEnvironment:
+    host, port = scope["server"] or ("localhost", 80)
+    return {
+        **_header_variables(scope["headers"]),
+        "REQUEST_METHOD": scope["method"],
+        "SCRIPT_NAME": "",
+        "PATH_INFO": unquote_to_bytes(scope["raw_path"]).decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "CONTENT_LENGTH": str(len(body)),
+        "SERVER_NAME": host,
+        "SERVER_PORT": str(port),
+        "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
+        "REMOTE_ADDR": scope["client"][0] if scope["client"] else "",
+        "wsgi.version": (1, 0),
+        "wsgi.url_scheme": scope["scheme"],
+        "wsgi.input": BytesIO(body),
+        "wsgi.errors": sys.stderr,
+        "wsgi.multithread": True,
+        "wsgi.multiprocess": True,
+        "wsgi.run_once": False,
+    }
+
+
+def _header_variables(headers: Headers) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for name, raw in headers:
+        # In WSGI, X_Forwarded_For would pass for a proxy's X-Forwarded-For.
+        if b"_" in name or name in (b"content-length", b"transfer-encoding"):
+            continue
+        key = name.decode("latin-1").upper().replace("-", "_")
+        key = key if key == "CONTENT_TYPE" else f"HTTP_{key}"
+        value = raw.decode("latin-1")
+        if key in variables:
+            value = variables[key] + ("; " if name == b"cookie" else ", ") + value
+        variables[key] = value
+    return variables
+
+
+def _call(wsgi: WSGIApplication, environ: WSGIEnvironment) -> Answer:
+    """Runs on a pool thread, closing included: that is where Django tidies its connections."""
+    started: list[tuple[str, list[tuple[str, str]]]] = []
+    parts: list[bytes] = []
+
+    def start_response(
+        status: str, headers: list[tuple[str, str]], _error: object = None, /
+    ) -> Callable[[bytes], None]:
+        started.append((status, headers))
+        return parts.append
+
+    response = wsgi(environ, start_response)
+    try:
+        parts.extend(response)
+    finally:
+        if hasattr(response, "close"):
+            response.close()
+    status, headers = started[-1]
+    encoded = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
+    return Answer(int(status[:3]), encoded, b"".join(parts))
+
+
+async def _send(send: Send, answer: Answer, *, more: bool = False) -> None:
+    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
+    await send({"type": "http.response.body", "body": answer.body, "more_body": more})
+
+
+async def _send_and_close(send: Send, receive: Receive, answer: Answer) -> None:
+    """Discard the upload for a moment first: a client that is cut off never reads its answer."""
+    await _send(send, answer._replace(headers=[*answer.headers, CLOSE]), more=True)
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(LINGER_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body"})

@@ -1,0 +1,90 @@
+"""Uvicorn's HTTP protocol, with the limits on a request's head that it lacks."""
+
+import asyncio
+from http import HTTPStatus
+
+import httptools
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+HEAD_SECONDS = 15.0
+MAX_HEAD_BYTES = 32 * 1024
+
+
+class BoundedProtocol(HttpToolsProtocol):
+    awaiting_head = True
+    head_timer: asyncio.TimerHandle | None = None
+    # Received since the last head or piece of body ended, so this bounds trailers too.
+    pending_bytes = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._start_head_timer()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_head_timer()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        self._unset_keepalive_if_required()
+        while data and not self.transport.is_closing():
+            room = MAX_HEAD_BYTES - self.pending_bytes
+            piece, data = data[:room], data[room:]
+            self.pending_bytes += len(piece)
+            self._parse(piece)
+            if self.pending_bytes >= MAX_HEAD_BYTES:
+                self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+        if self.awaiting_head and self.pending_bytes:
+            self._start_head_timer()
+
+    def on_headers_complete(self) -> None:
+        if self._offers_upgrade():
+            return
+        self._stop_head_timer()
+        self.awaiting_head, self.pending_bytes = False, 0
+        super().on_headers_complete()
+        self.headers = []  # trailers land here, and not among the request's headers
+
+    def on_body(self, body: bytes) -> None:
+        self.pending_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if not self.awaiting_head:
+            self.awaiting_head, self.pending_bytes = True, 0
+            super().on_message_complete()
+
+    def _parse(self, data: bytes) -> None:
+        try:
+            self.parser.feed_data(data)
+        except httptools.HttpParserError:
+            self._refuse(HTTPStatus.BAD_REQUEST)
+        except httptools.HttpParserUpgrade as upgrade:
+            if self._offers_upgrade():
+                self._decline_upgrade(data[upgrade.args[0] :])
+            else:
+                self._refuse(HTTPStatus.BAD_REQUEST)
+
+    def _offers_upgrade(self) -> bool:
+        return self.parser.should_upgrade() and any(name == b"upgrade" for name, _ in self.headers)
+
+    def _decline_upgrade(self, rest: bytes) -> None:
+        """Java and `curl --http2` offer HTTP/2, and the parser would then drop their body."""
+        lines = [b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)]
+        lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+        self.parser = httptools.HttpRequestParser(self)
+        self._parse(b"\r\n".join([*lines, b"", rest]))
+
+    def _start_head_timer(self) -> None:
+        if self.head_timer is None:
+            self.head_timer = self.loop.call_later(HEAD_SECONDS, self.transport.close)
+
+    def _stop_head_timer(self) -> None:
+        if self.head_timer is not None:
+            self.head_timer.cancel()
+            self.head_timer = None
+
+    def _refuse(self, status: HTTPStatus) -> None:
+        if not self.transport.is_closing():
+            line = f"HTTP/1.1 {status.value} {status.phrase}\r\n".encode()
+            self.transport.write(line + b"content-length: 0\r\nconnection: close\r\n\r\n")
+            self.transport.close()

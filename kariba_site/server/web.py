@@ -1,0 +1,52 @@
+"""The listening socket, and the web processes that share it."""
+
+import socket
+from collections.abc import Callable
+from functools import partial
+
+import uvicorn
+
+from kariba_site.server.protocol import BoundedProtocol
+from kariba_site.server.supervisor import STOP_SECONDS, Role
+
+BACKLOG = 2048
+# Longer than proxies and client pools keep a connection, so that they are the ones to close it.
+KEEP_ALIVE_SECONDS = 75
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return socket.create_server((host, port), family=family, backlog=BACKLOG)
+
+
+def address_of(listener: socket.socket) -> str:
+    """Where a browser on this machine finds the server."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)  # noqa: S104
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def roles(application: Callable[..., object], listener: socket.socket, count: int) -> list[Role]:
+    run = partial(server_for(application).run, sockets=[listener])
+    return [Role(f"web-{number}", run) for number in range(1, count + 1)]
+
+
+def server_for(application: Callable[..., object]) -> uvicorn.Server:
+    config = uvicorn.Config(
+        application,
+        interface="asgi3",
+        http=BoundedProtocol,
+        loop="uvloop",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        backlog=BACKLOG,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=STOP_SECONDS - 2,
+    )
+    config.load()
+    return uvicorn.Server(config)
