@@ -1,0 +1,39 @@
+"""Who is calling, and whether their token reaches this far."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts import tokens
+from accounts.errors import Refusal
+from accounts.models import Token, User
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, Token]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        if scheme.lower() != "bearer":
+            raise Refusal("not_authenticated", "Send the header `Authorization: Bearer TOKEN`.")
+        token = tokens.use(secret.strip())
+        return token.user, token
+
+
+class HasScope(BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        handler = getattr(view, str(request.method).lower(), None)
+        scope = getattr(handler, "scope", None)
+        if scope and scope not in request.auth.scopes.split():  # type: ignore[union-attr]
+            raise Refusal("forbidden", f"This needs a token with the scope `{scope}`.")
+        return True
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = BearerAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

@@ -1,0 +1,89 @@
+"""JSON in and out, within the API's limits."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NoReturn
+from uuid import UUID
+
+from rest_framework.renderers import BaseRenderer
+
+from accounts.errors import invalid
+
+MAX_DEPTH = 20
+
+
+def from_json(body: bytes) -> Any:
+    """An empty body is an empty object."""
+    try:
+        text = body.decode("utf-8-sig").strip() or "{}"
+        value = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse_constant)
+    except UnicodeError:
+        raise invalid("body", "encoding", "The body must be in UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise invalid("body", "not_json", f"The body is not JSON: {error}.") from None
+    except ValueError:
+        raise invalid("body", "not_json", "A number in the body has too many digits.") from None
+    except RecursionError:
+        _refuse_depth()
+    _check_depth(value, MAX_DEPTH)
+    return value
+
+
+def to_json(value: Any) -> bytes:
+    # An error may quote a client's lone surrogate, which UTF-8 cannot hold.
+    return _ENCODER.encode(value).encode(errors="replace")
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+class JsonRenderer(BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(
+        self,
+        data: Any,
+        accepted_media_type: str | None = None,
+        renderer_context: Mapping[str, Any] | None = None,
+    ) -> bytes:
+        return b"" if data is None else to_json(data)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise invalid(name, "repeated", "This field is given twice.")
+    return fields
+
+
+def _check_depth(value: Any, levels_left: int) -> None:
+    if isinstance(value, dict | list):
+        if not levels_left:
+            _refuse_depth()
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_depth(item, levels_left - 1)
+
+
+def _refuse_depth() -> NoReturn:
+    raise invalid("body", "too_deep", f"The body may nest {MAX_DEPTH} levels at most.") from None
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise invalid("body", "not_json", f"JSON has no {name}.")
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return timestamp(value)
+    if isinstance(value, UUID):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_text)

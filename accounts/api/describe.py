@@ -1,0 +1,99 @@
+"""An operation's entry in the OpenAPI schema, with its examples and every error it can give."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from http import HTTPStatus
+from itertools import groupby
+from typing import Any, TypeVar
+
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
+from rest_framework import serializers
+
+from accounts.api.shapes import Answer, Body, OpenEnum, Query
+from accounts.errors import CODES, MEDIA_TYPE, Refusal, invalid
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class FieldFault(Answer):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class Problem(Answer):
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    code = OpenEnum(CODES)
+    detail = serializers.CharField(help_text="For a person to read. It may change.")
+    retry_after = serializers.IntegerField(required=False, help_text="As the header.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has an attribute of this name already.
+        errors = serializers.DictField(child=FieldFault(many=True), required=False)
+        return {**super().get_fields(), "errors": errors}
+
+
+def operation(
+    handler: F,
+    name: str,
+    scope: str | None,
+    answers: Mapping[int, Any],
+    body: type[Body] | None,
+    query: type[Query] | None,
+    errors: Sequence[str],
+    headers: Sequence[Any],
+) -> F:
+    summary, _, description = (inspect.getdoc(handler) or "").partition("\n\n")
+    writes = handler.__name__ != "get"
+    codes = {*errors, "unavailable"}
+    codes |= {"not_authenticated", "token_expired", "forbidden"} if scope else set()
+    codes |= {"invalid", "too_large"} if writes else {"invalid"} if query else set()
+    needs = f"Needs the scope `{scope}`." if scope else "Needs no token."
+    return extend_schema(
+        operation_id=name,
+        summary=summary,
+        description=f"{description}\n\n{needs}".strip(),
+        auth=None if scope else [],
+        extensions={"x-scope": scope or "none"},
+        parameters=[*headers, *([query] if query else [])],
+        request=body,
+        examples=_examples(body, request_only=True),
+        responses={**_answers(answers), **_problems(codes)},
+    )(handler)
+
+
+def _examples(shape: Any, **options: Any) -> list[OpenApiExample]:
+    sample = getattr(shape, "sample", None)
+    return [] if sample is None else [OpenApiExample("example", sample, **options)]
+
+
+def _answers(answers: Mapping[Any, Any]) -> dict[Any, OpenApiResponse]:
+    return {
+        status: shape
+        if isinstance(shape, OpenApiResponse)
+        else OpenApiResponse(shape, HTTPStatus(status).phrase, _examples(shape))
+        for status, shape in answers.items()
+    }
+
+
+def _problems(codes: set[str]) -> dict[tuple[int, str], OpenApiResponse]:
+    in_order = sorted(codes, key=list(CODES).index)
+    return {
+        (status, MEDIA_TYPE): _problem(list(group))
+        for status, group in groupby(in_order, lambda code: CODES[code][0])
+    }
+
+
+def _problem(codes: list[str]) -> OpenApiResponse:
+    meanings = "\n".join(f"- `{code}`: {CODES[code][1]}" for code in codes)
+    examples = [
+        OpenApiExample(code, _sample(code).document(), media_type=MEDIA_TYPE) for code in codes
+    ]
+    return OpenApiResponse(Problem, meanings, examples)
+
+
+def _sample(code: str) -> Refusal:
+    if code == "invalid":
+        return invalid("colour", "unknown_field", "Unknown field.")
+    return Refusal(code, CODES[code][1])

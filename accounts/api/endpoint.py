@@ -1,0 +1,80 @@
+"""What every route shares. `operation` states a route once, for the server and for the schema."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, cast
+
+from django.http import HttpResponseBase
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.parsers import JSONParser
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from accounts.api import codec, describe
+from accounts.api.authentication import BearerAuthentication, HasScope
+from accounts.api.shapes import Body, Json, Query, Shape
+from accounts.models import User
+from accounts.tokens import Scope
+
+Handler = Callable[..., HttpResponseBase]
+
+
+class AlwaysJson(BaseContentNegotiation):
+    """There is one format, so `curl -d` works without naming it."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Endpoint(APIView):
+    authentication_classes = [BearerAuthentication]
+    permission_classes = [HasScope]
+    parser_classes = [JSONParser]  # for the schema: `operation` reads the body
+    renderer_classes = [codec.JsonRenderer]
+    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return {"Allow": ", ".join(self.allowed_methods), "Cache-Control": "no-store"}
+
+    def perform_authentication(self, request: Request) -> None:
+        """Left to `HasScope`, so that a lapsed token does not stand in the way of logging in."""
+
+
+def operation(
+    name: str,
+    *,
+    scope: Scope | None,
+    answers: Mapping[int, Any],
+    body: type[Body] | None = None,
+    query: type[Query] | None = None,
+    errors: Sequence[str] = (),
+    headers: Sequence[Any] = (),
+) -> Callable[[Handler], Handler]:
+    """The handler gets `body` and `query`, checked. A `scope` of None needs no token."""
+
+    def decorate(handler: Handler) -> Handler:
+        @wraps(handler)
+        def handle(view: Endpoint, request: Request, **kwargs: Any) -> HttpResponseBase:
+            if request.method not in ("GET", "HEAD"):
+                fields = _checked(body or Body, codec.from_json(request.body))
+                kwargs |= {"body": fields} if body else {}
+            if query:
+                kwargs["query"] = _checked(query, request.query_params.dict())
+            return handler(view, request, **kwargs)
+
+        handle.scope = scope  # type: ignore[attr-defined]
+        return describe.operation(handle, name, scope, answers, body, query, errors, headers)
+
+    return decorate
+
+
+def _checked(shape: type[Shape], data: Any) -> Json:
+    serializer = shape(data=[] if data is None else data)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

@@ -1,0 +1,68 @@
+"""Lists, paged by a cursor that holds the last row's place in the order."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.core import signing
+from django.db.models import Model, Q, QuerySet
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.shapes import Answer, Json, Query, Shape, Text
+from accounts.errors import invalid
+
+MAX_LIMIT = 200
+
+M = TypeVar("M", bound=Model)
+
+
+class PageQuery(Query):
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=50)
+    cursor = Text(required=False, help_text="Follow `next`, which holds this.")
+
+
+def page_of(item: type[Shape]) -> type[Answer]:
+    fields = {
+        "results": item(many=True),
+        "next": serializers.CharField(allow_null=True, help_text="The next page's URL."),
+        "sample": {"results": [item.sample], "next": None},
+    }
+    return type(f"{item.__name__}Page", (Answer,), fields)
+
+
+def page(request: Request, query: Json, rows: QuerySet[M], show: Callable[[M], Json]) -> Response:
+    """`rows` must be ordered by names of fields that are never null, the last of them unique."""
+    order = [str(name) for name in rows.query.order_by]
+    signer = signing.Signer(salt=f"{request.path} {order}")
+    if "cursor" in query:
+        try:
+            rows = rows.filter(_after(order, signer.unsign_object(query["cursor"])))
+        except signing.BadSignature:
+            raise invalid("cursor", "unknown", "Use the `next` of a page of this list.") from None
+    found = list(rows[: query["limit"] + 1])
+    shown, following = found[: query["limit"]], None
+    if len(found) > len(shown):
+        place = [str(getattr(shown[-1], name.lstrip("-"))) for name in order]
+        following = url_with(request, cursor=signer.sign_object(place))
+    return Response({"results": [show(row) for row in shown], "next": following})
+
+
+def url_with(request: Request, **changes: Any) -> str:
+    query = request.query_params.copy()
+    for name, value in changes.items():
+        query[name] = str(value)
+    # Behind a proxy that ends TLS, only the setting knows the scheme.
+    scheme = "https" if settings.BASE_URL.startswith("https") else "http"
+    return f"{scheme}://{request.get_host()}{request.path}?{query.urlencode()}"
+
+
+def _after(order: Sequence[str], place: Sequence[str]) -> Q:
+    name = order[0].lstrip("-")
+    side = "lt" if order[0].startswith("-") else "gt"
+    beyond = Q(**{f"{name}__{side}": place[0]})
+    if len(order) == 1:
+        return beyond
+    # The first term repeats the others in a form that an index can serve.
+    return Q(**{f"{name}__{side}e": place[0]}) & (beyond | _after(order[1:], place[1:]))

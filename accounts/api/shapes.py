@@ -1,0 +1,137 @@
+"""The parts that requests and answers are described with.
+
+DRF's own fields read `true` as 1, `"2"` as 2 and `7` as `"7"`. These take only what they name.
+"""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from drf_spectacular.extensions import OpenApiSerializerExtension, OpenApiSerializerFieldExtension
+from drf_spectacular.utils import Direction
+from rest_framework import serializers
+from rest_framework.exceptions import ErrorDetail
+
+Json = dict[str, Any]
+S = TypeVar("S", bound="type[Shape]")
+
+
+class Shape(serializers.Serializer[Any]):
+    sample: Json | None = None
+
+
+class Body(Shape):
+    """A request's body. An unknown field is refused, so a typing error is never a default."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError({"non_field_errors": ["Send a JSON object."]})
+        if unknown := [name for name in data if name not in self.fields]:
+            known = ", ".join(self.fields) or "none"
+            fault = ErrorDetail(f"Unknown field. The fields here are: {known}.", "unknown_field")
+            raise serializers.ValidationError({name: [fault] for name in unknown[:20]})
+        return super().to_internal_value(data)
+
+
+class Query(Shape):
+    """A request's query string, where every value is text."""
+
+
+class Answer(Shape):
+    """Describes an answer for the schema. Answers are built as plain dicts, which is faster."""
+
+
+def example(**sample: Any) -> Callable[[S], S]:
+    def attach(shape: S) -> S:
+        shape.sample = sample
+        return shape
+
+    return attach
+
+
+class Integer(serializers.IntegerField):
+    default_error_messages = {"invalid": "Send a whole number, without quotes."}
+
+    def to_internal_value(self, data: Any) -> int:
+        if type(data) is int or (type(data) is float and data.is_integer()):
+            return int(data)
+        self.fail("invalid")
+
+
+class Boolean(serializers.BooleanField):
+    default_error_messages = {"invalid": "Send true or false, without quotes."}
+
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool):
+            self.fail("invalid")
+        return data
+
+
+class Text(serializers.CharField):
+    """DRF refuses NUL and lone surrogates. `allow` names the control characters that may stay."""
+
+    default_error_messages = {
+        "invalid": "Send a string.",
+        "control_character": "Control characters are not allowed.",
+    }
+
+    def __init__(self, *, allow: str = "", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.allow = allow
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        text = super().to_internal_value(data)
+        if any(unicodedata.category(each) == "Cc" and each not in self.allow for each in text):
+            self.fail("control_character")
+        return text
+
+
+class Email(Text, serializers.EmailField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(max_length=254, **kwargs)
+
+
+class Choice(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> Any:
+        if data == "" and self.allow_blank:
+            return data
+        if not isinstance(data, str) or data not in self.choices:
+            choices = ", ".join(map(str, self.choices))
+            raise serializers.ValidationError(f"Choose one of: {choices}.", "invalid_choice")
+        return data
+
+
+class OpenEnum(serializers.CharField):
+    """In an answer: one of these values today, and perhaps another in a later release."""
+
+    def __init__(self, values: Iterable[str], **kwargs: Any) -> None:
+        self.values = list(values)
+        listed = ", ".join(f"`{value}`" for value in self.values)
+        kwargs["help_text"] = f"{kwargs.get('help_text', '')} {listed}; more may come.".strip()
+        super().__init__(**kwargs)
+
+
+def numbers(**kwargs: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.IntegerField(), **kwargs)
+
+
+def strings(*, nulls: bool = False, **kwargs: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(allow_null=nulls), **kwargs)
+
+
+class OpenEnumSchema(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
+    target_class = OpenEnum
+
+    def map_serializer_field(self, auto_schema: Any, direction: Direction) -> Json:
+        return {"type": "string", "x-extensible-enum": self.target.values}
+
+
+class BodySchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = Body
+    match_subclasses = True
+
+    def map_serializer(self, auto_schema: Any, direction: Direction) -> Json:
+        schema = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)
+        return {**schema, "additionalProperties": False}

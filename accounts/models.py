@@ -1,0 +1,80 @@
+import uuid
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+from django.utils import timezone
+
+from accounts import names
+
+
+class UserManager(BaseUserManager["User"]):
+    def named(self, username: str) -> "User | None":
+        return self.filter(username_key=names.key_of(username)).first()
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username_key=names.key_of(username or ""))
+
+    def create_user(self, username: str, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(username=username.strip(), **fields)
+        user.set_password(password)
+        user.save(force_insert=True)
+        return user
+
+    def create_superuser(self, username: str, password: str | None = None, **fields: Any) -> "User":
+        return self.create_user(username, password, is_staff=True, is_superuser=True, **fields)
+
+
+class User(AbstractBaseUser, PermissionsMixin):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    username = models.CharField(max_length=150, unique=True, validators=[names.check])
+    username_key = models.TextField(unique=True, editable=False)
+    email = models.EmailField(blank=True)
+    language = models.CharField(max_length=8, blank=True)  # empty: not chosen
+    time_zone = models.CharField(max_length=64, default="UTC")
+    is_active = models.BooleanField(default=True)
+    is_staff = models.BooleanField(default=False)
+    joined_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = "username"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.username_key = names.key_of(self.username)
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        return username  # shown as typed; `username_key` is what gets compared
+
+
+class Token(models.Model):
+    """Only the digest is kept, so a copy of the database signs nobody in."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    scopes = models.CharField(max_length=100)  # separated by spaces
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"token {self.id}"
+
+
+class IdempotencyKey(models.Model):
+    """What a request made, by id alone: a stored answer would keep names and hands."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)  # of the path and the key
+    body_digest = models.CharField(max_length=64)
+    made = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "digest"], name="one_use_of_a_key")]
+
+    def __str__(self) -> str:
+        return f"key {self.pk}"

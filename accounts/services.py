@@ -1,0 +1,54 @@
+"""Signing up, signing in, and changing one's own account."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from accounts import names
+from accounts.errors import Fault, Invalid, Refusal, invalid
+from accounts.models import User
+
+
+@contextmanager
+def checking(field: str) -> Iterator[None]:
+    """Reports what one of Django's validators raises as faults of `field`."""
+    try:
+        yield
+    except ValidationError as error:
+        faults = [Fault(field, each.code or "invalid", *each.messages) for each in error.error_list]
+        raise Invalid(*faults) from error
+
+
+def register(username: str, password: str, email: str = "") -> User:
+    user = User(username=username.strip(), email=email)
+    with checking("username"):
+        names.check(user.username)
+    with checking("password"):
+        validate_password(password, user)
+    user.set_password(password)
+    try:
+        with transaction.atomic():
+            user.save(force_insert=True)
+    except IntegrityError:
+        raise invalid("username", "taken", _("This name is taken.")) from None
+    return user
+
+
+def log_in(username: str, password: str) -> User:
+    user = User.objects.named(username)
+    if user is None:
+        make_password(password)  # an unknown name takes as long as a wrong password
+    elif user.check_password(password) and user.is_active:
+        return user
+    raise Refusal("invalid_credentials", _("The name or the password is wrong."))
+
+
+def update_profile(user: User, **changes: str) -> None:
+    for field, value in changes.items():
+        setattr(user, field, value)
+    user.save(update_fields=list(changes))

@@ -1,0 +1,54 @@
+"""Bearer tokens: random, stored as digests, and lapsing when unused."""
+
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple, get_args
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.errors import Refusal
+from accounts.models import Token, User
+
+Scope = Literal["read", "play", "chat", "account"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+
+PREFIX = "kariba_"
+LIFETIME = timedelta(days=180)
+USE_NOTED_EVERY = timedelta(hours=1)  # so that reading is seldom a write
+
+
+class Issued(NamedTuple):
+    secret: str
+    token: Token
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def issue(user: User) -> Issued:
+    secret = PREFIX + secrets.token_urlsafe(32)
+    token = Token.objects.create(user=user, digest=digest_of(secret), scopes=" ".join(SCOPES))
+    return Issued(secret, token)
+
+
+def expiry_of(token: Token) -> datetime:
+    return token.used_at + LIFETIME
+
+
+def use(secret: str) -> Token:
+    try:
+        token = Token.objects.select_related("user").get(digest=digest_of(secret))
+    except Token.DoesNotExist:
+        raise Refusal("not_authenticated", "This token is unknown or was revoked.") from None
+    now = timezone.now()
+    if not token.user.is_active:
+        raise Refusal("not_authenticated", "This account is closed.")
+    if expiry_of(token) <= now:
+        raise Refusal("token_expired", "This token lapsed after 180 days unused. Log in again.")
+    if now - token.used_at > USE_NOTED_EVERY:
+        with transaction.atomic():
+            Token.objects.filter(pk=token.pk).update(used_at=now)
+    return token

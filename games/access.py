@@ -1,0 +1,21 @@
+"""Who may see a match, and who may act in it."""
+
+from accounts.errors import Refusal
+from accounts.models import User
+from games.log import no_such_match
+from games.table import Table
+
+
+def viewer_seat(table: Table, user: User) -> int | None:
+    """The user's seat, or None for a watcher of a public match."""
+    seat = table.seat_of(user)
+    if seat is None and table.state.settings.visibility != "public":
+        raise no_such_match()
+    return seat
+
+
+def own_seat(table: Table, user: User) -> int:
+    seat = viewer_seat(table, user)
+    if seat is None:
+        raise Refusal("forbidden", "You are watching this match, and have no seat in it.")
+    return seat

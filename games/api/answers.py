@@ -1,0 +1,155 @@
+"""What clients get about matches, described for the schema."""
+
+from typing import get_args
+
+from rest_framework.serializers import BooleanField, CharField, DateTimeField, IntegerField
+
+from accounts.api.shapes import Answer, OpenEnum, example, numbers, strings
+from games.api import samples
+from games.engine.events import Event as AnyEvent
+from games.engine.settings import OnTimeout, Variant, Visibility
+from games.engine.state import SeatStatus, Status
+
+
+class MatchSettings(Answer):
+    players = IntegerField()
+    games = IntegerField()
+    variant = OpenEnum(get_args(Variant))
+    first_seat = IntegerField(allow_null=True, help_text="Null: by lot.")
+    turn_seconds = IntegerField()
+    on_timeout = OpenEnum(get_args(OnTimeout))
+    visibility = OpenEnum(get_args(Visibility))
+    rated = BooleanField()
+
+
+class Seat(Answer):
+    seat = IntegerField()
+    user_id = CharField(allow_null=True)
+    username = CharField(allow_null=True)
+    bot = CharField(allow_null=True, help_text="The bot's level.")
+    status = OpenEnum(get_args(SeatStatus))
+    entropy = CharField(allow_blank=True)
+    misses = IntegerField(help_text="Turns missed in a row.")
+    on_vacation = BooleanField()
+    total = IntegerField(help_text="The sum of its scores in finished games.")
+    rank = IntegerField(allow_null=True)
+
+
+class Capture(Answer):
+    animal = IntegerField()
+    count = IntegerField()
+
+
+class Game(Answer):
+    number = IntegerField()
+    first_seat = IntegerField()
+    waterhole = numbers(help_text="Cards of each animal, mouse first.")
+    gone = numbers(help_text="Cards of each animal chased so far, mouse first.")
+    open = numbers()
+    deck_count = IntegerField()
+    hand_counts = numbers()
+    scores = numbers()
+    hand = numbers(allow_null=True, help_text="Your own; null for a watcher.")
+
+
+class LegalMove(Answer):
+    turn = IntegerField()
+    animal = IntegerField()
+    count = IntegerField()
+    from_open = IntegerField()
+    captures = Capture(allow_null=True)
+
+
+class Result(Answer):
+    number = IntegerField()
+    scores = numbers()
+    secret = CharField()
+
+
+@example(**samples.SUMMARY)
+class MatchSummary(Answer):
+    id = CharField()
+    status = OpenEnum(get_args(Status))
+    seq = IntegerField(help_text="That of the latest event.")
+    updated_at = DateTimeField()
+    settings = MatchSettings()
+    seats = Seat(many=True)
+    you = IntegerField(allow_null=True, help_text="Your seat.")
+    turn = IntegerField(help_text="The number of the next move, from 1, across all games.")
+    to_move = IntegerField(allow_null=True)
+    deadline = DateTimeField(allow_null=True)
+
+
+@example(**samples.VIEW)
+class Match(MatchSummary):
+    join_code = CharField(allow_null=True)
+    rematch_id = CharField(allow_null=True)
+    commitments = strings(help_text="The SHA-256 of each game's secret.")
+    game = Game(allow_null=True)
+    legal_moves = LegalMove(many=True)
+    results = Result(many=True)
+    winners = numbers()
+
+
+@example(**samples.EVENT)
+class Event(Answer):
+    """Which fields an event has beside `seq`, `type` and `at` depends on its type."""
+
+    seq = IntegerField()
+    type = OpenEnum([kind.type for kind in get_args(AnyEvent)])
+    at = DateTimeField()
+    settings = MatchSettings(required=False)
+    commitments = strings(required=False)
+    seat = IntegerField(required=False)
+    game_number = IntegerField(required=False)
+    first_seat = IntegerField(required=False)
+    open = numbers(required=False)
+    hand = numbers(required=False, allow_null=True)
+    turn = IntegerField(required=False)
+    animal = IntegerField(required=False)
+    count = IntegerField(required=False)
+    from_open = IntegerField(required=False)
+    captured = Capture(required=False, allow_null=True)
+    auto = BooleanField(required=False)
+    drew_count = IntegerField(required=False)
+    drew = numbers(required=False, allow_null=True)
+    scores = numbers(required=False)
+    secret = CharField(required=False)
+    reason = CharField(required=False)
+    deadline = DateTimeField(required=False)
+    totals = numbers(required=False)
+    winners = numbers(required=False)
+
+
+class RecordedMove(Answer):
+    animal = IntegerField()
+    count = IntegerField()
+    from_open = IntegerField(required=False)
+    auto = BooleanField(required=False)
+
+
+class RecordedGame(Answer):
+    first_seat = IntegerField()
+    commitment = CharField()
+    secret = CharField()
+    deck = numbers()
+    moves = RecordedMove(many=True)
+    scores = numbers()
+
+
+class Forfeit(Answer):
+    seat = IntegerField()
+    turn = IntegerField()
+    reason = CharField()
+
+
+@example(**samples.RECORD)
+class Record(Answer):
+    format = CharField()
+    version = IntegerField()
+    variant = OpenEnum(get_args(Variant))
+    players = strings(nulls=True)
+    entropy = strings()
+    games = RecordedGame(many=True)
+    forfeits = Forfeit(many=True, required=False)
+    no_result = CharField(required=False, help_text="The status, if the match has no winners.")

@@ -1,0 +1,93 @@
+"""At the table: the view, moves, the log and the record."""
+
+import hashlib
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.utils.http import parse_etags
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import paging
+from accounts.api.codec import to_json
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.shapes import Json
+from games import selectors
+from games.api import answers, requests
+from games.engine.cards import Animal
+from games.engine.events import Move
+from games.services import play
+
+ETAG_HEADERS = [
+    OpenApiParameter("If-None-Match", str, "header", description="The `ETag` that you hold."),
+    OpenApiParameter("ETag", str, "header", response=[200, 304]),
+]
+
+
+class MatchEndpoint(Endpoint):
+    @operation(
+        "get_match",
+        scope="read",
+        answers={200: answers.Match, 304: None},
+        errors=["not_found"],
+        headers=ETAG_HEADERS,
+    )
+    def get(self, request: Request, match_id: UUID) -> HttpResponse:
+        """The match as you may see it."""
+        body = to_json(selectors.view_for(self.user, match_id))
+        etag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+        # A proxy that compresses answers marks their tags as weak.
+        held = {
+            tag.removeprefix("W/") for tag in parse_etags(request.headers.get("If-None-Match", ""))
+        }
+        if held & {etag, "*"}:
+            return Response(status=304, headers={"ETag": etag})
+        return HttpResponse(body, "application/json", headers={"ETag": etag})
+
+
+class MovesEndpoint(Endpoint):
+    @operation(
+        "make_move",
+        scope="play",
+        body=requests.NewMove,
+        answers={201: answers.Match, 200: answers.Match},
+        errors=["not_found", "match_not_active", "stale_turn", "not_your_turn", "illegal_move"],
+    )
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Make a move.
+
+        201 means that it is stored on disk. Sending it again gives 200, and adds nothing.
+        """
+        move = Move(Animal(body["animal"]), body["count"], body["from_open"])
+        table, is_new = play.play(self.user, match_id, body["turn"], move)
+        view = selectors.match_view(table, table.seat_of(self.user))
+        return Response(view, 201 if is_new else 200)
+
+
+class EventsEndpoint(Endpoint):
+    @operation(
+        "list_events",
+        scope="read",
+        query=requests.EventsQuery,
+        answers={200: paging.page_of(answers.Event)},
+        errors=["not_found"],
+    )
+    def get(self, request: Request, match_id: UUID, query: Json) -> Response:
+        """The log as you may see it, oldest first."""
+        after, limit = query["after"], query["limit"]
+        found = selectors.events_for(self.user, match_id, after, limit + 1)
+        following = paging.url_with(request, after=after + limit) if len(found) > limit else None
+        return Response({"results": found[:limit], "next": following})
+
+
+class RecordEndpoint(Endpoint):
+    @operation(
+        "get_record",
+        scope="read",
+        answers={200: answers.Record},
+        errors=["not_found", "match_not_finished"],
+    )
+    def get(self, request: Request, match_id: UUID) -> Response:
+        """The games that were played to their end, for `kariba replay` to check."""
+        return Response(selectors.record_for(self.user, match_id))

@@ -1,0 +1,100 @@
+"""What clients send about matches."""
+
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+from django.conf import settings
+from rest_framework import serializers
+
+from accounts.api.paging import MAX_LIMIT, PageQuery
+from accounts.api.shapes import Body, Boolean, Choice, Integer, Json, Query, Text, example
+from accounts.errors import invalid
+from games.engine import settings as limits
+from games.engine.cards import Animal
+from games.engine.settings import OnTimeout, Settings, Variant, Visibility
+from games.engine.shuffle import MAX_ENTROPY_LENGTH
+from games.engine.state import Status
+
+DEFAULTS = Settings()
+
+
+def entropy_field() -> Text:
+    return Text(
+        default="",
+        allow_blank=True,
+        trim_whitespace=False,
+        max_length=MAX_ENTROPY_LENGTH,
+        help_text="Random characters that go into the shuffle. Public for good.",
+    )
+
+
+@example(players=2, games=3, entropy="k3v9x0")
+class NewMatch(Body):
+    players = Integer(
+        min_value=limits.MIN_PLAYERS, max_value=limits.MAX_PLAYERS, default=DEFAULTS.players
+    )
+    games = Integer(min_value=1, max_value=limits.MAX_GAMES, default=DEFAULTS.games)
+    variant = Choice(get_args(Variant), default=DEFAULTS.variant)
+    first_seat = Integer(min_value=0, allow_null=True, default=None, help_text="Null: by lot.")
+    turn_seconds = Integer(
+        min_value=1,
+        max_value=limits.MAX_TURN_SECONDS,
+        default=DEFAULTS.turn_seconds,
+        help_text="At least the `min_turn_seconds` of `/server`.",
+    )
+    on_timeout = Choice(get_args(OnTimeout), default=DEFAULTS.on_timeout)
+    visibility = Choice(get_args(Visibility), default=DEFAULTS.visibility)
+    invite = serializers.ListField(child=Text(), default=list)
+    bots = serializers.ListField(child=Text(), default=list)
+    rated = Boolean(default=False)
+    entropy = entropy_field()
+
+    def validate(self, attrs: Json) -> Json:
+        for name in ("invite", "bots", "rated"):
+            if attrs[name]:
+                raise invalid(name, "unsupported", "This server does not offer this.")
+        if (attrs["first_seat"] or 0) >= attrs["players"]:
+            raise invalid("first_seat", "max_value", f"Seats are 0 to {attrs['players'] - 1}.")
+        if attrs["turn_seconds"] < (least := settings.MIN_TURN_SECONDS):
+            raise invalid("turn_seconds", "min_value", f"A turn lasts {least} seconds or more.")
+        return attrs
+
+
+@example(code="K7M-2QX-9DW", entropy="p81mzq")
+class Joining(Body):
+    code = Text(default="", allow_blank=True, allow_null=True, max_length=64)
+    entropy = entropy_field()
+
+
+class Ignored(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> None:
+        return None
+
+
+@example(turn=6, animal=7, count=2)
+class NewMove(Body):
+    turn = Integer(help_text="The view's `turn`. It makes a retry safe.")
+    animal = Integer(min_value=int(min(Animal)), max_value=int(max(Animal)))
+    count = Integer(min_value=1)
+    from_open = Integer(min_value=0, default=0, help_text="How many come from the open row.")
+    captures = Ignored(
+        required=False, allow_null=True, help_text="Ignored, so a legal move can be sent as it is."
+    )
+
+
+class Moment(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        # An unescaped + in a query string arrives as a space.
+        text = f"{value[:-6]}+{value[-5:]}" if value[-6:-5] == " " and "T" in value else value
+        return super().to_internal_value(text).astimezone(UTC)
+
+
+class MyMatchesQuery(PageQuery):
+    status = Choice(get_args(Status), required=False, allow_blank=True)
+    my_turn = serializers.BooleanField(required=False, allow_null=True)
+    updated_since = Moment(required=False, help_text="Only those changed since, oldest first.")
+
+
+class EventsQuery(Query):
+    after = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=MAX_LIMIT)

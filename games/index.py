@@ -1,0 +1,76 @@
+"""The columns that are derived from the log, so that lists and sweeps need no replay."""
+
+from typing import Any
+
+from django.db.models import Model
+
+from games.engine import view
+from games.engine.payloads import Json, plain
+from games.engine.state import State
+from games.models import Game, Seat
+from games.table import Position, Table
+
+
+def match_columns(position: Position) -> Json:
+    state = position.state
+    return {
+        **plain(state.settings),
+        "status": state.status,
+        "seq": position.last.seq,
+        "turn": state.turn,
+        "to_move": state.to_move,
+        "deadline": position.last.deadline,
+    }
+
+
+def seat_columns(state: State) -> list[Json]:
+    return [{"number": seat.pop("seat"), **seat} for seat in view.seats_view(state)]
+
+
+def game_columns(state: State) -> list[Json]:
+    scores = {result.game_number: list(result.scores) for result in state.results}
+    return [
+        {
+            "number": number,
+            "first_seat": (state.first_seat + number - 1) % state.settings.players,
+            "commitment": state.commitments[number - 1],
+            "scores": scores.get(number),
+        }
+        for number in range(1, state.game.number + 1 if state.game else 0)
+    ]
+
+
+def update(table: Table, before: State) -> None:
+    """Writes only what changed: for most moves, that is one row."""
+    save_changes(table.match, match_columns(table.position), updated_at=table.position.last.at)
+    for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):
+        save_changes(seat, columns)
+    old_games = game_columns(before)
+    for columns in game_columns(table.state):
+        if columns["number"] > len(old_games):
+            Game.objects.create(match=table.match, **columns)
+        elif columns not in old_games:
+            Game.objects.filter(match=table.match, number=columns["number"]).update(**columns)
+
+
+def create(table: Table) -> None:
+    table.match.created_at = table.match.updated_at = table.position.last.at
+    _assign(table.match, match_columns(table.position))
+    table.match.save(force_insert=True)
+    seats = [Seat(match=table.match, **columns) for columns in seat_columns(table.state)]
+    table.seats = Seat.objects.bulk_create(seats)
+
+
+def differences(row: Model, columns: Json) -> Json:
+    return {name: value for name, value in columns.items() if getattr(row, name) != value}
+
+
+def save_changes(row: Model, columns: Json, **more: Any) -> None:
+    if changed := differences(row, columns | more):
+        _assign(row, changed)
+        row.save(update_fields=changed)
+
+
+def _assign(row: Model, columns: Json) -> None:
+    for name, value in columns.items():
+        setattr(row, name, value)

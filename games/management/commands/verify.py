@@ -1,0 +1,38 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
+
+from games.engine.errors import BrokenLog
+from games.models import Match
+from games.services.verify import verify
+
+
+class Command(BaseCommand):
+    help = "Replay every stored match, and compare what is derived from its log."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--repair", action="store_true", help="rebuild what differs")
+
+    def handle(self, *args: Any, repair: bool, **options: Any) -> None:
+        try:
+            match_ids = list(Match.objects.order_by("created_at").values_list("id", flat=True))
+        except DatabaseError as error:
+            raise CommandError(
+                f"No matches can be read ({error}). Run `kariba migrate`."
+            ) from error
+        differing = broken = 0
+        for match_id in match_ids:
+            try:
+                lines = verify(match_id, repair=repair)
+                differing += bool(lines)
+            except BrokenLog as error:
+                lines = [f"the log is broken: {error}"]
+                broken += 1
+            for line in lines:
+                self.stdout.write(f"{match_id}: {line}")
+        outcome = "repaired" if repair else "differ from their log"
+        totals = f"Matches: {len(match_ids)} checked, {differing} {outcome}, {broken} broken."
+        if broken or (differing and not repair):
+            raise CommandError(totals)
+        self.stdout.write(totals)

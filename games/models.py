@@ -1,0 +1,108 @@
+"""`Event` is the truth. The other tables index it, and add who sits where."""
+
+import uuid
+from typing import Any, NoReturn
+
+from django.db import models
+
+from accounts.models import User
+
+
+class Match(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    join_code = models.CharField(max_length=16, unique=True)
+    created_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+
+    # Derived from the log: see `games.index`.
+    players = models.SmallIntegerField()
+    games = models.SmallIntegerField()
+    variant = models.CharField(max_length=16)
+    first_seat = models.SmallIntegerField(null=True)
+    turn_seconds = models.IntegerField()
+    on_timeout = models.CharField(max_length=16)
+    visibility = models.CharField(max_length=16)
+    rated = models.BooleanField()
+    status = models.CharField(max_length=16)
+    seq = models.IntegerField()
+    turn = models.IntegerField()
+    to_move = models.SmallIntegerField(null=True)
+    deadline = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name_plural = "matches"
+        indexes = [
+            models.Index(
+                fields=["created_at", "id"],
+                condition=models.Q(status="waiting", visibility="public"),
+                name="lobby",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"match {self.id}"
+
+
+class Seat(models.Model):
+    match = models.ForeignKey(Match, models.PROTECT, related_name="seats", db_index=False)
+    number = models.SmallIntegerField()
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="seats", db_index=False)
+
+    # Derived from the log.
+    status = models.CharField(max_length=16)
+    bot = models.CharField(max_length=16, null=True)  # noqa: DJ001
+    entropy = models.CharField(max_length=64)
+    misses = models.SmallIntegerField()
+    total = models.SmallIntegerField()
+    rank = models.SmallIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["match", "number"], name="one_row_for_a_seat"),
+            models.UniqueConstraint(fields=["user", "match"], name="one_seat_for_a_user"),
+        ]
+
+    def __str__(self) -> str:
+        return f"seat {self.number} of match {self.match_id}"
+
+
+class Game(models.Model):
+    """A game that has been dealt. Its deck and secret stay in the log."""
+
+    match = models.ForeignKey(Match, models.PROTECT, related_name="dealt", db_index=False)
+    number = models.SmallIntegerField()
+
+    # Derived from the log.
+    first_seat = models.SmallIntegerField()
+    commitment = models.CharField(max_length=64)
+    scores = models.JSONField(null=True)  # once played to its end
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["match", "number"], name="one_row_for_a_game"),
+        ]
+
+    def __str__(self) -> str:
+        return f"game {self.number} of match {self.match_id}"
+
+
+class Event(models.Model):
+    match = models.ForeignKey(Match, models.PROTECT, related_name="events", db_index=False)
+    seq = models.IntegerField()
+    type = models.CharField(max_length=32)
+    version = models.SmallIntegerField()
+    payload = models.JSONField()
+    at = models.DateTimeField()
+    deadline = models.DateTimeField(null=True)  # the one in force after this event
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["match", "seq"], name="one_event_a_place")]
+
+    def __str__(self) -> str:
+        return f"event {self.seq} of match {self.match_id}"
+
+    def save(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("The log changes only through games.log.append.")
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("Nothing leaves the log.")

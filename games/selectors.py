@@ -1,0 +1,131 @@
+"""Every read that the API, the pages and the notices share."""
+
+from dataclasses import fields
+from datetime import UTC, datetime
+
+from django.db import models
+from django.db.models import Case, F, Prefetch, Q, QuerySet, Value, When
+
+from accounts.errors import Refusal
+from accounts.models import User
+from games import access, codes, log
+from games.engine import record, view
+from games.engine.errors import MatchNotFinished
+from games.engine.payloads import Json
+from games.engine.settings import Settings
+from games.log import MatchId
+from games.models import Match, Seat
+from games.table import Entry, Table, seat_among
+
+NEVER = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+def match_view(table: Table, seat: int | None) -> Json:
+    shown = view.state_view(table.state, seat)
+    for shown_seat, row in zip(shown["seats"], table.seats, strict=True):
+        shown_seat |= _person(row)
+    return {
+        "id": table.match.id,
+        "seq": table.position.last.seq,
+        "updated_at": table.match.updated_at,
+        "join_code": None if seat is None else table.match.join_code,
+        "rematch_id": None,
+        "deadline": table.deadline,
+        **shown,
+    }
+
+
+def view_for(user: User, match_id: MatchId) -> Json:
+    table = log.load(match_id)
+    return match_view(table, access.viewer_seat(table, user))
+
+
+def invite_view(code: str) -> Json:
+    match = Match.objects.filter(join_code=codes.tidy(code), status="waiting").first()
+    if match is None:
+        raise Refusal("not_found", "No match is waiting under this code.")
+    return match_view(log.load(match.id), None)
+
+
+def entry_view(entry: Entry, seat: int | None) -> Json:
+    return {"seq": entry.seq, "at": entry.at, **view.event_view(entry.event, seat)}
+
+
+def events_for(user: User, match_id: MatchId, after: int, limit: int) -> list[Json]:
+    table = log.load(match_id)
+    seat = access.viewer_seat(table, user)
+    # No further than the seats that were read: by then, this seat may be someone else's.
+    until = min(after + limit, table.position.last.seq)
+    return [entry_view(entry, seat) for entry in log.entries(match_id, after, until)]
+
+
+def record_for(user: User, match_id: MatchId) -> Json:
+    table = log.load(match_id)
+    access.viewer_seat(table, user)
+    if not table.state.is_over:
+        raise MatchNotFinished("The record is ready once the match is over.")
+    return record.write(table.state, [_person(seat)["username"] for seat in table.seats])
+
+
+def summary(match: Match, user: User) -> Json:
+    """A match in a list, from its index alone. Fetch it `with_seats`."""
+    seats = list(match.seats.all())
+    return {
+        "id": match.id,
+        "status": match.status,
+        "seq": match.seq,
+        "updated_at": match.updated_at,
+        "settings": {field.name: getattr(match, field.name) for field in fields(Settings)},
+        "seats": [_seat_summary(seat) for seat in seats],
+        "you": seat_among(seats, user),
+        "turn": match.turn,
+        "to_move": match.to_move,
+        "deadline": match.deadline,
+    }
+
+
+def with_seats(matches: QuerySet[Match]) -> QuerySet[Match]:
+    seats = Seat.objects.select_related("user").order_by("number")
+    return matches.prefetch_related(Prefetch("seats", seats))
+
+
+def my_matches(
+    user: User,
+    status: str | None = None,
+    my_turn: bool | None = None,
+    updated_since: datetime | None = None,
+) -> QuerySet[Match]:
+    """Own turns, invitations, other running matches, waiting ones, then those that are over."""
+    urgency = Case(
+        When(to_move=F("seats__number"), then=0),
+        When(status="waiting", seats__status="invited", then=1),
+        When(status="active", then=2),
+        When(status="waiting", then=3),
+        default=4,
+    )
+    due = models.functions.Coalesce("deadline", Value(NEVER))
+    matches = with_seats(Match.objects.filter(seats__user=user)).annotate(urgency=urgency, due=due)
+    if status:
+        matches = matches.filter(status=status)
+    if my_turn is not None:
+        matches = matches.filter(Q(urgency=0) if my_turn else Q(urgency__gt=0))
+    if updated_since:
+        return matches.filter(updated_at__gte=updated_since).order_by("updated_at", "id")
+    return matches.order_by("urgency", "due", "-updated_at", "id")
+
+
+def lobby() -> QuerySet[Match]:
+    """Those who have waited longest come first."""
+    free_seat = Seat.objects.filter(match=models.OuterRef("pk"), status="open")
+    waiting = Match.objects.filter(models.Exists(free_seat), status="waiting", visibility="public")
+    return with_seats(waiting).order_by("created_at", "id")
+
+
+def _seat_summary(seat: Seat) -> Json:
+    indexed = ("bot", "status", "entropy", "misses", "total", "rank")
+    return {"seat": seat.number, **{name: getattr(seat, name) for name in indexed}, **_person(seat)}
+
+
+def _person(seat: Seat) -> Json:
+    user = seat.user
+    return {"user_id": seat.user_id, "username": user and user.username, "on_vacation": False}

@@ -1,0 +1,120 @@
+"""What a client can learn without a token: this server's facts, and its schema."""
+
+from functools import cache
+from importlib import metadata
+from typing import Any, get_args
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.utils import timezone
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.renderers import OpenApiJsonRenderer
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.views import SpectacularSwaggerSplitView
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import codec, paging
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.shapes import Answer, example
+from games.engine import settings as match_settings
+from games.engine.cards import ANIMALS
+from games.engine.shuffle import MAX_ENTROPY_LENGTH
+
+FEATURES = ["matches", "records"]
+
+
+@cache
+def version() -> str:
+    try:
+        return metadata.version("kariba")
+    except metadata.PackageNotFoundError:
+        return "source"
+
+
+def limits() -> dict[str, int]:
+    return {
+        "min_players": match_settings.MIN_PLAYERS,
+        "max_players": match_settings.MAX_PLAYERS,
+        "max_games": match_settings.MAX_GAMES,
+        "min_turn_seconds": settings.MIN_TURN_SECONDS,
+        "max_turn_seconds": match_settings.MAX_TURN_SECONDS,
+        "max_entropy_length": MAX_ENTROPY_LENGTH,
+        "max_body_bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        "max_body_depth": codec.MAX_DEPTH,
+        "max_page_size": paging.MAX_LIMIT,
+    }
+
+
+class AnimalName(Answer):
+    number = serializers.IntegerField()
+    name = serializers.CharField()
+
+
+class Links(Answer):
+    docs = serializers.CharField()
+    terms = serializers.CharField(allow_null=True)
+    privacy = serializers.CharField(allow_null=True)
+    contact = serializers.CharField(allow_null=True)
+
+
+@example(
+    version="0.1.0",
+    time="2027-01-07T18:30:00Z",
+    features=FEATURES,
+    animals=[{"number": 1, "name": "mouse"}],
+    variants=["standard", "open_play"],
+    limits={"max_players": 4},
+    links={"docs": "https://kariba.example/api/v1/docs"}
+    | dict.fromkeys(["terms", "privacy", "contact"]),
+)
+class Server(Answer):
+    version = serializers.CharField()
+    time = serializers.DateTimeField(help_text="Compare deadlines with this, not your own clock.")
+    features = serializers.ListField(child=serializers.CharField())
+    animals = AnimalName(many=True)
+    variants = serializers.ListField(child=serializers.CharField())
+    limits = serializers.DictField(child=serializers.IntegerField())
+    links = Links()
+
+
+class ServerEndpoint(Endpoint):
+    @operation("get_server", scope=None, answers={200: Server})
+    def get(self, request: Request) -> Response:
+        """What this server offers, and its limits."""
+        facts = {
+            "version": version(),
+            "time": timezone.now(),
+            "features": FEATURES,
+            "animals": [{"number": animal, "name": animal.name.lower()} for animal in ANIMALS],
+            "variants": get_args(match_settings.Variant),
+            "limits": limits(),
+            "links": {
+                "docs": f"{settings.BASE_URL}/api/v1/docs",
+                "terms": settings.TERMS_URL or None,
+                "privacy": settings.PRIVACY_URL or None,
+                "contact": settings.CONTACT_URL or None,
+            },
+        }
+        return Response(facts)
+
+
+@cache
+def schema_json() -> bytes:
+    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))
+
+
+class SchemaEndpoint(Endpoint):
+    @operation("get_schema", scope=None, answers={200: OpenApiTypes.OBJECT})
+    def get(self, request: Request) -> HttpResponse:
+        """This API, described in OpenAPI 3.1."""
+        return HttpResponse(schema_json(), "application/json")
+
+
+class DocsPage(SpectacularSwaggerSplitView):
+    """Swagger UI, from our own static files."""
+
+    authentication_classes: Any = ()
+    url = "/api/v1/schema"

@@ -1,0 +1,133 @@
+"""Reading settings from the environment and `.env`. A bad value names its setting."""
+
+import io
+import os
+import secrets
+import tempfile
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from dotenv.parser import parse_stream
+
+from accounts.text import decode_saved_file
+
+
+def read_dotenv(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    try:
+        text = decode_saved_file(path.read_bytes())
+    except (OSError, UnicodeError) as error:
+        raise ImproperlyConfigured(f"{path} cannot be read as text: {error}") from error
+    values = {}
+    for line in parse_stream(io.StringIO(text, newline=None)):
+        if line.error or (line.key and line.value is None):
+            raise ImproperlyConfigured(f"{path}, line {line.original.line}: write NAME=value.")
+        if line.key:
+            values[line.key] = line.value or ""
+    return values
+
+
+class Environment:
+    """An empty value counts as unset. Errors never quote a value, which may hold a password."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values = values
+
+    @classmethod
+    def load(cls) -> "Environment":
+        return cls({**read_dotenv(Path(".env")), **os.environ})
+
+    def text(self, name: str, default: str = "") -> str:
+        return self.values.get(name, "").strip() or default
+
+    def number(self, name: str, default: int, least: int = 1, most: int = 10**7) -> int:
+        text = self.text(name, str(default))
+        if not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):
+            raise ImproperlyConfigured(f"{name} must be a whole number from {least} to {most}.")
+        return int(text)
+
+    def choice(self, name: str, *choices: str) -> str:
+        """The first choice is the default."""
+        text = self.text(name, choices[0]).lower()
+        if text not in choices:
+            raise ImproperlyConfigured(f"{name} must be one of: {', '.join(choices)}.")
+        return text
+
+    def switch(self, name: str, *, default: bool) -> bool:
+        text = self.text(name, "on" if default else "off").lower()
+        if text not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
+            raise ImproperlyConfigured(f"{name} must be on or off.")
+        return text in ("on", "true", "yes", "1")
+
+    def url(self, name: str, *schemes: str) -> str:
+        text = self.text(name)
+        try:
+            parts = urlsplit(text)
+            fits = parts.scheme in schemes and parts.port != 0 and "://" in text
+        except ValueError:
+            fits = False
+        if text and not fits:
+            starts = " or ".join(f"{scheme}://" for scheme in schemes)
+            raise ImproperlyConfigured(f"{name} must be a URL that starts with {starts}")
+        return text
+
+    def origin(self, name: str) -> str:
+        text = self.url(name, "https", "http")
+        parts = urlsplit(text)
+        extras = parts.path.strip("/") or parts.query or parts.fragment or parts.username
+        if text and (extras or not parts.hostname or " " in text):
+            raise ImproperlyConfigured(f"{name} must look like https://kariba.example, no path.")
+        return text and f"{parts.scheme}://{parts.netloc.lower()}"
+
+    def database(self, name: str, default_file: Path) -> dict[str, Any]:
+        url = self.url(name, "postgres", "postgresql", "sqlite")
+        with warnings.catch_warnings(action="ignore"):
+            config = dict(environ.Env.db_url_config(url)) if url else {"NAME": default_file}
+        if config.get("NAME") in (None, "", ":memory:"):
+            raise ImproperlyConfigured(f"{name} must end with the name of a database.")
+        if url.startswith("postgres"):
+            config["OPTIONS"] = {"connect_timeout": 3, **config.get("OPTIONS", {})}
+        else:
+            config["ENGINE"] = "kariba_site.sqlite"
+        return {**config, "CONN_MAX_AGE": None}
+
+    def private_folder(self, name: str, default: Path) -> Path:
+        folder = Path(self.text(name, str(default))).expanduser().absolute()
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise ImproperlyConfigured(f"{name}: cannot use {folder}: {error.strerror}.") from error
+        return folder
+
+    def secret_key(self, name: str, file: Path) -> str:
+        if 0 < len(self.text(name)) < 32:
+            raise ImproperlyConfigured(f"{name} must have at least 32 random characters.")
+        return self.text(name) or kept_in(file, lambda: secrets.token_urlsafe(48))
+
+
+def kept_in(file: Path, generate: Callable[[], str]) -> str:
+    """A secret that is made once. Processes that start together all get the same one."""
+    try:
+        if not file.exists():
+            _write_unless_there(file, generate())
+        return file.read_text().strip()
+    except OSError as error:
+        message = f"KARIBA_DATA_DIR: cannot use {file}: {error.strerror}."
+        raise ImproperlyConfigured(message) from error
+
+
+def _write_unless_there(file: Path, text: str) -> None:
+    with tempfile.NamedTemporaryFile("w", dir=file.parent) as draft:
+        draft.write(text)
+        draft.flush()
+        os.fsync(draft.fileno())
+        try:
+            os.link(draft.name, file)
+        except FileExistsError:
+            return

@@ -1,0 +1,94 @@
+"""Every error under /api/ becomes a problem document (RFC 9457)."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.views import defaults
+from rest_framework import exceptions
+
+from accounts import errors
+from accounts.api.codec import to_json
+from accounts.errors import Refusal
+from games.engine.errors import BrokenLog, RuleError
+
+logger = logging.getLogger(__name__)
+
+
+def problem(refusal: Refusal) -> HttpResponse:
+    document = refusal.document()
+    response = HttpResponse(to_json(document), errors.MEDIA_TYPE, status=document["status"])
+    if document["status"] == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    if "retry_after" in document:
+        response["Retry-After"] = document["retry_after"]
+    return response
+
+
+def answer_with_problem(error: Exception, context: object) -> HttpResponse | None:
+    refusal = as_refusal(error)
+    return problem(refusal) if refusal else None
+
+
+def as_refusal(error: BaseException) -> Refusal | None:
+    match error:
+        case Refusal():
+            return error
+        case RuleError():
+            return Refusal(error.code, str(error))
+        case exceptions.ValidationError():
+            return errors.Invalid(*_faults(error.detail))
+        case exceptions.MethodNotAllowed():
+            return Refusal("method_not_allowed", f"{error.detail} See the Allow header.")
+        case RequestDataTooBig():
+            limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1024
+            return Refusal("too_large", f"A request's body may have {limit} KiB at most.")
+        case SuspiciousOperation():
+            return errors.invalid("request", "malformed", "The host or the query is not valid.")
+        case OperationalError() | InterfaceError():
+            logger.error("The database is not answering: %s", error)
+            return Refusal("unavailable", "The service cannot reach its data.", retry_after=2)
+        case BrokenLog():
+            logger.error("A match cannot be replayed", exc_info=error)
+            return Refusal("unavailable", "This match is waiting for repair.", retry_after=3600)
+    return None
+
+
+def _faults(detail: Any, path: tuple[str, ...] = ()) -> Iterator[errors.Fault]:
+    """DRF's nested errors, flat. A list's items report under the list's name."""
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            named = isinstance(key, str) and key != "non_field_errors"
+            yield from _faults(inner, (*path, key) if named else path)
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _faults(inner, path)
+    else:
+        yield errors.Fault(".".join(path) if path else "body", detail.code, str(detail))
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return f"{request.path}/".startswith("/api/")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not _is_api(request):
+        return defaults.bad_request(request, exception)
+    unreadable = errors.invalid("request", "malformed", "The request cannot be read.")
+    return problem(as_refusal(exception) or unreadable)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not _is_api(request):
+        return defaults.page_not_found(request, exception)
+    return problem(Refusal("not_found", "Nothing is at this address. See /api/v1/docs."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not _is_api(request):
+        return defaults.server_error(request)
+    return problem(Refusal("server_error", "We made a mistake, and it has been logged."))

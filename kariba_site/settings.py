@@ -1,0 +1,122 @@
+"""Django's settings. Operators set theirs in the environment: see docs/settings.md."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from kariba_site.environment import Environment
+
+os.umask(0o077)  # whatever we write is for its owner alone
+env = Environment.load()
+
+# Kariba's own
+
+DATA_DIR = env.private_folder("KARIBA_DATA_DIR", platformdirs.user_data_path("kariba"))
+BASE_URL = env.origin("KARIBA_BASE_URL")  # if empty, `serve` fills in the address it serves
+MIN_TURN_SECONDS = env.number("KARIBA_MIN_TURN_SECONDS", 60, most=30 * 24 * 3600)
+WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
+WEB_THREADS = env.number("KARIBA_WEB_THREADS", 4, most=64)
+CONTACT_URL = env.url("KARIBA_CONTACT_URL", "https", "http")
+TERMS_URL = env.url("KARIBA_TERMS_URL", "https", "http")
+PRIVACY_URL = env.url("KARIBA_PRIVACY_URL", "https", "http")
+
+# Django
+
+DEBUG = False
+SECRET_KEY = env.secret_key("KARIBA_SECRET_KEY", DATA_DIR / "secret-key")
+DATABASES = {"default": env.database("DATABASE_URL", DATA_DIR / "kariba.sqlite3")}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+ROOT_URLCONF = "kariba_site.urls"
+APPEND_SLASH = False
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("bg", "Български")]
+
+_host = urlsplit(BASE_URL).hostname or "*"
+ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.1", "[::1]"]
+
+INSTALLED_APPS = [
+    "kariba_site",
+    "games",
+    "accounts",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.staticfiles",
+    "corsheaders",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
+    "kariba_site.middleware.ignore_trailing_slash",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
+
+AUTH_USER_MODEL = "accounts.User"
+PASSWORD_HASHERS = ["accounts.passwords.Argon2Hasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+
+LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # a refused request is the client's business
+    },
+}
+
+# The API
+
+CORS_ALLOW_ALL_ORIGINS = True
+CORS_URLS_REGEX = r"^/api/"
+CORS_ALLOW_HEADERS = [
+    *("accept", "authorization", "content-type"),
+    *("idempotency-key", "if-none-match", "last-event-id"),
+]
+CORS_EXPOSE_HEADERS = ["ETag", "Location", "Retry-After", "WWW-Authenticate"]
+
+REST_FRAMEWORK = {
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "kariba_site.problems.answer_with_problem",
+    "URL_FORMAT_OVERRIDE": None,
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Kariba",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "Play the card game Kariba by turns. This project is unofficial.\n\n"
+        "Register or log in, then send `Authorization: Bearer TOKEN`. Answers may gain fields, "
+        "and their enums (`x-extensible-enum`) may gain values: ignore what you do not know. "
+        "A request body is JSON of at most 64 KiB and 20 levels, and an unknown field in it is "
+        "refused. Errors are problem documents (RFC 9457) with a stable `code`."
+    ),
+    "LICENSE": {"name": "MIT"},
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_PATCH": False,
+    "ENABLE_LIST_MECHANICS_ON_NON_2XX": False,
+    "POSTPROCESSING_HOOKS": [],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}

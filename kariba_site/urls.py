@@ -1,0 +1,23 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from kariba_site import health, problems
+from kariba_site.api import server
+
+api = [
+    path("", include("games.api.urls")),
+    path("", include("accounts.api.urls")),
+    path("server", server.ServerEndpoint.as_view()),
+    path("schema", server.SchemaEndpoint.as_view()),
+    path("docs", server.DocsPage.as_view()),
+]
+
+urlpatterns = [
+    path("api/v1/", include(api)),
+    path("healthz", health.healthz),
+    path("", RedirectView.as_view(url="/api/v1/docs")),
+]
+
+handler400 = problems.bad_request
+handler404 = problems.not_found
+handler500 = problems.server_error

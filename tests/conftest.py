@@ -1,0 +1,34 @@
+import pytest
+
+pytest_plugins = ["tests.support.programs"]
+
+
+@pytest.fixture
+def sign_up(db):
+    """Makes a user, and gives a client that carries their token."""
+    from tests.support.api import Player
+
+    return Player.signed_up
+
+
+@pytest.fixture
+def ana(sign_up):
+    return sign_up("ana")
+
+
+@pytest.fixture
+def bobo(sign_up):
+    return sign_up("бобо")
+
+
+@pytest.fixture
+def stranger(sign_up):
+    return sign_up("stranger")
+
+
+@pytest.fixture
+def visitor(db):
+    """A client with no token."""
+    from tests.support.api import Player
+
+    return Player()

@@ -1,0 +1,92 @@
+"""Calling the API in this process, as a player would from outside."""
+
+import json
+
+from django.test import Client
+
+from accounts import services, tokens
+
+PASSWORD = "watering-hole-42"
+
+
+class Player:
+    def __init__(self, token=None, user=None):
+        self.token, self.user = token, user
+
+    @classmethod
+    def signed_up(cls, username, **more):
+        user = services.register(username, PASSWORD, **more)
+        return cls(tokens.issue(user).secret, user)
+
+    def call(self, method, path, body=None, headers=None):
+        """`body` is sent as JSON, unless it is bytes."""
+        data = b"" if body is None else body if isinstance(body, bytes) else json.dumps(body)
+        bearer = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        url = path if "/api/" in path else f"/api/v1{path}"
+        headers = bearer | (headers or {})
+        return Client().generic(method, url, data, "application/json", headers=headers)
+
+    def get(self, path, headers=None):
+        return self.call("GET", path, headers=headers)
+
+    def post(self, path, body=None, headers=None):
+        return self.call("POST", path, body, headers)
+
+    def patch(self, path, body):
+        return self.call("PATCH", path, body)
+
+    def put(self, path, body=None):
+        return self.call("PUT", path, body)
+
+    def delete(self, path):
+        return self.call("DELETE", path)
+
+    def create(self, **options):
+        return ok(self.post("/matches", options), 201)
+
+    def join(self, match, **more):
+        return ok(self.post(f"/matches/{match['id']}/join", {"code": match["join_code"], **more}))
+
+    def view(self, match):
+        return ok(self.get(f"/matches/{match['id']}"))
+
+    def events(self, match, after=0):
+        return self.every(f"/matches/{match['id']}/events?after={after}")
+
+    def move(self, match, move=None):
+        """Makes `move`, or else the first legal one."""
+        move = move or self.view(match)["legal_moves"][0]
+        return ok(self.post(f"/matches/{match['id']}/moves", move), 201)
+
+    def every(self, path):
+        """All the pages of a list."""
+        page = ok(self.get(path))
+        return page["results"] + (self.every(page["next"]) if page["next"] else [])
+
+
+def ok(response, status=200):
+    assert response.status_code == status, response.content
+    return response.json() if response.content else None
+
+
+def refusal(response):
+    """The status and code of a problem document."""
+    assert response["Content-Type"] == "application/problem+json", response.content
+    return response.status_code, response.json()["code"]
+
+
+def start(creator, *others, **options):
+    """A started match, as its creator sees it. Seat 0 moves first unless `first_seat` is given."""
+    match = creator.create(**{"players": 1 + len(others), "first_seat": 0, **options})
+    for other in others:
+        other.join(match)
+    return creator.view(match)
+
+
+def play_out(match, *players):
+    """Plays to the end; `players` are in seat order. Gives the last mover's view."""
+    view = players[0].view(match)
+    while view["status"] == "active":
+        mover = players[view["to_move"]]
+        view = mover.move(match, mover.view(match)["legal_moves"][-1])
+    return view
