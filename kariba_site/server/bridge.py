@@ -118,9 +118,16 @@ def _call(wsgi: WSGIApplication, environ: WSGIEnvironment) -> Answer:
     finally:
         if hasattr(response, "close"):
             response.close()
-    status, headers = started[-1]
+    return _answer(*started[-1], b"".join(parts))
+
+
+def _answer(status: str, headers: list[tuple[str, str]], body: bytes) -> Answer:
     encoded = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
-    return Answer(int(status[:3]), encoded, b"".join(parts))
+    code = int(status[:3])
+    # With no length the answer would go in chunks, which HTTP/1.0 proxies cannot read.
+    if code not in (204, 304) and all(name.lower() != "content-length" for name, _ in headers):
+        encoded.append((b"content-length", b"%d" % len(body)))
+    return Answer(code, encoded, body)
 
 
 async def _send(send: Send, answer: Answer, *, more: bool = False) -> None:

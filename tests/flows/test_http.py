@@ -14,7 +14,7 @@ POST = b"POST / HTTP/1.1\r\nHost: here\r\nConnection: close\r\n"
 def echo(environ, start_response):
     seen = {key: value for key, value in environ.items() if key.isupper()}
     body = json.dumps(seen | {"body": environ["wsgi.input"].read().decode()}).encode()
-    start_response("200 OK", [("Content-Length", str(len(body)))])
+    start_response("200 OK", [("Content-Type", "application/json")])
     return [body]
 
 
