@@ -24,6 +24,16 @@ def checking(field: str) -> Iterator[None]:
         raise Invalid(*faults) from error
 
 
+@contextmanager
+def claiming_name() -> Iterator[None]:
+    """The unique index decides, so two people racing for a name cannot both get it."""
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        raise invalid("username", "taken", _("This name is taken.")) from None
+
+
 def register(username: str, password: str, email: str = "") -> User:
     user = User(username=username.strip(), email=email)
     with checking("username"):
@@ -31,11 +41,8 @@ def register(username: str, password: str, email: str = "") -> User:
     with checking("password"):
         validate_password(password, user)
     user.set_password(password)
-    try:
-        with transaction.atomic():
-            user.save(force_insert=True)
-    except IntegrityError:
-        raise invalid("username", "taken", _("This name is taken.")) from None
+    with claiming_name():
+        user.save(force_insert=True)
     return user
 
 
@@ -49,6 +56,11 @@ def log_in(username: str, password: str) -> User:
 
 
 def update_profile(user: User, **changes: str) -> None:
+    if "username" in changes:
+        with checking("username"):
+            names.check(changes["username"])
+        changes["username_key"] = names.key_of(changes["username"])
     for field, value in changes.items():
         setattr(user, field, value)
-    user.save(update_fields=list(changes))
+    with claiming_name():
+        user.save(update_fields=list(changes))

@@ -1,7 +1,5 @@
 """The columns that are derived from the log, so that lists and sweeps need no replay."""
 
-from typing import Any
-
 from django.db.models import Model
 
 from games.engine import view
@@ -17,6 +15,7 @@ def match_columns(position: Position) -> Json:
         **plain(state.settings),
         "status": state.status,
         "seq": position.last.seq,
+        "updated_at": position.last.at,
         "turn": state.turn,
         "to_move": state.to_move,
         "deadline": position.last.deadline,
@@ -42,7 +41,7 @@ def game_columns(state: State) -> list[Json]:
 
 def update(table: Table, before: State) -> None:
     """Writes only what changed: for most moves, that is one row."""
-    save_changes(table.match, match_columns(table.position), updated_at=table.position.last.at)
+    save_changes(table.match, match_columns(table.position))
     for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):
         save_changes(seat, columns)
     old_games = game_columns(before)
@@ -54,7 +53,7 @@ def update(table: Table, before: State) -> None:
 
 
 def create(table: Table) -> None:
-    table.match.created_at = table.match.updated_at = table.position.last.at
+    table.match.created_at = table.position.last.at
     _assign(table.match, match_columns(table.position))
     table.match.save(force_insert=True)
     seats = [Seat(match=table.match, **columns) for columns in seat_columns(table.state)]
@@ -65,8 +64,8 @@ def differences(row: Model, columns: Json) -> Json:
     return {name: value for name, value in columns.items() if getattr(row, name) != value}
 
 
-def save_changes(row: Model, columns: Json, **more: Any) -> None:
-    if changed := differences(row, columns | more):
+def save_changes(row: Model, columns: Json) -> None:
+    if changed := differences(row, columns):
         _assign(row, changed)
         row.save(update_fields=changed)
 

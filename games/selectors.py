@@ -3,8 +3,8 @@
 from dataclasses import fields
 from datetime import UTC, datetime
 
-from django.db import models
-from django.db.models import Case, F, Prefetch, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce
 
 from accounts.errors import Refusal
 from accounts.models import User
@@ -23,7 +23,7 @@ NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 def match_view(table: Table, seat: int | None) -> Json:
     shown = view.state_view(table.state, seat)
     for shown_seat, row in zip(shown["seats"], table.seats, strict=True):
-        shown_seat |= _person(row)
+        shown_seat.update(_person(row))
     return {
         "id": table.match.id,
         "seq": table.position.last.seq,
@@ -42,9 +42,10 @@ def view_for(user: User, match_id: MatchId) -> Json:
 
 def invite_view(code: str) -> Json:
     match = Match.objects.filter(join_code=codes.tidy(code), status="waiting").first()
-    if match is None:
+    # It may have started in between, and a code gives no right to watch.
+    if match is None or (table := log.load(match.id)).state.status != "waiting":
         raise Refusal("not_found", "No match is waiting under this code.")
-    return match_view(log.load(match.id), None)
+    return match_view(table, None)
 
 
 def entry_view(entry: Entry, seat: int | None) -> Json:
@@ -103,7 +104,7 @@ def my_matches(
         When(status="waiting", then=3),
         default=4,
     )
-    due = models.functions.Coalesce("deadline", Value(NEVER))
+    due = Coalesce("deadline", Value(NEVER))
     matches = with_seats(Match.objects.filter(seats__user=user)).annotate(urgency=urgency, due=due)
     if status:
         matches = matches.filter(status=status)
@@ -116,8 +117,8 @@ def my_matches(
 
 def lobby() -> QuerySet[Match]:
     """Those who have waited longest come first."""
-    free_seat = Seat.objects.filter(match=models.OuterRef("pk"), status="open")
-    waiting = Match.objects.filter(models.Exists(free_seat), status="waiting", visibility="public")
+    free_seat = Seat.objects.filter(match=OuterRef("pk"), status="open")
+    waiting = Match.objects.filter(Exists(free_seat), status="waiting", visibility="public")
     return with_seats(waiting).order_by("created_at", "id")
 
 

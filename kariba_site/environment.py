@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 
 from accounts.text import decode_saved_file
 
@@ -24,13 +24,21 @@ def read_dotenv(path: Path) -> dict[str, str]:
         text = decode_saved_file(path.read_bytes())
     except (OSError, UnicodeError) as error:
         raise ImproperlyConfigured(f"{path} cannot be read as text: {error}") from error
+    if "\0" in text:
+        raise ImproperlyConfigured(f"{path} mixes encodings. Save it as UTF-8.")
     values = {}
     for line in parse_stream(io.StringIO(text, newline=None)):
         if line.error or (line.key and line.value is None):
-            raise ImproperlyConfigured(f"{path}, line {line.original.line}: write NAME=value.")
+            raise ImproperlyConfigured(f"{path}, line {_number_of(line)}: write NAME=value.")
         if line.key:
             values[line.key] = line.value or ""
     return values
+
+
+def _number_of(line: Binding) -> int:
+    """The parser counts the blank lines before a line as its start."""
+    text, start = line.original
+    return start + text.removesuffix(text.lstrip()).count("\n")
 
 
 class Environment:
@@ -70,6 +78,7 @@ class Environment:
         try:
             parts = urlsplit(text)
             fits = parts.scheme in schemes and parts.port != 0 and "://" in text
+            fits &= bool(parts.hostname) or not parts.scheme.startswith("http")
         except ValueError:
             fits = False
         if text and not fits:
@@ -95,14 +104,17 @@ class Environment:
             config["OPTIONS"] = {"connect_timeout": 3, **config.get("OPTIONS", {})}
         else:
             config["ENGINE"] = "kariba_site.sqlite"
-        return {**config, "CONN_MAX_AGE": None}
+        return {**config, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 
     def private_folder(self, name: str, default: Path) -> Path:
-        folder = Path(self.text(name, str(default))).expanduser().absolute()
+        folder = Path(self.text(name, str(default)))
         try:
+            folder = folder.expanduser().absolute()
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise ImproperlyConfigured(f"{name}: cannot use {folder}: {error.strerror}.") from error
+        except RuntimeError as error:
+            raise ImproperlyConfigured(f"{name}: {folder} is in nobody's home folder.") from error
         return folder
 
     def secret_key(self, name: str, file: Path) -> str:
@@ -116,10 +128,13 @@ def kept_in(file: Path, generate: Callable[[], str]) -> str:
     try:
         if not file.exists():
             _write_unless_there(file, generate())
-        return file.read_text().strip()
+        secret = file.read_text(errors="replace").strip()
     except OSError as error:
         message = f"KARIBA_DATA_DIR: cannot use {file}: {error.strerror}."
         raise ImproperlyConfigured(message) from error
+    if not secret:
+        raise ImproperlyConfigured(f"KARIBA_DATA_DIR: {file} is empty. Restore it, or delete it.")
+    return secret
 
 
 def _write_unless_there(file: Path, text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
-from django.db import InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views import defaults
 from rest_framework import exceptions
@@ -49,13 +49,19 @@ def as_refusal(error: BaseException) -> Refusal | None:
             return Refusal("too_large", f"A request's body may have {limit} KiB at most.")
         case SuspiciousOperation():
             return errors.invalid("request", "malformed", "The host or the query is not valid.")
-        case OperationalError() | InterfaceError():
+        case _ if _is_outage(error):
             logger.error("The database is not answering: %s", error)
             return Refusal("unavailable", "The service cannot reach its data.", retry_after=2)
         case BrokenLog():
             logger.error("A match cannot be replayed", exc_info=error)
             return Refusal("unavailable", "This match is waiting for repair.", retry_after=3600)
     return None
+
+
+def _is_outage(error: BaseException) -> bool:
+    """A damaged SQLite file raises the bare class; a read-only PostgreSQL, `InternalError`."""
+    outages = OperationalError, InterfaceError, InternalError
+    return isinstance(error, outages) or type(error) is DatabaseError
 
 
 def _faults(detail: Any, path: tuple[str, ...] = ()) -> Iterator[errors.Fault]:

@@ -1,10 +1,10 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from kariba_site import health, problems
 from kariba_site.api import server
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("", include("games.api.urls")),
     path("", include("accounts.api.urls")),
     path("server", server.ServerEndpoint.as_view()),

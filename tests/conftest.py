@@ -1,13 +1,13 @@
 import pytest
 
+from tests.support.api import Player
+
 pytest_plugins = ["tests.support.programs"]
 
 
 @pytest.fixture
 def sign_up(db):
     """Makes a user, and gives a client that carries their token."""
-    from tests.support.api import Player
-
     return Player.signed_up
 
 
@@ -29,6 +29,4 @@ def stranger(sign_up):
 @pytest.fixture
 def visitor(db):
     """A client with no token."""
-    from tests.support.api import Player
-
     return Player()

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from accounts import passwords, services, tokens
 from accounts.api.endpoint import Endpoint, operation
-from accounts.api.me import Me, me_view
+from accounts.api.me import Me, me_view, username_field
 from accounts.api.shapes import Answer, Body, Email, Json, Text, example
 from accounts.models import User
 
@@ -15,20 +15,25 @@ def password_field() -> Text:
     return Text(max_length=passwords.MAX_LENGTH, trim_whitespace=False, allow="\t")
 
 
+def code_field(help_text: str) -> Text:
+    return Text(
+        required=False, allow_blank=True, allow_null=True, max_length=64, help_text=help_text
+    )
+
+
 @example(username="ana", password="zebras-drink-at-dusk")  # noqa: S106
 class Registration(Body):
-    username = Text(
-        max_length=150,
-        help_text="3 to 30 letters, digits, `_`, `.` or `-`; no mix of Latin, Cyrillic and Greek.",
-    )
+    username = username_field()
     password = password_field()
     email = Email(required=False, allow_blank=True, allow_null=True)
+    code = code_field("An invitation's code. Ignored where anyone may register.")
 
 
 @example(username="ana", password="zebras-drink-at-dusk")  # noqa: S106
 class Credentials(Body):
     username = Text(max_length=254)
     password = password_field()
+    code = code_field("A second factor. Ignored for an account that has none.")
 
 
 @example(token="kariba_…", expires_at="2027-07-06T18:30:00Z", user=Me.sample)  # noqa: S106
@@ -68,5 +73,5 @@ class LogoutEndpoint(Endpoint):
     @operation("log_out", scope="read", answers={204: None})
     def post(self, request: Request) -> Response:
         """End this token, and no other."""
-        request.auth.delete()  # type: ignore[union-attr]
+        request.auth.delete()
         return Response(status=204)

@@ -19,7 +19,7 @@ from accounts.tokens import Scope
 Handler = Callable[..., HttpResponseBase]
 
 
-class AlwaysJson(BaseContentNegotiation):
+class OneFormat(BaseContentNegotiation):
     """There is one format, so `curl -d` works without naming it."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
@@ -31,7 +31,7 @@ class Endpoint(APIView):
     permission_classes = [HasScope]
     parser_classes = [JSONParser]  # for the schema: `operation` reads the body
     renderer_classes = [codec.JsonRenderer]
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = OneFormat
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
 
     @property

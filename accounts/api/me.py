@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from accounts import services
 from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Choice, Json, Text, example
+from accounts.api.shapes import Answer, Body, Choice, Email, Json, Text, example
 from accounts.models import User
 
 time_zones = cache(zoneinfo.available_timezones)
@@ -33,10 +33,20 @@ class Me(Answer):
     joined_at = serializers.DateTimeField()
 
 
+def username_field(*, required: bool = True) -> Text:
+    rules = "3 to 30 letters, digits, `_`, `.` or `-`; no mix of Latin, Cyrillic and Greek."
+    return Text(required=required, max_length=150, help_text=rules)
+
+
 @example(language="bg", time_zone="Europe/Sofia")
 class MeChanges(Body):
+    username = username_field(required=False)
+    email = Email(required=False, allow_blank=True, allow_null=True)
     language = Choice([code for code, _ in settings.LANGUAGES], required=False)
     time_zone = Text(required=False, max_length=64, help_text="A name from the IANA database.")
+
+    def validate_email(self, address: str | None) -> str:
+        return address or ""
 
     def validate_time_zone(self, name: str) -> str:
         if name not in time_zones() or name == "localtime":

@@ -53,9 +53,9 @@ class Integer(serializers.IntegerField):
     default_error_messages = {"invalid": "Send a whole number, without quotes."}
 
     def to_internal_value(self, data: Any) -> int:
-        if type(data) is int or (type(data) is float and data.is_integer()):
-            return int(data)
-        self.fail("invalid")
+        if not (type(data) is int or (type(data) is float and data.is_integer())):
+            self.fail("invalid")
+        return int(data)
 
 
 class Boolean(serializers.BooleanField):

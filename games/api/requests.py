@@ -67,7 +67,7 @@ class Joining(Body):
 
 
 class Ignored(serializers.JSONField):
-    def to_internal_value(self, data: Any) -> None:
+    def to_internal_value(self, data: Any) -> Any:
         return None
 
 

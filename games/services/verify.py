@@ -38,7 +38,7 @@ def verify(match_id: MatchId, *, repair: bool = False) -> list[str]:
 
 def _check_rules(entries: Sequence[Entry]) -> None:
     state = replay([entries[0].event])
-    if tuple(map(commitment_to, state.secrets)) != state.commitments:
+    if not _secrets_fit(state):
         raise BrokenLog("a secret does not fit its commitment")
     for entry in entries[1:]:
         if (
@@ -48,11 +48,18 @@ def _check_rules(entries: Sequence[Entry]) -> None:
             return  # today's rules cannot judge it
         try:
             follows = entry.event == _expected(state, entry.event)
-        except (RuleError, LookupError):
+        except (RuleError, LookupError, TypeError, ValueError):
             follows = False
         if not follows:
             raise BrokenLog(f"event {entry.seq} ({entry.event.type}) is not what the rules give")
         state = apply(state, entry.event)
+
+
+def _secrets_fit(state: State) -> bool:
+    try:
+        return tuple(map(commitment_to, state.secrets)) == state.commitments
+    except (TypeError, ValueError):
+        return False
 
 
 def _expected(state: State, event: events.Event) -> events.Event:

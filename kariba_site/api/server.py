@@ -1,7 +1,6 @@
 """What a client can learn without a token: this server's facts, and its schema."""
 
 from functools import cache
-from importlib import metadata
 from typing import Any, get_args
 
 from django.conf import settings
@@ -10,27 +9,21 @@ from django.utils import timezone
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api import codec, paging
-from accounts.api.endpoint import Endpoint, operation
+from accounts.api.endpoint import Endpoint, OneFormat, operation
 from accounts.api.shapes import Answer, example
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
+from kariba_site import __version__
 
 FEATURES = ["matches", "records"]
-
-
-@cache
-def version() -> str:
-    try:
-        return metadata.version("kariba")
-    except metadata.PackageNotFoundError:
-        return "source"
 
 
 def limits() -> dict[str, int]:
@@ -84,7 +77,7 @@ class ServerEndpoint(Endpoint):
     def get(self, request: Request) -> Response:
         """What this server offers, and its limits."""
         facts = {
-            "version": version(),
+            "version": __version__,
             "time": timezone.now(),
             "features": FEATURES,
             "animals": [{"number": animal, "name": animal.name.lower()} for animal in ANIMALS],
@@ -106,8 +99,15 @@ def schema_json() -> bytes:
     return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))
 
 
+OPENAPI_DOCUMENT = OpenApiResponse(
+    OpenApiTypes.OBJECT,
+    "OK",
+    [OpenApiExample("example", {"openapi": "3.1.0", "info": {"title": "Kariba", "version": "1"}})],
+)
+
+
 class SchemaEndpoint(Endpoint):
-    @operation("get_schema", scope=None, answers={200: OpenApiTypes.OBJECT})
+    @operation("get_schema", scope=None, answers={200: OPENAPI_DOCUMENT})
     def get(self, request: Request) -> HttpResponse:
         """This API, described in OpenAPI 3.1."""
         return HttpResponse(schema_json(), "application/json")
@@ -117,4 +117,6 @@ class DocsPage(SpectacularSwaggerSplitView):
     """Swagger UI, from our own static files."""
 
     authentication_classes: Any = ()
+    content_negotiation_class: Any = OneFormat
+    http_method_names = ["get", "head"]
     url = "/api/v1/schema"

@@ -18,11 +18,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         connection: sqlite3.Connection = super().get_new_connection(conn_params | {"timeout": 10})
-        self.line = Path(f"{self.settings_dict['NAME']}-line").open("ab")  # noqa: SIM115
+        try:
+            self.line = Path(f"{self.settings_dict['NAME']}-line").open("ab")  # noqa: SIM115
+        except OSError as error:
+            connection.close()
+            raise sqlite3.OperationalError(str(error)) from error
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
             self._flock(fcntl.LOCK_EX)
-            connection.execute("PRAGMA journal_mode = WAL")
-            self._flock(fcntl.LOCK_UN)
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+            finally:
+                self._flock(fcntl.LOCK_UN)
         connection.execute("PRAGMA synchronous = FULL")
         return connection
 

@@ -90,3 +90,9 @@ def play_out(match, *players):
         mover = players[view["to_move"]]
         view = mover.move(match, mover.view(match)["legal_moves"][-1])
     return view
+
+
+def fields_at_fault(response):
+    """The fields that an `invalid` answer names."""
+    assert refusal(response) == (400, "invalid")
+    return list(response.json()["errors"])

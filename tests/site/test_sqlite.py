@@ -1,0 +1,48 @@
+import fcntl
+
+import pytest
+from django.db import DatabaseError, OperationalError
+from django.db.utils import ConnectionHandler
+
+from kariba_site.environment import Environment
+from kariba_site.problems import as_refusal
+
+
+@pytest.fixture(params=["", "sqlite:///{}"], ids=["by default", "by URL"])
+def database(request, tmp_path, django_db_blocker):
+    file = tmp_path / "kariba.sqlite3"
+    config = Environment({"URL": request.param.format(file)}).database("URL", file)
+    with django_db_blocker.unblock():
+        connection = ConnectionHandler({"default": config})["default"]
+        yield connection
+        connection.close()
+
+
+def test_every_connection_syncs_each_commit_to_a_write_ahead_log(database):
+    for _ in range(2):
+        assert database.cursor().execute("PRAGMA journal_mode").fetchone() == ("wal",)
+        assert database.cursor().execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
+        database.close()
+
+
+@pytest.mark.parametrize("end", ["commit", "rollback", "close"])
+def test_a_writer_holds_the_line_until_its_transaction_ends(database, tmp_path, end):
+    database.set_autocommit(False, force_begin_transaction_with_broken_autocommit=True)
+    with (tmp_path / "kariba.sqlite3-line").open() as line:
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(line, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        getattr(database, end)()
+        fcntl.flock(line, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def test_a_damaged_file_is_an_outage(database, tmp_path):
+    (tmp_path / "kariba.sqlite3").write_text("not a database" * 100)
+    with pytest.raises(DatabaseError) as caught:
+        database.cursor()
+    assert as_refusal(caught.value).code == "unavailable"
+
+
+def test_a_line_that_cannot_be_opened_is_a_database_error(database, tmp_path):
+    (tmp_path / "kariba.sqlite3-line").mkdir()
+    with pytest.raises(OperationalError):
+        database.cursor()
