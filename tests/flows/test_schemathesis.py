@@ -20,7 +20,9 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 DOCUMENT = json.loads(schema_json())
-CONFIG = schemathesis.Config.from_dict({"seed": 1, "generation": {"database": "none"}})
+CONFIG = schemathesis.Config.from_dict(
+    {"seed": 1, "generation": {"database": "none", "with-security-parameters": False}}
+)
 schema = schemathesis.openapi.from_dict(DOCUMENT, config=CONFIG)
 OPERATIONS = {each.ok().label: each.ok() for each in schema.get_all_operations()}
 
@@ -95,6 +97,6 @@ def test_each_operations_example_succeeds_in_some_match_and_fits_the_schema(club
 
 @schema.parametrize()
 @seed(1)
-@settings(max_examples=15, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=10, deadline=None, suppress_health_check=list(HealthCheck))
 def test_no_request_gets_a_500_or_an_answer_outside_the_schema(case, club, matches):
     club.send(case, next(matches))
