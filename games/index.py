@@ -15,7 +15,6 @@ def match_columns(position: Position) -> Json:
         **plain(state.settings),
         "status": state.status,
         "seq": position.last.seq,
-        "updated_at": position.last.at,
         "turn": state.turn,
         "to_move": state.to_move,
         "deadline": position.last.deadline,
@@ -41,7 +40,7 @@ def game_columns(state: State) -> list[Json]:
 
 def update(table: Table, before: State) -> None:
     """Writes only what changed: for most moves, that is one row."""
-    save_changes(table.match, match_columns(table.position))
+    save_changes(table.match, match_columns(table.position) | {"updated_at": timezone.now()})
     for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):
         save_changes(seat, columns)
     old_games = game_columns(before)
@@ -53,7 +52,7 @@ def update(table: Table, before: State) -> None:
 
 
 def create(table: Table) -> None:
-    table.match.created_at = table.position.last.at
+    table.match.created_at = table.match.updated_at = table.position.last.at
     _assign(table.match, match_columns(table.position))
     table.match.save(force_insert=True)
     seats = [Seat(match=table.match, **columns) for columns in seat_columns(table.state)]

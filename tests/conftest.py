@@ -30,3 +30,10 @@ def stranger(sign_up):
 def visitor(db):
     """A client with no token."""
     return Player()
+
+
+@pytest.fixture
+def clock(db, time_machine):
+    from tests.support.clock import Clock
+
+    return Clock(time_machine)

@@ -37,9 +37,9 @@ class MatchesEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Create a match, and take seat 0."""
-        entropy, _, _ = body.pop("entropy"), body.pop("invite"), body.pop("bots")
+        entropy, _, bots = body.pop("entropy"), body.pop("invite"), body.pop("bots")
         match_id = idempotency.once(
-            request, lambda: lobby.create(self.user, Settings(**body), entropy).match.id
+            request, lambda: lobby.create(self.user, Settings(**body), entropy, bots).match.id
         )
         view = selectors.view_for(self.user, match_id)
         return Response(view, 201, headers={"Location": f"{request.path}/{match_id}"})

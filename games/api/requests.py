@@ -85,7 +85,8 @@ class NewMove(Body):
 class Moment(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> datetime:
         # An unescaped + in a query string arrives as a space.
-        text = f"{value[:-6]}+{value[-5:]}" if value[-6:-5] == " " and "T" in value else value
+        spaced = isinstance(value, str) and value[-6:-5] == " " and "T" in value
+        text = f"{value[:-6]}+{value[-5:]}" if spaced else value
         return super().to_internal_value(text).astimezone(UTC)
 
 

@@ -96,6 +96,27 @@ class PlayerForfeited:
 
 
 @dataclass(frozen=True, slots=True)
+class DeadlineMoved:
+    type: ClassVar = "deadline_moved"
+    reason: str  # outage, vacation or more_time
+    seconds: int  # negative when a vacation ends early
+    seat: int | None = None  # who gave the time, or went away
+    paused_until: int | None = None  # a vacation's end, in Unix time
+
+
+@dataclass(frozen=True, slots=True)
+class AbortOffered:
+    type: ClassVar = "abort_offered"
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
+class AbortWithdrawn:
+    type: ClassVar = "abort_withdrawn"
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
 class MatchFinished:
     type: ClassVar = "match_finished"
     totals: tuple[int, ...]
@@ -117,6 +138,9 @@ Event = (
     | MovePlayed
     | GameFinished
     | PlayerForfeited
+    | DeadlineMoved
+    | AbortOffered
+    | AbortWithdrawn
     | MatchFinished
     | MatchAborted
 )

@@ -25,7 +25,7 @@ def replay(log: Iterable[Event], state: State | None = None) -> State:
     return state
 
 
-def apply(state: State, event: Event) -> State:
+def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each type)
     match event:
         case events.MovePlayed():
             return _moved(state, event)
@@ -41,6 +41,10 @@ def apply(state: State, event: Event) -> State:
             return replace(state, results=(*state.results, event))
         case events.PlayerForfeited():
             return _forfeited(state, event)
+        case events.DeadlineMoved():
+            return replace(state, extensions=(*state.extensions, event))
+        case events.AbortOffered(seat) | events.AbortWithdrawn(seat):
+            return _with_seat(state, seat, wants_abort=isinstance(event, events.AbortOffered))
         case events.MatchFinished():
             return replace(state, status="finished", ranks=event.ranks)
         case events.MatchAborted():

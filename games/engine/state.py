@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from games.engine.cards import Cards, Piles
-from games.engine.events import GameFinished, MovePlayed, PlayerForfeited
+from games.engine.events import DeadlineMoved, GameFinished, MovePlayed, PlayerForfeited
 from games.engine.settings import Settings
 
 Status = Literal["waiting", "active", "finished", "aborted", "annulled"]
@@ -17,6 +17,7 @@ class Seat:
     entropy: str = ""
     bot: str | None = None
     misses: int = 0  # turns missed in a row
+    wants_abort: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,7 @@ class State:
     moves: tuple[MovePlayed, ...] = field(default=(), repr=False)  # across all games
     results: tuple[GameFinished, ...] = ()
     forfeits: tuple[PlayerForfeited, ...] = ()
+    extensions: tuple[DeadlineMoved, ...] = ()  # of the current turn
     ranks: tuple[int, ...] | None = None
 
     @property
@@ -70,6 +72,11 @@ class State:
     @property
     def entropy(self) -> tuple[str, ...]:
         return tuple(seat.entropy for seat in self.seats)
+
+    @property
+    def people(self) -> list[int]:
+        """The seats where a person still plays."""
+        return [seat for seat in self.seats_that_are("playing") if not self.seats[seat].bot]
 
     def seats_that_are(self, status: SeatStatus) -> list[int]:
         return [number for number, seat in enumerate(self.seats) if seat.status == status]

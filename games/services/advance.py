@@ -1,20 +1,66 @@
 """The one way in: whatever happens in a match, it happens through `advance`."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from games import log
-from games.engine.events import Event
+from games.bots import levels
+from games.engine import rules, view
+from games.engine.cards import Animal
+from games.engine.events import DeadlineMoved, Event, Move
+from games.engine.payloads import Json
 from games.engine.replay import replay
+from games.engine.state import State
+from games.notifications import outbox
+from games.services import pauses
 from games.table import Table
 
 
 def advance(table: Table, events: Sequence[Event]) -> None:
-    """Appends `events` to a locked table, and starts the clock of the turn that follows."""
+    """Appends `events` to a locked table, with all that follows: bots, the clock and notices."""
     if not events:
         return
-    now, state = timezone.now(), replay(events, table.state)
-    turn_length = timedelta(seconds=state.settings.turn_seconds)
-    log.append(table, events, now, None if state.to_move is None else now + turn_length)
+    now = timezone.now()
+    added = []
+    while events:
+        added += log.append(table, events, now, _deadline_after(table, events, now))
+        events = _instant_moves(table.state) or pauses.for_vacation(table, now)
+    outbox.queue(table, added)
+
+
+def stand_in_move(state: State) -> Move:
+    return _move_of(levels.STAND_IN, state)
+
+
+def as_move(legal: Json) -> Move:
+    return Move(Animal(legal["animal"]), legal["count"], legal["from_open"])
+
+
+def _deadline_after(table: Table, events: Sequence[Event], now: datetime) -> datetime | None:
+    state = replay(events, table.state)
+    if state.to_move is None:
+        return None
+    if table.deadline is None or state.turn != table.state.turn:
+        return now + timedelta(seconds=state.settings.turn_seconds)
+    moved = sum(event.seconds for event in events if isinstance(event, DeadlineMoved))
+    return table.deadline + timedelta(seconds=moved)
+
+
+def _instant_moves(state: State) -> list[Event]:
+    """Bots and the stand-ins of forfeited seats take no time, so nobody waits for a worker."""
+    events: list[Event] = []
+    while (number := state.to_move) is not None:
+        seat = state.seats[number]
+        forfeited = seat.status != "playing"
+        if not (seat.bot or forfeited):
+            break
+        move = _move_of(seat.bot or levels.STAND_IN, state)
+        made = rules.decide(state, number, state.turn, move, auto=forfeited)
+        events, state = [*events, *made], replay(made, state)
+    return events
+
+
+def _move_of(level: str, state: State) -> Move:
+    return as_move(levels.choose(level, view.state_view(state, state.to_move)))

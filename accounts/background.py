@@ -1,0 +1,58 @@
+"""Hurrying the workers. A nudge may be lost: the next sweep does the same work."""
+
+import logging
+import os
+import threading
+import time
+
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+
+logger = logging.getLogger(__name__)
+
+PAUSE_SECONDS = 0.2  # nudges within it become one, so a busy server sends few messages
+PAUSE_AFTER_FAILURE_SECONDS = 5
+
+
+def nudge(task: str) -> None:
+    """Has `task` run soon after this transaction commits. It never fails and never waits."""
+    if settings.NUDGES:
+        transaction.on_commit(lambda: _sender.add(task))
+
+
+class _Sender:
+    """Talks to the broker on a thread of its own, so that a dead broker stalls no request."""
+
+    def __init__(self) -> None:
+        self.reset()
+        os.register_at_fork(after_in_child=self.reset)
+
+    def reset(self) -> None:
+        self.wanted: set[str] = set()
+        self.changed = threading.Condition()
+        self.thread: threading.Thread | None = None
+
+    def add(self, task: str) -> None:
+        with self.changed:
+            self.wanted.add(task)
+            if self.thread is None:
+                self.thread = threading.Thread(target=self.run, name="nudges", daemon=True)
+                self.thread.start()
+            self.changed.notify()
+
+    def run(self) -> None:
+        while True:
+            with self.changed:
+                self.changed.wait_for(lambda: self.wanted)
+                tasks, self.wanted = self.wanted, set()
+            try:
+                for task in tasks:
+                    current_app.send_task(task, retry=False, ignore_result=True, expires=60)
+            except Exception as error:
+                logger.warning("The broker took no message: %s", type(error).__name__)
+                time.sleep(PAUSE_AFTER_FAILURE_SECONDS)
+            time.sleep(PAUSE_SECONDS)
+
+
+_sender = _Sender()

@@ -1,0 +1,128 @@
+"""Time and early endings: more time, vacation, resigning and aborting."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import vacation as bank
+from accounts.api import idempotency
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.shapes import Answer, Body, Integer, Json, example
+from accounts.errors import invalid
+from accounts.models import User
+from games import selectors
+from games.api import answers
+from games.api.requests import Moment
+from games.engine.settings import MAX_TURN_SECONDS
+from games.services import clocks, finish, vacation
+
+THE_VIEW = {200: answers.Match}
+NOT_NOW = ["not_found", "match_not_active"]
+
+
+@example(seconds=86400, turn=6)
+class MoreTime(Body):
+    seconds = Integer(
+        min_value=1, max_value=MAX_TURN_SECONDS, required=False, help_text="Default: one turn's."
+    )
+    turn = Integer(required=False, help_text="If given, the time goes to this turn or to none.")
+
+
+class MoreTimeEndpoint(Endpoint):
+    @operation(
+        "give_more_time",
+        scope="play",
+        body=MoreTime,
+        answers=THE_VIEW,
+        errors=[*NOT_NOW, "stale_turn", "idempotency_key_reused"],
+        headers=[idempotency.KEY_HEADER],
+    )
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Give the player to move more time: up to 30 days in all for one turn."""
+        seconds, turn = body.get("seconds"), body.get("turn")
+        idempotency.once(
+            request, lambda: clocks.give_time(self.user, match_id, seconds, turn).match.id
+        )
+        return Response(selectors.view_for(self.user, match_id))
+
+
+class ResignEndpoint(Endpoint):
+    @operation("resign", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def post(self, request: Request, match_id: UUID) -> Response:
+        """Forfeit your seat. If two or more play on, a stand-in plays your cards."""
+        return Response(selectors.own_view(finish.resign(self.user, match_id), self.user))
+
+
+class AbortEndpoint(Endpoint):
+    @operation("offer_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def post(self, request: Request, match_id: UUID) -> Response:
+        """Agree to end the match with no result.
+
+        It ends once every person who still plays has agreed. The offers lapse when someone who
+        has not agreed makes a move, or anyone forfeits.
+        """
+        return Response(selectors.own_view(finish.offer_abort(self.user, match_id), self.user))
+
+    @operation("withdraw_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def delete(self, request: Request, match_id: UUID) -> Response:
+        """Take back your offer to abort."""
+        return Response(selectors.own_view(finish.withdraw_abort(self.user, match_id), self.user))
+
+
+@example(
+    active=True,
+    remaining_seconds=2505600,
+    starts_at="2027-01-06T18:30:00Z",
+    ends_at="2027-02-05T18:30:00Z",
+)
+class Vacation(Answer):
+    active = serializers.BooleanField()
+    remaining_seconds = serializers.IntegerField(help_text="What is in the bank.")
+    starts_at = serializers.DateTimeField(allow_null=True, help_text="If planned or under way.")
+    ends_at = serializers.DateTimeField(allow_null=True, help_text="When the bank will be empty.")
+
+
+@example(starts_at=None)
+class NewVacation(Body):
+    starts_at = Moment(allow_null=True, default=None, help_text="Within a year. Null: now.")
+
+
+def vacation_view(user: User) -> Json:
+    now = timezone.now()
+    shown = bank.is_away(user, now) or bank.is_planned(user, now)
+    return {
+        "active": bank.is_away(user, now),
+        "remaining_seconds": int(bank.bank(user, now).total_seconds()),
+        "starts_at": user.vacation_from if shown else None,
+        "ends_at": user.vacation_until if shown else None,
+    }
+
+
+class VacationEndpoint(Endpoint):
+    @operation("get_vacation", scope="read", answers={200: Vacation})
+    def get(self, request: Request) -> Response:
+        """Your vacation, and what is left in its bank."""
+        return Response(vacation_view(self.user))
+
+    @operation("start_vacation", scope="play", body=NewVacation, answers={200: Vacation})
+    def post(self, request: Request, body: Json) -> Response:
+        """Stop your clocks in matches with turns of 12 hours or more.
+
+        The bank holds 30 days, and refills by one day in twelve. If you are away already,
+        nothing changes.
+        """
+        starts_at = body["starts_at"]
+        if starts_at and not -timedelta(days=1) < starts_at - timezone.now() < timedelta(days=366):
+            raise invalid("starts_at", "out_of_range", "Choose a time within the coming year.")
+        vacation.start(self.user, starts_at)
+        return Response(vacation_view(self.user))
+
+    @operation("end_vacation", scope="play", answers={200: Vacation})
+    def delete(self, request: Request) -> Response:
+        """Come back, or call off a planned vacation."""
+        vacation.end(self.user)
+        return Response(vacation_view(self.user))

@@ -1,0 +1,40 @@
+"""Each level picks one of the view's `legal_moves`."""
+
+import json
+import random
+from collections.abc import Callable
+
+from games.engine.payloads import Json
+
+Bot = Callable[[Json, random.Random], Json]
+
+STAND_IN = "normal"
+
+
+def easy(view: Json, chance: random.Random) -> Json:
+    move: Json = chance.choice(view["legal_moves"])
+    return move
+
+
+def normal(view: Json, chance: random.Random) -> Json:
+    """Greedy and thrifty: the biggest chase, with the fewest cards."""
+
+    def merit(move: Json) -> tuple[int, int]:
+        return chased_by(move), -move["count"]
+
+    best = max(map(merit, view["legal_moves"]))
+    move: Json = chance.choice([move for move in view["legal_moves"] if merit(move) == best])
+    return move
+
+
+def chased_by(move: Json) -> int:
+    return int(move["captures"]["count"]) if move["captures"] else 0
+
+
+LEVELS: dict[str, Bot] = {"easy": easy, "normal": normal}
+
+
+def choose(level: str, view: Json) -> Json:
+    """Its chance is seeded from the view: the same view gets the same move, and tells no secret."""
+    seed = json.dumps([view.get("commitments"), view["turn"], view["game"]["hand"]])
+    return LEVELS[level](view, random.Random(seed))  # noqa: S311

@@ -1,0 +1,46 @@
+"""The ways to leave a match early: missing turns, forfeiting, and aborting together."""
+
+from games.engine import events, rules
+from games.engine.errors import MatchNotActive
+from games.engine.events import Event, ForfeitReason, Move
+from games.engine.replay import apply
+from games.engine.state import State
+
+MISSES_TO_FORFEIT = 3
+
+
+def miss_turn(state: State, stand_in: Move) -> list[Event]:
+    seat = rules.require_active(state).to_move
+    last_chance = state.seats[seat].misses + 1 >= MISSES_TO_FORFEIT
+    if last_chance or state.settings.on_timeout == "forfeit":
+        return forfeit(state, seat, "timed_out")
+    return rules.decide(state, seat, state.turn, stand_in, auto=True)
+
+
+def forfeit(state: State, seat: int, reason: ForfeitReason) -> list[Event]:
+    """With one seat or no person left the match ends, and the game under way counts for nothing."""
+    if any(each.seat == seat for each in state.forfeits):
+        return []
+    rules.require_active(state)
+    forfeited = events.PlayerForfeited(seat, state.turn, reason)
+    state = apply(state, forfeited)
+    goes_on = len(state.seats_that_are("playing")) > 1 and state.people
+    return [forfeited] if goes_on else [forfeited, rules.finish(state)]
+
+
+def offer_abort(state: State, seat: int) -> list[Event]:
+    """The last person to agree ends the match with no result."""
+    if state.seats[seat].wants_abort:
+        return []
+    rules.require_active(state)
+    if seat not in state.people:
+        raise MatchNotActive("You have forfeited this match.")
+    agreed = all(state.seats[other].wants_abort for other in state.people if other != seat)
+    return [events.AbortOffered(seat), *([events.MatchAborted("agreed")] if agreed else [])]
+
+
+def withdraw_abort(state: State, seat: int) -> list[Event]:
+    if not state.seats[seat].wants_abort:
+        return []
+    rules.require_active(state)
+    return [events.AbortWithdrawn(seat)]

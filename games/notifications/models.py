@@ -1,0 +1,88 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import User
+from games.models import Match
+
+
+class Notification(models.Model):
+    """One cause, told to one person: a row of the outbox, and then of their inbox.
+
+    It holds ids and numbers, never names or cards. Its words are written when it is read or sent.
+    """
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
+    type = models.CharField(max_length=32)
+    match = models.ForeignKey(Match, models.CASCADE, null=True, related_name="+", db_index=False)
+    seq = models.IntegerField(null=True)  # of the event that caused it
+    turn = models.IntegerField(null=True)
+    data = models.JSONField(null=True)
+    at = models.DateTimeField(null=True)  # when it reached the inbox; a reminder waits outside
+    read = models.BooleanField(default=False)
+    due_at = models.DateTimeField(null=True)  # when to hand it to the channels; then null
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["user", "at"], name="inbox"),
+            models.Index(
+                fields=["due_at"], condition=models.Q(due_at__isnull=False), name="outbox"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.id}"
+
+
+class Webhook(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="webhooks")
+    url = models.TextField()
+    format = models.CharField(max_length=16)
+    secret = models.CharField(max_length=100)
+    active = models.BooleanField(default=True)
+    failures = models.IntegerField(default=0)  # attempts that failed in a row
+    failing_since = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"webhook {self.id}"
+
+
+class PushSubscription(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="push_subscriptions")
+    endpoint = models.TextField(unique=True)
+    p256dh = models.CharField(max_length=100)
+    auth = models.CharField(max_length=32)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"push subscription {self.id}"
+
+
+class Delivery(models.Model):
+    """One notification on its way through one channel. Every attempt goes under this id."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    notification = models.ForeignKey(Notification, models.CASCADE, related_name="deliveries")
+    channel = models.CharField(max_length=16)  # email, webhook or push
+    webhook = models.ForeignKey(Webhook, models.CASCADE, null=True, related_name="deliveries")
+    subscription = models.ForeignKey(PushSubscription, models.CASCADE, null=True, related_name="+")
+    status = models.CharField(max_length=16, default="waiting")  # then sent, failed or cancelled
+    attempts = models.SmallIntegerField(default=0)
+    error = models.CharField(max_length=200, blank=True)  # why the last attempt failed
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(null=True)  # the next attempt, or the end of a lease
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.channel} delivery {self.id}"

@@ -1,0 +1,45 @@
+"""Running out of time, and being given more."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from accounts.errors import Refusal, invalid
+from accounts.models import User
+from games import access, log
+from games.engine import endings, rules
+from games.engine.events import DeadlineMoved, MatchAborted
+from games.engine.settings import MAX_TURN_SECONDS
+from games.log import MatchId
+from games.services import pauses
+from games.services.advance import advance, stand_in_move
+from games.table import Table
+
+
+def time_out(match_id: MatchId, as_of: datetime) -> None:
+    """Acts on a match that was due by `as_of`, unless it has moved on or is owed time."""
+    with log.locked(match_id) as table:
+        if not table.is_due(as_of):  # the player moved while this task waited
+            return
+        if table.state.status == "waiting":
+            advance(table, [MatchAborted("expired")])
+            return
+        advance(table, pauses.for_outages(table) + pauses.for_vacation(table, timezone.now()))
+        if table.is_due(as_of):
+            advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))
+
+
+def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | None) -> Table:
+    """Another player's gift to the one to move: by default, a whole turn's time."""
+    with log.locked(match_id) as table:
+        state, seat = table.state, access.own_seat(table, user)
+        rules.require_turn(state, state.turn if turn is None else turn)
+        if seat == state.to_move or state.seats[seat].status != "playing":
+            raise Refusal("forbidden", "Only another player can give the one to move more time.")
+        seconds = seconds or state.settings.turn_seconds
+        given = sum(each.seconds for each in state.extensions if each.reason == "more_time")
+        if given + seconds > MAX_TURN_SECONDS:
+            left = MAX_TURN_SECONDS - given
+            raise invalid("seconds", "max_value", f"This turn can get {left} more seconds at most.")
+        advance(table, [DeadlineMoved("more_time", seconds, seat)])
+    return table

@@ -1,0 +1,26 @@
+"""Ending a match before its last card."""
+
+from accounts.models import User
+from games import access, log
+from games.engine import endings
+from games.log import MatchId
+from games.services.advance import advance
+from games.table import Table
+
+
+def resign(user: User, match_id: MatchId) -> Table:
+    with log.locked(match_id) as table:
+        advance(table, endings.forfeit(table.state, access.own_seat(table, user), "resigned"))
+    return table
+
+
+def offer_abort(user: User, match_id: MatchId) -> Table:
+    with log.locked(match_id) as table:
+        advance(table, endings.offer_abort(table.state, access.own_seat(table, user)))
+    return table
+
+
+def withdraw_abort(user: User, match_id: MatchId) -> Table:
+    with log.locked(match_id) as table:
+        advance(table, endings.withdraw_abort(table.state, access.own_seat(table, user)))
+    return table

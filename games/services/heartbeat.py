@@ -1,0 +1,38 @@
+"""Knowing when the service was up, so that nobody loses on time while it was not."""
+
+import logging
+from datetime import datetime, timedelta
+from typing import Literal, get_args
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from games.models import Heartbeat, Outage
+
+logger = logging.getLogger(__name__)
+
+Part = Literal["web", "sweep"]
+
+
+@transaction.atomic
+def beat(part: Part) -> None:
+    """Notes that `part` is running. A long gap since its last beat is an outage."""
+    hearts = Heartbeat.objects.select_for_update()
+    heart, _ = hearts.get_or_create(part=part, defaults={"at": timezone.now()})
+    now = timezone.now()
+    if now - heart.at > timedelta(seconds=settings.OUTAGE_SECONDS):
+        Outage.objects.create(started_at=heart.at, ended_at=now)
+        logger.warning("No %s for %s: that time goes back to the players.", part, now - heart.at)
+    heart.at = max(heart.at, now)
+    heart.save(update_fields=["at"])
+
+
+def last_beat(part: Part) -> datetime | None:
+    return Heartbeat.objects.filter(part=part).values_list("at", flat=True).first()
+
+
+def accounted_until() -> datetime | None:
+    """Every outage before this moment is on record. A later deadline cannot be judged yet."""
+    beats = list(Heartbeat.objects.values_list("at", flat=True))
+    return min(beats) if len(beats) == len(get_args(Part)) else None

@@ -1,0 +1,46 @@
+"""Time that does not count against the player to move.
+
+Each function compares what this turn is owed with what its log shows was given, so it may be
+called any number of times.
+"""
+
+import math
+from datetime import datetime, timedelta
+
+from games.engine.events import DeadlineMoved, Event
+from games.models import Outage
+from games.table import Table
+
+LONG_TURN_SECONDS = 12 * 60 * 60
+
+
+def for_vacation(table: Table, now: datetime) -> list[Event]:
+    """Adds the rest of the mover's vacation, or takes back what they did not use."""
+    seat = table.state.to_move
+    if seat is None or table.state.settings.turn_seconds < LONG_TURN_SECONDS:
+        return []
+    user = table.seats[seat].user
+    if not (user and user.vacation_from and user.vacation_until) or user.vacation_from > now:
+        return []
+    began = int(table.position.since.timestamp())
+    given = [each.paused_until for each in table.state.extensions if each.paused_until]
+    given_until = max(began, int(user.vacation_from.timestamp()), *given[-1:])
+    until = max(began, int(user.vacation_until.timestamp()))
+    if until == given_until:
+        return []
+    return [DeadlineMoved("vacation", until - given_until, seat, paused_until=until)]
+
+
+def for_outages(table: Table) -> list[Event]:
+    given = sum(each.seconds for each in table.state.extensions if each.reason == "outage")
+    owed = math.ceil(_time_down_since(table.position.since).total_seconds()) - given
+    return [DeadlineMoved("outage", owed)] if owed > 0 else []
+
+
+def _time_down_since(moment: datetime) -> timedelta:
+    """Outages of the web server and of the worker overlap, and each second counts once."""
+    total, counted_until = timedelta(), moment
+    for outage in Outage.objects.filter(ended_at__gt=moment).order_by("started_at"):
+        total += max(timedelta(), outage.ended_at - max(outage.started_at, counted_until))
+        counted_until = max(counted_until, outage.ended_at)
+    return total

@@ -1,0 +1,34 @@
+"""Doing whatever has fallen due. It may run twice at once, late, or not at all for a while."""
+
+import time
+
+from django.conf import settings
+from django.utils import timezone
+
+from accounts.models import User
+from games import selectors
+from games.services import clocks, heartbeat, vacation
+from games.services.postponing import postponed_if_bad
+
+BATCH = 200
+
+
+def sweep() -> bool:
+    """Says whether work may be left. It stops in time for the next beat, or a long backlog would
+    look like an outage."""
+    stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2
+    heartbeat.beat("sweep")
+    for user in User.objects.filter(vacation_visit_at__lte=timezone.now())[:BATCH]:
+        vacation.visit_matches(user)
+        if time.monotonic() > stop_at:
+            return True
+    as_of = heartbeat.accounted_until()
+    if as_of is None:
+        return False
+    due = list(selectors.due_match_ids(as_of)[:BATCH])
+    for match_id in due:
+        with postponed_if_bad(match_id):
+            clocks.time_out(match_id, as_of)
+        if time.monotonic() > stop_at:
+            return True
+    return len(due) == BATCH

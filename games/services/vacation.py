@@ -1,0 +1,56 @@
+"""Going away and coming back.
+
+The change to the user commits first, with a note that their matches need a visit. Each match then
+gets a transaction of its own, and the sweep finishes a round of visits that was cut short.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import vacation
+from accounts.models import User
+from games import index, log
+from games.models import Match
+from games.services import pauses
+from games.services.advance import advance
+from games.services.postponing import postponed_if_bad
+
+
+def start(user: User, starts_at: datetime | None = None) -> None:
+    with _changing(user) as now:
+        if not vacation.is_away(user, now):
+            vacation.plan(user, now, max(now, starts_at or now))
+
+
+def end(user: User) -> None:
+    with _changing(user) as now:
+        vacation.end(user, now)
+
+
+def visit_matches(user: User) -> None:
+    now = timezone.now()
+    # Every match, not only those where it is their turn: a move may be making it so right now.
+    theirs = Match.objects.filter(seats__user=user, status__in=("waiting", "active"))
+    for match_id in theirs.values_list("id", flat=True):
+        with postponed_if_bad(match_id), log.locked(match_id) as table:
+            advance(table, pauses.for_vacation(table, timezone.now()))
+            index.touch(table.match)  # the view shows who is away
+    ahead = [each for each in (user.vacation_from, user.vacation_until) if each and each > now]
+    unchanged = User.objects.filter(pk=user.pk, vacation_visit_at=user.vacation_visit_at)
+    with transaction.atomic():
+        unchanged.update(vacation_visit_at=min(ahead, default=None))
+
+
+@contextmanager
+def _changing(user: User) -> Iterator[datetime]:
+    with transaction.atomic():
+        user.refresh_from_db(from_queryset=User.objects.select_for_update(no_key=True))
+        now = timezone.now()
+        yield now
+        user.vacation_visit_at = now
+        user.save(update_fields=[*vacation.COLUMNS, "vacation_visit_at"])
+    visit_matches(user)

@@ -1,0 +1,113 @@
+from datetime import timedelta
+
+import pytest
+
+from accounts.models import User
+from games.services import vacation
+from tests.support.api import ok, refusal, start
+from tests.support.clock import START, deadline_of
+
+DAY = 86400
+
+
+def days_to_deadline(player, match):
+    return (deadline_of(player.view(match)) - START) / timedelta(days=1)
+
+
+def bank(player):
+    return ok(player.get("/me/vacation"))["remaining_seconds"] / DAY
+
+
+def test_starting_adds_the_whole_bank_and_ending_takes_back_the_rest(clock, ana, bobo):
+    match = start(ana, bobo)
+    assert ok(ana.post("/me/vacation"))["active"]
+    assert days_to_deadline(bobo, match) == 32
+    assert bobo.view(match)["seats"][0]["on_vacation"]
+    clock.wait(days=5)
+    assert not ok(ana.delete("/me/vacation"))["active"]
+    assert (days_to_deadline(bobo, match), bank(ana)) == (7, 25)
+
+
+def test_starting_or_ending_twice_changes_nothing(clock, ana, bobo):
+    match = start(ana, bobo)
+    for _ in range(2):
+        ok(ana.post("/me/vacation"))
+        clock.wait(days=1)
+    assert days_to_deadline(ana, match) == 32
+    for _ in range(2):
+        ok(ana.delete("/me/vacation"))
+        clock.wait(days=0.5)
+    assert days_to_deadline(ana, match) == 4
+
+
+def test_a_turn_that_begins_during_a_vacation_waits_for_its_end(clock, ana, bobo):
+    match = start(ana, bobo)
+    ok(bobo.post("/me/vacation"))
+    assert days_to_deadline(ana, match) == 2
+    clock.wait(days=1)
+    ana.move(match)
+    assert days_to_deadline(ana, match) == 32
+    clock.wait(days=3)
+    ok(bobo.delete("/me/vacation"))
+    assert days_to_deadline(ana, match) == 6
+
+
+def test_short_turns_run_on(clock, ana, bobo):
+    match = start(ana, bobo, turn_seconds=12 * 3600 - 1)
+    ok(ana.post("/me/vacation"))
+    clock.wait(hours=12)
+    assert ana.view(match)["turn"] == 2
+
+
+def test_nobody_can_pause_for_ever(clock, ana, bobo):
+    match = start(ana, bobo, on_timeout="forfeit")
+    for _ in range(36):
+        ok(ana.post("/me/vacation"))
+        clock.wait(days=1)
+    assert ana.view(match)["winners"] == [1]
+
+
+def test_the_bank_refills_by_one_day_in_twelve_up_to_thirty(clock, ana):
+    ok(ana.post("/me/vacation"))
+    clock.wait(days=30)
+    assert (bank(ana), ok(ana.get("/me/vacation"))["active"]) == (0, False)
+    clock.wait(days=24)
+    assert bank(ana) == 2
+    for _ in range(3):
+        clock.wait(days=170)
+        held = bank(ana)
+    assert held == 30
+
+
+def test_a_planned_vacation_begins_by_itself(clock, ana, bobo):
+    match = start(ana, bobo)
+    planned = ok(ana.post("/me/vacation", {"starts_at": "2027-01-08T14:00:00+02:00"}))
+    assert not planned["active"]
+    assert days_to_deadline(ana, match) == 2
+    clock.wait(days=1.5)
+    assert (days_to_deadline(ana, match), bank(ana)) == (32, 29.5)
+
+
+def test_a_planned_vacation_can_be_called_off_at_no_cost(clock, ana, bobo):
+    match = start(ana, bobo)
+    ok(ana.post("/me/vacation", {"starts_at": "2027-01-08T12:00:00Z"}))
+    assert ok(ana.delete("/me/vacation"))["starts_at"] is None
+    clock.wait(days=1.5)
+    assert (days_to_deadline(ana, match), bank(ana)) == (2, 30)
+
+
+def test_the_sweep_finishes_visits_that_a_crash_cut_short(clock, ana, bobo, monkeypatch):
+    match = start(ana, bobo)
+    with monkeypatch.context() as crash:
+        crash.setattr(vacation, "visit_matches", lambda user: None)
+        ok(ana.post("/me/vacation"))
+    clock.wait(seconds=5)
+    assert days_to_deadline(ana, match) == 32
+    assert User.objects.get(username="ana").vacation_visit_at == START + timedelta(days=30)
+
+
+@pytest.mark.parametrize(
+    "when", ["soon", 7, True, ["2027"], "2020-01-01T00:00:00Z", "9999-12-31T23:59:59-10:00"]
+)
+def test_a_bad_start_is_invalid(clock, ana, when):
+    assert refusal(ana.post("/me/vacation", {"starts_at": when})) == (400, "invalid")
