@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 
 from accounts import names
@@ -12,6 +13,10 @@ from accounts import names
 class UserManager(BaseUserManager["User"]):
     def named(self, username: str) -> "User | None":
         return self.filter(username_key=names.key_of(username)).first()
+
+    def verified_at(self, address: str) -> "User | None":
+        verified = self.filter(email_verified=True).alias(address=Lower("email"))
+        return verified.filter(address=Lower(models.Value(address))).first()
 
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username_key=names.key_of(username or ""))
@@ -31,6 +36,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     username = models.CharField(max_length=150, unique=True, validators=[names.check])
     username_key = models.TextField(unique=True, editable=False)
     email = models.EmailField(blank=True)
+    email_verified = models.BooleanField(default=False)
+    preferences = models.JSONField(default=dict, blank=True)  # only what differs from the defaults
     language = models.CharField(max_length=8, blank=True)  # empty: not chosen
     time_zone = models.CharField(max_length=64, default="UTC")
     is_active = models.BooleanField(default=True)
@@ -40,6 +47,14 @@ class User(AbstractBaseUser, PermissionsMixin):
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "username"
+
+    class Meta:
+        # Anyone may claim an address, so a refusal never tells who else has it.
+        constraints = [
+            models.UniqueConstraint(
+                Lower("email"), condition=models.Q(email_verified=True), name="one_owner_of_address"
+            )
+        ]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.username_key = names.key_of(self.username)
@@ -78,3 +93,28 @@ class IdempotencyKey(models.Model):
 
     def __str__(self) -> str:
         return f"key {self.pk}"
+
+
+class Letter(models.Model):
+    """Mail about an account, on its way. Its key is made as it is sent, and never stored."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="letters")
+    kind = models.CharField(max_length=32)
+    address = models.EmailField(db_index=True)
+    status = models.CharField(max_length=16, default="waiting")  # then sent, failed or cancelled
+    attempts = models.SmallIntegerField(default=0)
+    error = models.CharField(max_length=200, blank=True)  # why the last attempt failed
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(null=True)  # the next attempt, or the end of a lease
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["due_at"], condition=models.Q(due_at__isnull=False), name="letters_due"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} letter {self.id}"

@@ -6,7 +6,10 @@ A transport is a module with `send(delivery, message)`, called with no lock or t
 from dataclasses import dataclass
 from datetime import datetime
 
+from accounts.failures import GiveUp, TryLater
 from games.engine.payloads import Json
+
+__all__ = ["GiveUp", "Message", "TryLater"]
 
 
 @dataclass(frozen=True)
@@ -19,15 +22,3 @@ class Message:
     lines: tuple[str, ...]  # plain text that may hold users' names
     url: str
     data: Json  # for programs: `match` (an id or null), and facts such as `turn` and `deadline`
-
-
-class TryLater(Exception):
-    """The attempt failed, and another may work. The text is shown to the user: no secrets."""
-
-    def __init__(self, reason: str, seconds: float = 0) -> None:
-        super().__init__(reason)
-        self.seconds = seconds  # the least wait that the other side asked for
-
-
-class GiveUp(Exception):
-    """No further attempt can work."""

@@ -1,0 +1,13 @@
+"""How sending fails. The text of either is shown to the user, so it holds no secrets."""
+
+
+class TryLater(Exception):
+    """The attempt failed, and another may work."""
+
+    def __init__(self, reason: str, seconds: float = 0) -> None:
+        super().__init__(reason)
+        self.seconds = seconds  # the least wait that the other side asked for
+
+
+class GiveUp(Exception):
+    """No further attempt can work."""

@@ -1,0 +1,84 @@
+"""How and when a user wants to be told. Times of day are in their own zone."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+
+from accounts.models import User
+
+CHANNELS = ("email", "webhook", "push")
+TYPES = (
+    "your_turn",
+    "deadline_near",
+    "invited",
+    "match_started",
+    "stand_in_moved",
+    "timed_out",
+    "match_finished",
+    "webhook_disabled",
+)
+INBOX_ONLY = ("match_started",)
+
+
+def wants(user: User, kind: str, channel: str) -> bool:
+    chosen = user.preferences.get("channels", {}).get(kind, {})
+    return bool(chosen.get(channel, kind not in INBOX_ONLY))
+
+
+def quiet_period(user: User, moment: datetime) -> tuple[datetime, datetime] | None:
+    """The start and the end of the quiet hours that `moment` falls in, if it does."""
+    if not (hours := user.preferences.get("quiet_hours")):
+        return None
+    overnight = timedelta(days=hours["end"] < hours["start"])
+    for day in _days_around(user, moment):
+        start = _instant(user, day, hours["start"])
+        end = _instant(user, day + overnight, hours["end"])
+        if start <= moment < end:
+            return start, end
+    return None
+
+
+def next_digest(user: User, moment: datetime) -> datetime | None:
+    """The first digest after `moment`, for a user who takes one."""
+    if not (digest := user.preferences.get("digest")):
+        return None
+    times = (_instant(user, day, digest["at"]) for day in _days_around(user, moment))
+    return next(each for each in times if each > moment)
+
+
+def of(user: User) -> dict[str, Any]:
+    return {
+        "channels": {kind: {each: wants(user, kind, each) for each in CHANNELS} for kind in TYPES},
+        "quiet_hours": user.preferences.get("quiet_hours"),
+        "digest": user.preferences.get("digest"),
+    }
+
+
+def change(user: User, changes: dict[str, Any]) -> None:
+    """Merges into the stored preferences, so changes from two devices both hold."""
+    with transaction.atomic():
+        row = User.objects.filter(pk=user.pk)
+        stored = row.select_for_update(no_key=True).values_list("preferences", flat=True).get()
+        channels = stored.get("channels", {})
+        for kind, chosen in changes.get("channels", {}).items():
+            channels[kind] = {**channels.get(kind, {}), **chosen}
+        user.preferences = {**stored, **changes, "channels": channels}
+        row.update(preferences=user.preferences)
+
+
+def stop_email(user: User) -> None:
+    change(user, {"channels": {kind: {"email": False} for kind in TYPES}})
+
+
+def _days_around(user: User, moment: datetime) -> Iterator[date]:
+    today = moment.astimezone(ZoneInfo(user.time_zone)).date()
+    return (today + timedelta(days=days) for days in range(-1, 3))
+
+
+def _instant(user: User, day: date, clock: str) -> datetime:
+    """In UTC, since Python compares and adds times of one zone by the wall clock."""
+    local = datetime.combine(day, time.fromisoformat(clock), ZoneInfo(user.time_zone))
+    return local.astimezone(UTC)
