@@ -1,4 +1,5 @@
 import uuid
+from datetime import timedelta
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -43,6 +44,13 @@ class User(AbstractBaseUser, PermissionsMixin):
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(default=False)
     joined_at = models.DateTimeField(default=timezone.now)
+
+    # See `accounts.vacation`. They are here because every view of a match shows who is away.
+    vacation_from = models.DateTimeField(null=True)
+    vacation_until = models.DateTimeField(null=True)
+    vacation_spent = models.DurationField(default=timedelta)
+    vacation_counted_at = models.DateTimeField(null=True)
+    vacation_visit_at = models.DateTimeField(null=True, db_index=True)
 
     objects: ClassVar[UserManager] = UserManager()
 

@@ -1,11 +1,12 @@
 """The columns that are derived from the log, so that lists and sweeps need no replay."""
 
 from django.db.models import Model
+from django.utils import timezone
 
 from games.engine import view
 from games.engine.payloads import Json, plain
 from games.engine.state import State
-from games.models import Game, Seat
+from games.models import Game, Match, Seat
 from games.table import Position, Table
 
 
@@ -18,6 +19,7 @@ def match_columns(position: Position) -> Json:
         "turn": state.turn,
         "to_move": state.to_move,
         "deadline": position.last.deadline,
+        "due_at": position.due_at,
     }
 
 
@@ -57,6 +59,11 @@ def create(table: Table) -> None:
     table.match.save(force_insert=True)
     seats = [Seat(match=table.match, **columns) for columns in seat_columns(table.state)]
     table.seats = Seat.objects.bulk_create(seats)
+
+
+def touch(match: Match) -> None:
+    """For a change to the view that is not in the log, so that caches and streams hear of it."""
+    save_changes(match, {"updated_at": timezone.now()})
 
 
 def differences(row: Model, columns: Json) -> Json:

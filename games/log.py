@@ -66,13 +66,16 @@ def begin(match: Match, created: MatchCreated) -> Table:
     return table
 
 
-def append(table: Table, events: Sequence[Event], at: datetime, deadline: datetime | None) -> None:
+def append(
+    table: Table, events: Sequence[Event], at: datetime, deadline: datetime | None
+) -> list[Entry]:
     """Adds to the log and updates its index. Call it on a locked table."""
     before = table.position
     added = [Entry(seq, at, deadline, each) for seq, each in enumerate(events, before.last.seq + 1)]
     table.position = position_after(added, before)
     _store(table.match, added)
     index.update(table, before.state)
+    return added
 
 
 def _position(match_id: UUID, until: int | None = None) -> Position:

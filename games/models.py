@@ -12,7 +12,8 @@ class Match(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     join_code = models.CharField(max_length=16, unique=True)
     created_at = models.DateTimeField()
-    updated_at = models.DateTimeField()
+    updated_at = models.DateTimeField(db_index=True)
+    postponed_until = models.DateTimeField(null=True)  # the sweep failed on it
 
     # Derived from the log: see `games.index`.
     players = models.SmallIntegerField()
@@ -28,10 +29,12 @@ class Match(models.Model):
     turn = models.IntegerField()
     to_move = models.SmallIntegerField(null=True)
     deadline = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True)  # the deadline, or the end of the wait for players
 
     class Meta:
         verbose_name_plural = "matches"
         indexes = [
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="sweep"),
             models.Index(
                 fields=["created_at", "id"],
                 condition=models.Q(status="waiting", visibility="public"),
@@ -53,6 +56,7 @@ class Seat(models.Model):
     bot = models.CharField(max_length=16, null=True)  # noqa: DJ001
     entropy = models.CharField(max_length=64)
     misses = models.SmallIntegerField()
+    wants_abort = models.BooleanField(default=False)
     total = models.SmallIntegerField()
     rank = models.SmallIntegerField(null=True)
 
@@ -106,3 +110,21 @@ class Event(models.Model):
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("Nothing leaves the log.")
+
+
+class Heartbeat(models.Model):
+    """When a part of the service was last known to run."""
+
+    part = models.CharField(max_length=16, primary_key=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.part} at {self.at}"
+
+
+class Outage(models.Model):
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"outage from {self.started_at} to {self.ended_at}"

@@ -2,10 +2,13 @@
 
 from dataclasses import fields
 from datetime import UTC, datetime
+from uuid import UUID
 
 from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
+from accounts import vacation
 from accounts.errors import Refusal
 from accounts.models import User
 from games import access, codes, log
@@ -35,6 +38,10 @@ def match_view(table: Table, seat: int | None) -> Json:
     }
 
 
+def own_view(table: Table, user: User) -> Json:
+    return match_view(table, table.seat_of(user))
+
+
 def view_for(user: User, match_id: MatchId) -> Json:
     table = log.load(match_id)
     return match_view(table, access.viewer_seat(table, user))
@@ -49,7 +56,8 @@ def invite_view(code: str) -> Json:
 
 
 def entry_view(entry: Entry, seat: int | None) -> Json:
-    return {"seq": entry.seq, "at": entry.at, **view.event_view(entry.event, seat)}
+    shown = {"seq": entry.seq, "at": entry.at, **view.event_view(entry.event, seat)}
+    return {**shown, "deadline": entry.deadline}
 
 
 def events_for(user: User, match_id: MatchId, after: int, limit: int) -> list[Json]:
@@ -122,11 +130,17 @@ def lobby() -> QuerySet[Match]:
     return with_seats(waiting).order_by("created_at", "id")
 
 
+def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:
+    due = Match.objects.filter(due_at__lte=as_of).exclude(postponed_until__gt=timezone.now())
+    return due.order_by("due_at").values_list("id", flat=True)
+
+
 def _seat_summary(seat: Seat) -> Json:
-    indexed = ("bot", "status", "entropy", "misses", "total", "rank")
+    indexed = ("bot", "status", "entropy", "misses", "wants_abort", "total", "rank")
     return {"seat": seat.number, **{name: getattr(seat, name) for name in indexed}, **_person(seat)}
 
 
 def _person(seat: Seat) -> Json:
     user = seat.user
-    return {"user_id": seat.user_id, "username": user and user.username, "on_vacation": False}
+    away = user is not None and vacation.is_away(user, timezone.now())
+    return {"user_id": seat.user_id, "username": user and user.username, "on_vacation": away}

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from accounts.models import User
 from games.engine.errors import BrokenLog
-from games.engine.events import Event
+from games.engine.events import Event, GameStarted, MatchCreated, MovePlayed
 from games.engine.replay import replay
 from games.engine.state import State
 from games.models import Match, Seat
+
+WAIT_FOR_PLAYERS = timedelta(days=14)
+CLOCK_STARTERS = (MatchCreated, GameStarted, MovePlayed)
 
 
 class Entry(NamedTuple):
@@ -27,6 +30,12 @@ class Position(NamedTuple):
 
     state: State
     last: Entry
+    since: datetime  # when this turn began, or the wait for players
+
+    @property
+    def due_at(self) -> datetime | None:
+        waiting = self.state.status == "waiting"
+        return self.since + WAIT_FOR_PLAYERS if waiting else self.last.deadline
 
 
 def position_after(entries: Sequence[Entry], before: Position | None = None) -> Position:
@@ -36,7 +45,8 @@ def position_after(entries: Sequence[Entry], before: Position | None = None) -> 
     if before and not entries:
         return before
     state = replay((entry.event for entry in entries), before.state if before else None)
-    return Position(state, entries[-1])
+    starts = [entry.at for entry in entries if isinstance(entry.event, CLOCK_STARTERS)]
+    return Position(state, entries[-1], before.since if before and not starts else starts[-1])
 
 
 @dataclass
@@ -52,6 +62,10 @@ class Table:
     @property
     def deadline(self) -> datetime | None:
         return self.position.last.deadline
+
+    def is_due(self, moment: datetime) -> bool:
+        due_at = self.position.due_at
+        return due_at is not None and due_at <= moment
 
     def seat_of(self, user: User | None) -> int | None:
         return seat_among(self.seats, user)

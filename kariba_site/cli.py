@@ -26,6 +26,7 @@ COMMANDS = {
     "serve": Command("Run the server until it is stopped"),
     "replay": Command("Check a match record and print its result", offline_in="games"),
     "verify": Command("Replay every stored match and compare it with the database"),
+    "bot": Command("Read match views, and print a bot's moves", offline_in="games"),
 }
 DJANGO_APPS = ("core", "contrib/auth")
 DEVELOPMENT_SERVERS = {"runserver", "testserver"}

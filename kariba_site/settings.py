@@ -16,6 +16,13 @@ env = Environment.load()
 DATA_DIR = env.private_folder("KARIBA_DATA_DIR", platformdirs.user_data_path("kariba"))
 BASE_URL = env.origin("KARIBA_BASE_URL")  # if empty, `serve` fills in the address it serves
 MIN_TURN_SECONDS = env.number("KARIBA_MIN_TURN_SECONDS", 60, most=30 * 24 * 3600)
+SWEEP_SECONDS = env.number("KARIBA_SWEEP_SECONDS", 5, most=3600)
+OUTAGE_SECONDS = env.number(
+    "KARIBA_OUTAGE_SECONDS", max(30, 2 * SWEEP_SECONDS), least=2 * SWEEP_SECONDS
+)
+EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
+WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
+NUDGES = True  # tests that have no worker turn them off
 WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
 WEB_THREADS = env.number("KARIBA_WEB_THREADS", 4, most=64)
 CONTACT_URL = env.url("KARIBA_CONTACT_URL", "https", "http")
@@ -41,6 +48,7 @@ ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.
 INSTALLED_APPS = [
     "kariba_site",
     "games",
+    "games.notifications",
     "accounts",
     "django.contrib.auth",
     "django.contrib.contenttypes",

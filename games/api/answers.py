@@ -30,6 +30,7 @@ class Seat(Answer):
     status = OpenEnum(get_args(SeatStatus))
     entropy = CharField(allow_blank=True)
     misses = IntegerField(help_text="Turns missed in a row.")
+    wants_abort = BooleanField()
     on_vacation = BooleanField()
     total = IntegerField(help_text="The sum of its scores in finished games.")
     rank = IntegerField(allow_null=True)
@@ -93,11 +94,12 @@ class Match(MatchSummary):
 
 @example(**samples.EVENT)
 class Event(Answer):
-    """Which fields an event has beside `seq`, `type` and `at` depends on its type."""
+    """Which fields an event has beside the first four depends on its type."""
 
     seq = IntegerField()
     type = OpenEnum([kind.type for kind in get_args(AnyEvent)])
     at = DateTimeField()
+    deadline = DateTimeField(allow_null=True, help_text="The one in force after this event.")
     settings = MatchSettings(required=False)
     commitments = strings(required=False)
     seat = IntegerField(required=False)
@@ -116,7 +118,7 @@ class Event(Answer):
     scores = numbers(required=False)
     secret = CharField(required=False)
     reason = CharField(required=False)
-    deadline = DateTimeField(required=False)
+    seconds = IntegerField(required=False)
     totals = numbers(required=False)
     winners = numbers(required=False)
 

@@ -75,7 +75,7 @@ class JoinEndpoint(Endpoint):
         nothing.
         """
         table = lobby.join(self.user, match_id, body["code"] or "", body["entropy"])
-        return Response(selectors.match_view(table, table.seat_of(self.user)))
+        return Response(selectors.own_view(table, self.user))
 
 
 class LeaveEndpoint(Endpoint):
@@ -88,4 +88,4 @@ class LeaveEndpoint(Endpoint):
     def post(self, request: Request, match_id: UUID) -> Response:
         """Give up your seat before the start. If the creator leaves, the match is aborted."""
         table = lobby.leave(self.user, match_id)
-        return Response(selectors.match_view(table, table.seat_of(self.user)))
+        return Response(selectors.own_view(table, self.user))

@@ -61,7 +61,7 @@ class MovesEndpoint(Endpoint):
         """
         move = Move(Animal(body["animal"]), body["count"], body["from_open"])
         table, is_new = play.play(self.user, match_id, body["turn"], move)
-        view = selectors.match_view(table, table.seat_of(self.user))
+        view = selectors.own_view(table, self.user)
         return Response(view, 201 if is_new else 200)
 
 

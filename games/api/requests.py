@@ -9,6 +9,7 @@ from rest_framework import serializers
 from accounts.api.paging import MAX_LIMIT, PageQuery
 from accounts.api.shapes import Body, Boolean, Choice, Integer, Json, Query, Text, example
 from accounts.errors import invalid
+from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.cards import Animal
 from games.engine.settings import OnTimeout, Settings, Variant, Visibility
@@ -45,14 +46,18 @@ class NewMatch(Body):
     on_timeout = Choice(get_args(OnTimeout), default=DEFAULTS.on_timeout)
     visibility = Choice(get_args(Visibility), default=DEFAULTS.visibility)
     invite = serializers.ListField(child=Text(), default=list)
-    bots = serializers.ListField(child=Text(), default=list)
+    bots = serializers.ListField(
+        child=Choice(list(LEVELS)), default=list, help_text="They take the last seats."
+    )
     rated = Boolean(default=False)
     entropy = entropy_field()
 
     def validate(self, attrs: Json) -> Json:
-        for name in ("invite", "bots", "rated"):
+        for name in ("invite", "rated"):
             if attrs[name]:
                 raise invalid(name, "unsupported", "This server does not offer this.")
+        if len(attrs["bots"]) >= attrs["players"]:
+            raise invalid("bots", "too_many", f"There is room for {attrs['players'] - 1}.")
         if (attrs["first_seat"] or 0) >= attrs["players"]:
             raise invalid("first_seat", "max_value", f"Seats are 0 to {attrs['players'] - 1}.")
         if attrs["turn_seconds"] < (least := settings.MIN_TURN_SECONDS):

@@ -48,5 +48,5 @@ _NOT_IN_LISTS = {
 
 VIEW = _view(_state, len(_log))
 SUMMARY = {name: value for name, value in VIEW.items() if name not in _NOT_IN_LISTS}
-EVENT = {"seq": len(_log), "at": NOW, **view.event_view(_log[-1], 0)}
+EVENT = {"seq": len(_log), "at": NOW, "deadline": VIEW["deadline"], **view.event_view(_log[-1], 0)}
 RECORD = record.write(_played(64)[0], NAMES)

@@ -1,6 +1,6 @@
-from django.urls import path
+from django.urls import include, path
 
-from games.api import matches, play
+from games.api import clocks, matches, play
 
 MATCH = "matches/<uuid:match_id>"
 
@@ -11,6 +11,12 @@ urlpatterns = [
     path(f"{MATCH}/record", play.RecordEndpoint.as_view()),
     path(f"{MATCH}/join", matches.JoinEndpoint.as_view()),
     path(f"{MATCH}/leave", matches.LeaveEndpoint.as_view()),
+    path(f"{MATCH}/resign", clocks.ResignEndpoint.as_view()),
+    path(f"{MATCH}/abort", clocks.AbortEndpoint.as_view()),
+    path(f"{MATCH}/more-time", clocks.MoreTimeEndpoint.as_view()),
+    path("me/vacation", clocks.VacationEndpoint.as_view()),
+    path("", include("games.notifications.api.urls")),
+    path("", include("games.notifications.api.channel_urls")),
     path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
     path("invites/<str:code>", matches.InviteEndpoint.as_view()),

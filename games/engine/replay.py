@@ -79,7 +79,9 @@ def _moved(state: State, played: events.MovePlayed) -> State:
     misses = seat.misses + 1 if played.auto else 0
     if seat.status == "playing" and misses != seat.misses:
         state = _with_seat(state, played.seat, misses=misses)
-    return replace(state, game=game, moves=(*state.moves, played))
+    if not (played.auto or seat.bot or seat.wants_abort):  # to play on is to decline
+        state = _without_offers(state)
+    return replace(state, game=game, moves=(*state.moves, played), extensions=())
 
 
 def _after(game: Game, played: events.MovePlayed) -> Game:
@@ -107,7 +109,14 @@ def _after(game: Game, played: events.MovePlayed) -> Game:
 def _forfeited(state: State, event: events.PlayerForfeited) -> State:
     misses = state.seats[event.seat].misses + (event.reason == "timed_out")
     state = _with_seat(state, event.seat, status=event.reason, misses=misses)
-    return replace(state, forfeits=(*state.forfeits, event))
+    return replace(_without_offers(state), forfeits=(*state.forfeits, event))
+
+
+def _without_offers(state: State) -> State:
+    for number, seat in enumerate(state.seats):
+        if seat.wants_abort:
+            state = _with_seat(state, number, wants_abort=False)
+    return state
 
 
 def _with_seat(state: State, number: int, **changes: Any) -> State:

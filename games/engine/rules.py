@@ -46,9 +46,7 @@ def decide(state: State, seat: int, turn: int, move: Move, *, auto: bool = False
     """A move and all that it sets off. Repeating a move that was made gives no events."""
     if _already_made(state, seat, turn, move):
         return []
-    current = require_active(state)
-    if turn != state.turn:
-        raise StaleTurn(f"The match is at turn {state.turn}. Fetch it again, then move.")
+    current = require_turn(state, turn)
     if seat != current.to_move:
         raise NotYourTurn(f"Seat {current.to_move} is to move, and you have seat {seat}.")
     played = game.play(current, move, turn, auto=auto)
@@ -90,6 +88,13 @@ def require_active(state: State) -> Game:
     if state.status != "active" or state.game is None:
         raise MatchNotActive(f"This match is not being played: it is {state.status}.")
     return state.game
+
+
+def require_turn(state: State, turn: int) -> Game:
+    current = require_active(state)
+    if turn != state.turn:
+        raise StaleTurn(f"The match is at turn {state.turn}. Fetch it again.")
+    return current
 
 
 def _already_made(state: State, seat: int, turn: int, move: Move) -> bool:

@@ -17,6 +17,9 @@ PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
     ),
     events.GameFinished: ("game_number", "scores", "secret"),
     events.PlayerForfeited: ("seat", "reason"),
+    events.DeadlineMoved: ("reason", "seconds"),
+    events.AbortOffered: ("seat",),
+    events.AbortWithdrawn: ("seat",),
     events.MatchFinished: ("totals", "winners"),
     events.MatchAborted: ("reason",),
 }
@@ -50,6 +53,7 @@ def seats_view(state: State) -> list[Json]:
             "status": seat.status,
             "entropy": seat.entropy,
             "misses": seat.misses,
+            "wants_abort": seat.wants_abort,
             "total": totals[number],
             "rank": state.ranks[number] if state.ranks else None,
         }

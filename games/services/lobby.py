@@ -1,6 +1,7 @@
 """Before the start: creating a match, sitting down and getting up."""
 
 import secrets
+from collections.abc import Sequence
 
 from django.db import transaction
 
@@ -16,11 +17,13 @@ from games.table import Table
 
 
 @transaction.atomic
-def create(user: User, settings: Settings, entropy: str = "") -> Table:
+def create(user: User, settings: Settings, entropy: str = "", bots: Sequence[str] = ()) -> Table:
     game_secrets = [secrets.token_hex(SECRET_BYTES) for _ in range(settings.games)]
     created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
     table = log.begin(Match(join_code=codes.unused()), created)
     _sit(table, user, rules.CREATOR, entropy)
+    for seat, level in enumerate(bots, settings.players - len(bots)):
+        advance(table, rules.join(table.state, seat, bot=level))
     return table
 
 
