@@ -19,13 +19,15 @@ def for_vacation(table: Table, now: datetime) -> list[Event]:
     seat = table.state.to_move
     if seat is None or table.state.settings.turn_seconds < LONG_TURN_SECONDS:
         return []
-    user = table.seats[seat].user
-    if not (user and user.vacation_from and user.vacation_until) or user.vacation_from > now:
-        return []
     began = int(table.position.since.timestamp())
     given = [each.paused_until for each in table.state.extensions if each.paused_until]
-    given_until = max(began, int(user.vacation_from.timestamp()), *given[-1:])
-    until = max(began, int(user.vacation_until.timestamp()))
+    given_until = max([began, *given[-1:]])
+    user = table.seats[seat].user
+    if user and user.vacation_from and user.vacation_until and user.vacation_from <= now:
+        given_until = max(given_until, int(user.vacation_from.timestamp()))
+        until = max(began, int(user.vacation_until.timestamp()))
+    else:  # they are back, and the dates of that vacation may have made way for the next one's
+        until = min(given_until, max(began, int(now.timestamp())))
     if until == given_until:
         return []
     return [DeadlineMoved("vacation", until - given_until, seat, paused_until=until)]

@@ -111,3 +111,20 @@ def test_the_sweep_finishes_visits_that_a_crash_cut_short(clock, ana, bobo, monk
 )
 def test_a_bad_start_is_invalid(clock, ana, when):
     assert refusal(ana.post("/me/vacation", {"starts_at": when})) == (400, "invalid")
+
+
+@pytest.mark.parametrize("called_off", [False, True])
+def test_unused_time_is_taken_back_though_the_next_vacation_was_planned_first(
+    clock, ana, bobo, monkeypatch, called_off
+):
+    match = start(ana, bobo)
+    ok(ana.post("/me/vacation"))
+    clock.wait(days=1)
+    with monkeypatch.context() as crash:
+        crash.setattr(vacation, "visit_matches", lambda user: None)
+        ok(ana.delete("/me/vacation"))
+        ok(ana.post("/me/vacation", {"starts_at": "2027-06-01T12:00:00Z"}))
+        if called_off:
+            ok(ana.delete("/me/vacation"))
+    clock.wait(seconds=0)
+    assert days_to_deadline(ana, match) == 3
