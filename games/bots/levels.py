@@ -1,6 +1,5 @@
 """Each level picks one of the view's `legal_moves`."""
 
-import json
 import random
 from collections.abc import Callable
 
@@ -34,7 +33,6 @@ def chased_by(move: Json) -> int:
 LEVELS: dict[str, Bot] = {"easy": easy, "normal": normal}
 
 
-def choose(level: str, view: Json) -> Json:
-    """Its chance is seeded from the view: the same view gets the same move, and tells no secret."""
-    seed = json.dumps([view.get("commitments"), view["turn"], view["game"]["hand"]])
-    return LEVELS[level](view, random.Random(seed))  # noqa: S311
+def choose(level: str, view: Json, chance: random.Random | None = None) -> Json:
+    """Never seed `chance` from the view: others could work back from the move to the hand."""
+    return LEVELS[level](view, chance or random.SystemRandom())

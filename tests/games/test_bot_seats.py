@@ -38,6 +38,13 @@ def test_normal_takes_the_biggest_chase_with_the_fewest_cards():
     assert levels.choose("normal", view) == move(2, 4)
 
 
+@pytest.mark.parametrize("level", ["easy", "normal"])
+def test_a_choice_between_equal_moves_does_not_follow_from_the_hand(ana, level):
+    view = ana.create(bots=["easy"], first_seat=0)
+    view["legal_moves"] = [{"animal": animal, "count": 1, "captures": None} for animal in (1, 2)]
+    assert {levels.choose(level, view)["animal"] for _ in range(64)} == {1, 2}
+
+
 def run_bot(text):
     command = [*KARIBA, "bot", "--level", "easy"]
     return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
