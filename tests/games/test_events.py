@@ -27,7 +27,7 @@ def test_the_log_tells_the_whole_match_without_gaps(ana, bobo):
         "match_finished",
     ]
     for event in events:
-        assert set(event) == {"seq", "type", "at"} | FIELDS[event["type"]]
+        assert set(event) == {"seq", "type", "at", "deadline"} | FIELDS[event["type"]]
 
 
 @pytest.mark.parametrize("limit", [1, 3, 4, 200])

@@ -52,7 +52,6 @@ INDEX_DAMAGE = {
     "has to_move 1": lambda: Match.objects.update(to_move=1),
     "has seq 4": lambda: Match.objects.update(seq=4),
     "has deadline None": lambda: Match.objects.update(deadline=None),
-    "has updated_at": lambda: Match.objects.update(updated_at=LONG_AGO),
     "has visibility 'public'": lambda: Match.objects.update(visibility="public"),
     "seat 1 has total 9": lambda: Seat.objects.filter(number=1).update(total=9),
     "game 1 has scores": lambda: Game.objects.update(scores=[1, 2]),

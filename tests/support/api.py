@@ -12,6 +12,7 @@ PASSWORD = "watering-hole-42"
 class Player:
     def __init__(self, token=None, user=None):
         self.token, self.user = token, user
+        self.client = Client()
 
     @classmethod
     def signed_up(cls, username, **more):
@@ -24,7 +25,7 @@ class Player:
         bearer = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         url = path if "/api/" in path else f"/api/v1{path}"
         headers = bearer | (headers or {})
-        return Client().generic(method, url, data, "application/json", headers=headers)
+        return self.client.generic(method, url, data, "application/json", headers=headers)
 
     def get(self, path, headers=None):
         return self.call("GET", path, headers=headers)
