@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Iterable
 
 from celery import current_app
 from django.conf import settings
@@ -13,12 +14,24 @@ logger = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 0.2  # nudges within it become one, so a busy server sends few messages
 PAUSE_AFTER_FAILURE_SECONDS = 5
+EXPIRY_SECONDS = 60
 
 
 def nudge(task: str) -> None:
     """Has `task` run soon after this transaction commits. It never fails and never waits."""
     if settings.NUDGES:
         transaction.on_commit(lambda: _sender.add(task))
+
+
+def send(tasks: Iterable[str]) -> bool:
+    """Says whether the broker took them. It may wait for seconds, so requests use `nudge`."""
+    try:
+        for task in tasks:
+            current_app.send_task(task, retry=False, ignore_result=True, expires=EXPIRY_SECONDS)
+    except Exception as error:
+        logger.warning("The broker took no message: %s", error)
+        return False
+    return True
 
 
 class _Sender:
@@ -46,13 +59,7 @@ class _Sender:
             with self.changed:
                 self.changed.wait_for(lambda: self.wanted)
                 tasks, self.wanted = self.wanted, set()
-            try:
-                for task in tasks:
-                    current_app.send_task(task, retry=False, ignore_result=True, expires=60)
-            except Exception as error:
-                logger.warning("The broker took no message: %s", type(error).__name__)
-                time.sleep(PAUSE_AFTER_FAILURE_SECONDS)
-            time.sleep(PAUSE_SECONDS)
+            time.sleep(PAUSE_SECONDS if send(tasks) else PAUSE_AFTER_FAILURE_SECONDS)
 
 
 _sender = _Sender()

@@ -23,9 +23,12 @@ class Command:
 
 
 COMMANDS = {
-    "serve": Command("Run the server until it is stopped"),
+    "serve": Command("Run web, worker and beat together until stopped"),
     "replay": Command("Check a match record and print its result", offline_in="games"),
     "verify": Command("Replay every stored match and compare it with the database"),
+    "web": Command("Run the web server alone"),
+    "worker": Command("Run the workers alone"),
+    "beat": Command("Run beat alone, which asks for sweeps"),
     "bot": Command("Read match views, and print a bot's moves", offline_in="games"),
 }
 DJANGO_APPS = ("core", "contrib/auth")

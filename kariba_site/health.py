@@ -1,5 +1,32 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import Error
 from django.http import HttpRequest, JsonResponse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+
+from games.services import heartbeat
+
+MISSED_SWEEPS = 4
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
+
+
+@never_cache
+def readyz(request: HttpRequest) -> JsonResponse:
+    try:
+        swept_at = heartbeat.last_beat("sweep")
+    except Error:
+        return _not_ready("database", "The database is not answering.")
+    lately = MISSED_SWEEPS * settings.SWEEP_SECONDS
+    if swept_at is None or timezone.now() - swept_at > timedelta(seconds=lately):
+        advice = "Check the worker, beat and the broker."
+        return _not_ready("sweep", f"No sweep has run in the last {lately} seconds. {advice}")
+    return JsonResponse({"status": "ok"})
+
+
+def _not_ready(cause: str, detail: str) -> JsonResponse:
+    return JsonResponse({"status": "unavailable", "cause": cause, "detail": detail}, status=503)

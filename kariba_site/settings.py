@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from kariba_site.environment import Environment
+from kariba_site.mail_settings import mail_server, sender
 
 os.umask(0o077)  # whatever we write is for its owner alone
 env = Environment.load()
@@ -23,6 +24,7 @@ OUTAGE_SECONDS = env.number(
 EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
 NUDGES = True  # tests that have no worker turn them off
+REDIS_URL = env.url("REDIS_URL", "redis", "rediss")
 WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
 WEB_THREADS = env.number("KARIBA_WEB_THREADS", 4, most=64)
 CONTACT_URL = env.url("KARIBA_CONTACT_URL", "https", "http")
@@ -90,6 +92,15 @@ LOGGING: dict[str, Any] = {
         "django.request": {"level": "ERROR"},  # a refused request is the client's business
     },
 }
+
+# Mail
+
+_smtp = mail_server(env, "EMAIL_URL")
+EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp
+if not EMAIL_HOST:
+    EMAIL_BACKEND = "accounts.mail.FolderBackend"
+EMAIL_FILE_PATH = DATA_DIR / "mail"
+DEFAULT_FROM_EMAIL = sender(env, "KARIBA_EMAIL_FROM", BASE_URL)
 
 # The API
 

@@ -14,7 +14,9 @@ api: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("api/v1/", include(api)),
+    path("", include("accounts.pages")),
     path("healthz", health.healthz),
+    path("readyz", health.readyz),
     path("", RedirectView.as_view(url="/api/v1/docs")),
 ]
 

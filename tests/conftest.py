@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.api import Player
 
-pytest_plugins = ["tests.support.programs"]
+pytest_plugins = ["tests.support.programs", "tests.support.services"]
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from functools import partial
 
 import uvicorn
 
+from kariba_site.server import pulse
 from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
 
@@ -27,8 +28,13 @@ def address_of(listener: socket.socket) -> str:
 
 
 def roles(application: Callable[..., object], listener: socket.socket, count: int) -> list[Role]:
-    run = partial(server_for(application).run, sockets=[listener])
+    run = partial(_serve, server_for(application), listener)
     return [Role(f"web-{number}", run) for number in range(1, count + 1)]
+
+
+def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
+    pulse.start()
+    server.run(sockets=[listener])
 
 
 def server_for(application: Callable[..., object]) -> uvicorn.Server:

@@ -45,7 +45,8 @@ def race(calls):
 class Server:
     """It runs in `folder`, so it sees neither the developer's settings nor their .env file."""
 
-    def __init__(self, folder, env=None, program=KARIBA):
+    def __init__(self, folder, env=None, program=KARIBA, role="serve"):
+        self.role = role  # or "web", to start the other parts with `part`
         self.folder = Path(folder)
         self.data_dir = self.folder / "data"
         self.log_path = self.folder / "serve.log"
@@ -80,10 +81,10 @@ class Server:
     def log(self):
         return self.log_path.read_text()
 
-    def start(self):
+    def _launch(self, arguments, until):
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen(
-                [*self.program, "serve", "--port", str(self.port)],
+                [*self.program, *arguments],
                 cwd=self.folder,
                 env=self.env,
                 stdin=subprocess.DEVNULL,
@@ -92,8 +93,11 @@ class Server:
                 start_new_session=True,
                 umask=0o022,
             )
-        wait_for(lambda: "/api/v1/docs" in self.log or self.process.poll() is not None)
+        wait_for(lambda: until in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
+
+    def start(self):
+        self._launch([self.role, "--port", str(self.port)], until="/api/v1/docs")
         self.port = int(self.log.split("listening on http://127.0.0.1:")[1].split()[0])
         self.http.base_url = self.url
         assert self.http.get("/healthz").status_code == 200, self.log
@@ -129,6 +133,13 @@ class Server:
             check=False,
         )
 
+    def part(self, *arguments):
+        """`worker` or `beat` with this server's settings, to use in a `with`."""
+        return Part(self, arguments)
+
+    def wait_until_ready(self):
+        wait_for(lambda: self.http.get("/readyz").status_code == 200)
+
     def player(self):
         return Player(self.http)
 
@@ -138,6 +149,19 @@ class Server:
         match = first.create(**settings)
         second.join(match).raise_for_status()
         return first.view(match), [first, second]
+
+
+class Part(Server):
+    """A command that runs beside a server, and serves no port."""
+
+    def __init__(self, server, arguments):
+        super().__init__(server.folder, server.env, server.program)
+        self.arguments = arguments
+        self.log_path = self.folder / f"{arguments[0]}-{uuid.uuid4().hex[:8]}.log"
+
+    def start(self):
+        self._launch(self.arguments, until="Kariba is ")
+        return self
 
 
 class Player:

@@ -1,0 +1,46 @@
+"""What `serve`, `web`, `worker` and `beat` share."""
+
+import contextlib
+from collections.abc import Iterator
+
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+
+from kariba_site.server.supervisor import KeepsDying, Role, Supervisor
+
+
+class RunningCommand(BaseCommand):
+    requires_system_checks = ()
+
+    def supervise(self, roles: list[Role], greeting: str) -> None:
+        connections.close_all()  # a connection must not cross a fork
+        try:
+            Supervisor(roles).run(on_started=lambda: self._say(greeting))
+        except KeepsDying as error:
+            raise CommandError(error) from error
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+
+def migrate() -> None:
+    with _explaining_the_database():
+        call_command("migrate", interactive=False, verbosity=0)
+
+
+def require_migrations() -> None:
+    """Parts that start alone do not migrate, because several may start at once."""
+    with _explaining_the_database():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            raise CommandError("The database is not up to date. Run `kariba migrate` first.")
+
+
+@contextlib.contextmanager
+def _explaining_the_database() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from error

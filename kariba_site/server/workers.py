@@ -1,0 +1,82 @@
+"""Celery's workers and its beat, as roles for the supervisor."""
+
+import logging
+import os
+import signal
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from celery import beat, signals
+from celery.worker import WorkController
+from celery.worker.consumer import Consumer
+from django.db import close_old_connections
+
+from accounts import background
+from kariba_site.celery import QUEUES, SWEEPS, app
+from kariba_site.server.supervisor import Role
+
+logger = logging.getLogger(__name__)
+
+
+def roles(queues: Iterable[str] = QUEUES) -> list[Role]:
+    app.loader.import_default_modules()
+    return [Role(f"worker-{queue}", partial(_work, queue)) for queue in queues]
+
+
+def beat_role() -> Role:
+    return Role("beat", lambda: beat.Service(app, scheduler_cls=_Scheduler).start())
+
+
+def _work(queue: str) -> None:
+    signals.task_prerun.connect(_drop_broken_connections)
+    worker = WorkController(
+        app=app,
+        queues=[queue],
+        pool_cls="threads",
+        concurrency=QUEUES[queue],
+        consumer_cls=_Consumer,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    signal.signal(signal.SIGTERM, lambda *_: _finish(worker))
+    worker.start()
+
+
+def _drop_broken_connections(**_details: Any) -> None:
+    close_old_connections()
+
+
+def _finish(worker: WorkController) -> None:
+    """Let running tasks end. Celery's own shutdown would also wait for the broker."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    worker.pool.stop()
+    os._exit(0)
+
+
+class _Consumer(Consumer):  # type: ignore[misc]
+    def ensure_connected(self, conn: Any) -> Any:
+        """Try each second for ever. Celery would back off to half a minute."""
+        return conn.ensure_connection(_report, interval_start=0, interval_step=1, interval_max=1)
+
+    def on_connection_error_after_connected(self, exc: Exception) -> None:
+        logger.warning("The broker is lost: %s", exc)
+
+
+def _report(error: Exception, pause: float) -> None:
+    if not pause:  # the first try
+        logger.warning("Waiting for the broker of REDIS_URL: %s", error)
+
+
+class _Scheduler(beat.Scheduler):  # type: ignore[misc]
+    """It keeps no file, and never waits for the broker: a missed beat is soon repeated."""
+
+    producer = None
+
+    def setup_schedule(self) -> None:
+        self.merge_inplace(self.app.conf.beat_schedule)
+        background.send(SWEEPS)
+
+    def apply_entry(self, entry: beat.ScheduleEntry, producer: object = None) -> None:
+        background.send([entry.task])
