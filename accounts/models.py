@@ -17,7 +17,7 @@ class UserManager(BaseUserManager["User"]):
 
     def verified_at(self, address: str) -> "User | None":
         verified = self.filter(email_verified=True).alias(address=Lower("email"))
-        return verified.filter(address=Lower(models.Value(address))).first()
+        return verified.filter(address=address.strip().lower()).first()
 
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username_key=names.key_of(username or ""))

@@ -25,7 +25,8 @@ INBOX_ONLY = ("match_started",)
 
 def wants(user: User, kind: str, channel: str) -> bool:
     chosen = user.preferences.get("channels", {}).get(kind, {})
-    return bool(chosen.get(channel, kind not in INBOX_ONLY))
+    unsubscribed = channel == "email" and user.preferences.get("unsubscribed")
+    return bool(chosen.get(channel, kind not in INBOX_ONLY and not unsubscribed))
 
 
 def quiet_period(user: User, moment: datetime) -> tuple[datetime, datetime] | None:
@@ -70,7 +71,8 @@ def change(user: User, changes: dict[str, Any]) -> None:
 
 
 def stop_email(user: User) -> None:
-    change(user, {"channels": {kind: {"email": False} for kind in TYPES}})
+    """Also for the types that a later release adds."""
+    change(user, {"unsubscribed": True, "channels": {kind: {"email": False} for kind in TYPES}})
 
 
 def _days_around(user: User, moment: datetime) -> Iterator[date]:

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from accounts import names
+from accounts import addresses, names
 from accounts.errors import Fault, Invalid, Refusal, invalid
 from accounts.models import User
 
@@ -35,19 +35,22 @@ def claiming_name() -> Iterator[None]:
 
 
 def register(username: str, password: str, email: str = "") -> User:
-    user = User(username=username.strip(), email=email)
+    user = User(username=username.strip())
     with checking("username"):
         names.check(user.username)
     with checking("password"):
-        validate_password(password, user)
+        validate_password(password, User(username=user.username, email=email))
     user.set_password(password)
     with claiming_name():
         user.save(force_insert=True)
+        if email:
+            addresses.change(user, email)
     return user
 
 
 def log_in(username: str, password: str) -> User:
-    user = User.objects.named(username)
+    find = User.objects.verified_at if "@" in username else User.objects.named
+    user = find(username)
     if user is None:
         make_password(password)  # an unknown name takes as long as a wrong password
     elif user.check_password(password) and user.is_active:
@@ -60,7 +63,10 @@ def update_profile(user: User, **changes: str) -> None:
         with checking("username"):
             names.check(changes["username"])
         changes["username_key"] = names.key_of(changes["username"])
+    address = changes.pop("email", None)
     for field, value in changes.items():
         setattr(user, field, value)
     with claiming_name():
         user.save(update_fields=list(changes))
+        if address is not None:
+            addresses.change(user, address)

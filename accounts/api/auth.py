@@ -31,7 +31,7 @@ class Registration(Body):
 
 @example(username="ana", password="zebras-drink-at-dusk")  # noqa: S106
 class Credentials(Body):
-    username = Text(max_length=254)
+    username = Text(max_length=254, help_text="Your name, or your confirmed email address.")
     password = password_field()
     code = code_field("A second factor. Ignored for an account that has none.")
 

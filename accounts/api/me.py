@@ -20,6 +20,7 @@ time_zones = cache(zoneinfo.available_timezones)
     id="5d0f6c1e-8f5b-4f0e-9a57-0c7d4a1b2e93",
     username="ana",
     email=None,
+    email_verified=False,
     language="en",
     time_zone="Europe/Sofia",
     joined_at="2027-01-07T18:30:00Z",
@@ -28,6 +29,7 @@ class Me(Answer):
     id = serializers.CharField()
     username = serializers.CharField()
     email = serializers.CharField(allow_null=True)
+    email_verified = serializers.BooleanField()
     language = serializers.CharField()
     time_zone = serializers.CharField()
     joined_at = serializers.DateTimeField()
@@ -59,6 +61,7 @@ def me_view(user: User) -> Json:
         "id": user.id,
         "username": user.username,
         "email": user.email or None,
+        "email_verified": user.email_verified,
         "language": user.language or settings.LANGUAGE_CODE,
         "time_zone": user.time_zone,
         "joined_at": user.joined_at,

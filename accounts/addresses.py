@@ -1,0 +1,50 @@
+"""Claiming an email address, and proving that it is one's own."""
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from accounts import letters, links
+from accounts.errors import invalid
+from accounts.models import User
+
+
+def change(user: User, address: str) -> None:
+    """Nobody is asked whether the address is in use, so a stranger learns nothing."""
+    with transaction.atomic():
+        _lock(user)
+        is_new = address.lower() != user.email.lower()
+        # SQLite folds the case of ASCII letters only.
+        user.email = address if address.isascii() else address.lower()
+        user.email_verified &= not is_new
+        user.save(update_fields=["email", "email_verified"])
+        if is_new and address:
+            letters.post(user, letters.VERIFY)
+        elif is_new:
+            letters.cancel(user, letters.VERIFY)
+
+
+def resend(user: User) -> None:
+    with transaction.atomic():
+        _lock(user)
+        if not user.email:
+            raise invalid("email", "required", _("Give your account an address first."))
+        if not user.email_verified:
+            letters.post(user, letters.VERIFY)
+
+
+def verify(key: str) -> User:
+    user = links.who_verifies(key)
+    try:
+        with transaction.atomic():
+            if not User.objects.filter(pk=user.pk, email=user.email).update(email_verified=True):
+                raise links.unknown_key()
+            letters.cancel(user, letters.VERIFY)
+    except IntegrityError:  # whoever has the key reads this mailbox, and may know
+        raise invalid("key", "in_use", _("Another account has confirmed this address.")) from None
+    user.email_verified = True
+    return user
+
+
+def _lock(user: User) -> None:
+    row = User.objects.select_for_update(no_key=True).filter(pk=user.pk)
+    user.email, user.email_verified = row.values_list("email", "email_verified").get()

@@ -1,0 +1,61 @@
+"""The signed links in mail. A key is a user's id with a signature, and is stored nowhere."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core import signing
+from django.utils.translation import gettext as _
+
+from accounts.errors import Invalid, invalid
+from accounts.models import User
+
+VERIFY_WITHIN = timedelta(days=7)
+
+
+def to_verify(user: User) -> str:
+    return f"{settings.BASE_URL}/verify-email/{_address_signer(user).sign(user.id.hex)}"
+
+
+def to_unsubscribe(user: User) -> str:
+    return f"{settings.BASE_URL}/unsubscribe/{_unsubscribe_signer().sign(user.id.hex)}"
+
+
+def who_verifies(key: str) -> User:
+    user = _named_in(key)
+    return _checked(user, _address_signer(user), key, VERIFY_WITHIN)
+
+
+def who_unsubscribes(key: str) -> User:
+    """The link in a mail of any age works."""
+    return _checked(_named_in(key), _unsubscribe_signer(), key, None)
+
+
+def unknown_key() -> Invalid:
+    return invalid("key", "unknown", _("This link is incomplete, or no longer valid."))
+
+
+def _address_signer(user: User) -> signing.TimestampSigner:
+    """Salted with the address, so a key proves no other."""
+    return signing.TimestampSigner(sep=".", salt=f"verify {user.email.lower()}")
+
+
+def _unsubscribe_signer() -> signing.TimestampSigner:
+    return signing.TimestampSigner(sep=".", salt="unsubscribe")
+
+
+def _named_in(key: str) -> User:
+    try:
+        return User.objects.get(pk=UUID(key.partition(".")[0]))
+    except (ValueError, User.DoesNotExist):
+        raise unknown_key() from None
+
+
+def _checked(user: User, signer: signing.TimestampSigner, key: str, age: timedelta | None) -> User:
+    try:
+        signer.unsign(key, max_age=age)
+    except signing.SignatureExpired:
+        raise invalid("key", "expired", _("This link has lapsed. Ask for a new mail.")) from None
+    except signing.BadSignature:
+        raise unknown_key() from None
+    return user

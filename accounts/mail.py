@@ -1,0 +1,99 @@
+"""The one way that mail leaves: as text and HTML, over SMTP or into a folder."""
+
+import logging
+import smtplib
+from collections.abc import Sequence
+from contextlib import suppress
+from email.utils import parseaddr
+from pathlib import Path
+from typing import NamedTuple
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.core.mail import EmailMessage, EmailMultiAlternatives, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
+from django.template.loader import render_to_string
+from django.utils.translation import get_language
+
+from accounts.failures import GiveUp, TryLater
+
+logger = logging.getLogger(__name__)
+
+TIMEOUT_SECONDS = 10
+
+
+class Section(NamedTuple):
+    """Plain text, which the HTML part escapes."""
+
+    title: str
+    lines: Sequence[str]
+    url: str
+    action: str  # the link's words
+
+
+def send(
+    mail_id: UUID, address: str, subject: str, sections: Sequence[Section], unsubscribe: str = ""
+) -> None:
+    """Every attempt under one `mail_id` has one Message-ID, so a mailbox can drop a repeat."""
+    subject = " ".join(subject.split())
+    context = {"subject": subject, "sections": sections, "unsubscribe": unsubscribe}
+    text = render_to_string("accounts/mail.txt", context)
+    html = render_to_string("accounts/mail.html", {**context, "language": get_language()})
+    mail = EmailMultiAlternatives(subject, text, to=[address])
+    mail.extra_headers = _headers(mail_id, unsubscribe)
+    mail.attach_alternative(html, "text/html")
+    try:
+        _hand_over(mail)
+    except OSError as error:  # smtplib's errors are among these
+        failure = _failure_of(error)
+        logger.warning("Mail %s was not sent (%s). %s", mail_id, type(error).__name__, failure)
+        raise failure from error
+    except ValueError as error:
+        raise GiveUp("Mail cannot be written to this address.") from error
+
+
+def _headers(mail_id: UUID, unsubscribe: str) -> dict[str, str]:
+    domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
+    headers = {"Message-ID": f"<{mail_id.hex}@{domain}>", "Auto-Submitted": "auto-generated"}
+    if unsubscribe:
+        headers["List-Unsubscribe"] = f"<{unsubscribe}>"
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    return headers
+
+
+def _hand_over(mail: EmailMessage) -> None:
+    connection = get_connection(timeout=TIMEOUT_SECONDS)
+    try:
+        connection.open()
+        connection.send_messages([mail])
+    finally:
+        with suppress(OSError):  # a rude goodbye must not get an accepted mail sent again
+            connection.close()
+
+
+def _failure_of(error: OSError) -> GiveUp | TryLater:
+    """Only a refusal of this very mail is final. A wrong password of ours can be put right."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        [(code, _)] = error.recipients.values()
+    elif isinstance(error, smtplib.SMTPDataError):
+        code = error.smtp_code
+    elif isinstance(error, smtplib.SMTPResponseException):
+        return TryLater(f"The mail server turned this site away ({error.smtp_code}).")
+    else:
+        return TryLater("The mail server could not be reached.")
+    failure = GiveUp if code >= 500 else TryLater
+    return failure(f"The mail server refused the mail ({code}).")
+
+
+class FolderBackend(BaseEmailBackend):
+    """With no mail server: a file for each mail, which any mail program opens."""
+
+    def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
+        folder = Path(settings.EMAIL_FILE_PATH)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        for mail in email_messages:
+            draft = folder.parent / f".mail-{uuid4().hex}"  # so that no reader sees half a mail
+            draft.write_bytes(mail.message().as_bytes())
+            name = mail.extra_headers.get("Message-ID", uuid4().hex).strip("<").partition("@")[0]
+            draft.replace(folder / f"{name}.eml")
+        return len(email_messages)

@@ -1,0 +1,65 @@
+"""The pages behind the links in mail. Scanners follow links, so only a POST changes anything.
+
+The key in the address is the whole proof, so there is no cookie to forge a request with.
+"""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from accounts import addresses, links, preferences
+from accounts.errors import Invalid
+
+METHODS = ["GET", "HEAD", "POST"]
+
+
+@csrf_exempt
+@never_cache
+@require_http_methods(METHODS)
+def verify_email(request: HttpRequest, key: str) -> HttpResponse:
+    try:
+        user = addresses.verify(key) if request.method == "POST" else links.who_verifies(key)
+    except Invalid as error:
+        return _refusal(request, error)
+    facts = {"name": user.username, "address": user.email}
+    if user.email_verified:
+        text = _("Mail for %(name)s now goes to %(address)s.") % facts
+        return _page(request, title=_("Address confirmed"), text=text)
+    text = _("Are you %(name)s, and is %(address)s your address?") % facts
+    return _page(request, title=_("Confirm your address"), text=text, button=_("Yes, confirm it"))
+
+
+@csrf_exempt
+@never_cache
+@require_http_methods(METHODS)
+def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
+    try:
+        user = links.who_unsubscribes(key)
+    except Invalid as error:
+        return _refusal(request, error)
+    if request.method == "POST":
+        preferences.stop_email(user)
+        text = _("You will get no more mail about matches. Your preferences can turn it back on.")
+        return _page(request, title=_("Unsubscribed"), text=text)
+    text = _("Stop all mail about your matches? Their clocks will keep running.")
+    return _page(request, title=_("Unsubscribe"), text=text, button=_("Stop the mail"))
+
+
+def _refusal(request: HttpRequest, error: Invalid) -> HttpResponse:
+    return _page(request, 400, title=_("This link does not work"), text=error.faults[0].detail)
+
+
+def _page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:
+    return render(request, "accounts/link.html", context, status=status)
+
+
+urlpatterns = [
+    path("verify-email/<str:key>", verify_email),
+    path("unsubscribe/<str:key>", unsubscribe),
+]

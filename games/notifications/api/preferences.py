@@ -1,0 +1,81 @@
+"""Which notifications go where, and when."""
+
+from typing import Any
+
+from django.core.validators import RegexValidator
+from django.db import transaction
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import preferences
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.shapes import Answer, Body, Boolean, Json, Text, example
+from games.notifications import outbox
+
+
+def time_of_day() -> Text:
+    form = RegexValidator(r"^([01][0-9]|2[0-3]):[0-5][0-9]$", "Write a time such as 07:30.")
+    return Text(validators=[form], help_text="HH:MM, in your time zone.")
+
+
+class ChannelChanges(Body):
+    def get_fields(self) -> dict[str, Any]:
+        return {channel: Boolean(required=False) for channel in preferences.CHANNELS}
+
+
+class ChannelChangesByType(Body):
+    def get_fields(self) -> dict[str, Any]:
+        return {kind: ChannelChanges(required=False) for kind in preferences.TYPES}
+
+
+class QuietHours(Body):
+    start = time_of_day()
+    end = time_of_day()
+
+    def validate(self, attrs: Json) -> Json:
+        if attrs["start"] == attrs["end"]:
+            raise serializers.ValidationError("The start and the end must differ.", "empty")
+        return attrs
+
+
+class Digest(Body):
+    at = time_of_day()
+
+
+@example(channels={"your_turn": {"email": False}}, quiet_hours={"start": "22:00", "end": "07:30"})
+class PreferenceChanges(Body):
+    channels = ChannelChangesByType(required=False)
+    quiet_hours = QuietHours(required=False, allow_null=True, help_text="Null turns them off.")
+    digest = Digest(required=False, allow_null=True, help_text="Null turns it off.")
+
+
+@example(
+    channels={"your_turn": {"email": False, "webhook": True, "push": True}},
+    quiet_hours={"start": "22:00", "end": "07:30"},
+    digest=None,
+)
+class Preferences(Answer):
+    channels = serializers.DictField(
+        child=serializers.DictField(child=serializers.BooleanField()),
+        help_text="By type, then by channel. The inbox gets every type.",
+    )
+    quiet_hours = serializers.DictField(child=serializers.CharField(), allow_null=True)
+    digest = serializers.DictField(child=serializers.CharField(), allow_null=True)
+
+
+class PreferencesEndpoint(Endpoint):
+    @operation("get_preferences", scope="read", answers={200: Preferences})
+    def get(self, request: Request) -> Response:
+        """How and when you are notified."""
+        return Response(preferences.of(self.user))
+
+    @operation(
+        "change_preferences", scope="account", body=PreferenceChanges, answers={200: Preferences}
+    )
+    def patch(self, request: Request, body: Json) -> Response:
+        """Change your preferences. Types and channels that you leave out stay as they are."""
+        with transaction.atomic():
+            preferences.change(self.user, body)
+            outbox.reschedule_reminders(self.user)
+        return Response(preferences.of(self.user))

@@ -1,0 +1,99 @@
+"""A notification's words, in its reader's language and zone, from what that reader may see."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.utils import timezone, translation
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from accounts.api.codec import timestamp
+from accounts.models import User
+from games import log, selectors
+from games.engine.payloads import Json
+from games.notifications import story
+from games.notifications.models import Notification
+from games.notifications.transports.base import Message
+
+Words = tuple[str, list[str]]
+
+
+def compose(notification: Notification) -> Message:
+    data = {**(notification.data or {}), "match": None}
+    url = f"{settings.BASE_URL}/"
+    with translation.override(notification.user.language or settings.LANGUAGE_CODE):
+        if notification.match_id is None:
+            title, lines = _about_no_match(notification.type)
+        else:
+            view, events = _seen_by(notification.user, notification.match_id)
+            title = _title(notification.type, view) % {"names": story.opponents(view)}
+            lines = [*_standing(view, notification.user), *story.since_last_move(view, events)]
+            data |= _facts(notification, view)
+            url += f"matches/{notification.match_id}"
+    at = notification.at or timezone.now()
+    return Message(notification.type, at, title, tuple(lines), url, data)
+
+
+def _seen_by(user: User, match_id: log.MatchId) -> tuple[Json, list[Json]]:
+    table = log.load(match_id)
+    seat = table.seat_of(user)
+    entries = [] if seat is None else log.entries(match_id, until=table.position.last.seq)
+    events = [selectors.entry_view(each, seat) for each in entries if each.event.type in story.TOLD]
+    return selectors.match_view(table, seat), events
+
+
+def _facts(notification: Notification, view: Json) -> Json:
+    return {
+        "match": str(view["id"]),
+        "status": view["status"],
+        "seq": notification.seq,
+        "turn": notification.turn,
+        "deadline": view["deadline"] and timestamp(view["deadline"]),
+    }
+
+
+def _about_no_match(kind: str) -> Words:
+    if kind == "test":
+        return _("A test from Kariba"), [_("Your notifications will arrive here.")]
+    if kind == "webhook_disabled":
+        advice = _("It kept failing. Once its receiver works, you can switch it back on.")
+        return _("One of your webhooks was switched off"), [advice]
+    return _("News from Kariba"), [_("There is something new in your inbox.")]
+
+
+def _title(kind: str, view: Json) -> str:
+    if view["status"] == "aborted" and kind == "match_finished":
+        return _("Your match was called off")
+    titles = {
+        "your_turn": _("Your turn against %(names)s"),
+        "deadline_near": _("Time is running out against %(names)s"),
+        "invited": _("You are invited to play with %(names)s"),
+        "match_started": _("Your match against %(names)s has started"),
+        "stand_in_moved": _("A stand-in moved for you against %(names)s"),
+        "timed_out": _("You ran out of time against %(names)s"),
+        "match_finished": _("Your match against %(names)s is over"),
+    }
+    return titles.get(kind, _("News of your match against %(names)s"))
+
+
+def _standing(view: Json, user: User) -> Iterator[str]:
+    """What matters most comes first, since a push shows only its start."""
+    if view["you"] is None:
+        return
+    if view["status"] == "finished":
+        winners = ", ".join(story.name_of(view, seat) for seat in view["winners"])
+        won = view["winners"] == [view["you"]]
+        yield _("You won!") if won else _("First place: %(names)s.") % {"names": winners}
+        totals = story.scores(view, [seat["total"] for seat in view["seats"]])
+        yield _("Totals: %(scores)s.") % {"scores": totals}
+    elif view["status"] == "aborted":
+        yield _("It ended with no result.")
+    elif view["to_move"] == view["you"] and view["deadline"]:
+        yield _("Move by %(time)s.") % {"time": _local(view["deadline"], user)}
+
+
+def _local(moment: datetime, user: User) -> str:
+    local = moment.astimezone(ZoneInfo(user.time_zone))
+    return f"{date_format(local, 'l j F Y, H:i')} ({user.time_zone})"

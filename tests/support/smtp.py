@@ -1,0 +1,69 @@
+"""A real SMTP server on loopback. Import the `smtp` fixture, or use `MailServer` in a `with`."""
+
+import email
+import email.policy
+import re
+import socket
+import time
+
+import pytest
+from aiosmtpd.controller import Controller
+
+
+class MailServer:
+    """`mails` holds what arrived. Put replies such as "451 Busy" in `refusals` to fail the next."""
+
+    def __init__(self, **options):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"smtp://127.0.0.1:{self.port}"
+        self.mails, self.refusals = [], []
+        self.controller = Controller(self, hostname="127.0.0.1", port=self.port, **options)
+
+    def __enter__(self):
+        self.controller.start()
+        return self
+
+    def __exit__(self, *error):
+        self.controller.stop()
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        if self.refusals:
+            return self.refusals.pop(0)
+        mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        mail.recipients = envelope.rcpt_tos
+        self.mails.append(mail)
+        return "250 OK"
+
+    def to(self, address, subject=""):
+        return [m for m in self.mails if address in m.recipients and subject in m["Subject"]]
+
+    def wait_for(self, address, subject="", seconds=20):
+        """The latest mail to `address` that has `subject` in its subject."""
+        for _ in range(seconds * 20):
+            if found := self.to(address, subject):
+                return found[-1]
+            time.sleep(0.05)
+        raise AssertionError(f"No such mail among {[mail['Subject'] for mail in self.mails]}")
+
+
+def text_of(mail, kind="plain"):
+    return mail.get_body([kind]).get_content()
+
+
+def link_in(mail):
+    return re.search(r"https?://\S+", text_of(mail))[0]
+
+
+def key_in(mail):
+    """What `POST /auth/verify-email` takes."""
+    return link_in(mail).rpartition("/")[2]
+
+
+@pytest.fixture
+def smtp(settings):
+    """A server that this process sends its mail to."""
+    with MailServer() as server:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        yield server
