@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from games.notifications.api import push, webhooks
+
+WEBHOOK = "me/webhooks/<uuid:webhook_id>"
+
+urlpatterns = [
+    path("me/webhooks", webhooks.WebhooksEndpoint.as_view()),
+    path(WEBHOOK, webhooks.WebhookEndpoint.as_view()),
+    path(f"{WEBHOOK}/test", webhooks.WebhookTestEndpoint.as_view()),
+    path(f"{WEBHOOK}/deliveries", webhooks.WebhookDeliveriesEndpoint.as_view()),
+    path("me/push-subscriptions", push.SubscriptionsEndpoint.as_view()),
+    path("me/push-subscriptions/<uuid:subscription_id>", push.SubscriptionEndpoint.as_view()),
+]

@@ -1,0 +1,112 @@
+"""The caller's Web Push subscriptions."""
+
+from uuid import UUID
+
+from cryptography.hazmat.primitives.asymmetric import ec
+from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.paging import PageQuery, page, page_of
+from accounts.api.shapes import Answer, Body, Json, Text, example
+from games.notifications import subscriptions
+from games.notifications.api.fields import PublicUrl
+from games.notifications.models import PushSubscription
+
+SAMPLE_ENDPOINT = "https://push.example/send/4fJ2"
+SAMPLE_KEY = (
+    "BGLZd52-6bBTQEJ0LTq1TK3B0jiYD86X27TdncHbb7OTrVrMvZHp2CRP8V13EWfO4KLtUfa752p42lQKag8JlX4"
+)
+
+
+def _decoded(text: str, size: int) -> bytes:
+    try:
+        raw = urlsafe_base64_decode(text)
+    except ValueError:
+        raw = b""
+    if len(raw) != size:
+        raise serializers.ValidationError(_("Send %(size)d bytes in base64url.") % {"size": size})
+    return raw
+
+
+class PushKeys(Body):
+    p256dh = Text(max_length=100)
+    auth = Text(max_length=32)
+
+    def validate_p256dh(self, text: str) -> str:
+        point = _decoded(text, 65)
+        try:
+            ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
+        except ValueError:
+            raise serializers.ValidationError(_("This is not a P-256 public key.")) from None
+        return urlsafe_base64_encode(point)
+
+    def validate_auth(self, text: str) -> str:
+        return urlsafe_base64_encode(_decoded(text, 16))
+
+
+@example(
+    endpoint=SAMPLE_ENDPOINT, expirationTime=None, keys={"p256dh": SAMPLE_KEY, "auth": "A" * 22}
+)
+class NewPushSubscription(Body):
+    endpoint = PublicUrl()
+    expirationTime = serializers.FloatField(  # noqa: N815 (the browser's name for it)
+        required=False, allow_null=True, help_text="Ignored."
+    )
+    keys = PushKeys()
+
+
+@example(
+    id="e3a85b17-9f40-4c62-b7d1-25c6f08a94be",
+    endpoint=SAMPLE_ENDPOINT,
+    created_at="2027-01-07T18:30:00Z",
+)
+class PushSubscriptionView(Answer):
+    id = serializers.CharField()
+    endpoint = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+def subscription_view(row: PushSubscription) -> Json:
+    return {"id": row.id, "endpoint": row.endpoint, "created_at": row.created_at}
+
+
+class SubscriptionsEndpoint(Endpoint):
+    @operation(
+        "list_push_subscriptions",
+        scope="account",
+        query=PageQuery,
+        answers={200: page_of(PushSubscriptionView)},
+    )
+    def get(self, request: Request, query: Json) -> Response:
+        """The browsers that you get pushes in."""
+        rows = self.user.push_subscriptions.order_by("created_at", "id")
+        return page(request, query, rows, subscription_view)
+
+    @operation(
+        "create_push_subscription",
+        scope="account",
+        body=NewPushSubscription,
+        answers={201: PushSubscriptionView},
+    )
+    def post(self, request: Request, body: Json) -> Response:
+        """Get pushes in a browser.
+
+        Subscribe with the server's `vapid_public_key`, and send `PushSubscription.toJSON()`.
+        Sending the same endpoint again renews it.
+        """
+        row = subscriptions.subscribe(self.user, body["endpoint"], **body["keys"])
+        return Response(subscription_view(row), 201)
+
+
+class SubscriptionEndpoint(Endpoint):
+    @operation(
+        "delete_push_subscription", scope="account", answers={204: None}, errors=["not_found"]
+    )
+    def delete(self, request: Request, subscription_id: UUID) -> Response:
+        """Stop pushes to a browser."""
+        subscriptions.unsubscribe(self.user, subscription_id)
+        return Response(status=204)

@@ -1,0 +1,151 @@
+"""The caller's webhooks. A URL may be a secret, so even reading needs the scope `account`."""
+
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.paging import PageQuery, page, page_of
+from accounts.api.shapes import Answer, Body, Boolean, Choice, Json, OpenEnum, example
+from games.notifications import webhooks
+from games.notifications.api.fields import PublicUrl
+from games.notifications.models import Delivery, Webhook
+from games.notifications.transports.formats import WEBHOOK_FORMATS
+
+MISSING = ["not_found"]
+SAMPLE: Json = {
+    "id": "0b9d2f64-3c1a-4e7b-8d55-6a2f9c0e41d7",
+    "url": "https://hooks.example/kariba",
+    "format": "standard",
+    "active": True,
+    "failing_since": None,
+    "created_at": "2027-01-07T18:30:00Z",
+}
+
+
+@example(url=SAMPLE["url"], format="standard")
+class NewWebhook(Body):
+    url = PublicUrl()
+    format = Choice(list(WEBHOOK_FORMATS), default="standard")
+
+
+@example(active=True)
+class WebhookChanges(Body):
+    active = Boolean(required=False)
+
+
+@example(**SAMPLE)
+class WebhookView(Answer):
+    id = serializers.CharField()
+    url = serializers.CharField()
+    format = OpenEnum(WEBHOOK_FORMATS)
+    active = serializers.BooleanField()
+    failing_since = serializers.DateTimeField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+@example(**SAMPLE, secret="whsec_" + "A" * 43 + "=")
+class CreatedWebhook(WebhookView):
+    secret = serializers.CharField(help_text="Signs each delivery. It is shown only now.")
+
+
+@example(
+    id="7c41e0aa-52d8-4b3f-9e16-d08b3a5f72c9",
+    type="your_turn",
+    status="waiting",
+    attempts=1,
+    error="The address answered with status 502.",
+    created_at="2027-01-07T18:30:00Z",
+    next_attempt_at="2027-01-07T18:30:05Z",
+    finished_at=None,
+)
+class WebhookDelivery(Answer):
+    id = serializers.CharField(help_text="Every attempt sends it as `webhook-id`.")
+    type = serializers.CharField()
+    status = OpenEnum(["waiting", "sent", "failed", "cancelled"])
+    attempts = serializers.IntegerField()
+    error = serializers.CharField(allow_null=True, help_text="Why the last attempt failed.")
+    created_at = serializers.DateTimeField()
+    next_attempt_at = serializers.DateTimeField(allow_null=True)
+    finished_at = serializers.DateTimeField(allow_null=True)
+
+
+def webhook_view(webhook: Webhook) -> Json:
+    return {name: getattr(webhook, name) for name in SAMPLE}
+
+
+def delivery_view(delivery: Delivery) -> Json:
+    return {
+        "id": delivery.id,
+        "type": delivery.notification.type,
+        "status": delivery.status,
+        "attempts": delivery.attempts,
+        "error": delivery.error or None,
+        "created_at": delivery.created_at,
+        "next_attempt_at": delivery.due_at,
+        "finished_at": delivery.finished_at,
+    }
+
+
+class WebhooksEndpoint(Endpoint):
+    @operation(
+        "list_webhooks", scope="account", query=PageQuery, answers={200: page_of(WebhookView)}
+    )
+    def get(self, request: Request, query: Json) -> Response:
+        """Your webhooks, oldest first."""
+        return page(request, query, self.user.webhooks.order_by("created_at", "id"), webhook_view)
+
+    @operation("create_webhook", scope="account", body=NewWebhook, answers={201: CreatedWebhook})
+    def post(self, request: Request, body: Json) -> Response:
+        """Have your notifications posted to an address."""
+        webhook = webhooks.create(self.user, body["url"], body["format"])
+        return Response({**webhook_view(webhook), "secret": webhook.secret}, 201)
+
+
+class WebhookEndpoint(Endpoint):
+    @operation("get_webhook", scope="account", answers={200: WebhookView}, errors=MISSING)
+    def get(self, request: Request, webhook_id: UUID) -> Response:
+        """One of your webhooks."""
+        return Response(webhook_view(webhooks.find(self.user, webhook_id)))
+
+    @operation(
+        "change_webhook",
+        scope="account",
+        body=WebhookChanges,
+        answers={200: WebhookView},
+        errors=MISSING,
+    )
+    def patch(self, request: Request, webhook_id: UUID, body: Json) -> Response:
+        """Switch a webhook off, or back on."""
+        if "active" in body:
+            webhooks.set_active(self.user, webhook_id, active=body["active"])
+        return Response(webhook_view(webhooks.find(self.user, webhook_id)))
+
+    @operation("delete_webhook", scope="account", answers={204: None}, errors=MISSING)
+    def delete(self, request: Request, webhook_id: UUID) -> Response:
+        """Delete a webhook, and its deliveries."""
+        webhooks.delete(self.user, webhook_id)
+        return Response(status=204)
+
+
+class WebhookTestEndpoint(Endpoint):
+    @operation("test_webhook", scope="account", answers={202: WebhookDelivery}, errors=MISSING)
+    def post(self, request: Request, webhook_id: UUID) -> Response:
+        """Send a message of the type `test`. The webhook's deliveries show how it went."""
+        return Response(delivery_view(webhooks.send_test(self.user, webhook_id)), 202)
+
+
+class WebhookDeliveriesEndpoint(Endpoint):
+    @operation(
+        "list_webhook_deliveries",
+        scope="account",
+        query=PageQuery,
+        answers={200: page_of(WebhookDelivery)},
+        errors=MISSING,
+    )
+    def get(self, request: Request, webhook_id: UUID, query: Json) -> Response:
+        """A webhook's deliveries, newest first."""
+        rows = webhooks.find(self.user, webhook_id).deliveries.select_related("notification")
+        return page(request, query, rows.order_by("-created_at", "id"), delivery_view)

@@ -1,0 +1,44 @@
+"""One attempt at a Web Push message (RFC 8030), encrypted for its browser (RFC 8291)."""
+
+from http import HTTPStatus
+
+from accounts.api.codec import to_json
+from games.notifications import vapid
+from games.notifications.models import Delivery, PushSubscription
+from games.notifications.transports import formats, guarded_http
+from games.notifications.transports.base import GiveUp, Message, TryLater
+
+KEEP_SECONDS = 24 * 3600  # at the push service, for a device that is off
+GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+
+
+def send(delivery: Delivery, message: Message) -> None:
+    subscription = delivery.subscription
+    assert subscription is not None
+    body = _encrypted(subscription, to_json(formats.push(message)))
+    answer = guarded_http.post(subscription.endpoint, body, _headers(subscription, message))
+    if answer.status_code in GONE:
+        PushSubscription.objects.filter(pk=subscription.pk).delete()
+    if answer.is_server_error or answer.status_code in BUSY:
+        raise TryLater(guarded_http.refused(answer), guarded_http.retry_after(answer))
+    if not answer.is_success:
+        raise GiveUp(guarded_http.refused(answer))
+
+
+def _encrypted(subscription: PushSubscription, payload: bytes) -> bytes:
+    from pywebpush import WebPusher  # noqa: PLC0415 (it loads two HTTP libraries)
+
+    keys = {"p256dh": subscription.p256dh, "auth": subscription.auth}
+    pusher = WebPusher({"endpoint": subscription.endpoint, "keys": keys})
+    return bytes(pusher.encode(payload)["body"])
+
+
+def _headers(subscription: PushSubscription, message: Message) -> dict[str, str]:
+    return {
+        "Authorization": vapid.authorization(subscription.endpoint),
+        "Content-Encoding": "aes128gcm",
+        "Content-Type": "application/octet-stream",
+        "TTL": str(KEEP_SECONDS),
+        "Urgency": "high" if message.type == "deadline_near" else "normal",
+    }

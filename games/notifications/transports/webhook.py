@@ -1,0 +1,35 @@
+"""One attempt at a webhook, signed by the Standard Webhooks spec."""
+
+from http import HTTPStatus
+
+import standardwebhooks
+from django.utils import timezone
+
+from accounts.api.codec import to_json
+from games.notifications import webhooks
+from games.notifications.models import Delivery
+from games.notifications.transports import formats, guarded_http
+from games.notifications.transports.base import GiveUp, Message, TryLater
+
+
+def send(delivery: Delivery, message: Message) -> None:
+    webhook = delivery.webhook
+    assert webhook is not None
+    body = to_json(formats.WEBHOOK_FORMATS[webhook.format](message))
+    answer = guarded_http.post(webhook.url, body, _headers(str(delivery.id), webhook.secret, body))
+    if answer.status_code == HTTPStatus.GONE:
+        webhooks.switch_off(webhook)
+        raise GiveUp(guarded_http.refused(answer))
+    if not answer.is_success:
+        raise TryLater(guarded_http.refused(answer), guarded_http.retry_after(answer))
+
+
+def _headers(delivery_id: str, secret: str, body: bytes) -> dict[str, str]:
+    now = timezone.now()
+    signature = standardwebhooks.Webhook(secret).sign(delivery_id, now, body.decode())
+    return {
+        "Content-Type": "application/json",
+        "webhook-id": delivery_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": signature,
+    }

@@ -1,0 +1,93 @@
+"""A user's webhooks: adding, testing, and switching off one that keeps failing."""
+
+import base64
+import secrets
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.background import nudge
+from accounts.errors import Refusal, invalid
+from accounts.models import User
+from games.notifications import outbox
+from games.notifications.models import Delivery, Notification, Webhook
+
+MAX_WEBHOOKS = 10
+# Both must be reached: neither a busy hour nor two stray failures switch a webhook off.
+MAX_FAILURES, MAX_FAILING = 10, timedelta(days=1)
+
+
+@transaction.atomic
+def create(user: User, url: str, format_name: str) -> Webhook:
+    """`url` has passed the address guard."""
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    if user.webhooks.count() >= MAX_WEBHOOKS:
+        detail = _("You may have %(most)d webhooks. Delete one first.") % {"most": MAX_WEBHOOKS}
+        raise invalid("url", "too_many", detail)
+    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+    return Webhook.objects.create(user=user, url=url, format=format_name, secret=secret)
+
+
+def find(user: User, webhook_id: UUID, *, lock: bool = False) -> Webhook:
+    rows = Webhook.objects.select_for_update(no_key=True) if lock else Webhook.objects.all()
+    if webhook := rows.filter(user=user, pk=webhook_id).first():
+        return webhook
+    raise Refusal("not_found", _("You have no such webhook."))
+
+
+@transaction.atomic
+def delete(user: User, webhook_id: UUID) -> None:
+    find(user, webhook_id, lock=True).delete()
+
+
+@transaction.atomic
+def set_active(user: User, webhook_id: UUID, *, active: bool) -> None:
+    webhook = find(user, webhook_id, lock=True)
+    if webhook.active != active:
+        webhook.active, webhook.failures, webhook.failing_since = active, 0, None
+        webhook.save(update_fields=["active", "failures", "failing_since"])
+
+
+@transaction.atomic
+def send_test(user: User, webhook_id: UUID) -> Delivery:
+    """It stays out of the inbox, and replaces an earlier test that is still being tried."""
+    webhook, now = find(user, webhook_id, lock=True), timezone.now()
+    if not webhook.active:
+        raise invalid("active", "switched_off", _("This webhook is off. Switch it on first."))
+    earlier = webhook.deliveries.filter(status="waiting", notification__type="test")
+    earlier.update(status="cancelled", due_at=None, finished_at=now)
+    notification = Notification.objects.create(user=user, type="test")
+    nudge("deliveries.sweep")
+    return notification.deliveries.create(channel="webhook", webhook=webhook, due_at=now)
+
+
+def note_success(webhook: Webhook) -> None:
+    if _row(webhook).filter(failures__gt=0).exists():
+        with transaction.atomic():
+            _row(webhook).update(failures=0, failing_since=None)
+
+
+@transaction.atomic
+def note_failure(webhook: Webhook) -> None:
+    fresh, now = _row(webhook).select_for_update(no_key=True).first(), timezone.now()
+    if fresh is None:
+        return
+    failures, since = fresh.failures + 1, fresh.failing_since or now
+    _row(webhook).update(failures=failures, failing_since=since)
+    if failures >= MAX_FAILURES and now - since >= MAX_FAILING:
+        switch_off(fresh)
+
+
+@transaction.atomic
+def switch_off(webhook: Webhook) -> None:
+    """Its owner is told once, however many attempts fail together."""
+    if _row(webhook).filter(active=True).update(active=False):
+        outbox.tell(webhook.user, "webhook_disabled", {"webhook": str(webhook.pk)})
+
+
+def _row(webhook: Webhook) -> QuerySet[Webhook]:
+    return Webhook.objects.filter(pk=webhook.pk)
