@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
@@ -34,6 +35,14 @@ class Notification(models.Model):
 
     def __str__(self) -> str:
         return f"{self.type} {self.id}"
+
+    def is_current(self, now: datetime) -> bool:
+        """A call to move holds only while that turn lasts. Other news stays true."""
+        if self.match is None or self.type not in ("your_turn", "deadline_near"):
+            return True
+        if self.match.status != "active" or self.match.turn != self.turn:
+            return False
+        return self.type == "your_turn" or bool(self.match.deadline and self.match.deadline > now)
 
 
 class Webhook(models.Model):

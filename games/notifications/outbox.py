@@ -1,20 +1,107 @@
 """Writing down who must be told what, in the transaction of its cause."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
+from accounts.background import nudge
 from accounts.models import User
+from games.engine import events
 from games.engine.payloads import Json
-from games.notifications.models import Notification
+from games.engine.state import State
+from games.notifications import reminders
+from games.notifications.models import Delivery, Notification
 from games.table import Entry, Table
+
+TASK = "deliveries.sweep"
 
 
 def queue(table: Table, added: Sequence[Entry]) -> None:
-    """The notifications that these new entries cause."""
+    """The notifications that these new entries cause. For a move, it costs one insert."""
+    now = added[-1].at
+    news = [*_news(table, added), *_your_turn(table, added)]
+    for place, notification in enumerate(news):
+        notification.at = now + timedelta(microseconds=place)  # the inbox keeps their order
+        notification.due_at = now
+    if rows := [*news, *_reminder(table, added, now)]:
+        Notification.objects.bulk_create(rows)
+        nudge(TASK)
 
 
+@transaction.atomic
 def tell(user: User, kind: str, data: Json | None = None) -> Notification:
     """A notification that is about no match."""
     now = timezone.now()
+    nudge(TASK)
     return Notification.objects.create(user=user, type=kind, data=data, at=now, due_at=now)
+
+
+@transaction.atomic
+def reschedule_reminders(user: User) -> None:
+    """Call it when preferences or the time zone change. Held mail is judged again too."""
+    reminders.reschedule(user)
+    now = timezone.now()
+    Delivery.objects.filter(notification__user=user, attempts=0, due_at__gt=now).update(due_at=now)
+    nudge(TASK)
+
+
+def _news(table: Table, added: Sequence[Entry]) -> Iterator[Notification]:
+    for entry in added:
+        for kind, seat, turn in _caused_by(entry.event, table.state):
+            if user := table.seats[seat].user:
+                yield Notification(
+                    user=user, type=kind, match=table.match, seq=entry.seq, turn=turn
+                )
+
+
+def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | None]]:
+    """The type, the seat to tell, and the turn that it is about."""
+    everyone = range(len(state.seats))
+    match event:
+        case events.GameStarted(game_number=1):
+            return [("match_started", seat, None) for seat in everyone]
+        case events.MovePlayed(auto=True) if state.seats[event.seat].status == "playing":
+            return [("stand_in_moved", event.seat, event.turn)]
+        case events.PlayerForfeited(reason="timed_out"):
+            return [("timed_out", event.seat, event.turn)]
+        case events.MatchFinished() | events.MatchAborted():
+            return [("match_finished", seat, None) for seat in everyone]
+    return []
+
+
+def _your_turn(table: Table, added: Sequence[Entry]) -> Iterator[Notification]:
+    if (user := _mover(table)) and _begins_turn(added):
+        yield _about_turn("your_turn", user, table)
+
+
+def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[Notification]:
+    """A move leaves the last turn's reminder where it is: that is dropped when it falls due."""
+    user, deadline = _mover(table), table.deadline
+    if not (user and deadline):
+        return
+    if not _begins_turn(added):
+        if not any(isinstance(entry.event, events.DeadlineMoved) for entry in added):
+            return
+        reminders.withdraw(user, table)
+        if reminders.already_given(user, table, deadline):
+            return
+    reminder = _about_turn(reminders.TYPE, user, table)
+    reminder.data = {"deadline": deadline.isoformat()}
+    reminder.due_at = reminders.due_at(user, deadline, table.state.settings.turn_seconds, now)
+    yield reminder
+
+
+def _about_turn(kind: str, user: User, table: Table) -> Notification:
+    seq, turn = table.position.last.seq, table.state.turn
+    return Notification(user=user, type=kind, match=table.match, seq=seq, turn=turn)
+
+
+def _mover(table: Table) -> User | None:
+    seat = table.state.to_move
+    return None if seat is None else table.seats[seat].user
+
+
+def _begins_turn(added: Sequence[Entry]) -> bool:
+    return any(isinstance(entry.event, events.GameStarted | events.MovePlayed) for entry in added)

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.support.api import start
 
 # Each includes the query for the token. A move also counts its transaction's start and end.
-CEILINGS = {"move": 8, "view": 3, "list": 3}
+CEILINGS = {"move": 9, "view": 3, "list": 3}
 
 
 def queries(call, *args):

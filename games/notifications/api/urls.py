@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from games.notifications.api import inbox, preferences
+
+urlpatterns = [
+    path("me/notifications", inbox.InboxEndpoint.as_view()),
+    path("me/notifications/read", inbox.ReadEndpoint.as_view()),
+    path("me/preferences", preferences.PreferencesEndpoint.as_view()),
+]

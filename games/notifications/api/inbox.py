@@ -1,0 +1,111 @@
+"""The caller's notifications, and how their deliveries went."""
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import preferences
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.paging import MAX_LIMIT, PageQuery, page, page_of
+from accounts.api.shapes import Answer, Body, Json, OpenEnum, example
+from games.notifications import inbox
+from games.notifications.models import Delivery, Notification
+
+SAMPLE_ID = "0b9c2f4e-6a1d-4c7b-8e35-92d7f1a4c608"
+
+
+class NotificationDelivery(Answer):
+    id = serializers.CharField()
+    channel = OpenEnum(preferences.CHANNELS)
+    status = OpenEnum(["waiting", "sent", "failed", "cancelled"])
+    attempts = serializers.IntegerField()
+    error = serializers.CharField(allow_null=True, help_text="Why the last attempt failed.")
+
+
+@example(
+    id=SAMPLE_ID,
+    type="your_turn",
+    match="7e4a1c90-3b2d-4f68-a5c1-d08b6e2f9a37",
+    turn=4,
+    data={},
+    at="2027-01-07T18:30:00Z",
+    read=False,
+    deliveries=[],
+)
+class Notice(Answer):
+    id = serializers.CharField()
+    type = OpenEnum(preferences.TYPES)
+    match = serializers.CharField(allow_null=True, help_text="The match's id.")
+    turn = serializers.IntegerField(allow_null=True)
+    data = serializers.DictField(help_text="Further facts, which depend on the type.")  # type: ignore[assignment]
+    at = serializers.DateTimeField()
+    read = serializers.BooleanField()
+    deliveries = NotificationDelivery(many=True)
+
+
+@example(unread=1)
+class Unread(Answer):
+    unread = serializers.IntegerField(help_text="In the whole inbox.")
+
+
+@example(results=[Notice.sample], next=None, unread=1)
+class Inbox(page_of(Notice), Unread):  # type: ignore[misc]
+    pass
+
+
+class InboxQuery(PageQuery):
+    unread = serializers.BooleanField(default=False, help_text="Leave out what has been read.")
+
+
+class Id(serializers.UUIDField):
+    def to_internal_value(self, data: object) -> object:  # type: ignore[override]
+        if not isinstance(data, str):  # DRF would read a number as an id
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+@example(ids=[SAMPLE_ID])
+class ReadNotices(Body):
+    ids = serializers.ListField(child=Id(), required=False, max_length=MAX_LIMIT)
+    match = Id(required=False, help_text="Only those about this match.")
+
+
+def notice_view(notification: Notification) -> Json:
+    return {
+        "id": notification.id,
+        "type": notification.type,
+        "match": notification.match_id,
+        "turn": notification.turn,
+        "data": notification.data or {},
+        "at": notification.at,
+        "read": notification.read,
+        "deliveries": [_delivery_view(each) for each in notification.deliveries.all()],
+    }
+
+
+def _delivery_view(delivery: Delivery) -> Json:
+    return {
+        "id": delivery.id,
+        "channel": delivery.channel,
+        "status": delivery.status,
+        "attempts": delivery.attempts,
+        "error": delivery.error or None,
+    }
+
+
+class InboxEndpoint(Endpoint):
+    @operation("list_notifications", scope="read", query=InboxQuery, answers={200: Inbox})
+    def get(self, request: Request, query: Json) -> Response:
+        """Your notifications, newest first."""
+        rows = inbox.unread(self.user) if query["unread"] else inbox.of(self.user)
+        response = page(request, query, rows.prefetch_related("deliveries"), notice_view)
+        response.data["unread"] = inbox.unread(self.user).count()
+        return response
+
+
+class ReadEndpoint(Endpoint):
+    @operation("read_notifications", scope="play", body=ReadNotices, answers={200: Unread})
+    def post(self, request: Request, body: Json) -> Response:
+        """Mark notifications as read: those that you name, or else all."""
+        inbox.mark_read(self.user, **body)
+        return Response({"unread": inbox.unread(self.user).count()})

@@ -1,0 +1,101 @@
+"""Handing due notifications to their readers' channels, and saying when each may go."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import preferences
+from games.notifications import reminders
+from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
+
+BATCH = 200
+
+Target = Webhook | PushSubscription
+
+
+def hand_out() -> bool:
+    """Gives one batch its deliveries, in a fixed number of queries. Says whether more may wait."""
+    now = timezone.now()
+    due = Notification.objects.filter(due_at__lte=now)
+    if not due.exists():  # an idle sweep takes no lock
+        return False
+    with transaction.atomic():
+        locked = due.select_for_update(skip_locked=True, no_key=True, of=["self"])
+        batch = list(locked.select_related("user", "match").order_by("due_at")[:BATCH])
+        current = [each for each in batch if each.is_current(now)]
+        Delivery.objects.bulk_create(_deliveries(current, now))
+        Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)
+        _admit_reminders(batch, now)
+    return len(batch) == BATCH
+
+
+def is_wanted(delivery: Delivery, now: datetime) -> bool:
+    """Asked when a delivery is made, and again before every attempt."""
+    notification, user = delivery.notification, delivery.notification.user
+    if notification.type == "test":
+        return True
+    if delivery.channel == "email" and not (user.email and user.email_verified):
+        return False
+    if delivery.webhook and not delivery.webhook.active:
+        return False
+    wants = preferences.wants(user, notification.type, delivery.channel)
+    return wants and user.is_active and notification.is_current(now)
+
+
+def earliest(delivery: Delivery, now: datetime) -> datetime:
+    """`now`, unless the mail's delay, the digest or quiet hours hold it."""
+    if delivery.channel == "webhook":
+        return now
+    moment = max(now, digest_time(delivery) or _after_delay(delivery))
+    quiet = preferences.quiet_period(delivery.notification.user, moment)
+    return quiet[1] if quiet else moment
+
+
+def digest_time(delivery: Delivery) -> datetime | None:
+    if delivery.channel != "email" or delivery.notification.type == reminders.TYPE:
+        return None
+    return preferences.next_digest(delivery.notification.user, delivery.created_at)
+
+
+def _after_delay(delivery: Delivery) -> datetime:
+    """A player who is at the table moves within the delay, and so gets no mail."""
+    waits = delivery.channel == "email" and delivery.notification.type == "your_turn"
+    return delivery.created_at + timedelta(seconds=settings.EMAIL_DELAY_SECONDS if waits else 0)
+
+
+def _admit_reminders(batch: Sequence[Notification], now: datetime) -> None:
+    """A reminder enters the inbox only now, and not at all if its turn is over."""
+    outside = {each.pk: each.is_current(now) for each in batch if each.at is None}
+    Notification.objects.filter(pk__in=[pk for pk in outside if outside[pk]]).update(at=now)
+    Notification.objects.filter(pk__in=[pk for pk in outside if not outside[pk]]).delete()
+
+
+def _deliveries(notifications: Sequence[Notification], now: datetime) -> Iterator[Delivery]:
+    targets = _targets({each.user_id for each in notifications})
+    for notification in notifications:
+        for delivery in map(_through, [None, *targets[notification.user_id]]):
+            delivery.notification = notification
+            delivery.created_at = notification.due_at or now
+            if is_wanted(delivery, now):
+                delivery.due_at = _after_delay(delivery)  # other holds are judged one by one
+                yield delivery
+
+
+def _through(target: Target | None) -> Delivery:
+    if isinstance(target, Webhook):
+        return Delivery(channel="webhook", webhook=target)
+    return Delivery(channel="push" if target else "email", subscription=target)
+
+
+def _targets(user_ids: set[UUID]) -> dict[UUID, list[Target]]:
+    targets: dict[UUID, list[Target]] = defaultdict(list)
+    for webhook in Webhook.objects.filter(user__in=user_ids):
+        targets[webhook.user_id].append(webhook)
+    for subscription in PushSubscription.objects.filter(user__in=user_ids):
+        targets[subscription.user_id].append(subscription)
+    return targets

@@ -1,0 +1,77 @@
+"""One attempt at a delivery or a letter: lease, commit, check again, send."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from django.utils import timezone
+
+from accounts import letters
+from accounts.models import Letter
+from games.notifications import channels, leases, messages, reminders, webhooks
+from games.notifications.models import Delivery
+from games.notifications.transports import email, push, webhook
+from games.notifications.transports.base import GiveUp, TryLater
+
+logger = logging.getLogger(__name__)
+
+TRANSPORTS = {"email": email, "webhook": webhook, "push": push}
+RELATED = ("notification__user", "notification__match", "webhook", "subscription")
+
+
+def send_letter(letter: Letter) -> None:
+    if taken := leases.take(Letter.objects.filter(pk=letter.pk).select_related("user")):
+        _attempt(taken, lambda: letters.send(taken[0]))
+
+
+def send(delivery: Delivery) -> None:
+    """A mail for a digest takes the reader's other due mails with it."""
+    rows = Delivery.objects.select_related(*RELATED)
+    if channels.digest_time(delivery):
+        theirs = rows.filter(channel="email", notification__user=delivery.notification.user_id)
+        taken = leases.take(theirs.exclude(notification__type=reminders.TYPE), together=True)
+        if ready := _checked(taken):
+            _attempt(ready, lambda: _send_digest(ready))
+    elif ready := _checked(leases.take(rows.filter(pk=delivery.pk))):
+        _attempt(ready, lambda: _send_one(ready[0]))
+
+
+def _checked(taken: Sequence[Delivery]) -> list[Delivery]:
+    now, ready = timezone.now(), []
+    for delivery in taken:
+        if not channels.is_wanted(delivery, now):
+            leases.cancel(delivery)
+        elif (moment := channels.earliest(delivery, now)) > now:
+            leases.hold(delivery, moment)
+        else:
+            ready.append(delivery)
+    return ready
+
+
+def _attempt(rows: Sequence[leases.Row], act: Callable[[], None]) -> None:
+    failure: TryLater | GiveUp | None = None
+    try:
+        if min(row.attempts for row in rows) > leases.ATTEMPTS:  # it may be what stops workers
+            raise GiveUp("The last attempt was cut short.")
+        act()
+    except (TryLater, GiveUp) as error:
+        failure = error
+    except Exception:
+        logger.exception("Could not send %s.", rows[0])
+        failure = TryLater("Something went wrong on this server.")
+    leases.settle(rows, failure)
+
+
+def _send_digest(deliveries: list[Delivery]) -> None:
+    email.send_digest(deliveries, [messages.compose(each.notification) for each in deliveries])
+
+
+def _send_one(delivery: Delivery) -> None:
+    message = messages.compose(delivery.notification)
+    try:
+        TRANSPORTS[delivery.channel].send(delivery, message)
+    except (TryLater, GiveUp):
+        if delivery.webhook:
+            webhooks.note_failure(delivery.webhook)
+        raise
+    if delivery.webhook:
+        webhooks.note_success(delivery.webhook)

@@ -1,0 +1,28 @@
+"""What a player has been told, and what they have read."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.models import User
+from games.notifications.models import Notification
+
+
+def of(user: User) -> QuerySet[Notification]:
+    return user.notifications.filter(at__isnull=False).order_by("-at", "-id")
+
+
+def unread(user: User) -> QuerySet[Notification]:
+    return of(user).filter(read=False)
+
+
+@transaction.atomic
+def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None = None) -> None:
+    rows = unread(user)
+    if ids is not None:
+        rows = rows.filter(pk__in=ids)
+    if match is not None:
+        rows = rows.filter(match=match)
+    rows.update(read=True)

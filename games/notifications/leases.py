@@ -1,0 +1,73 @@
+"""Taking a row for one attempt, and writing down how it went.
+
+A lease moves `due_at` ahead and counts the attempt. If its worker dies, the row falls due again.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from accounts.models import Letter
+from games.notifications.models import Delivery
+from games.notifications.transports.base import GiveUp, TryLater
+
+LEASE = timedelta(seconds=30)
+RETRY_SECONDS = (3, 30, 120, 600, 3600, 4 * 3600, 12 * 3600)
+ATTEMPTS = len(RETRY_SECONDS) + 1
+
+Row = Delivery | Letter
+R = TypeVar("R", Delivery, Letter)
+
+
+@transaction.atomic
+def take(rows: QuerySet[R], *, together: bool = False) -> list[R]:
+    """Those of `rows` that are due and free. `together` keeps two workers from sharing them out."""
+    now = timezone.now()
+    locked = rows.select_for_update(skip_locked=not together, no_key=True, of=["self"])
+    taken = list(locked.filter(due_at__lte=now).order_by("created_at", "pk"))
+    mine = rows.model.objects.filter(pk__in=[row.pk for row in taken])
+    mine.update(due_at=now + LEASE, attempts=F("attempts") + 1)
+    for row in taken:
+        row.attempts += 1
+    return taken
+
+
+@transaction.atomic
+def settle(rows: Sequence[Row], failure: TryLater | GiveUp | None) -> None:
+    now = timezone.now()  # one moment, so that a digest's rows stay together
+    for row in rows:
+        if failure is None:
+            finish(row, "sent")
+        elif isinstance(failure, GiveUp) or row.attempts >= ATTEMPTS:
+            finish(row, "failed", _reason(failure))
+        else:
+            wait = max(RETRY_SECONDS[row.attempts - 1], min(failure.seconds, RETRY_SECONDS[-1]))
+            _change(row, due_at=now + timedelta(seconds=wait), error=_reason(failure))
+
+
+def finish(row: Row, status: str, error: str = "") -> None:
+    _change(row, status=status, error=error, due_at=None, finished_at=timezone.now())
+
+
+def cancel(row: Row) -> None:
+    now = timezone.now()
+    _change(row, status="cancelled", attempts=row.attempts - 1, due_at=None, finished_at=now)
+
+
+def hold(row: Row, until: datetime) -> None:
+    _change(row, attempts=row.attempts - 1, due_at=until)
+
+
+@transaction.atomic
+def _change(row: Row, **columns: Any) -> None:
+    """Does nothing if the row is gone, or if another worker has taken it since."""
+    type(row).objects.filter(pk=row.pk, attempts=row.attempts, status="waiting").update(**columns)
+
+
+def _reason(failure: Exception) -> str:
+    """It may quote another server, whose bytes the database need not accept."""
+    return "".join(each if each.isprintable() else " " for each in str(failure)[:200])

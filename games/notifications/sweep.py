@@ -1,0 +1,109 @@
+"""Sending whatever is due. Any number of threads and workers may do so at once."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db import InterfaceError, OperationalError
+from django.utils import timezone
+
+from accounts.background import nudge
+from accounts.models import Letter
+from games.notifications import channels, delivery, leases, outbox
+from games.notifications.models import Delivery
+from games.notifications.transports.base import TryLater
+
+logger = logging.getLogger(__name__)
+
+RUN_SECONDS = 5
+AT_ONCE = {"email": 2, "webhook": 3, "push": 2}  # in all, fewer than a worker's threads
+
+
+def sweep() -> bool:
+    """Says whether work may be left."""
+    stop_at = time.monotonic() + RUN_SECONDS
+    more = True
+    while more and time.monotonic() < stop_at:
+        more = channels.hand_out()
+        while time.monotonic() < stop_at and _send_next():
+            pass
+    return time.monotonic() >= stop_at
+
+
+def _send_next() -> bool:
+    due = [*_due_letters(), *_due_deliveries()]
+    if not due:
+        return False
+    if len(due) > 1:
+        nudge(outbox.TASK)  # another thread goes on while this one waits for an answer
+    with _lines.taken(due[0]) as free, _postponed_if_bad(due[0]):
+        if free and isinstance(due[0], Letter):
+            delivery.send_letter(due[0])
+        elif free and isinstance(due[0], Delivery):
+            delivery.send(due[0])
+    return True
+
+
+def _due_letters() -> list[Letter]:
+    if "email" in _lines.full():
+        return []
+    return list(Letter.objects.filter(due_at__lte=timezone.now()).order_by("due_at")[:2])
+
+
+def _due_deliveries() -> list[Delivery]:
+    due = Delivery.objects.filter(due_at__lte=timezone.now()).exclude(channel__in=_lines.full())
+    busy = _lines.targets()
+    free = due.exclude(webhook__in=busy).exclude(subscription__in=busy)
+    return list(free.select_related("notification__user").order_by("due_at", "created_at")[:2])
+
+
+@contextmanager
+def _postponed_if_bad(row: leases.Row) -> Iterator[None]:
+    """A row that cannot even be judged must not stay at the head of the queue."""
+    try:
+        yield
+    except (InterfaceError, OperationalError):
+        raise
+    except Exception:
+        logger.exception("Could not judge %s.", row)
+        taken = leases.take(type(row).objects.filter(pk=row.pk))  # type: ignore[type-var]
+        leases.settle(taken, TryLater("Something went wrong on this server."))
+
+
+class _Lines:
+    """What this process is sending. No channel gets every thread, and no receiver gets two."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.busy: dict[UUID, str] = {}
+
+    def targets(self) -> list[UUID]:
+        with self.lock:
+            return list(self.busy)
+
+    def full(self) -> list[str]:
+        with self.lock:
+            counts = Counter(self.busy.values())
+        return [channel for channel, most in AT_ONCE.items() if counts[channel] >= most]
+
+    @contextmanager
+    def taken(self, row: leases.Row) -> Iterator[bool]:
+        target, channel = row.pk, "email"
+        if isinstance(row, Delivery):
+            target, channel = row.webhook_id or row.subscription_id or row.pk, row.channel
+        with self.lock:
+            if free := target not in self.busy and channel not in self.full():
+                self.busy[target] = channel
+        try:
+            yield free
+        finally:
+            if free:
+                with self.lock:
+                    del self.busy[target]
+
+
+_lines = _Lines()

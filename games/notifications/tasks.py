@@ -1,0 +1,15 @@
+"""Celery's doorway to the deliveries."""
+
+from celery import shared_task
+
+from accounts.background import nudge
+from games.notifications.outbox import TASK
+
+
+@shared_task(name=TASK)
+def sweep() -> None:
+    # Only the worker of this queue needs the transports in its memory.
+    from games.notifications import sweep as service  # noqa: PLC0415
+
+    if service.sweep():
+        nudge(TASK)
