@@ -23,7 +23,8 @@ DOCUMENT = json.loads(schema_json())
 CONFIG = schemathesis.Config.from_dict(
     {"seed": 1, "generation": {"database": "none", "with-security-parameters": False}}
 )
-schema = schemathesis.openapi.from_dict(DOCUMENT, config=CONFIG)
+# A stream never ends, so it has tests of its own.
+schema = schemathesis.openapi.from_dict(DOCUMENT, config=CONFIG).exclude(path_regex="/stream$")
 OPERATIONS = {each.ok().label: each.ok() for each in schema.get_all_operations()}
 
 

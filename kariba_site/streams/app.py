@@ -1,0 +1,102 @@
+"""The ASGI application that keeps streams open. Other requests pass straight through."""
+
+import asyncio
+import contextlib
+import signal
+from collections.abc import Awaitable, Callable, Mapping
+from types import FrameType
+from typing import Any
+
+from kariba_site.server.bridge import Headers, Receive, Scope, Send
+from kariba_site.streams.poller import Poller
+from kariba_site.streams.stream import GRANT_HEADER, Grant, Stream
+
+HEARTBEAT_SECONDS = 15.0
+STALL_SECONDS = 30.0
+
+
+class Streams:
+    def __init__(self, inner: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
+        self.inner = inner
+        self.poller = Poller()
+        self.open: set[Stream] = set()
+        self.hears_stop = self.stopping = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not scope["path"].endswith(("/stream", "/stream/")):
+            return await self.inner(scope, receive, send)
+        self._listen_for_stop()
+        headers = await self._ask_django(scope, receive, send)
+        if grant := dict(headers).get(GRANT_HEADER.encode()):
+            private = (GRANT_HEADER.encode(), b"content-length")
+            public = [header for header in headers if header[0].lower() not in private]
+            await self._serve(Grant.from_header(grant), public, scope, receive, send)
+        return None
+
+    async def _ask_django(self, scope: Scope, receive: Receive, send: Send) -> Headers:
+        """The headers of an answer that grants a stream. Any other answer goes to the client."""
+        granted: Headers = []
+
+        async def hold_back(part: Mapping[str, Any]) -> None:
+            if GRANT_HEADER.encode() in dict(part.get("headers", ())):
+                granted.extend(part["headers"])
+            if not granted:
+                await send(part)
+
+        await self.inner(scope, receive, hold_back)
+        return granted
+
+    async def _serve(
+        self, grant: Grant, headers: Headers, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        stream = Stream(grant)
+        if self.stopping or scope["method"] == "HEAD":
+            stream.end()
+        self.open.add(stream)
+        self.poller.add(stream)
+        leaving = asyncio.create_task(_end_on_disconnect(stream, receive))
+        try:
+            with contextlib.suppress(TimeoutError):
+                await _relay(stream, headers, send)
+        finally:
+            leaving.cancel()
+            self.open.discard(stream)
+            self.poller.remove(stream)
+
+    def _listen_for_stop(self) -> None:
+        """Uvicorn waits for answers to end, and does not tell them that it is stopping."""
+        if not self.hears_stop:
+            self.hears_stop = True
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self._stop_at(number)
+
+    def _stop_at(self, number: int) -> None:
+        uvicorns = signal.getsignal(number)
+        if not callable(uvicorns):
+            return
+
+        def stop(number: int, frame: FrameType | None) -> None:
+            self.stopping = True
+            for stream in list(self.open):
+                stream.end()
+            uvicorns(number, frame)
+
+        signal.signal(number, stop)
+
+
+async def _relay(stream: Stream, headers: Headers, send: Send) -> None:
+    # The head waits for the feed, so a client that has it will miss nothing.
+    text = await stream.read(HEARTBEAT_SECONDS)
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    while True:
+        async with asyncio.timeout(STALL_SECONDS):
+            await send({"type": "http.response.body", "body": text, "more_body": bool(text)})
+        if not text:
+            return
+        text = await stream.read(HEARTBEAT_SECONDS)
+
+
+async def _end_on_disconnect(stream: Stream, receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    stream.end()

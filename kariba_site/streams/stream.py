@@ -1,0 +1,73 @@
+"""One open stream: what it may read, and the text that waits for its reader."""
+
+import asyncio
+import json
+from typing import NamedTuple, Self
+from uuid import UUID
+
+from accounts.api.codec import to_json
+from accounts.api.shapes import Json
+
+GRANT_HEADER = "kariba-stream-grant"  # from Django to `app`, which never lets it out
+HEARTBEAT = b": still here\n\n"
+MAX_WAITING_BYTES = 256 * 1024
+
+
+class Grant(NamedTuple):
+    token_id: UUID
+    user_id: UUID
+    match_id: UUID | None  # None: all of the user's matches
+    after: int | None
+
+    def to_header(self) -> str:
+        return to_json(self).decode()
+
+    @classmethod
+    def from_header(cls, header: bytes) -> Self:
+        token_id, user_id, match_id, after = json.loads(header)
+        return cls(UUID(token_id), UUID(user_id), match_id and UUID(match_id), after)
+
+
+def message(data: Json, event_id: int | None = None) -> bytes:
+    """One with no id leaves the reader's place as it was."""
+    place = b"" if event_id is None else b"id: %d\n" % event_id
+    return b"%sdata: %s\n\n" % (place, to_json(data))
+
+
+class Stream:
+    """Any thread may `write` and `end`. Only the event loop may `read`."""
+
+    def __init__(self, grant: Grant) -> None:
+        self.grant = grant
+        self.seq = grant.after or 0  # of the last event written; the feed keeps it
+        self.ended = False
+        self._loop = asyncio.get_running_loop()
+        self._waiting = bytearray()
+        self._stirred = asyncio.Event()
+
+    def write(self, text: bytes) -> None:
+        self._loop.call_soon_threadsafe(self._add, text)
+
+    def end(self) -> None:
+        self._loop.call_soon_threadsafe(self._end)
+
+    async def read(self, patience: float) -> bytes:
+        """What is waiting, or a heartbeat after `patience` seconds. Empty at the end."""
+        if not (self._waiting or self.ended):
+            self._stirred.clear()
+            timer = self._loop.call_later(patience, self._add, HEARTBEAT)
+            await self._stirred.wait()
+            timer.cancel()
+        text, self._waiting = bytes(self._waiting), bytearray()
+        return text
+
+    def _add(self, text: bytes) -> None:
+        if len(self._waiting) > MAX_WAITING_BYTES:
+            self._end()  # the reader loses nothing: it resumes from its last id
+        if text and not self.ended:
+            self._waiting += text
+            self._stirred.set()
+
+    def _end(self) -> None:
+        self.ended = True
+        self._stirred.set()
