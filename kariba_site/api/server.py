@@ -21,9 +21,10 @@ from accounts.api.shapes import Answer, example
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
+from games.notifications import vapid, webhooks
 from kariba_site import __version__
 
-FEATURES = ["matches", "records"]
+FEATURES = ["matches", "records", "webhooks", "push", "streams"]
 
 
 def limits() -> dict[str, int]:
@@ -37,6 +38,7 @@ def limits() -> dict[str, int]:
         "max_body_bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         "max_body_depth": codec.MAX_DEPTH,
         "max_page_size": paging.MAX_LIMIT,
+        "max_webhooks": webhooks.MAX_WEBHOOKS,
     }
 
 
@@ -59,6 +61,7 @@ class Links(Answer):
     animals=[{"number": 1, "name": "mouse"}],
     variants=["standard", "open_play"],
     limits={"max_players": 4},
+    vapid_public_key="BGLZd52-6bBTQEJ0LTq1TK3B0jiYD86X27TdncHbb7OT...",
     links={"docs": "https://kariba.example/api/v1/docs"}
     | dict.fromkeys(["terms", "privacy", "contact"]),
 )
@@ -69,6 +72,7 @@ class Server(Answer):
     animals = AnimalName(many=True)
     variants = serializers.ListField(child=serializers.CharField())
     limits = serializers.DictField(child=serializers.IntegerField())
+    vapid_public_key = serializers.CharField(help_text="To subscribe to Web Push with.")
     links = Links()
 
 
@@ -83,6 +87,7 @@ class ServerEndpoint(Endpoint):
             "animals": [{"number": animal, "name": animal.name.lower()} for animal in ANIMALS],
             "variants": get_args(match_settings.Variant),
             "limits": limits(),
+            "vapid_public_key": vapid.public_key(),
             "links": {
                 "docs": f"{settings.BASE_URL}/api/v1/docs",
                 "terms": settings.TERMS_URL or None,
