@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import parseaddr
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -31,6 +31,14 @@ class Section(NamedTuple):
     action: str  # the link's words
 
 
+class Mail(EmailMultiAlternatives):
+    def message(self) -> Any:
+        """Unfolded, since some readers miss a List-Unsubscribe that starts on a new line."""
+        message = super().message()
+        message.policy = message.policy.clone(max_line_length=998)
+        return message
+
+
 def send(
     mail_id: UUID, address: str, subject: str, sections: Sequence[Section], unsubscribe: str = ""
 ) -> None:
@@ -39,7 +47,7 @@ def send(
     context = {"subject": subject, "sections": sections, "unsubscribe": unsubscribe}
     text = render_to_string("accounts/mail.txt", context)
     html = render_to_string("accounts/mail.html", {**context, "language": get_language()})
-    mail = EmailMultiAlternatives(subject, text, to=[address])
+    mail = Mail(subject, text, to=[address])
     mail.extra_headers = _headers(mail_id, unsubscribe)
     mail.attach_alternative(html, "text/html")
     try:

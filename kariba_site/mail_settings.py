@@ -4,8 +4,9 @@ from email.utils import formataddr, parseaddr
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from django.core.exceptions import ImproperlyConfigured
+from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.mail.message import sanitize_address
+from django.core.validators import validate_email
 
 from kariba_site.environment import Environment
 
@@ -42,6 +43,8 @@ def sender(env: Environment, name: str, base_url: str) -> str:
         is_domain = host.isascii() and host[-1:].isalpha() and ":" not in host
         return f"Kariba <kariba@{host if is_domain else 'localhost'}>"
     try:
-        return formataddr(parseaddr(sanitize_address(text, "utf-8")))
-    except ValueError:
+        shown, address = parseaddr(sanitize_address(text, "utf-8"))
+        validate_email(address)
+    except (ValueError, ValidationError):
         raise ImproperlyConfigured(f"{name} must look like Kariba <play@kariba.example>") from None
+    return formataddr((shown, address))

@@ -1,4 +1,4 @@
-"""A real SMTP server on loopback. Import the `smtp` fixture, or use `MailServer` in a `with`."""
+"""A real SMTP server on loopback. Use the `smtp` fixture, or `MailServer` in a `with`."""
 
 import email
 import email.policy

@@ -1,0 +1,73 @@
+import pytest
+from django.test import Client
+
+from accounts import preferences
+from games.notifications.messages import compose
+from games.notifications.models import Delivery, Notification
+from games.notifications.transports import email
+from games.notifications.transports.base import GiveUp
+from tests.support.api import ok, start
+from tests.support.smtp import link_in, text_of
+
+
+@pytest.fixture
+def turn(ana, bobo):
+    """Starts a match, and gives ana's delivery and message."""
+    ana.user.email, ana.user.email_verified = "ana@example.com", True
+    ana.user.save()
+
+    def turn():
+        note = Notification(user=ana.user, type="your_turn", match_id=start(ana, bobo)["id"])
+        return Delivery(notification=note, channel="email"), compose(note)
+
+    return turn
+
+
+def types_mailed(player):
+    channels = ok(player.get("/me/preferences"))["channels"]
+    return [kind for kind, chosen in channels.items() if chosen["email"]]
+
+
+def test_a_mail_says_the_same_in_text_and_html(turn, smtp):
+    delivery, message = turn()
+    email.send(delivery, message)
+    [mail] = smtp.to("ana@example.com", "Your turn against бобо")
+    assert link_in(mail) == message.url
+    for kind in ("plain", "html"):
+        assert all(part in text_of(mail, kind) for part in (*message.lines, message.url))
+
+
+def test_an_address_that_is_not_confirmed_gets_nothing(ana, turn, smtp):
+    ana.user.email_verified = False
+    with pytest.raises(GiveUp):
+        email.send(*turn())
+    assert smtp.mails == []
+
+
+def test_one_click_stops_all_mail_but_following_the_link_does_not(ana, turn, smtp):
+    email.send(*turn())
+    [mail], client = smtp.mails, Client(enforce_csrf_checks=True)
+    assert mail["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
+    link = dict(mail.raw_items())["List-Unsubscribe"].removeprefix("<").removesuffix(">")
+    assert link in text_of(mail)
+    assert "<form" in client.get(link).text
+    assert client.post(link + "x").status_code == 400
+    assert "your_turn" in types_mailed(ana)
+    assert client.post(link, {"List-Unsubscribe": "One-Click"}).status_code == 200
+    assert types_mailed(ana) == []
+    ana.user.refresh_from_db()
+    assert not preferences.wants(ana.user, "a_later_type", "email")
+    assert preferences.wants(ana.user, "your_turn", "push")
+    ok(ana.patch("/me/preferences", {"channels": {"your_turn": {"email": True}}}))
+    assert types_mailed(ana) == ["your_turn"]
+
+
+def test_a_digest_is_one_mail_whose_id_changes_only_with_its_contents(turn, smtp):
+    deliveries, messages = zip(turn(), turn(), strict=True)
+    email.send_digest(deliveries, messages)
+    email.send_digest(deliveries[::-1], messages[::-1])
+    email.send_digest(deliveries[:1], messages[:1])
+    both, again, fewer = smtp.mails
+    assert both["Subject"] == "Your Kariba digest: 2 updates"
+    assert all(message.url in text_of(both) for message in messages)
+    assert both["Message-ID"] == again["Message-ID"] != fewer["Message-ID"]
