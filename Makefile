@@ -2,8 +2,9 @@ PYTHON ?= python3
 PORT ?= 8000
 UV ?= uv
 DEV := .venv-dev/bin
+SPREAD := -n auto --maxprocesses 8 --dist worksteal
 
-.PHONY: run test lint pins
+.PHONY: run test test-postgres lint pins
 
 # Serve on PORT until Ctrl-C.
 run: .venv/ready
@@ -11,7 +12,11 @@ run: .venv/ready
 
 # ARGS goes to pytest, as in: make test ARGS="-k replay"
 test: .venv-dev/ready
-	$(DEV)/python -m pytest -n auto --maxprocesses 8 --dist worksteal $(ARGS)
+	$(DEV)/python -m pytest $(SPREAD) $(ARGS)
+
+# The tests that use the test database, again on a private PostgreSQL cluster.
+test-postgres: .venv-dev/ready
+	$(DEV)/python -m tests.support.on_postgres -m database $(SPREAD) $(ARGS)
 
 lint: .venv-dev/ready
 	$(DEV)/ruff check

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import secrets
 import tempfile
 import warnings
@@ -94,6 +95,16 @@ class Environment:
             raise ImproperlyConfigured(f"{name} must look like https://kariba.example, no path.")
         return text and f"{parts.scheme}://{parts.netloc.lower()}"
 
+    def redis(self, name: str) -> str:
+        text = self.url(name, "redis", "rediss")
+        parts = urlsplit(text)
+        if text and not (parts.hostname and (parts.path.removeprefix("/") or "0").isdecimal()):
+            raise ImproperlyConfigured(f"{name} must look like redis://127.0.0.1:6379/0")
+        if parts.scheme == "rediss" and "ssl_cert_reqs" not in parts.query:
+            # Left to itself, Celery would accept any certificate.
+            return text + ("&" if parts.query else "?") + "ssl_cert_reqs=required"
+        return text
+
     def database(self, name: str, default_file: Path) -> dict[str, Any]:
         url = self.url(name, "postgres", "postgresql", "sqlite")
         with warnings.catch_warnings(action="ignore"):
@@ -116,6 +127,11 @@ class Environment:
         except RuntimeError as error:
             raise ImproperlyConfigured(f"{name}: {folder} is in nobody's home folder.") from error
         return folder
+
+    def raw_key(self, name: str) -> str:
+        if not re.fullmatch(r"([A-Za-z0-9_-]{43}=?)?", self.text(name)):
+            raise ImproperlyConfigured(f"{name} must be 32 bytes in base64url: 43 characters.")
+        return self.text(name)
 
     def secret_key(self, name: str, file: Path) -> str:
         if 0 < len(self.text(name)) < 32:

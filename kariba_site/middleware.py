@@ -15,3 +15,14 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
         return get_response(request)
 
     return handle
+
+
+def check_host(get_response: Handler) -> Handler:
+    """Django checks the host only where it is read. Probes come by any name, and read none."""
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        if request.path_info not in ("/healthz", "/readyz"):
+            request.get_host()
+        return get_response(request)
+
+    return handle

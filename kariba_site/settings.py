@@ -23,8 +23,9 @@ OUTAGE_SECONDS = env.number(
 )
 EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
+VAPID_KEY = env.raw_key("KARIBA_VAPID_KEY")  # if empty, it is made from the secret key
 NUDGES = True  # tests that have no worker turn them off
-REDIS_URL = env.url("REDIS_URL", "redis", "rediss")
+REDIS_URL = env.redis("REDIS_URL")
 WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
 WEB_THREADS = env.number("KARIBA_WEB_THREADS", 4, most=64)
 CONTACT_URL = env.url("KARIBA_CONTACT_URL", "https", "http")
@@ -65,6 +66,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "kariba_site.middleware.ignore_trailing_slash",
+    "kariba_site.middleware.check_host",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -89,6 +91,7 @@ LOGGING: dict[str, Any] = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "django.request": {"level": "ERROR"},  # a refused request is the client's business
     },
 }

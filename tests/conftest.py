@@ -2,7 +2,17 @@ import pytest
 
 from tests.support.api import Player
 
-pytest_plugins = ["tests.support.programs", "tests.support.services"]
+pytest_plugins = ["tests.support.programs", "tests.support.services", "tests.support.smtp"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m database` chooses the tests that are worth running again on PostgreSQL."""
+    for item in items:
+        if {"db", "transactional_db"} & {*item.fixturenames} or item.get_closest_marker(
+            "django_db"
+        ):
+            item.add_marker("database")
 
 
 @pytest.fixture

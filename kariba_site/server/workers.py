@@ -48,14 +48,14 @@ def _drop_broken_connections(**_details: Any) -> None:
     close_old_connections()
 
 
-def _finish(worker: WorkController) -> None:
+def _finish(worker: Any) -> None:
     """Let running tasks end. Celery's own shutdown would also wait for the broker."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     worker.pool.stop()
     os._exit(0)
 
 
-class _Consumer(Consumer):  # type: ignore[misc]
+class _Consumer(Consumer):
     def ensure_connected(self, conn: Any) -> Any:
         """Try each second for ever. Celery would back off to half a minute."""
         return conn.ensure_connection(_report, interval_start=0, interval_step=1, interval_max=1)
@@ -69,14 +69,14 @@ def _report(error: Exception, pause: float) -> None:
         logger.warning("Waiting for the broker of REDIS_URL: %s", error)
 
 
-class _Scheduler(beat.Scheduler):  # type: ignore[misc]
+class _Scheduler(beat.Scheduler):
     """It keeps no file, and never waits for the broker: a missed beat is soon repeated."""
 
-    producer = None
+    producer: Any = None
 
     def setup_schedule(self) -> None:
         self.merge_inplace(self.app.conf.beat_schedule)
         background.send(SWEEPS)
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: object = None) -> None:
-        background.send([entry.task])
+        background.send([str(entry.task)])

@@ -107,3 +107,14 @@ def test_a_broken_file_says_what_is_wrong(tmp_path, data, message):
     (tmp_path / ".env").write_bytes(data)
     with pytest.raises(ImproperlyConfigured, match=message):
         read_dotenv(tmp_path / ".env")
+
+
+@pytest.mark.parametrize("url", ["redis://", "redis://host/name", "amqp://host", "host:6379"])
+def test_a_bad_redis_url_names_its_setting(url):
+    with pytest.raises(ImproperlyConfigured, match="REDIS_URL"):
+        Environment({"REDIS_URL": url}).redis("REDIS_URL")
+
+
+def test_redis_over_tls_checks_the_certificate():
+    url = Environment({"REDIS_URL": "rediss://host/1"}).redis("REDIS_URL")
+    assert url == "rediss://host/1?ssl_cert_reqs=required"
