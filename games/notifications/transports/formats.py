@@ -44,7 +44,6 @@ def push(message: Message) -> Json:
         "body": _latest(map(_one_line, message.lines), PUSH_TEXT_SIZE),
         "url": message.url,
         "match": message.data.get("match"),
-        **{name: message.data[name] for name in ["waiting"] if name in message.data},
     }
 
 
