@@ -27,7 +27,8 @@ def send(delivery: Delivery, message: Message) -> None:
 
 
 def _encrypted(subscription: PushSubscription, payload: bytes) -> bytes:
-    from pywebpush import WebPusher  # noqa: PLC0415 (it loads two HTTP libraries)
+    # Imported late, since it loads two more HTTP libraries.
+    from pywebpush import WebPusher  # type: ignore[import-untyped]  # noqa: PLC0415
 
     keys = {"p256dh": subscription.p256dh, "auth": subscription.auth}
     pusher = WebPusher({"endpoint": subscription.endpoint, "keys": keys})
