@@ -6,9 +6,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.background import nudge
@@ -35,7 +37,7 @@ def sweep() -> bool:
 
 
 def _send_next() -> bool:
-    due = [*_due_letters(), *_due_deliveries()]
+    due: list[leases.Row] = [*_due_letters(), *_due_deliveries()]
     if not due:
         return False
     if len(due) > 1:
@@ -70,8 +72,8 @@ def _postponed_if_bad(row: leases.Row) -> Iterator[None]:
         raise
     except Exception:
         logger.exception("Could not judge %s.", row)
-        taken = leases.take(type(row).objects.filter(pk=row.pk))  # type: ignore[type-var]
-        leases.settle(taken, TryLater("Something went wrong on this server."))
+        rows: QuerySet[Any] = type(row).objects.filter(pk=row.pk)
+        leases.settle(leases.take(rows), TryLater("Something went wrong on this server."))
 
 
 class _Lines:
