@@ -8,6 +8,7 @@ import asyncio
 import os
 import random
 import resource
+import signal
 import sys
 import tempfile
 import time
@@ -125,6 +126,7 @@ def main():
     parser.add_argument("--idle", type=int, default=2000, help="streams to keep open")
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too
     asyncio.run(measure(**vars(parser.parse_args())))
 
 
