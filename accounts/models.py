@@ -13,7 +13,8 @@ from accounts import names
 
 class UserManager(BaseUserManager["User"]):
     def named(self, username: str) -> "User | None":
-        return self.filter(username_key=names.key_of(username)).first()
+        """`username` may be anything from a URL, and PostgreSQL cannot be asked about NUL."""
+        return self.filter(username_key=names.key_of(username.replace("\0", " "))).first()
 
     def verified_at(self, address: str) -> "User | None":
         verified = self.filter(email_verified=True).alias(address=Lower("email"))
@@ -126,3 +127,15 @@ class Letter(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} letter {self.id}"
+
+
+class Block(models.Model):
+    blocker = models.ForeignKey(User, models.CASCADE, related_name="blocks", db_index=False)
+    blocked = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["blocker", "blocked"], name="one_block")]
+
+    def __str__(self) -> str:
+        return f"block {self.pk}"

@@ -24,7 +24,17 @@ def match_columns(position: Position) -> Json:
 
 
 def seat_columns(state: State) -> list[Json]:
-    return [{"number": seat.pop("seat"), **seat} for seat in view.seats_view(state)]
+    seats = view.seats_view(state)
+    return [{"number": (at := seat.pop("seat")), **seat, **_turns(state, at)} for seat in seats]
+
+
+def _turns(state: State, seat: int) -> Json:
+    if state.ranks is None:
+        return {"turns_taken": 0, "turns_missed": 0}
+    until = next((each.turn for each in state.forfeits if each.seat == seat), state.turn)
+    missed = [move.auto for move in state.moves[: until - 1] if move.seat == seat]
+    ran_out = state.seats[seat].status == "timed_out"
+    return {"turns_taken": missed.count(False), "turns_missed": missed.count(True) + ran_out}
 
 
 def game_columns(state: State) -> list[Json]:
@@ -61,9 +71,9 @@ def create(table: Table) -> None:
     table.seats = Seat.objects.bulk_create(seats)
 
 
-def touch(match: Match) -> None:
+def touch(match: Match, **changes: object) -> None:
     """For a change to the view that is not in the log, so that caches and streams hear of it."""
-    save_changes(match, {"updated_at": timezone.now()})
+    save_changes(match, {**changes, "updated_at": timezone.now()})
 
 
 def differences(row: Model, columns: Json) -> Json:

@@ -11,6 +11,7 @@ from accounts.models import User
 class Match(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     join_code = models.CharField(max_length=16, unique=True)
+    rematch = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField(db_index=True)
     postponed_until = models.DateTimeField(null=True)  # the sweep failed on it
@@ -50,6 +51,8 @@ class Seat(models.Model):
     match = models.ForeignKey(Match, models.PROTECT, related_name="seats", db_index=False)
     number = models.SmallIntegerField()
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="seats", db_index=False)
+    seen_seq = models.IntegerField(default=0)
+    unread_messages = models.IntegerField(default=0)
 
     # Derived from the log.
     status = models.CharField(max_length=16)
@@ -59,6 +62,8 @@ class Seat(models.Model):
     wants_abort = models.BooleanField(default=False)
     total = models.SmallIntegerField()
     rank = models.SmallIntegerField(null=True)
+    turns_taken = models.SmallIntegerField(default=0)  # counted when the match has finished
+    turns_missed = models.SmallIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -68,6 +73,22 @@ class Seat(models.Model):
 
     def __str__(self) -> str:
         return f"seat {self.number} of match {self.match_id}"
+
+
+class Departure(models.Model):
+    """Someone who had a seat before the start, so that their devices can learn that it is gone."""
+
+    match = models.ForeignKey(Match, models.PROTECT, related_name="departures")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    seq = models.IntegerField()
+    at = models.DateTimeField()
+    removed = models.BooleanField()  # by the creator, so they may not come back uninvited
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "match"], name="one_departure")]
+
+    def __str__(self) -> str:
+        return f"departure from match {self.match_id}"
 
 
 class Game(models.Model):

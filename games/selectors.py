@@ -2,22 +2,24 @@
 
 from dataclasses import fields
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Value, When
+from django.conf import settings
+from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from accounts import vacation
+from accounts import blocks, vacation
 from accounts.errors import Refusal
 from accounts.models import User
-from games import access, codes, log
+from games import access, codes, log, ordering
 from games.engine import record, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
 from games.engine.settings import Settings
 from games.log import MatchId
-from games.models import Match, Seat
+from games.models import Departure, Match, Seat
 from games.table import Entry, Table, seat_among
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
@@ -32,7 +34,9 @@ def match_view(table: Table, seat: int | None) -> Json:
         "seq": table.position.last.seq,
         "updated_at": table.match.updated_at,
         "join_code": None if seat is None else table.match.join_code,
-        "rematch_id": None,
+        "join_url": None if seat is None else f"{settings.BASE_URL}/join/{table.match.join_code}",
+        "rematch_id": table.match.rematch_id,
+        **_own_marks(table.seats, seat),
         "deadline": table.deadline,
         **shown,
     }
@@ -79,6 +83,7 @@ def record_for(user: User, match_id: MatchId) -> Json:
 def summary(match: Match, user: User) -> Json:
     """A match in a list, from its index alone. Fetch it `with_seats`."""
     seats = list(match.seats.all())
+    you = seat_among(seats, user)
     return {
         "id": match.id,
         "status": match.status,
@@ -86,7 +91,8 @@ def summary(match: Match, user: User) -> Json:
         "updated_at": match.updated_at,
         "settings": {field.name: getattr(match, field.name) for field in fields(Settings)},
         "seats": [_seat_summary(seat) for seat in seats],
-        "you": seat_among(seats, user),
+        "you": you,
+        **_own_marks(seats, you),
         "turn": match.turn,
         "to_move": match.to_move,
         "deadline": match.deadline,
@@ -102,7 +108,6 @@ def my_matches(
     user: User,
     status: str | None = None,
     my_turn: bool | None = None,
-    updated_since: datetime | None = None,
 ) -> QuerySet[Match]:
     """Own turns, invitations, other running matches, waiting ones, then those that are over."""
     urgency = Case(
@@ -118,21 +123,49 @@ def my_matches(
         matches = matches.filter(status=status)
     if my_turn is not None:
         matches = matches.filter(Q(urgency=0) if my_turn else Q(urgency__gt=0))
-    if updated_since:
-        return matches.filter(updated_at__gte=updated_since).order_by("updated_at", "id")
     return matches.order_by("urgency", "due", "-updated_at", "id")
 
 
-def lobby() -> QuerySet[Match]:
-    """Those who have waited longest come first."""
-    free_seat = Seat.objects.filter(match=OuterRef("pk"), status="open")
-    waiting = Match.objects.filter(Exists(free_seat), status="waiting", visibility="public")
+def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -> QuerySet[Match]:
+    """The user's matches that changed, oldest change first, with those that they have left."""
+    departures = Departure.objects.filter(user=user)
+    departure = departures.filter(match=OuterRef("pk"))
+    seated = Seat.objects.filter(user=user).values("match")
+    theirs = seated.union(departures.values("match")) if among is None else among.values("pk")
+    matches = with_seats(Match.objects.filter(pk__in=theirs)).annotate(
+        left_at_seq=Subquery(departure.values("seq")),
+        changed_at=Coalesce(Subquery(departure.values("at")), "updated_at"),
+    )
+    window = (since, ordering.settled_moment())
+    return matches.filter(changed_at__range=window).order_by("changed_at", "id")
+
+
+def change_summary(match: Any, user: User) -> Json:
+    """A row of `changes`. Of a match that the user has left, it tells nothing that came later."""
+    if match.left_at_seq is None:
+        return summary(match, user)
+    then = {"status": "waiting", "seq": match.left_at_seq, "updated_at": match.changed_at}
+    return summary(match, user) | then | {"seats": [], "turn": 1, "to_move": None, "deadline": None}
+
+
+def lobby(user: User, **wanted: object) -> QuerySet[Match]:
+    """Those who have waited longest come first. `wanted` are lookups on the settings."""
+    seats = Seat.objects.filter(match=OuterRef("pk"))
+    waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
+    waiting = waiting.filter(Exists(seats.filter(status="open")))
+    if unwelcome := blocks.kept_apart_from(user):
+        waiting = waiting.exclude(Exists(seats.filter(user__in=unwelcome)))
     return with_seats(waiting).order_by("created_at", "id")
 
 
 def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:
     due = Match.objects.filter(due_at__lte=as_of).exclude(postponed_until__gt=timezone.now())
     return due.order_by("due_at").values_list("id", flat=True)
+
+
+def _own_marks(seats: list[Seat], seat: int | None) -> Json:
+    names = ("seen_seq", "unread_messages")
+    return {name: None if seat is None else getattr(seats[seat], name) for name in names}
 
 
 def _seat_summary(seat: Seat) -> Json:

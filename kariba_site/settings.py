@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "kariba_site",
     "games",
     "games.notifications",
+    "games.ratings",
     "accounts",
     "django.contrib.auth",
     "django.contrib.contenttypes",

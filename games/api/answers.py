@@ -4,6 +4,7 @@ from typing import get_args
 
 from rest_framework.serializers import BooleanField, CharField, DateTimeField, IntegerField
 
+from accounts.api.paging import page_of
 from accounts.api.shapes import Answer, OpenEnum, example, numbers, strings
 from games.api import samples
 from games.engine.events import Event as AnyEvent
@@ -76,6 +77,8 @@ class MatchSummary(Answer):
     settings = MatchSettings()
     seats = Seat(many=True)
     you = IntegerField(allow_null=True, help_text="Your seat.")
+    seen_seq = IntegerField(allow_null=True, help_text="The last event that you marked as seen.")
+    unread_messages = IntegerField(allow_null=True)
     turn = IntegerField(help_text="The number of the next move, from 1, across all games.")
     to_move = IntegerField(allow_null=True)
     deadline = DateTimeField(allow_null=True)
@@ -84,6 +87,8 @@ class MatchSummary(Answer):
 @example(**samples.VIEW)
 class Match(MatchSummary):
     join_code = CharField(allow_null=True)
+    join_url = CharField(allow_null=True, help_text="An invitation link.")
+    unrated_reason = OpenEnum(["same_players"], allow_null=True)
     rematch_id = CharField(allow_null=True)
     commitments = strings(help_text="The SHA-256 of each game's secret.")
     game = Game(allow_null=True)
@@ -155,3 +160,7 @@ class Record(Answer):
     games = RecordedGame(many=True)
     forfeits = Forfeit(many=True, required=False)
     no_result = CharField(required=False, help_text="The status, if the match has no winners.")
+
+
+MatchPage = page_of(MatchSummary)
+THE_VIEW = {200: Match}

@@ -15,12 +15,11 @@ from accounts.api.shapes import Answer, Body, Integer, Json, example
 from accounts.errors import invalid
 from accounts.models import User
 from games import selectors
-from games.api import answers
+from games.api.answers import THE_VIEW
 from games.api.requests import Moment
 from games.engine.settings import MAX_TURN_SECONDS
 from games.services import clocks, finish, vacation
 
-THE_VIEW = {200: answers.Match}
 NOT_NOW = ["not_found", "match_not_active"]
 
 

@@ -1,5 +1,6 @@
 """Finding, creating and joining matches."""
 
+from functools import partial
 from uuid import UUID
 
 from rest_framework.request import Request
@@ -10,10 +11,9 @@ from accounts.api.endpoint import Endpoint, operation
 from accounts.api.shapes import Json
 from games import selectors
 from games.api import answers, requests
+from games.api.answers import THE_VIEW, MatchPage
 from games.engine.settings import Settings
-from games.services import lobby
-
-MatchPage = paging.page_of(answers.MatchSummary)
+from games.services import lobby, pairing
 
 
 class MatchesEndpoint(Endpoint):
@@ -21,11 +21,16 @@ class MatchesEndpoint(Endpoint):
         "list_matches", scope="read", query=requests.MyMatchesQuery, answers={200: MatchPage}
     )
     def get(self, request: Request, query: Json) -> Response:
-        """Your matches: your own turns first, nearest deadline first."""
-        matches = selectors.my_matches(
-            self.user, query.get("status"), query.get("my_turn"), query.get("updated_since")
-        )
-        return paging.page(request, query, matches, lambda each: selectors.summary(each, self.user))
+        """Your matches and invitations: your own turns first, nearest deadline first.
+
+        With `updated_since`, a match that you have left comes once more, with `you` null.
+        """
+        status, my_turn = query.get("status"), query.get("my_turn")
+        matches, show = selectors.my_matches(self.user, status, my_turn), selectors.summary
+        if since := query.get("updated_since"):
+            among = matches if status or my_turn is not None else None
+            matches, show = selectors.changes(self.user, since, among), selectors.change_summary
+        return paging.page(request, query, matches, partial(show, user=self.user))
 
     @operation(
         "create_match",
@@ -37,24 +42,61 @@ class MatchesEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Create a match, and take seat 0."""
-        entropy, _, bots = body.pop("entropy"), body.pop("invite"), body.pop("bots")
+        seating = {name: body.pop(name) for name in ("entropy", "bots", "invite")}
         match_id = idempotency.once(
-            request, lambda: lobby.create(self.user, Settings(**body), entropy, bots).match.id
+            request, lambda: lobby.create(self.user, Settings(**body), **seating).match.id
         )
         view = selectors.view_for(self.user, match_id)
         return Response(view, 201, headers={"Location": f"{request.path}/{match_id}"})
 
 
 class LobbyEndpoint(Endpoint):
-    @operation("list_lobby", scope="read", query=paging.PageQuery, answers={200: MatchPage})
+    @operation("list_lobby", scope="read", query=requests.LobbyQuery, answers={200: MatchPage})
     def get(self, request: Request, query: Json) -> Response:
         """Public matches with a free seat, oldest first."""
-        matches = selectors.lobby()
-        return paging.page(request, query, matches, lambda each: selectors.summary(each, self.user))
+        wanted = {name: value for name, value in query.items() if name not in ("limit", "cursor")}
+        matches = selectors.lobby(self.user, **wanted)
+        return paging.page(request, query, matches, partial(selectors.summary, user=self.user))
+
+
+class FindEndpoint(Endpoint):
+    @operation(
+        "find_match",
+        scope="play",
+        body=requests.Wishes,
+        answers=THE_VIEW,
+        errors=["not_found", "idempotency_key_reused"],
+        headers=[idempotency.KEY_HEADER],
+    )
+    def post(self, request: Request, body: Json) -> Response:
+        """Join the oldest public match that fits, or open one.
+
+        If you are waiting in one that fits already, you get that one.
+        """
+        entropy = body.pop("entropy")
+        match_id = idempotency.once(request, lambda: pairing.find(self.user, body, entropy))
+        return Response(selectors.view_for(self.user, match_id))
+
+
+class RematchEndpoint(Endpoint):
+    @operation(
+        "rematch",
+        scope="play",
+        body=requests.Rematch,
+        answers=THE_VIEW,
+        errors=["not_found", "match_not_finished"],
+    )
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Get the one rematch of a match that is over.
+
+        The first call creates it and invites the others. Their own call accepts.
+        """
+        rematch_id = pairing.rematch(self.user, match_id, body["entropy"])
+        return Response(selectors.view_for(self.user, rematch_id))
 
 
 class InviteEndpoint(Endpoint):
-    @operation("get_invite", scope="read", answers={200: answers.Match}, errors=["not_found"])
+    @operation("get_invite", scope="read", answers=THE_VIEW, errors=["not_found"])
     def get(self, request: Request, code: str) -> Response:
         """The waiting match that a join code opens, as a watcher sees it."""
         return Response(selectors.invite_view(code))
@@ -65,11 +107,11 @@ class JoinEndpoint(Endpoint):
         "join_match",
         scope="play",
         body=requests.Joining,
-        answers={200: answers.Match},
+        answers=THE_VIEW,
         errors=["not_found", "match_full", "match_not_active"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
-        """Take the lowest free seat.
+        """Take the seat that is reserved for you, or the lowest free one.
 
         A private match needs its `code`. The last seat starts the match. Joining twice changes
         nothing.
@@ -82,10 +124,13 @@ class LeaveEndpoint(Endpoint):
     @operation(
         "leave_match",
         scope="play",
-        answers={200: answers.Match},
+        answers=THE_VIEW,
         errors=["not_found", "match_started"],
     )
     def post(self, request: Request, match_id: UUID) -> Response:
-        """Give up your seat before the start. If the creator leaves, the match is aborted."""
+        """Decline an invitation, or give up your seat before the start.
+
+        If the creator leaves, the match is aborted.
+        """
         table = lobby.leave(self.user, match_id)
         return Response(selectors.own_view(table, self.user))

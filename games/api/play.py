@@ -17,7 +17,7 @@ from games import selectors
 from games.api import answers, requests
 from games.engine.cards import Animal
 from games.engine.events import Move
-from games.services import play
+from games.services import play, seen
 
 ETAG_HEADERS = [
     OpenApiParameter("If-None-Match", str, "header", description="The `ETag` that you hold."),
@@ -63,6 +63,20 @@ class MovesEndpoint(Endpoint):
         table, is_new = play.play(self.user, match_id, body["turn"], move)
         view = selectors.own_view(table, self.user)
         return Response(view, 201 if is_new else 200)
+
+
+class SeenEndpoint(Endpoint):
+    @operation(
+        "mark_seen",
+        scope="play",
+        body=requests.Seen,
+        answers=answers.THE_VIEW,
+        errors=["not_found"],
+    )
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Note how far you have looked, for all your devices. It never moves back."""
+        table = seen.mark_seen(self.user, match_id, body.get("seq"))
+        return Response(selectors.own_view(table, self.user))
 
 
 class EventsEndpoint(Endpoint):

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, get_args
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from accounts.api.paging import MAX_LIMIT, PageQuery
@@ -45,7 +46,9 @@ class NewMatch(Body):
     )
     on_timeout = Choice(get_args(OnTimeout), default=DEFAULTS.on_timeout)
     visibility = Choice(get_args(Visibility), default=DEFAULTS.visibility)
-    invite = serializers.ListField(child=Text(), default=list)
+    invite = serializers.ListField(
+        child=Text(max_length=150), default=list, help_text="Usernames. Each gets a reserved seat."
+    )
     bots = serializers.ListField(
         child=Choice(list(LEVELS)), default=list, help_text="They take the last seats."
     )
@@ -53,16 +56,47 @@ class NewMatch(Body):
     entropy = entropy_field()
 
     def validate(self, attrs: Json) -> Json:
-        for name in ("invite", "rated"):
-            if attrs[name]:
-                raise invalid(name, "unsupported", "This server does not offer this.")
-        if len(attrs["bots"]) >= attrs["players"]:
-            raise invalid("bots", "too_many", f"There is room for {attrs['players'] - 1}.")
+        if len(attrs["bots"]) + len(attrs["invite"]) >= attrs["players"]:
+            message = _("There are too few seats for so many bots and guests.")
+            raise invalid("invite" if attrs["invite"] else "bots", "too_many", message)
         if (attrs["first_seat"] or 0) >= attrs["players"]:
             raise invalid("first_seat", "max_value", f"Seats are 0 to {attrs['players'] - 1}.")
         if attrs["turn_seconds"] < (least := settings.MIN_TURN_SECONDS):
             raise invalid("turn_seconds", "min_value", f"A turn lasts {least} seconds or more.")
+        is_short = attrs["turn_seconds"] < limits.LONG_TURN_SECONDS
+        if attrs["rated"] and (attrs["bots"] or attrs["first_seat"] is not None or is_short):
+            message = _(
+                "A rated match has no bots, a first seat by lot, and turns of 12 hours or more."
+            )
+            raise invalid("rated", "unfit", message)
         return attrs
+
+
+@example(players=2, entropy="k3v9x0")
+class Wishes(Body):
+    """What is left out may be anything in a match to join, and is the default in a new one."""
+
+    players = Integer(min_value=limits.MIN_PLAYERS, max_value=limits.MAX_PLAYERS, required=False)
+    games = Integer(min_value=1, max_value=limits.MAX_GAMES, required=False)
+    variant = Choice(get_args(Variant), required=False)
+    turn_seconds = Integer(min_value=1, max_value=limits.MAX_TURN_SECONDS, required=False)
+    on_timeout = Choice(get_args(OnTimeout), required=False)
+    rated = Boolean(required=False)
+    entropy = entropy_field()
+
+    def validate(self, attrs: Json) -> Json:
+        NewMatch(data=attrs).is_valid(raise_exception=True)
+        return attrs
+
+
+@example(entropy="p81mzq")
+class Rematch(Body):
+    entropy = entropy_field()
+
+
+@example(seq=8)
+class Seen(Body):
+    seq = Integer(min_value=0, required=False, help_text="Default: the latest.")
 
 
 @example(code="K7M-2QX-9DW", entropy="p81mzq")
@@ -104,3 +138,17 @@ class MyMatchesQuery(PageQuery):
 class EventsQuery(Query):
     after = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=MAX_LIMIT)
+
+
+class LobbyQuery(PageQuery):
+    players = serializers.IntegerField(min_value=0, max_value=99, required=False)
+    games = serializers.IntegerField(min_value=0, max_value=99, required=False)
+    variant = Choice(get_args(Variant), required=False)
+    on_timeout = Choice(get_args(OnTimeout), required=False)
+    rated = serializers.BooleanField(required=False)
+    min_turn_seconds = serializers.IntegerField(
+        source="turn_seconds__gte", min_value=0, max_value=10**9, required=False
+    )
+    max_turn_seconds = serializers.IntegerField(
+        source="turn_seconds__lte", min_value=0, max_value=10**9, required=False
+    )

@@ -34,7 +34,10 @@ def _view(state: State, seq: int) -> Json:
         "seq": seq,
         "updated_at": NOW,
         "join_code": "K7M-2QX-9DW",
+        "join_url": "https://kariba.example/join/K7M-2QX-9DW",
         "rematch_id": None,
+        "seen_seq": seq - 1,
+        "unread_messages": 0,
         "deadline": "2027-01-09T18:30:00Z",
         **shown,
     }
@@ -42,7 +45,7 @@ def _view(state: State, seq: int) -> Json:
 
 _state, _log = _played(5)
 _NOT_IN_LISTS = {
-    *("join_code", "rematch_id", "commitments"),
+    *("join_code", "join_url", "rematch_id", "unrated_reason", "commitments"),
     *("game", "legal_moves", "results", "winners"),
 }
 

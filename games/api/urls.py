@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from games.api import clocks, matches, play
+from games.api import clocks, hosting, matches, play
 
 MATCH = "matches/<uuid:match_id>"
 
@@ -14,6 +14,14 @@ urlpatterns = [
     path(f"{MATCH}/resign", clocks.ResignEndpoint.as_view()),
     path(f"{MATCH}/abort", clocks.AbortEndpoint.as_view()),
     path(f"{MATCH}/more-time", clocks.MoreTimeEndpoint.as_view()),
+    path(f"{MATCH}/seen", play.SeenEndpoint.as_view()),
+    path(f"{MATCH}/rematch", matches.RematchEndpoint.as_view()),
+    path(f"{MATCH}/invite", hosting.InviteEndpoint.as_view()),
+    path(f"{MATCH}/remove", hosting.RemoveEndpoint.as_view()),
+    path(f"{MATCH}/bots", hosting.BotsEndpoint.as_view()),
+    path(f"{MATCH}/code", hosting.CodeEndpoint.as_view()),
+    path("matches/find", matches.FindEndpoint.as_view()),
+    path("", include("games.ratings.api")),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
     path("", include("games.notifications.api.urls")),
     path("", include("games.notifications.api.channel_urls")),

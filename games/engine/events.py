@@ -44,6 +44,12 @@ class PlayerJoined:
 
 
 @dataclass(frozen=True, slots=True)
+class PlayerInvited:
+    type: ClassVar = "player_invited"
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
 class PlayerLeft:
     type: ClassVar = "player_left"
     seat: int
@@ -125,6 +131,12 @@ class MatchFinished:
 
 
 @dataclass(frozen=True, slots=True)
+class MatchUnrated:
+    type: ClassVar = "match_unrated"
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class MatchAborted:
     type: ClassVar = "match_aborted"
     reason: str
@@ -133,6 +145,7 @@ class MatchAborted:
 Event = (
     MatchCreated
     | PlayerJoined
+    | PlayerInvited
     | PlayerLeft
     | GameStarted
     | MovePlayed
@@ -142,5 +155,6 @@ Event = (
     | AbortOffered
     | AbortWithdrawn
     | MatchFinished
+    | MatchUnrated
     | MatchAborted
 )

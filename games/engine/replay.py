@@ -33,6 +33,8 @@ def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each t
             raise ValueError("the match exists already")
         case events.PlayerJoined(seat, entropy, bot):
             return _with_seat(state, seat, status="playing", entropy=entropy, bot=bot)
+        case events.PlayerInvited(seat):
+            return _with_seat(state, seat, status="invited")
         case events.PlayerLeft(seat):
             return replace(state, seats=_put(state.seats, seat, Seat()))
         case events.GameStarted():
@@ -47,6 +49,9 @@ def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each t
             return _with_seat(state, seat, wants_abort=isinstance(event, events.AbortOffered))
         case events.MatchFinished():
             return replace(state, status="finished", ranks=event.ranks)
+        case events.MatchUnrated(reason):
+            unrated = replace(state.settings, rated=False)
+            return replace(state, settings=unrated, unrated_reason=reason)
         case events.MatchAborted():
             return replace(state, status="aborted")
     assert_never(event)

@@ -37,6 +37,10 @@ def join(state: State, seat: int, entropy: str = "", bot: str | None = None) -> 
     return [joined, next_game(state)] if everyone_is_here else [joined]
 
 
+def invite(seat: int) -> list[Event]:
+    return [events.PlayerInvited(seat)]
+
+
 def leave(state: State, seat: int) -> list[Event]:
     require_waiting(state)
     return [events.MatchAborted("creator_left") if seat == CREATOR else events.PlayerLeft(seat)]

@@ -10,6 +10,7 @@ Visibility = Literal["private", "public"]
 MIN_PLAYERS, MAX_PLAYERS = 2, 4
 MAX_GAMES = 9
 DAY_SECONDS = 24 * 60 * 60
+LONG_TURN_SECONDS = DAY_SECONDS // 2  # ratings and vacation need turns this long
 MAX_TURN_SECONDS = 30 * DAY_SECONDS
 
 

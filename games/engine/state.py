@@ -47,6 +47,7 @@ class State:
     forfeits: tuple[PlayerForfeited, ...] = ()
     extensions: tuple[DeadlineMoved, ...] = ()  # of the current turn
     ranks: tuple[int, ...] | None = None
+    unrated_reason: str | None = None  # why it is not rated, though that was asked for
 
     @property
     def turn(self) -> int:

@@ -9,6 +9,7 @@ from games.engine.state import Game, State
 PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
     events.MatchCreated: ("settings", "commitments"),
     events.PlayerJoined: ("seat",),
+    events.PlayerInvited: ("seat",),
     events.PlayerLeft: ("seat",),
     events.GameStarted: ("game_number", "first_seat", "open"),
     events.MovePlayed: (
@@ -21,6 +22,7 @@ PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
     events.AbortOffered: ("seat",),
     events.AbortWithdrawn: ("seat",),
     events.MatchFinished: ("totals", "winners"),
+    events.MatchUnrated: ("reason",),
     events.MatchAborted: ("reason",),
 }
 
@@ -29,6 +31,7 @@ def state_view(state: State, seat: int | None) -> Json:
     return {
         "status": state.status,
         "settings": plain(state.settings),
+        "unrated_reason": state.unrated_reason,
         "commitments": list(state.commitments),
         "seats": seats_view(state),
         "you": seat,

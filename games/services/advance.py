@@ -14,6 +14,7 @@ from games.engine.payloads import Json
 from games.engine.replay import replay
 from games.engine.state import State
 from games.notifications import outbox
+from games.ratings import services as ratings
 from games.services import pauses
 from games.table import Table
 
@@ -26,7 +27,11 @@ def advance(table: Table, events: Sequence[Event]) -> None:
     added = []
     while events:
         added += log.append(table, events, now, _deadline_after(table, events, now))
-        events = _instant_moves(table.state) or pauses.for_vacation(table, now)
+        events = (
+            ratings.follow(table, events)
+            or _instant_moves(table.state)
+            or pauses.for_vacation(table, now)
+        )
     outbox.queue(table, added)
 
 

@@ -8,10 +8,9 @@ import math
 from datetime import datetime, timedelta
 
 from games.engine.events import DeadlineMoved, Event
+from games.engine.settings import LONG_TURN_SECONDS
 from games.models import Outage
 from games.table import Table
-
-LONG_TURN_SECONDS = 12 * 60 * 60
 
 
 def for_vacation(table: Table, now: datetime) -> list[Event]:

@@ -1,0 +1,17 @@
+"""A block works both ways: neither side can invite or join the other, or sees their chat."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import Q
+
+from accounts.models import Block, User
+
+
+def kept_apart_from(user: User) -> set[UUID]:
+    pairs = Block.objects.filter(Q(blocker=user) | Q(blocked=user))
+    return {each for pair in pairs.values_list("blocker", "blocked") for each in pair} - {user.id}
+
+
+def stands_between(user: User, others: Iterable[UUID | None]) -> bool:
+    return not kept_apart_from(user).isdisjoint(others)

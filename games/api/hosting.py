@@ -1,0 +1,69 @@
+"""The creator's routes, until the match starts."""
+
+from uuid import UUID
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import idempotency
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.shapes import Body, Choice, Json, Text, example
+from games import selectors
+from games.api.answers import THE_VIEW
+from games.bots import levels
+from games.services import hosting
+
+TOO_LATE = ["not_found", "match_started", "match_not_active"]
+
+
+@example(username="бобо")
+class Guest(Body):
+    username = Text(max_length=150)
+
+
+@example(level="normal")
+class BotLevel(Body):
+    level = Choice(list(levels.LEVELS), default="normal")
+
+
+class InviteEndpoint(Endpoint):
+    @operation(
+        "invite", scope="play", body=Guest, answers=THE_VIEW, errors=[*TOO_LATE, "match_full"]
+    )
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Reserve a free seat for someone, and tell them."""
+        table = hosting.invite(self.user, match_id, body["username"])
+        return Response(selectors.own_view(table, self.user))
+
+
+class RemoveEndpoint(Endpoint):
+    @operation("remove_player", scope="play", body=Guest, answers=THE_VIEW, errors=TOO_LATE)
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Withdraw an invitation, or remove a player.
+
+        A removed player cannot come back unless you invite them.
+        """
+        table = hosting.remove(self.user, match_id, body["username"])
+        return Response(selectors.own_view(table, self.user))
+
+
+class BotsEndpoint(Endpoint):
+    @operation("fill_with_bots", scope="play", body=BotLevel, answers=THE_VIEW, errors=TOO_LATE)
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+        """Put a bot in every free seat. Reserved seats stay reserved."""
+        table = hosting.fill_with_bots(self.user, match_id, body["level"])
+        return Response(selectors.own_view(table, self.user))
+
+
+class CodeEndpoint(Endpoint):
+    @operation(
+        "replace_code",
+        scope="play",
+        answers=THE_VIEW,
+        errors=[*TOO_LATE, "idempotency_key_reused"],
+        headers=[idempotency.KEY_HEADER],
+    )
+    def post(self, request: Request, match_id: UUID) -> Response:
+        """Get a new join code and link. The old ones stop working."""
+        idempotency.once(request, lambda: hosting.replace_code(self.user, match_id).match.id)
+        return Response(selectors.view_for(self.user, match_id))

@@ -1,0 +1,136 @@
+"""Profiles, rating histories and the leaderboard."""
+
+import itertools
+from collections.abc import Iterator
+from functools import partial
+
+from django.urls import path
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    DateTimeField,
+    FloatField,
+    IntegerField,
+)
+
+from accounts.api import paging
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.paging import PageQuery
+from accounts.api.shapes import Answer, Json, example
+from games.api import samples
+from games.api.answers import MatchPage
+from games.ratings import models, scale, selectors
+from games.selectors import summary
+
+_ANA = samples.VIEW["seats"][0]
+_RATING = {"value": 1605, "matches": 1, "provisional": True}
+
+
+class Rating(Answer):
+    value = IntegerField()
+    matches = IntegerField()
+    provisional = BooleanField(help_text=f"Until {scale.PROVISIONAL_MATCHES} rated matches.")
+
+
+class Results(Answer):
+    played = IntegerField()
+    won = IntegerField(help_text="Shared first places count.")
+    forfeited = IntegerField()
+
+
+@example(
+    id=_ANA["user_id"],
+    username="ana",
+    joined_at=samples.NOW,
+    rating=_RATING,
+    results={"played": 4, "won": 3, "forfeited": 0},
+    in_time=0.98,
+)
+class Profile(Answer):
+    id = CharField()
+    username = CharField()
+    joined_at = DateTimeField()
+    rating = Rating()
+    results = Results()
+    in_time = FloatField(allow_null=True, help_text="The share of turns taken in time, 0 to 1.")
+
+
+@example(at=samples.NOW, match=samples.VIEW["id"], before=1500, after=1605, reversed=False)
+class RatingChange(Answer):
+    at = DateTimeField()
+    match = CharField(allow_null=True, help_text="Null for someone else's private match.")
+    before = IntegerField()
+    after = IntegerField()
+    reversed = BooleanField(help_text="The match was annulled, and this change taken back.")
+
+
+@example(rank=1, user_id=_ANA["user_id"], username="ana", rating=_RATING)
+class Ranked(Answer):
+    rank = IntegerField()
+    user_id = CharField()
+    username = CharField()
+    rating = Rating()
+
+
+class ProfileEndpoint(Endpoint):
+    @operation("get_profile", scope="read", answers={200: Profile}, errors=["not_found"])
+    def get(self, request: Request, username: str) -> Response:
+        """A player's rating and results, over all their finished matches."""
+        return Response(selectors.profile(selectors.player_named(username)))
+
+
+class PublicMatchesEndpoint(Endpoint):
+    @operation(
+        "list_public_matches",
+        scope="read",
+        query=PageQuery,
+        answers={200: MatchPage},
+        errors=["not_found"],
+    )
+    def get(self, request: Request, username: str, query: Json) -> Response:
+        """A player's finished public matches, newest first."""
+        matches = selectors.public_matches(selectors.player_named(username))
+        return paging.page(request, query, matches, partial(summary, user=self.user))
+
+
+class HistoryEndpoint(Endpoint):
+    @operation(
+        "list_rating_changes",
+        scope="read",
+        query=PageQuery,
+        answers={200: paging.page_of(RatingChange)},
+        errors=["not_found"],
+    )
+    def get(self, request: Request, username: str, query: Json) -> Response:
+        """A player's rating history, newest first."""
+        changes = selectors.history(selectors.player_named(username))
+        return paging.page(
+            request, query, changes, partial(selectors.change_view, viewer=self.user)
+        )
+
+
+class LeaderboardEndpoint(Endpoint):
+    @operation(
+        "get_leaderboard", scope="read", query=PageQuery, answers={200: paging.page_of(Ranked)}
+    )
+    def get(self, request: Request, query: Json) -> Response:
+        """Everyone who has played a rated match, best first, with provisional ratings last."""
+        places: Iterator[int] | None = None
+
+        def ranked(rating: models.Rating) -> Json:
+            nonlocal places
+            places = places or itertools.count(selectors.place_of(rating))
+            who = {"user_id": rating.user_id, "username": rating.user.username}
+            return {"rank": next(places), **who, "rating": selectors.rating_view(rating)}
+
+        return paging.page(request, query, selectors.leaderboard(), ranked)
+
+
+urlpatterns = [
+    path("users/<str:username>", ProfileEndpoint.as_view()),
+    path("users/<str:username>/matches", PublicMatchesEndpoint.as_view()),
+    path("users/<str:username>/ratings", HistoryEndpoint.as_view()),
+    path("leaderboard", LeaderboardEndpoint.as_view()),
+]

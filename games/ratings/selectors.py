@@ -1,0 +1,77 @@
+"""A player's standing, as others see it."""
+
+from django.db.models import Count, Q, QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from accounts.errors import Refusal
+from accounts.models import User
+from games.engine.payloads import Json
+from games.models import Match, Seat
+from games.ratings import scale
+from games.ratings.models import Rating, RatingChange
+from games.selectors import with_seats
+
+
+def player_named(username: str) -> User:
+    user = User.objects.named(username)
+    if user is None or not user.is_active:
+        raise Refusal("not_found", _("Nobody has this name."))
+    return user
+
+
+def profile(user: User) -> Json:
+    tally = Seat.objects.filter(user=user, match__status="finished").aggregate(
+        played=Count("pk"),
+        won=Count("pk", filter=Q(rank=1)),
+        forfeited=Count("pk", filter=~Q(status="playing")),
+        taken=Sum("turns_taken", default=0),
+        missed=Sum("turns_missed", default=0),
+    )
+    taken, missed = tally.pop("taken"), tally.pop("missed")
+    return {
+        "id": user.id,
+        "username": user.username,
+        "joined_at": user.joined_at,
+        "rating": rating_view(Rating.objects.filter(user=user).first() or Rating()),
+        "results": tally,
+        "in_time": round(taken / (taken + missed), 3) if taken + missed else None,
+    }
+
+
+def rating_view(rating: Rating) -> Json:
+    value = scale.value_of(rating.mu)
+    return {"value": value, "matches": rating.matches, "provisional": rating.provisional}
+
+
+def public_matches(user: User) -> QuerySet[Match]:
+    shown = Match.objects.filter(seats__user=user, status="finished", visibility="public")
+    return with_seats(shown).order_by("-created_at", "id")
+
+
+def history(user: User) -> QuerySet[RatingChange]:
+    changes = RatingChange.objects.filter(user=user).select_related("match")
+    return changes.order_by("-at", "id")
+
+
+def change_view(change: RatingChange, viewer: User) -> Json:
+    may_see = change.match.visibility == "public" or change.user_id == viewer.id
+    return {
+        "at": change.at,
+        "match": change.match_id if may_see else None,
+        "before": scale.value_of(change.mu_before),
+        "after": scale.value_of(change.mu_after),
+        "reversed": change.reversed,
+    }
+
+
+def leaderboard() -> QuerySet[Rating]:
+    """Provisional ratings come after all settled ones."""
+    rated = Rating.objects.filter(matches__gt=0, user__is_active=True).select_related("user")
+    return rated.order_by("provisional", "-mu", "user_id")
+
+
+def place_of(rating: Rating) -> int:
+    """Its position in `leaderboard`, from 1."""
+    higher = Q(mu__gt=rating.mu) | Q(mu=rating.mu, user_id__lt=rating.user_id)
+    ahead = Q(provisional__lt=rating.provisional) | Q(higher, provisional=rating.provisional)
+    return leaderboard().filter(ahead).count() + 1

@@ -1,0 +1,77 @@
+"""Ratings change in the transaction that finishes or annuls a match, under that match's lock."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from accounts.tokens import digest_of
+from games.engine.events import Event, GameStarted, MatchFinished, MatchUnrated
+from games.ratings import scale
+from games.ratings.models import RatedStart, Rating, RatingChange
+from games.table import Table
+
+MATCHES_A_WEEK = 5
+
+
+def follow(table: Table, appended: Sequence[Event]) -> list[Event]:
+    """Acts on a rated match's start and finish. Gives the events that must be appended next."""
+    if table.state.settings.rated:
+        for event in appended:
+            if isinstance(event, GameStarted) and event.game_number == 1:
+                return _start(table)
+            if isinstance(event, MatchFinished):
+                _finish(table, event.ranks)
+    return []
+
+
+def reverse(table: Table) -> None:
+    """Takes back just this match's changes. Later matches keep theirs."""
+    changes = list(RatingChange.objects.filter(match=table.match, reversed=False))
+    ratings = _locked(change.user_id for change in changes)
+    for change in changes:
+        rating = ratings[change.user_id]
+        mu = rating.mu - (change.mu_after - change.mu_before)
+        sigma = min(scale.FIRST.sigma, rating.sigma - change.sigma_change)
+        _save(rating, scale.Skill(mu, sigma), rating.matches - 1)
+        change.reversed = True
+        change.save(update_fields=["reversed"])
+
+
+def _start(table: Table) -> list[Event]:
+    user_ids = _locked(seat.user_id for seat in table.seats)
+    people, now = digest_of(" ".join(map(str, user_ids))), table.position.last.at
+    lately = RatedStart.objects.filter(people=people, at__gt=now - timedelta(weeks=1))
+    if lately.exclude(match__status="aborted").count() >= MATCHES_A_WEEK:
+        return [MatchUnrated("same_players")]
+    RatedStart.objects.create(match=table.match, people=people, at=now)
+    return []
+
+
+def _finish(table: Table, ranks: Sequence[int]) -> None:
+    locked = _locked(seat.user_id for seat in table.seats)
+    # An erased player counts as a newcomer, so the others still get their due.
+    ratings = [locked[seat.user_id] if seat.user_id else Rating() for seat in table.seats]
+    skills = scale.after([scale.Skill(each.mu, each.sigma) for each in ratings], ranks)
+    for rating, skill in zip(ratings, skills, strict=True):
+        if rating.user_id:
+            RatingChange.objects.create(
+                user_id=rating.user_id,
+                match=table.match,
+                at=table.position.last.at,
+                mu_before=rating.mu,
+                mu_after=skill.mu,
+                sigma_change=skill.sigma - rating.sigma,
+            )
+            _save(rating, skill, rating.matches + 1)
+
+
+def _locked(user_ids: Iterable[UUID | None]) -> dict[UUID, Rating]:
+    """Always in the order of ids, so that two matches ending together cannot deadlock."""
+    ratings = Rating.objects.select_for_update()
+    return {each: ratings.get_or_create(user_id=each)[0] for each in sorted(filter(None, user_ids))}
+
+
+def _save(rating: Rating, skill: scale.Skill, matches: int) -> None:
+    rating.mu, rating.sigma, rating.matches = skill.mu, skill.sigma, matches
+    rating.provisional = matches < scale.PROVISIONAL_MATCHES
+    rating.save()

@@ -1,0 +1,60 @@
+"""Shortcuts to a table: a rematch, and "find me a match"."""
+
+from contextlib import suppress
+from dataclasses import replace
+from uuid import UUID
+
+from django.db import transaction
+
+from accounts.errors import Refusal
+from accounts.models import User
+from games import access, index, log, ordering, selectors
+from games.engine.errors import MatchNotFinished, RuleError
+from games.engine.payloads import Json
+from games.engine.settings import Settings
+from games.log import MatchId
+from games.models import Match
+from games.services import lobby
+from games.table import Table
+
+CANDIDATES = 20
+
+
+def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
+    """The first to ask creates it and invites the others. For them, asking is accepting."""
+    with log.locked(match_id) as table:
+        access.own_seat(table, user)
+        if not table.state.is_over:
+            raise MatchNotFinished("A rematch can be asked for once this match is over.")
+        rematch_id = table.match.rematch_id
+        if rematch_id is None:
+            index.touch(table.match, rematch=(new := _open_rematch(table, user, entropy)))
+            return new.id
+    with log.locked(rematch_id) as again:
+        if again.seat_of(user) is not None and again.state.status == "waiting":
+            lobby.sit(again, user, entropy)
+    return rematch_id
+
+
+def _open_rematch(table: Table, user: User, entropy: str) -> Match:
+    state = table.state
+    rated = state.settings.rated or state.unrated_reason is not None
+    settings = replace(state.settings, first_seat=None, rated=rated)
+    again = lobby.create(user, settings, entropy, [seat.bot for seat in state.seats if seat.bot])
+    for other in (seat.user for seat in table.seats):
+        if other and other != user and other.is_active and not lobby.is_blocked_at(again, other):
+            lobby.reserve(again, other)
+    return again.match
+
+
+@transaction.atomic
+def find(user: User, wishes: Json, entropy: str = "") -> UUID:
+    """Joins the oldest public match that fits `wishes`, or waits in one."""
+    ordering.one_at_a_time("find")  # or two who ask together would each open a match
+    fitting = selectors.lobby(user, **wishes).prefetch_related(None).values_list("id", flat=True)
+    if waiting_in := fitting.filter(seats__user=user, seats__status="playing").first():
+        return waiting_in
+    for match_id in fitting[:CANDIDATES]:
+        with suppress(RuleError, Refusal):  # it filled meanwhile, or will not have them
+            return lobby.join(user, match_id, entropy=entropy).match.id
+    return lobby.create(user, Settings(**wishes, visibility="public"), entropy).match.id
