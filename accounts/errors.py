@@ -23,6 +23,7 @@ CODES: dict[str, tuple[int, str]] = {
     "too_large": (413, "The body is over 64 KiB."),
     "illegal_move": (422, "The rules forbid this move."),
     "idempotency_key_reused": (422, "This key was used with another body."),
+    "rate_limited": (429, "Too many requests of this kind. Retry after `Retry-After` seconds."),
     "server_error": (500, "A fault of ours."),
     "unavailable": (503, "The service cannot answer now. Retry after `Retry-After` seconds."),
 }

@@ -24,6 +24,7 @@ OUTAGE_SECONDS = env.number(
 EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
 VAPID_KEY = env.raw_key("KARIBA_VAPID_KEY")  # if empty, it is made from the secret key
+RATE_LIMITS = env.switch("KARIBA_RATE_LIMITS", default=True)
 NUDGES = True  # tests that have no worker turn them off
 REDIS_URL = env.redis("REDIS_URL")
 WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
