@@ -51,13 +51,20 @@ ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.
 
 INSTALLED_APPS = [
     "kariba_site",
+    "kariba_site.web",
     "games",
     "games.notifications",
     "games.ratings",
     "accounts",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.idp.oidc",
     "corsheaders",
     "rest_framework",
     "drf_spectacular",
@@ -71,9 +78,41 @@ MIDDLEWARE = [
     "kariba_site.middleware.check_host",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "kariba_site.web.middleware.Sessions",
+    "kariba_site.web.middleware.Locale",
+    "kariba_site.web.middleware.Csrf",
+    "kariba_site.web.middleware.Authentication",
+    "kariba_site.web.middleware.Messages",
+    "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it
 ]
 
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    }
+}
+
+LOGIN_URL = "/login"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
+CSRF_TRUSTED_ORIGINS = [BASE_URL] if BASE_URL else []  # a proxy may hide the scheme
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect

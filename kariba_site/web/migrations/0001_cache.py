@@ -1,0 +1,12 @@
+from typing import Any
+
+from django.core.management import call_command
+from django.db import migrations
+
+
+def create_cache_table(apps: Any, schema_editor: Any) -> None:
+    call_command("createcachetable", "cache", database=schema_editor.connection.alias, verbosity=0)
+
+
+class Migration(migrations.Migration):
+    operations = [migrations.RunPython(create_cache_table, migrations.RunPython.noop)]
