@@ -45,6 +45,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(default=False)
     joined_at = models.DateTimeField(default=timezone.now)
+    erasing_since = models.DateTimeField(null=True, db_index=True)  # until the row is deleted
 
     # See `accounts.vacation`. They are here because every view of a match shows who is away.
     vacation_from = models.DateTimeField(null=True)
