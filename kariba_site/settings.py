@@ -55,6 +55,8 @@ INSTALLED_APPS = [
     "games",
     "games.notifications",
     "games.ratings",
+    "games.chat",
+    "kariba_site.moderation",
     "accounts",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -178,6 +180,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_PATCH": False,
     "ENABLE_LIST_MECHANICS_ON_NON_2XX": False,
     "POSTPROCESSING_HOOKS": [],
+    "PATH_CONVERTER_OVERRIDES": {"uuid": {"type": "string"}},  # to a client, ids are opaque
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

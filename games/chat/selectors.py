@@ -1,0 +1,61 @@
+"""Who reads which messages."""
+
+from django.db.models import Exists, Max, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts import blocks
+from accounts.errors import Refusal
+from accounts.models import User
+from games import access
+from games.chat.models import Bookmark, Message
+from games.engine.payloads import Json
+from games.log import MatchId
+from games.models import Seat
+from games.table import Table
+
+
+def players(match_id: MatchId) -> QuerySet[Seat]:
+    """An invitation alone opens no chat, or anyone could write to anyone."""
+    return Seat.objects.filter(match_id=match_id, user__isnull=False).exclude(status="invited")
+
+
+def require_player(table: Table, user: User) -> None:
+    if table.seats[access.own_seat(table, user)].status == "invited":
+        raise Refusal("forbidden", _("Join the match to take part in its chat."))
+
+
+def said_at(match_id: MatchId, reader: User) -> QuerySet[Message]:
+    """What is neither hidden nor erased, oldest first. For all but the players, nothing."""
+    messages = Message.objects.filter(match_id=match_id, hidden=False, author__is_active=True)
+    is_player = Exists(players(match_id).filter(user=reader))
+    return messages.filter(is_player).select_related("author").order_by("number")
+
+
+def visible(match_id: MatchId, reader: User) -> QuerySet[Message]:
+    return said_at(match_id, reader).exclude(author__in=blocks.kept_apart_from(reader))
+
+
+def last_number(match_id: MatchId) -> int:
+    return Message.objects.filter(match_id=match_id).aggregate(last=Max("number"))["last"] or 0
+
+
+def read_up_to(match_id: MatchId, reader: User) -> int:
+    bookmark = Bookmark.objects.filter(match_id=match_id, user=reader).first()
+    return bookmark.number if bookmark else 0
+
+
+def unread(match_id: MatchId, reader: User) -> QuerySet[Message]:
+    others = visible(match_id, reader).exclude(author=reader)
+    return others.filter(number__gt=read_up_to(match_id, reader))
+
+
+def message_view(message: Message) -> Json:
+    return {
+        "id": message.id,
+        "match": message.match_id,
+        "number": message.number,
+        "user_id": message.author_id,
+        "username": message.author and message.author.username,
+        "text": "" if message.hidden else message.text,
+        "at": message.at,
+    }
