@@ -81,6 +81,7 @@ class Token(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=60, blank=True)  # empty: it came from logging in
     scopes = models.CharField(max_length=100)  # separated by spaces
     created_at = models.DateTimeField(default=timezone.now)
     used_at = models.DateTimeField(default=timezone.now)
@@ -109,7 +110,7 @@ class Letter(models.Model):
     """Mail about an account, on its way. Its key is made as it is sent, and never stored."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    user = models.ForeignKey(User, models.CASCADE, related_name="letters")
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="letters")  # null: a decoy
     kind = models.CharField(max_length=32)
     address = models.EmailField(db_index=True)
     status = models.CharField(max_length=16, default="waiting")  # then sent, failed or cancelled
@@ -140,3 +141,36 @@ class Block(models.Model):
 
     def __str__(self) -> str:
         return f"block {self.pk}"
+
+
+class Tally(models.Model):
+    """How much of a rate limit someone has used. See `accounts.limits`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    used = models.IntegerField(default=0)
+    ends_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"tally {self.digest}"
+
+
+class ReservedName(models.Model):
+    """A name that was given up. Only a digest, so that it can outlive an erased account."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    until = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"reserved name {self.pk}"
+
+
+class RegistrationCode(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    note = models.CharField(max_length=200, blank=True)
+    uses_left = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"registration code {self.pk}"

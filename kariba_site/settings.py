@@ -8,6 +8,7 @@ import platformdirs
 
 from kariba_site.environment import Environment
 from kariba_site.mail_settings import mail_server, sender
+from kariba_site.proxy_settings import networks
 
 os.umask(0o077)  # whatever we write is for its owner alone
 env = Environment.load()
@@ -25,6 +26,8 @@ EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
 VAPID_KEY = env.raw_key("KARIBA_VAPID_KEY")  # if empty, it is made from the secret key
 RATE_LIMITS = env.switch("KARIBA_RATE_LIMITS", default=True)
+TRUSTED_PROXIES = networks(env, "KARIBA_TRUSTED_PROXIES")
+REGISTRATION = env.choice("KARIBA_REGISTRATION", "open", "invite", "closed")
 NUDGES = True  # tests that have no worker turn them off
 REDIS_URL = env.redis("REDIS_URL")
 WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
@@ -121,6 +124,7 @@ WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing t
 
 AUTH_USER_MODEL = "accounts.User"
 PASSWORD_HASHERS = ["accounts.passwords.Argon2Hasher"]
+MFA_TOTP_TOLERANCE = 1  # a phone's clock may be one step off
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")

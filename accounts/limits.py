@@ -1,0 +1,218 @@
+"""Rate limits. They are counted in the database, so all processes share them without Redis.
+
+Call these outside any transaction: a rollback would take the count with it.
+"""
+
+import logging
+import math
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import Error as DatabaseFailure
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import ngettext
+
+from accounts.errors import Refusal
+from accounts.models import Tally
+
+logger = logging.getLogger(__name__)
+
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+BATCH = 50  # requests that a process counts in memory before it tells the others
+
+
+class Limit(NamedTuple):
+    most: int
+    period: timedelta  # it starts with the first use
+
+
+LIMITS = {
+    "requests": Limit(1200, MINUTE),
+    "anonymous_requests": Limit(600, MINUTE),
+    "sign_in": Limit(10, 5 * MINUTE),
+    # An address runs out long before a name does, so one stranger locks nobody out.
+    "sign_in_address": Limit(50, 15 * MINUTE),
+    "sign_in_name": Limit(200, 15 * MINUTE),
+    "second_factor": Limit(10, 15 * MINUTE),
+    "passwords": Limit(10, 5 * MINUTE),
+    "codes": Limit(20, 10 * MINUTE),
+    "codes_address": Limit(60, 10 * MINUTE),
+    "sign_ups": Limit(50, HOUR),
+    "resets": Limit(5, HOUR),
+    "resets_address": Limit(20, HOUR),
+    "reset_keys": Limit(20, 10 * MINUTE),
+    "letters": Limit(10, HOUR),
+    "names": Limit(5, DAY),
+    "credentials": Limit(60, HOUR),
+    "matches": Limit(120, HOUR),
+    "invitations": Limit(120, HOUR),
+    "seats": Limit(240, HOUR),
+    "more_time": Limit(60, HOUR),
+    "abort_offers": Limit(60, HOUR),
+    "vacations": Limit(30, DAY),
+    "messages": Limit(30, MINUTE),
+    "reports": Limit(20, HOUR),
+    "webhooks": Limit(60, HOUR),
+    "exports": Limit(10, HOUR),
+}
+
+# How an attempt ended: with its refusal, or with None if it worked.
+Outcome = Refusal | None
+
+
+def worked(outcome: Outcome) -> bool:
+    return outcome is None
+
+
+class Charge(NamedTuple):
+    """One use of the limit `name` by `key`, if the attempt ends in a way that `counts`."""
+
+    name: str
+    key: object
+    counts: Callable[[Outcome], bool] = worked
+
+    @property
+    def limit(self) -> Limit:
+        return LIMITS[self.name]
+
+    @property
+    def digest(self) -> str:
+        """Keys are names and addresses, and at times a password typed in the wrong field."""
+        key = str(self.key).encode(errors="replace")
+        return salted_hmac(f"limit {self.name}", key, algorithm="sha256").hexdigest()
+
+
+def spend(name: str, key: object) -> None:
+    """Counts one use, or refuses with `rate_limited`."""
+    if settings.RATE_LIMITS:
+        _take([Charge(name, key)])
+
+
+@contextmanager
+def spending(charges: Sequence[Charge]) -> Iterator[None]:
+    """Pays first and gives back what did not count, so a burst of guesses gains nothing."""
+    if not (settings.RATE_LIMITS and charges):
+        yield
+        return
+    taken = _take(charges)
+    try:
+        yield
+    except Refusal as refusal:
+        _give_back([tally for charge, tally in taken if not charge.counts(refusal)])
+        raise
+    except Exception:
+        _give_back([tally for _, tally in taken])
+        raise
+    _give_back([tally for charge, tally in taken if not charge.counts(None)])
+
+
+def _take(charges: Sequence[Charge]) -> list[tuple[Charge, Tally]]:
+    by_digest = {charge.digest: charge for charge in charges}
+    # Looking first spares the writers' lock from a flood of refused requests.
+    running = Tally.objects.filter(pk__in=by_digest, ends_at__gt=timezone.now())
+    _refuse_if_over([(by_digest[tally.pk], tally) for tally in running], wanted=1)
+    with transaction.atomic():
+        taken = [(charge, _add(charge, 1)) for _, charge in sorted(by_digest.items())]
+        _refuse_if_over(taken, wanted=0)
+        _prune()
+    return taken
+
+
+def _add(charge: Charge, uses: int) -> Tally:
+    now = timezone.now()
+    rows = Tally.objects.select_for_update()
+    ends_at = now + charge.limit.period
+    tally, _ = rows.get_or_create(digest=charge.digest, defaults={"ends_at": ends_at})
+    if tally.ends_at <= now or not tally.used:
+        tally.used, tally.ends_at = 0, ends_at
+    tally.used += uses
+    tally.save(force_update=True)
+    return tally
+
+
+def _prune() -> None:
+    over = Tally.objects.filter(ends_at__lte=timezone.now()).select_for_update(skip_locked=True)
+    Tally.objects.filter(pk__in=over.values("pk")[:500]).delete()
+
+
+def _give_back(tallies: Sequence[Tally]) -> None:
+    if not tallies:
+        return
+    with _at_best(), transaction.atomic():
+        for tally in tallies:
+            same_period = Tally.objects.filter(pk=tally.pk, ends_at=tally.ends_at, used__gt=0)
+            same_period.update(used=F("used") - 1)
+
+
+@contextmanager
+def _at_best() -> Iterator[None]:
+    """Bookkeeping must not turn a good answer into an error."""
+    try:
+        yield
+    except DatabaseFailure as error:
+        logger.warning("A rate limit could not be counted: %s", error)
+
+
+def _refuse_if_over(tallies: Sequence[tuple[Charge, Tally]], wanted: int) -> None:
+    over = [
+        (t.ends_at, charge.name) for charge, t in tallies if t.used + wanted > charge.limit.most
+    ]
+    if over:
+        raise _refusal(*max(over))
+
+
+def _refusal(until: datetime, name: str) -> Refusal:
+    seconds = max(1, math.ceil((until - timezone.now()).total_seconds()))
+    detail = ngettext(
+        "Too many attempts (%(limit)s). Try again in %(seconds)d second.",
+        "Too many attempts (%(limit)s). Try again in %(seconds)d seconds.",
+        seconds,
+    ) % {"limit": name, "seconds": seconds}
+    return Refusal("rate_limited", detail, retry_after=seconds)
+
+
+class Meter:
+    """For a limit on every request: it counts in memory, and only a full batch costs a write."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.lock = threading.Lock()
+        self.unsaved: Counter[object] = Counter()
+        self.barred: dict[object, datetime] = {}
+        self.tidied_at = timezone.now()
+
+    def spend(self, key: object) -> None:
+        if settings.RATE_LIMITS and self._fills_a_batch(key):
+            with _at_best():
+                self._save(Charge(self.name, key))
+
+    def _fills_a_batch(self, key: object) -> bool:
+        now = timezone.now()
+        with self.lock:
+            self._tidy(now)
+            if self.barred.get(key, now) > now:
+                raise _refusal(self.barred[key], self.name)
+            self.unsaved[key] = (self.unsaved[key] + 1) % BATCH
+            return not self.unsaved[key]
+
+    def _tidy(self, now: datetime) -> None:
+        if abs(now - self.tidied_at) >= LIMITS[self.name].period:
+            self.unsaved.clear()
+            self.barred = {key: until for key, until in self.barred.items() if until > now}
+            self.tidied_at = now
+
+    def _save(self, charge: Charge) -> None:
+        with transaction.atomic():
+            tally = _add(charge, BATCH)
+            _prune()
+        if tally.used >= charge.limit.most:
+            with self.lock:
+                self.barred[charge.key] = tally.ends_at
