@@ -11,6 +11,7 @@ CODES: dict[str, tuple[int, str]] = {
     "not_authenticated": (401, "The token is missing, unknown or revoked."),
     "token_expired": (401, "The token has lapsed. Log in again."),
     "invalid_credentials": (401, "The name or the password is wrong."),
+    "mfa_required": (401, "This account has a second factor. Send its `code` too."),
     "forbidden": (403, "You may not do this."),
     "not_found": (404, "There is no such thing, or you may not see it."),
     "method_not_allowed": (405, "This address does not take that method."),

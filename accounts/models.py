@@ -110,7 +110,9 @@ class Letter(models.Model):
     """Mail about an account, on its way. Its key is made as it is sent, and never stored."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="letters")  # null: a decoy
+    user = models.ForeignKey(
+        User, models.CASCADE, null=True, related_name="letters"
+    )  # null: a decoy
     kind = models.CharField(max_length=32)
     address = models.EmailField(db_index=True)
     status = models.CharField(max_length=16, default="waiting")  # then sent, failed or cancelled
