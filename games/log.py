@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.errors import Refusal
-from games import index
+from games import index, positions
 from games.engine import payloads
 from games.engine.events import Event, MatchCreated
 from games.models import Event as EventRow
@@ -79,7 +79,15 @@ def append(
 
 
 def _position(match_id: UUID, until: int | None = None) -> Position:
-    return position_after(entries(match_id, until=until))
+    known = positions.recall(match_id)
+    fresh = entries(match_id, known.last.seq - 1, until) if known else []
+    # Its last event is read again: a rollback or a restore may have put another in that place.
+    if known and fresh[:1] == [known.last]:
+        position = position_after(fresh[1:], known)
+    else:
+        position = position_after(entries(match_id, until=until))
+    positions.remember(match_id, position)
+    return position
 
 
 def _store(match: Match, added: Sequence[Entry]) -> None:

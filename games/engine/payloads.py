@@ -5,7 +5,6 @@ older one up to date. A new type, or a new field with a default, needs no new ve
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields, is_dataclass
 from typing import Any, get_args
 
 from games.engine.cards import Animal, Cards
@@ -35,13 +34,14 @@ def decode(event_type: str, version: int, payload: Json) -> Event:
 
 def plain(value: Any) -> Any:
     """The same value in nothing but JSON's types."""
-    if isinstance(value, Animal):
+    kind = type(value)
+    if kind is Animal:
         return int(value)
-    if value is None or isinstance(value, int | str):
-        return value
-    if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
-    return [plain(item) for item in value]
+    if kind is tuple or kind is list:
+        return [plain(item) for item in value]
+    if names := getattr(kind, "__match_args__", None):  # a dataclass; `fields` is much slower
+        return {name: plain(getattr(value, name)) for name in names}
+    return value
 
 
 def _cards(numbers: Iterable[int]) -> Cards:

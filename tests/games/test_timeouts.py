@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from games import positions
 from games.models import Event, Match
 from games.services import clocks
 from games.services.sweep import sweep
@@ -97,6 +98,7 @@ def test_a_bad_match_is_logged_and_postponed_and_blocks_no_other(clock, ana, bob
     bad = start(ana, bobo, turn_seconds=60)
     good = start(ana, bobo, turn_seconds=120)
     Event.objects.filter(match=bad["id"], seq=2).update(version=99)
+    positions.forget_all()
     clock.wait(minutes=2)
     clock.wait(seconds=5)
     assert ana.view(good)["turn"] == 2

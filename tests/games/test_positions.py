@@ -1,0 +1,34 @@
+import pytest
+from django.db import transaction
+
+from games import log, positions
+from games.engine import payloads
+from tests.support.api import start
+
+
+def test_only_new_events_are_replayed(ana, bobo, monkeypatch):
+    match = start(ana, bobo)
+    for mover in (ana, bobo) * 5:
+        mover.move(match)
+    decoded, decode = [], payloads.decode
+    monkeypatch.setattr(payloads, "decode", lambda *row: decoded.append(row) or decode(*row))
+    remembered = log.load(match["id"]).position
+    assert len(decoded) <= 2
+    positions.forget_all()
+    assert log.load(match["id"]).position == remembered
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_move_that_was_rolled_back_is_not_remembered(ana, bobo, replaced):
+    match = start(ana, bobo)
+    first, *_, last = match["legal_moves"]
+    with transaction.atomic():
+        ana.move(match, first)
+        undone = log.load(match["id"]).position
+        transaction.set_rollback(True)
+    if replaced:
+        ana.move(match, last)
+        positions.remember(log.load(match["id"]).match.id, undone)  # as in another process
+    moves = log.load(match["id"]).state.moves
+    expected = [(last["animal"], last["count"])] if replaced else []
+    assert [(move.animal, move.count) for move in moves] == expected
