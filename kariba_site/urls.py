@@ -8,6 +8,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("games.api.urls")),
     path("", include("accounts.api.urls")),
     path("", include("kariba_site.streams.api")),
+    path("", include("kariba_site.moderation.api")),
     path("server", server.ServerEndpoint.as_view()),
     path("schema", server.SchemaEndpoint.as_view()),
     path("docs", server.DocsPage.as_view()),

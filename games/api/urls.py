@@ -22,6 +22,8 @@ urlpatterns = [
     path(f"{MATCH}/code", hosting.CodeEndpoint.as_view()),
     path("matches/find", matches.FindEndpoint.as_view()),
     path("", include("games.ratings.api")),
+    path("", include("games.chat.api")),
+    path("", include("games.api.blocks")),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
     path("", include("games.notifications.api.urls")),
     path("", include("games.notifications.api.channel_urls")),

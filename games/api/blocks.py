@@ -1,0 +1,55 @@
+"""The people whom the caller has blocked."""
+
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.paging import PageQuery, page, page_of
+from accounts.api.shapes import Answer, Json, example
+from accounts.models import Block
+from games.services import blocking
+
+
+@example(user_id="c51e07a2-94d3-4b6f-8a10-3f7d2e9b6c45", username="бобо", at="2027-01-07T18:30:00Z")
+class BlockedUser(Answer):
+    user_id = serializers.CharField()
+    username = serializers.CharField()
+    at = serializers.DateTimeField()
+
+
+def block_view(block: Block) -> Json:
+    return {"user_id": block.blocked_id, "username": block.blocked.username, "at": block.created_at}
+
+
+class BlocksEndpoint(Endpoint):
+    @operation("list_blocks", scope="read", query=PageQuery, answers={200: page_of(BlockedUser)})
+    def get(self, request: Request, query: Json) -> Response:
+        """Those whom you have blocked, newest first."""
+        blocks = self.user.blocks.filter(blocked__is_active=True).select_related("blocked")
+        return page(request, query, blocks.order_by("-created_at", "blocked_id"), block_view)
+
+
+class BlockEndpoint(Endpoint):
+    @operation("block_user", scope="chat", answers={204: None}, errors=["not_found"])
+    def put(self, request: Request, username: str) -> Response:
+        """Block someone.
+
+        Neither of you can then invite or join the other, or sees their chat. Open invitations
+        between you are cancelled, and matches under way go on.
+        """
+        blocking.block(self.user, username)
+        return Response(status=204)
+
+    @operation("unblock_user", scope="chat", answers={204: None}, errors=["not_found"])
+    def delete(self, request: Request, username: str) -> Response:
+        """Lift your block. If they have blocked you too, theirs stays."""
+        blocking.unblock(self.user, username)
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("me/blocks", BlocksEndpoint.as_view()),
+    path("me/blocks/<str:username>", BlockEndpoint.as_view()),
+]

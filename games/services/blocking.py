@@ -1,0 +1,61 @@
+"""Blocking someone, and what that does to the matches that the two share."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.errors import Refusal, invalid
+from accounts.models import Block, User
+from games import log
+from games.chat import services as chat
+from games.chat.models import Message
+from games.models import Match
+from games.services import lobby
+
+
+def block(user: User, username: str) -> None:
+    """Each match is changed in a transaction of its own, so a retry finishes the work."""
+    other = _someone(username)
+    if other == user:
+        raise invalid("username", "yourself", _("You cannot block yourself."))
+    with transaction.atomic():
+        Block.objects.get_or_create(blocker=user, blocked=other)
+    for match_id in _shared(user, other).filter(status="waiting").values_list("id", flat=True):
+        _cancel_invitation(match_id, user, other)
+    _recount_chat(user, other)
+
+
+def unblock(user: User, username: str) -> None:
+    other = _someone(username)
+    with transaction.atomic():
+        Block.objects.filter(blocker=user, blocked=other).delete()
+    _recount_chat(user, other)
+
+
+def _someone(username: str) -> User:
+    other = User.objects.named(username)
+    if other is None or not other.is_active:
+        raise Refusal("not_found", _("Nobody has that name."))
+    return other
+
+
+def _shared(user: User, other: User) -> QuerySet[Match]:
+    return Match.objects.filter(seats__user=user).filter(seats__user=other)
+
+
+def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
+    """Whoever made it: accepting it would seat the two together. The blocker's goes first."""
+    with log.locked(match_id) as table:
+        seats = [table.seat_of(user), table.seat_of(other)]
+        invited = [seat for seat in seats if seat in table.state.seats_that_are("invited")]
+        if table.state.status == "waiting" and None not in seats and invited:
+            lobby.vacate(table, invited[0])
+
+
+def _recount_chat(user: User, other: User) -> None:
+    said = Message.objects.filter(match__in=_shared(user, other), author__in=[user, other])
+    for match_id in said.values_list("match", flat=True).distinct():
+        with log.locked(match_id) as table:
+            chat.recount(table)

@@ -1,0 +1,103 @@
+"""Making a report with its copy, and forgetting it in time."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.api.codec import from_json, to_json
+from accounts.errors import Refusal, invalid
+from accounts.models import User
+from games import access, log
+from games.chat import selectors as chat
+from games.chat.models import Message
+from games.engine.payloads import Json
+from kariba_site.moderation.models import Report
+
+KEPT_AFTER_CLOSING = timedelta(days=180)
+CONTEXT = 20  # messages on each side of the one reported, or the last ones of a match
+
+
+@transaction.atomic
+def create(
+    reporter: User,
+    username: str,
+    reason: str,
+    text: str = "",
+    match_id: UUID | None = None,
+    message_id: UUID | None = None,
+) -> Report:
+    reported = _reported(reporter, username)
+    message = _message(reporter, reported, message_id, match_id) if message_id else None
+    if message:
+        match_id = message.match_id
+    elif match_id:
+        _check_match(reporter, reported, match_id)
+    copy = {
+        "user_id": reported.id,
+        "username": reported.username,
+        "message": message and chat.message_view(message),
+        "chat": _chat_around(reporter, match_id, message) if match_id else [],
+    }
+    return Report.objects.create(
+        reporter=reporter,
+        reported=reported,
+        reason=reason,
+        text=text,
+        match_id=match_id,
+        message=message,
+        copy=from_json(to_json(copy)),
+    )
+
+
+@transaction.atomic
+def close(report: Report) -> None:
+    still_open = Report.objects.filter(pk=report.pk, status=Report.Status.OPEN)
+    still_open.update(status=Report.Status.CLOSED, closed_at=timezone.now())
+    report.refresh_from_db()
+
+
+@transaction.atomic
+def prune() -> None:
+    closed = Report.objects.filter(status=Report.Status.CLOSED)
+    closed.filter(closed_at__lte=timezone.now() - KEPT_AFTER_CLOSING).delete()
+
+
+def _reported(reporter: User, username: str) -> User:
+    reported = User.objects.named(username)
+    if reported is None or not reported.is_active:
+        raise invalid("username", "unknown", _("Nobody has that name."))
+    if reported == reporter:
+        raise invalid("username", "yourself", _("You cannot report yourself."))
+    return reported
+
+
+def _message(reporter: User, reported: User, message_id: UUID, match_id: UUID | None) -> Message:
+    """Blocks are ignored here, or one could write, block, and so escape a report."""
+    message = Message.objects.filter(pk=message_id).first()
+    if message is None or not chat.said_at(message.match_id, reporter).contains(message):
+        raise Refusal("not_found", _("There is no such message, or you may not see it."))
+    if message.author_id != reported.id:
+        raise invalid("message", "other_author", _("Someone else wrote this message."))
+    if match_id not in (None, message.match_id):
+        raise invalid("message", "other_match", _("This message belongs to another match."))
+    return message
+
+
+def _check_match(reporter: User, reported: User, match_id: UUID) -> None:
+    table = log.load(match_id)
+    had_seat = table.match.departures.filter
+    if not had_seat(user=reporter).exists():  # declining an invitation must not bar reporting it
+        access.viewer_seat(table, reporter)
+    if table.seat_of(reported) is None and not had_seat(user=reported).exists():
+        raise invalid("match", "not_seated", _("They have had no seat in this match."))
+
+
+def _chat_around(reporter: User, match_id: UUID, message: Message | None) -> list[Json]:
+    said = chat.said_at(match_id, reporter)
+    place = message.number if message else chat.last_number(match_id) + 1
+    before = list(said.filter(number__lt=place).reverse()[:CONTEXT])
+    onward = said.filter(number__gte=place)[: CONTEXT + 1]
+    return [chat.message_view(each) for each in [*reversed(before), *onward]]

@@ -1,0 +1,10 @@
+"""Celery's doorway to the reports."""
+
+from celery import shared_task
+
+from kariba_site.moderation import reports
+
+
+@shared_task(name="clocks.prune_reports")
+def prune_reports() -> None:
+    reports.prune()
