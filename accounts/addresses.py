@@ -13,6 +13,9 @@ def change(user: User, address: str) -> None:
     with transaction.atomic():
         _lock(user)
         is_new = address.lower() != user.email.lower()
+        if is_new:
+            letters.warn(user, letters.ADDRESS_CHANGED)
+            letters.cancel(user, letters.RESET)
         # SQLite folds the case of ASCII letters only.
         user.email = address if address.isascii() else address.lower()
         user.email_verified &= not is_new

@@ -1,7 +1,8 @@
 """Mail about an account. It is stored with its cause, and a worker sends it."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import transaction
@@ -12,20 +13,53 @@ from accounts import background, links, mail
 from accounts.failures import GiveUp
 from accounts.models import Letter, User
 
-VERIFY = "verify_email"
-PROMPT_LETTERS_A_DAY = 5
+VERIFY, RESET = "verify_email", "reset_password"
+ADDRESS_CHANGED, PASSWORD_CHANGED = "address_changed", "password_changed"
+TASK = "deliveries.sweep"
+PROMPT_LETTERS_A_DAY = 5  # of one kind
 WAIT_AFTER_THOSE = timedelta(hours=1)  # so that one account cannot flood a stranger's mailbox
 
 
 def post(user: User, kind: str) -> Letter:
     """It replaces any letter of this kind that is still waiting."""
-    now = timezone.now()
     with transaction.atomic():
         cancel(user, kind)
-        recent = user.letters.filter(created_at__gt=now - timedelta(days=1))
-        due_at = now if recent.count() < PROMPT_LETTERS_A_DAY else now + WAIT_AFTER_THOSE
-        background.nudge("deliveries.sweep")
-        return user.letters.create(kind=kind, address=user.email, due_at=due_at)
+        return _store(user, kind, _due_at(user.pk, kind))
+
+
+@transaction.atomic
+def warn(user: User, kind: str) -> None:
+    """To the address that is confirmed now. Nothing that follows can delay or cancel it."""
+    if user.email_verified:
+        _store(user, kind, timezone.now())
+
+
+@transaction.atomic
+def post_reset(user: User | None) -> None:
+    """With nobody to write to, it stores a blank decoy, so that the answer takes as long.
+
+    A letter that is waiting stays, or a stranger could put it off for ever.
+    """
+    user_id = user.pk if user else uuid4()
+    Letter.objects.filter(user=None).delete()
+    due_at = _due_at(user_id, RESET)
+    waiting = Letter.objects.filter(user=user_id, kind=RESET, status="waiting").exists()
+    if user and not waiting:
+        _store(user, RESET, due_at)
+    else:
+        background.nudge(TASK)
+        Letter.objects.create(kind=RESET, status="cancelled")
+
+
+def _store(user: User, kind: str, due_at: datetime) -> Letter:
+    background.nudge(TASK)
+    return user.letters.create(kind=kind, address=user.email, due_at=due_at)
+
+
+def _due_at(user_id: UUID, kind: str) -> datetime:
+    now = timezone.now()
+    recent = Letter.objects.filter(user=user_id, kind=kind, created_at__gt=now - timedelta(days=1))
+    return now if recent.count() < PROMPT_LETTERS_A_DAY else now + WAIT_AFTER_THOSE
 
 
 def cancel(user: User, kind: str) -> None:
@@ -35,7 +69,8 @@ def cancel(user: User, kind: str) -> None:
 
 def send(letter: Letter) -> None:
     user = letter.user
-    if letter.address.lower() != user.email.lower():
+    has_key = letter.kind in (VERIFY, RESET)
+    if user is None or (has_key and letter.address.lower() != user.email.lower()):
         raise GiveUp("The account has another address now.")
     with translation.override(user.language or settings.LANGUAGE_CODE):
         section = WRITERS[letter.kind](user)
@@ -53,4 +88,35 @@ def _verification(user: User) -> mail.Section:
     )
 
 
-WRITERS: dict[str, Callable[[User], mail.Section]] = {VERIFY: _verification}
+def _reset(user: User) -> mail.Section:
+    lines = [
+        _("Someone asked for a new password for the Kariba player %(name)s.")
+        % {"name": user.username},
+        _("The link works once, within an hour. If it was not you, you need do nothing."),
+    ]
+    return mail.Section(
+        _("Reset your Kariba password"), lines, links.to_reset(user), _("Choose a new password")
+    )
+
+
+def _address_changed(user: User) -> mail.Section:
+    news = _("The Kariba player %(name)s no longer gets mail at this address.")
+    return _warning(_("Your Kariba address was changed"), news % {"name": user.username})
+
+
+def _password_changed(user: User) -> mail.Section:
+    news = _("The Kariba player %(name)s has a new password.")
+    return _warning(_("Your Kariba password was changed"), news % {"name": user.username})
+
+
+def _warning(title: str, news: str) -> mail.Section:
+    lines = [news, _("If that was not your doing, tell whoever runs this server at once.")]
+    return mail.Section(title, lines, settings.CONTACT_URL or settings.BASE_URL, _("Get help"))
+
+
+WRITERS: dict[str, Callable[[User], mail.Section]] = {
+    VERIFY: _verification,
+    RESET: _reset,
+    ADDRESS_CHANGED: _address_changed,
+    PASSWORD_CHANGED: _password_changed,
+}

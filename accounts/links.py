@@ -11,10 +11,15 @@ from accounts.errors import Invalid, invalid
 from accounts.models import User
 
 VERIFY_WITHIN = timedelta(days=7)
+RESET_WITHIN = timedelta(hours=1)
 
 
 def to_verify(user: User) -> str:
     return f"{settings.BASE_URL}/verify-email/{_address_signer(user).sign(user.id.hex)}"
+
+
+def to_reset(user: User) -> str:
+    return f"{settings.BASE_URL}/reset-password/{_reset_signer(user).sign(user.id.hex)}"
 
 
 def to_unsubscribe(user: User) -> str:
@@ -24,6 +29,13 @@ def to_unsubscribe(user: User) -> str:
 def who_verifies(key: str) -> User:
     user = _named_in(key)
     return _checked(user, _address_signer(user), key, VERIFY_WITHIN)
+
+
+def who_resets(key: str) -> User:
+    user = _named_in(key)
+    if not (user.is_active and user.email_verified):
+        raise unknown_key()
+    return _checked(user, _reset_signer(user), key, RESET_WITHIN)
 
 
 def who_unsubscribes(key: str) -> User:
@@ -38,6 +50,11 @@ def unknown_key() -> Invalid:
 def _address_signer(user: User) -> signing.TimestampSigner:
     """Salted with the address, so a key proves no other."""
     return signing.TimestampSigner(sep=".", salt=f"verify {user.email.lower()}")
+
+
+def _reset_signer(user: User) -> signing.TimestampSigner:
+    """Salted with the password's hash and the address, so a change of either ends the key."""
+    return signing.TimestampSigner(sep=".", salt=f"reset {user.password} {user.email.lower()}")
 
 
 def _unsubscribe_signer() -> signing.TimestampSigner:

@@ -33,7 +33,7 @@ def is_on(user: User) -> bool:
 
 def begin(user: User) -> Setup:
     """Nothing changes until `confirm` shows that the app has the secret."""
-    _require_off(user)
+    require_off(user)
     secret = totp.generate_totp_secret()
     cache.set(_setup_key(user), secret, CONFIRM_WITHIN_SECONDS)
     label = quote(f"Kariba:{user.username}@{urlsplit(settings.BASE_URL).hostname}", safe=":@")
@@ -46,7 +46,7 @@ def begin(user: User) -> Setup:
 def confirm(user: User, code: str) -> list[str]:
     """Turns it on, and gives the recovery codes."""
     _lock(user)
-    _require_off(user)
+    require_off(user)
     secret = cache.get(_setup_key(user))
     if secret is None:
         raise invalid("code", "expired", _("No setup is under way, or it has lapsed. Begin again."))
@@ -98,7 +98,7 @@ def _use_app_code(app: Authenticator, code: str) -> bool:
     return False
 
 
-def _require_off(user: User) -> None:
+def require_off(user: User) -> None:
     if is_on(user):
         raise invalid("code", "on", _("You have a second factor. Turn it off to set up another."))
 

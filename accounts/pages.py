@@ -3,6 +3,7 @@
 The key in the address is the whole proof, so there is no cookie to forge a request with.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -13,8 +14,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from accounts import addresses, links, preferences
+from accounts import addresses, links, preferences, services
 from accounts.errors import Invalid
+from accounts.models import User
 
 METHODS = ["GET", "HEAD", "POST"]
 
@@ -51,6 +53,34 @@ def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
     return _page(request, title=_("Unsubscribe"), text=text, button=_("Stop the mail"))
 
 
+@csrf_exempt
+@never_cache
+@require_http_methods(METHODS)
+def reset_password(request: HttpRequest, key: str) -> HttpResponse:
+    try:
+        user = links.who_resets(key)
+    except Invalid as error:
+        return _refusal(request, error)
+    if request.method != "POST":
+        return _password_form(request, user)
+    try:
+        services.reset_password(key, request.POST.get("password", ""))
+    except Invalid as error:
+        return _password_form(request, user, [fault.detail for fault in error.faults])
+    text = _("Every device and app was signed out. Log in with your new password.")
+    return _page(request, title=_("Password changed"), text=text)
+
+
+def _password_form(request: HttpRequest, user: User, faults: Sequence[str] = ()) -> HttpResponse:
+    context = {
+        "title": _("Choose a new password"),
+        "text": _("This signs %(name)s out of every device and app.") % {"name": user.username},
+        "name": user.username,
+        "faults": faults,
+    }
+    return render(request, "accounts/reset.html", context, status=400 if faults else 200)
+
+
 def _refusal(request: HttpRequest, error: Invalid) -> HttpResponse:
     return _page(request, 400, title=_("This link does not work"), text=error.faults[0].detail)
 
@@ -61,5 +91,6 @@ def _page(request: HttpRequest, status: int = 200, **context: Any) -> HttpRespon
 
 urlpatterns = [
     path("verify-email/<str:key>", verify_email),
+    path("reset-password/<str:key>", reset_password),
     path("unsubscribe/<str:key>", unsubscribe),
 ]

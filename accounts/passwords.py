@@ -1,4 +1,8 @@
+import unicodedata
+
 from django.contrib.auth.hashers import Argon2PasswordHasher
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 MAX_LENGTH = 256
 
@@ -9,3 +13,15 @@ class Argon2Hasher(Argon2PasswordHasher):
     memory_cost = 19 * 1024
     time_cost = 2
     parallelism = 1
+
+
+class TypableValidator:
+    """A page must not set a password that the API would refuse to read."""
+
+    def validate(self, password: str, user: object = None) -> None:
+        controls = {each for each in password if unicodedata.category(each) == "Cc"} - {"\t"}
+        if controls or len(password) > MAX_LENGTH:
+            raise ValidationError(self.get_help_text(), "untypable")
+
+    def get_help_text(self) -> str:
+        return _("A password has at most 256 characters, and no control characters.")

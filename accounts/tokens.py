@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple, get_args
 
@@ -28,9 +29,11 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-def issue(user: User) -> Issued:
+@transaction.atomic
+def issue(user: User, scopes: Collection[str] = SCOPES, name: str = "") -> Issued:
     secret = PREFIX + secrets.token_urlsafe(32)
-    token = Token.objects.create(user=user, digest=digest_of(secret), scopes=" ".join(SCOPES))
+    in_order = " ".join(scope for scope in SCOPES if scope in scopes)
+    token = Token.objects.create(user=user, digest=digest_of(secret), scopes=in_order, name=name)
     return Issued(secret, token)
 
 

@@ -26,6 +26,7 @@ COMMANDS = {
     "serve": Command("Run web, worker and beat together until stopped"),
     "replay": Command("Check a match record and print its result", offline_in="games"),
     "verify": Command("Replay every stored match and compare it with the database"),
+    "invite": Command("Print a code that lets someone register"),
     "web": Command("Run the web server alone"),
     "worker": Command("Run the workers alone"),
     "beat": Command("Run beat alone, which asks for sweeps"),

@@ -128,7 +128,7 @@ MFA_TOTP_TOLERANCE = 1  # a phone's clock may be one step off
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
-]
+] + [{"NAME": "accounts.passwords.TypableValidator"}]
 
 LOGGING: dict[str, Any] = {
     "version": 1,

@@ -2,13 +2,15 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from kariba_site import health, problems
-from kariba_site.api import server
+from kariba_site.api import account, server
 
 api: list[URLPattern | URLResolver] = [
     path("", include("games.api.urls")),
     path("", include("accounts.api.urls")),
     path("", include("kariba_site.streams.api")),
     path("", include("kariba_site.moderation.api")),
+    path("auth/register", account.RegisterEndpoint.as_view()),
+    path("me", account.MeEndpoint.as_view()),
     path("server", server.ServerEndpoint.as_view()),
     path("schema", server.SchemaEndpoint.as_view()),
     path("docs", server.DocsPage.as_view()),

@@ -17,14 +17,14 @@ from rest_framework.response import Response
 
 from accounts.api import codec, paging
 from accounts.api.endpoint import Endpoint, OneFormat, operation
-from accounts.api.shapes import Answer, example
+from accounts.api.shapes import Answer, OpenEnum, example
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
 from kariba_site import __version__
 
-FEATURES = ["matches", "records", "webhooks", "push", "streams"]
+FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 
 
 def limits() -> dict[str, int]:
@@ -58,6 +58,7 @@ class Links(Answer):
     version="0.1.0",
     time="2027-01-07T18:30:00Z",
     features=FEATURES,
+    registration="open",
     animals=[{"number": 1, "name": "mouse"}],
     variants=["standard", "open_play"],
     limits={"max_players": 4},
@@ -69,6 +70,7 @@ class Server(Answer):
     version = serializers.CharField()
     time = serializers.DateTimeField(help_text="Compare deadlines with this, not your own clock.")
     features = serializers.ListField(child=serializers.CharField())
+    registration = OpenEnum(["open", "invite", "closed"])
     animals = AnimalName(many=True)
     variants = serializers.ListField(child=serializers.CharField())
     limits = serializers.DictField(child=serializers.IntegerField())
@@ -84,6 +86,7 @@ class ServerEndpoint(Endpoint):
             "version": __version__,
             "time": timezone.now(),
             "features": FEATURES,
+            "registration": settings.REGISTRATION,
             "animals": [{"number": animal, "name": animal.name.lower()} for animal in ANIMALS],
             "variants": get_args(match_settings.Variant),
             "limits": limits(),

@@ -1,9 +1,8 @@
 from django.urls import path
 
-from games.notifications.api import inbox, me, preferences
+from games.notifications.api import inbox, preferences
 
 urlpatterns = [
-    path("me", me.MeEndpoint.as_view()),
     path("me/notifications", inbox.InboxEndpoint.as_view()),
     path("me/notifications/read", inbox.ReadEndpoint.as_view()),
     path("me/preferences", preferences.PreferencesEndpoint.as_view()),

@@ -1,0 +1,46 @@
+"""Tokens that a user makes for scripts and bots, and the list of all their tokens."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import services, tokens
+from accounts.errors import Refusal, invalid
+from accounts.models import Token, User
+
+MAX_TOKENS = 50
+
+
+@transaction.atomic
+def create(user: User, name: str, scopes: Collection[str], by: object = None) -> tokens.Issued:
+    """`by` is the token that asks, if it is not a page."""
+    if by is not None:
+        _require_reach(by, scopes)
+    issued = services.issue_token(user, scopes, name)
+    if of(user).exclude(name="").count() > MAX_TOKENS:
+        detail = _("You may have %(most)d personal tokens. Revoke one first.")
+        raise invalid("name", "too_many", detail % {"most": MAX_TOKENS})
+    return issued
+
+
+def of(user: User) -> QuerySet[Token]:
+    """Those from logging in too, so that a lost device can be signed out."""
+    live = user.tokens.filter(used_at__gt=timezone.now() - tokens.LIFETIME)
+    return live.order_by("-created_at", "id")
+
+
+@transaction.atomic
+def revoke(user: User, token_id: UUID) -> None:
+    if not user.tokens.filter(pk=token_id).delete()[0]:
+        raise Refusal("not_found", _("You have no such token."))
+
+
+def _require_reach(by: object, scopes: Collection[str]) -> None:
+    if not isinstance(by, Token):  # its token would outlive the grant
+        raise Refusal("forbidden", _("An app cannot make personal tokens."))
+    if not set(scopes) <= set(by.scopes.split()):
+        raise Refusal("forbidden", _("A token cannot make one with scopes that it lacks."))

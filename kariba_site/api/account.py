@@ -1,0 +1,70 @@
+"""Opening and changing an account. These routes are here because both touch matches."""
+
+import zoneinfo
+from functools import cache
+
+from django.conf import settings
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.auth import PROOF_ERRORS, SignedIn, code_field, password_field, signed_in
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.me import Me, me_view, username_field
+from accounts.api.shapes import Body, Choice, Email, Json, Text, example
+from kariba_site import joining, profile
+
+time_zones = cache(zoneinfo.available_timezones)
+
+
+@example(username="ana", password="zebras-drink-at-dusk")  # noqa: S106
+class Registration(Body):
+    username = username_field()
+    password = password_field()
+    email = Email(required=False, allow_blank=True, allow_null=True)
+    code = code_field("A waiting match's or the operator's. Ignored where anyone may register.")
+
+
+@example(language="bg", time_zone="Europe/Sofia")
+class MeChanges(Body):
+    username = username_field(required=False)
+    email = Email(required=False, allow_blank=True, allow_null=True)
+    language = Choice([code for code, _ in settings.LANGUAGES], required=False)
+    time_zone = Text(required=False, max_length=64, help_text="A name from the IANA database.")
+    password = password_field(required=False)
+    code = code_field()
+
+    def validate_email(self, address: str | None) -> str:
+        return address or ""
+
+    def validate_time_zone(self, name: str) -> str:
+        if name not in time_zones() or name == "localtime":
+            raise serializers.ValidationError("Name a zone such as Europe/Sofia.", "unknown")
+        return name
+
+
+class RegisterEndpoint(Endpoint):
+    @operation(
+        "register", scope=None, body=Registration, answers={201: SignedIn}, errors=["forbidden"]
+    )
+    def post(self, request: Request, body: Json) -> Response:
+        """Open an account. `registration` in `GET /server` says who may."""
+        user = joining.register(**{name: value or "" for name, value in body.items()})
+        return Response(signed_in(user), 201)
+
+
+class MeEndpoint(Endpoint):
+    @operation("get_me", scope="read", answers={200: Me})
+    def get(self, request: Request) -> Response:
+        """Your account."""
+        return Response(me_view(self.user))
+
+    @operation("change_me", scope="account", body=MeChanges, answers={200: Me}, errors=PROOF_ERRORS)
+    def patch(self, request: Request, body: Json) -> Response:
+        """Change your account. Fields that you leave out stay as they are.
+
+        Another `email` needs your present `password`, and `code` if you have a second factor.
+        A name that you give up is kept from others for 90 days.
+        """
+        profile.change(self.user, **body)
+        return Response(me_view(self.user))

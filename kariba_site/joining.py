@@ -1,0 +1,35 @@
+"""Who may open an account here. The API and the pages both ask."""
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts import registration, services
+from accounts.errors import Invalid, Refusal, invalid
+from accounts.models import User
+from games import codes
+from games.models import Match
+
+
+def register(username: str, password: str, email: str = "", code: str = "") -> User:
+    """The code is checked first, so that without one nobody learns which names are taken."""
+    if settings.REGISTRATION == "closed":
+        raise Refusal("forbidden", _("This server takes no new players."))
+    needs_code = settings.REGISTRATION == "invite" and not _opens_a_match(code)
+    if needs_code and not registration.is_usable(code):
+        raise _bad_code(code)
+    user = services.newcomer(username, password, email)
+    with transaction.atomic():
+        if needs_code and not registration.spend(code):
+            raise _bad_code(code)
+        return services.admit(user, email)
+
+
+def _opens_a_match(code: str) -> bool:
+    return Match.objects.filter(join_code=codes.tidy(code), status="waiting").exists()
+
+
+def _bad_code(code: str) -> Invalid:
+    if not code:
+        return invalid("code", "required", _("You need an invitation's code to register here."))
+    return invalid("code", "unknown", _("This code is wrong, used up or too old."))
