@@ -40,4 +40,5 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     beat_schedule={task: {"task": task, "schedule": settings.SWEEP_SECONDS} for task in SWEEPS},
 )
-app.autodiscover_tasks(["games", "games.notifications"])
+app.conf.beat_schedule["clocks.prune_reports"] = {"task": "clocks.prune_reports", "schedule": 600}
+app.autodiscover_tasks(["games", "games.notifications", "kariba_site.moderation"])

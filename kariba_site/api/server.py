@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from accounts.api import codec, paging
 from accounts.api.endpoint import Endpoint, OneFormat, operation
 from accounts.api.shapes import Answer, OpenEnum, example
+from games.chat import models as chat
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
@@ -25,6 +26,7 @@ from games.notifications import vapid, webhooks
 from kariba_site import __version__
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
+FEATURES += ["chat", "blocks", "reports"]
 
 
 def limits() -> dict[str, int]:
@@ -38,6 +40,7 @@ def limits() -> dict[str, int]:
         "max_body_bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         "max_body_depth": codec.MAX_DEPTH,
         "max_page_size": paging.MAX_LIMIT,
+        "max_message_length": chat.MAX_LENGTH,
         "max_webhooks": webhooks.MAX_WEBHOOKS,
     }
 
