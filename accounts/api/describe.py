@@ -6,13 +6,17 @@ from http import HTTPStatus
 from itertools import groupby
 from typing import Any, TypeVar
 
-from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
 
 from accounts.api.shapes import Answer, Body, OpenEnum, Query
 from accounts.errors import CODES, MEDIA_TYPE, Refusal, invalid
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+RETRY_AFTER = OpenApiParameter(
+    "Retry-After", int, "header", description="Seconds to wait.", response=[429, 503]
+)
 
 
 class FieldFault(Answer):
@@ -46,7 +50,7 @@ def operation(
 ) -> F:
     summary, _, description = (inspect.getdoc(handler) or "").partition("\n\n")
     writes = handler.__name__ != "get"
-    codes = {*errors, "unavailable"}
+    codes = {*errors, "rate_limited", "unavailable"}
     codes |= {"not_authenticated", "token_expired", "forbidden"} if scope else set()
     codes |= {"invalid", "too_large"} if writes else {"invalid"} if query else set()
     needs = f"Needs the scope `{scope}`." if scope else "Needs no token."
@@ -56,7 +60,7 @@ def operation(
         description=f"{description}\n\n{needs}".strip(),
         auth=None if scope else [],
         extensions={"x-scope": scope or "none"},
-        parameters=[*headers, *([query] if query else [])],
+        parameters=[*headers, RETRY_AFTER, *([query] if query else [])],
         request=body,
         examples=_examples(body, request_only=True),
         responses={**_answers(answers), **_problems(codes)},
@@ -96,4 +100,6 @@ def _problem(codes: list[str]) -> OpenApiResponse:
 def _sample(code: str) -> Refusal:
     if code == "invalid":
         return invalid("colour", "unknown_field", "Unknown field.")
+    if code in ("rate_limited", "unavailable"):
+        return Refusal(code, CODES[code][1], retry_after=30)
     return Refusal(code, CODES[code][1])

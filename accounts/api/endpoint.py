@@ -10,9 +10,10 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from accounts.api import codec, describe
+from accounts.api import codec, describe, idempotency, limited
 from accounts.api.authentication import BearerAuthentication, HasScope
 from accounts.api.shapes import Body, Json, Query, Shape
+from accounts.errors import Refusal
 from accounts.models import User
 from accounts.tokens import Scope
 
@@ -45,6 +46,16 @@ class Endpoint(APIView):
     def perform_authentication(self, request: Request) -> None:
         """Left to `HasScope`, so that a lapsed token does not stand in the way of logging in."""
 
+    def check_throttles(self, request: Request) -> None:
+        limited.count(request)
+
+    def check_permissions(self, request: Request) -> None:
+        try:
+            super().check_permissions(request)
+        except Refusal:
+            limited.count(request)
+            raise
+
 
 def operation(
     name: str,
@@ -56,7 +67,11 @@ def operation(
     errors: Sequence[str] = (),
     headers: Sequence[Any] = (),
 ) -> Callable[[Handler], Handler]:
-    """The handler gets `body` and `query`, checked. A `scope` of None needs no token."""
+    """The handler gets `body` and `query`, checked. A `scope` of None needs no token.
+
+    What it costs in rate limits is listed under its `name` in `accounts.charges`.
+    """
+    paying = limited.paying_once if idempotency.KEY_HEADER in headers else limited.paying
 
     def decorate(handler: Handler) -> Handler:
         @wraps(handler)
@@ -66,7 +81,8 @@ def operation(
                 kwargs |= {"body": fields} if body else {}
             if query:
                 kwargs["query"] = _checked(query, request.query_params.dict())
-            return handler(view, request, **kwargs)
+            with paying(name, request, kwargs.get("body", {}) | kwargs):
+                return handler(view, request, **kwargs)
 
         handle.scope = scope  # type: ignore[attr-defined]
         return describe.operation(handle, name, scope, answers, body, query, errors, headers)
