@@ -7,7 +7,7 @@ from django.conf import settings
 
 # Each queue has a worker process with this many threads. Task `clocks.x` goes to queue `clocks`.
 QUEUES = {"clocks": 2, "deliveries": 8}
-SWEEPS = ("clocks.sweep", "deliveries.sweep")
+SWEEPS = ("clocks.sweep", "deliveries.sweep", "deliveries.erasures")
 
 
 def _broker() -> dict[str, Any]:
@@ -41,4 +41,4 @@ app.conf.update(
     beat_schedule={task: {"task": task, "schedule": settings.SWEEP_SECONDS} for task in SWEEPS},
 )
 app.conf.beat_schedule["clocks.prune_reports"] = {"task": "clocks.prune_reports", "schedule": 600}
-app.autodiscover_tasks(["games", "games.notifications", "kariba_site.moderation"])
+app.autodiscover_tasks(["games", "games.notifications", "kariba_site", "kariba_site.moderation"])

@@ -1,0 +1,64 @@
+"""Taking one's data away, and having it erased."""
+
+from django.urls import path
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import services
+from accounts.api.auth import Proof
+from accounts.api.endpoint import Endpoint, operation
+from accounts.api.me import Me
+from accounts.api.shapes import Answer, Json, example
+from kariba_site import erasure, export
+
+
+@example(
+    format=export.FORMAT,
+    version=export.VERSION,
+    exported_at="2027-01-09T08:00:00Z",
+    account=Me.sample,
+    **{name: [] for name in ("matches", *export.SECTIONS)},
+)
+class Export(Answer):
+    format = serializers.CharField()
+    version = serializers.IntegerField()
+    exported_at = serializers.DateTimeField()
+    account = serializers.DictField()
+
+    def get_fields(self) -> Json:
+        names = ("matches", *export.SECTIONS)
+        lists = {name: serializers.ListField(child=serializers.DictField()) for name in names}
+        return super().get_fields() | lists
+
+
+class ExportEndpoint(Endpoint):
+    @operation("export_me", scope="account", answers={200: Export})
+    def get(self, request: Request) -> Response:
+        """Everything that is held about you, but for secrets."""
+        headers = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}
+        return Response(export.everything_about(self.user), headers=headers)
+
+
+class DeletionEndpoint(Endpoint):
+    @operation(
+        "erase_me",
+        scope="account",
+        body=Proof,
+        answers={204: None},
+        errors=["invalid_credentials", "mfa_required"],
+    )
+    def post(self, request: Request, body: Json) -> Response:
+        """Erase your account. This cannot be undone.
+
+        You forfeit your running matches, and your name and your messages leave every match.
+        """
+        services.confirm_identity(self.user, **body)
+        erasure.erase(self.user)
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("me/export", ExportEndpoint.as_view()),
+    path("me/deletion", DeletionEndpoint.as_view()),
+]

@@ -1,0 +1,112 @@
+"""Erasing an account.
+
+It is closed in one commit. Each of its matches then gets a transaction of its own, and the row goes
+last, so the sweep can finish an erasure that was cut short at any point.
+"""
+
+import logging
+import time
+
+from allauth.idp.oidc.models import Client, Token
+from allauth.mfa.models import Authenticator
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts import reservations
+from accounts.models import User
+from games import index, log
+from games.chat import services as chat
+from games.engine import endings
+from games.log import MatchId
+from games.models import Match
+from games.services import lobby
+from games.services.advance import advance
+from games.services.postponing import postponed_if_bad
+from games.table import Table
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 5  # of a request or a sweep; the next sweep does the rest
+
+
+def erase(user: User) -> None:
+    """The caller has made sure who is asking."""
+    close(user)
+    _try_to_finish(user, time.monotonic() + PATIENCE_SECONDS)
+
+
+def sweep() -> None:
+    stop_at = time.monotonic() + PATIENCE_SECONDS
+    for user in User.objects.filter(erasing_since__isnull=False).order_by("erasing_since"):
+        _try_to_finish(user, stop_at)
+
+
+@transaction.atomic
+def close(user: User) -> None:
+    """After this, nothing signs in as them and nothing is sent to them."""
+    user.set_unusable_password()  # which ends their sessions too
+    User.objects.filter(pk=user.pk).update(
+        erasing_since=timezone.now(),
+        is_active=False,
+        password=user.password,
+        email="",
+        email_verified=False,
+    )
+    for rows in (user.tokens, user.letters, user.webhooks, user.push_subscriptions):
+        rows.all().delete()
+    Authenticator.objects.filter(user=user).delete()
+    Token.objects.filter(user=user).delete()
+    Client.objects.filter(owner=user).delete()
+
+
+def _try_to_finish(user: User, stop_at: float) -> None:
+    """The account is closed already, so a failure here is no reason to refuse."""
+    try:
+        if _leave_matches(user, stop_at):
+            chat.erase(user)
+            _delete(user)
+    except Exception:
+        logger.exception("The erasure of %s was cut short, and the sweep will go on.", user.pk)
+
+
+def _leave_matches(user: User, stop_at: float) -> bool:
+    """Says whether it got through them all. Those where others wait come first."""
+    is_live = Q(match__status__in=("waiting", "active"))
+    for match_id in (
+        user.seats.alias(is_live=is_live).order_by("-is_live").values_list("match", flat=True)
+    ):
+        _leave(user, match_id)
+        if time.monotonic() > stop_at:
+            return False
+    return True
+
+
+@transaction.atomic
+def _leave(user: User, match_id: MatchId) -> None:
+    """The name goes even from a match whose log is damaged."""
+    match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
+    if match.status in ("waiting", "active"):
+        with postponed_if_bad(match_id), log.locked(match_id) as table:
+            _give_up_seat(table, user)
+    user.seats.filter(match=match).update(user=None, seen_seq=0, unread_messages=0)
+    index.touch(match)
+
+
+def _give_up_seat(table: Table, user: User) -> None:
+    seat = table.seat_of(user)
+    if seat is None:  # another sweep was quicker
+        return
+    if table.state.status == "waiting":
+        lobby.vacate(table, seat)
+    else:
+        advance(table, endings.forfeit(table.state, seat, "removed"))
+
+
+@transaction.atomic
+def _delete(user: User) -> None:
+    row = User.objects.select_for_update().filter(pk=user.pk).first()
+    # A request that was under way as the account closed may have added one. The sweep comes back.
+    if row and not (row.seats.exists() or row.messages.exists()):
+        reservations.reserve(row.username, row)
+        row.delete()

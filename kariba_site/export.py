@@ -1,0 +1,111 @@
+"""Everything held about one person, for that person.
+
+Columns are named one by one, so that a new secret cannot slip in.
+"""
+
+from typing import NamedTuple
+
+from django.apps import apps
+from django.utils import timezone
+
+from accounts import preferences, vacation
+from accounts.api.me import me_view
+from accounts.models import User
+from games import log, selectors
+from games.engine.payloads import Json
+
+FORMAT, VERSION = "kariba-export", 1
+
+
+class Section(NamedTuple):
+    model: str
+    owner: str  # the lookup that leads to the user
+    columns: str  # the first one orders the rows
+
+
+SECTIONS = {
+    "tokens": Section("accounts.Token", "user", "created_at id name scopes used_at"),
+    "second_factors": Section("mfa.Authenticator", "user", "created_at type last_used_at"),
+    "apps": Section(
+        "allauth_idp_oidc.Client", "owner", "created_at id name type redirect_uris scopes"
+    ),
+    "app_tokens": Section(
+        "allauth_idp_oidc.Token", "user", "created_at client client__name type scopes expires_at"
+    ),
+    "groups": Section("auth.Group", "user", "name"),
+    "permissions": Section("auth.Permission", "user", "codename"),
+    "letters": Section(
+        "accounts.Letter", "user", "created_at kind address status attempts error finished_at"
+    ),
+    "idempotency_keys": Section("accounts.IdempotencyKey", "user", "created_at made"),
+    "reserved_names": Section("accounts.ReservedName", "owner", "until"),
+    "blocks": Section("accounts.Block", "blocker", "created_at blocked blocked__username"),
+    "departures": Section("games.Departure", "user", "at match removed"),
+    "messages": Section("chat.Message", "author", "at match number text hidden"),
+    "bookmarks": Section("chat.Bookmark", "user", "match number"),
+    "rating": Section("ratings.Rating", "user", "mu sigma matches provisional"),
+    "rating_changes": Section(
+        "ratings.RatingChange", "user", "at match mu_before mu_after sigma_change reversed"
+    ),
+    "notifications": Section(
+        "notifications.Notification", "user", "at id type match seq turn data read due_at"
+    ),
+    "deliveries": Section(
+        "notifications.Delivery",
+        "notification__user",
+        "created_at notification channel webhook subscription status attempts error finished_at",
+    ),
+    "webhooks": Section(
+        "notifications.Webhook", "user", "created_at id url format active failures failing_since"
+    ),
+    "push_subscriptions": Section(
+        "notifications.PushSubscription", "user", "created_at id endpoint"
+    ),
+    "reports": Section(
+        "moderation.Report", "reporter", "created_at id reason text match message status closed_at"
+    ),
+}
+
+
+def everything_about(user: User) -> Json:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "exported_at": timezone.now(),
+        "account": _account(user),
+        "matches": _matches(user),
+        **{name: _rows(section, user) for name, section in SECTIONS.items()},
+    }
+
+
+def _account(user: User) -> Json:
+    return {
+        **me_view(user),
+        "last_login": user.last_login,
+        "is_staff": user.is_staff,
+        "is_superuser": user.is_superuser,
+        "preferences": preferences.of(user),
+        "vacation_from": user.vacation_from,
+        "vacation_until": user.vacation_until,
+        "vacation_seconds_left": int(vacation.bank(user, timezone.now()).total_seconds()),
+    }
+
+
+def _matches(user: User) -> list[Json]:
+    """As their own seat sees them, so an export tells no more than playing does."""
+    matches = []
+    for match_id in user.seats.order_by("match__created_at").values_list("match", flat=True):
+        table = log.load(match_id)
+        if (seat := table.seat_of(user)) is not None:  # they may have left just now
+            entries = log.entries(match_id, until=table.position.last.seq)
+            events = [selectors.entry_view(entry, seat) for entry in entries]
+            matches.append({**selectors.match_view(table, seat), "events": events})
+    return matches
+
+
+def _rows(section: Section, user: User) -> list[Json]:
+    columns = section.columns.split()
+    names = [column.replace("__", "_") for column in columns]
+    rows = apps.get_model(section.model).objects.filter(**{section.owner: user})
+    in_order = rows.order_by(columns[0], "pk").values_list(*columns)
+    return [dict(zip(names, row, strict=True)) for row in in_order]
