@@ -83,6 +83,8 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     name = models.CharField(max_length=60, blank=True)  # empty: it came from logging in
     scopes = models.CharField(max_length=100)  # separated by spaces
+    # Set for an OAuth grant: see `accounts.oauth`.
+    app = models.ForeignKey("allauth_idp_oidc.Client", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     used_at = models.DateTimeField(default=timezone.now)
 

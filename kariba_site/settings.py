@@ -55,6 +55,7 @@ ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.
 INSTALLED_APPS = [
     "kariba_site",
     "kariba_site.web",
+    "kariba_site.oauth",
     "games",
     "games.notifications",
     "games.ratings",
@@ -155,12 +156,15 @@ DEFAULT_FROM_EMAIL = sender(env, "KARIBA_EMAIL_FROM", BASE_URL)
 # The API
 
 CORS_ALLOW_ALL_ORIGINS = True
-CORS_URLS_REGEX = r"^/api/"
+CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke)$|\.well-known/)"
 CORS_ALLOW_HEADERS = [
     *("accept", "authorization", "content-type"),
     *("idempotency-key", "if-none-match", "last-event-id"),
 ]
 CORS_EXPOSE_HEADERS = ["ETag", "Location", "Retry-After", "WWW-Authenticate"]
+
+IDP_OIDC_ADAPTER = "kariba_site.oauth.adapter.Adapter"
+IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 180 * 24 * 3600
 
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",

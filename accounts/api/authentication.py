@@ -8,7 +8,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from accounts import tokens
+from accounts import oauth
 from accounts.errors import Refusal
 from accounts.models import Token, User
 
@@ -18,7 +18,7 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             raise Refusal("not_authenticated", "Send the header `Authorization: Bearer TOKEN`.")
-        token = tokens.use(secret.strip())
+        token = oauth.use(secret.strip())
         return token.user, token
 
 
@@ -33,7 +33,18 @@ class HasScope(BasePermission):
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
     target_class = BearerAuthentication
-    name = "token"
+    name = ["token", "oauth2"]
 
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
+    def get_security_requirement(self, auto_schema: Any) -> list[dict[str, list[Any]]]:
+        scope = getattr(auto_schema.view, auto_schema.method.lower()).scope
+        return [{"token": []}, {"oauth2": [scope]}]
+
+    def get_security_definition(self, auto_schema: Any) -> list[dict[str, Any]]:
+        flow = {
+            "authorizationUrl": "/oauth/authorize",
+            "tokenUrl": "/oauth/token",
+            "refreshUrl": "/oauth/token",
+            "scopes": {scope: str(meaning) for scope, meaning in oauth.MEANINGS.items()},
+        }
+        pkce = {"description": "PKCE with S256 is required.", "flows": {"authorizationCode": flow}}
+        return [{"type": "http", "scheme": "bearer"}, {"type": "oauth2", **pkce}]

@@ -1,0 +1,49 @@
+"""Turning any bearer secret into a `Token`.
+
+allauth keeps an app's short-lived secrets. Each consent also has one `Token` row, its grant, which
+outlives them. Tickets and streams hold on to that row, and deleting it ends all its secrets.
+"""
+
+from allauth.idp.oidc.models import Token as Secret
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts import tokens
+from accounts.errors import Refusal
+from accounts.models import Token
+
+MEANINGS = {
+    "read": gettext_lazy("See your profile, your matches and your cards"),
+    "play": gettext_lazy("Open, join and resign matches, and move for you"),
+    "chat": gettext_lazy("Chat in your name"),
+    "account": gettext_lazy("Change your account and its settings, and export your data"),
+    "openid": gettext_lazy("Learn who you are here"),
+}
+
+
+def use(bearer: str) -> Token:
+    return tokens.use(bearer) if bearer.startswith(tokens.PREFIX) else _use_access_token(bearer)
+
+
+def secrets_matching(text: str) -> QuerySet[Secret]:
+    """The types are named so that the index on type and hash serves."""
+    found: QuerySet[Secret] = Secret.objects.filter(
+        type__in=Secret.Type.values, hash=tokens.digest_of(text)
+    )
+    return found
+
+
+def _use_access_token(bearer: str) -> Token:
+    secret = secrets_matching(bearer).filter(type=Secret.Type.ACCESS_TOKEN).first()
+    grant = secret and Token.objects.select_related("user").filter(pk=secret.get_grant_id()).first()
+    if not secret or not grant:
+        raise Refusal("not_authenticated", _("This token is unknown or was revoked."))
+    if secret.expires_at <= timezone.now():
+        raise Refusal("token_expired", _("This access token has lapsed. Refresh it."))
+    secret.user = grant.user  # saves a query
+    if not secret.is_valid():
+        raise Refusal("not_authenticated", _("This token is unknown or was revoked."))
+    grant.scopes = " ".join(secret.get_scopes())
+    return grant

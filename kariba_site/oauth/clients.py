@@ -1,0 +1,87 @@
+"""Apps: registering them, and switching them off. allauth calls an app a client."""
+
+from urllib.parse import urlsplit
+
+from allauth.idp.oidc.adapter import get_adapter
+from allauth.idp.oidc.models import Client
+from allauth.idp.oidc.models import Token as Secret
+from django.db import transaction
+from django.utils.translation import gettext as _
+from oauthlib.uri_validate import is_absolute_uri
+
+from accounts.errors import Refusal, invalid
+from accounts.models import Token, User
+from accounts.oauth import MEANINGS
+
+MAX_APPS = 20
+GRANT_TYPES = ["authorization_code", "refresh_token"]
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+
+def register(
+    owner: User, name: str, redirect_uris: list[str], *, confidential: bool
+) -> tuple[Client, str | None]:
+    """Gives the app and, for a confidential one, the secret, which is not kept."""
+    for uri in redirect_uris:
+        _check_redirect(uri)
+    app = Client(owner=owner, name=name, secret="", default_scopes="read")
+    app.type = Client.Type.CONFIDENTIAL if confidential else Client.Type.PUBLIC
+    app.set_redirect_uris(redirect_uris)
+    app.set_scopes(list(MEANINGS))
+    app.set_grant_types(GRANT_TYPES)
+    secret = get_adapter().generate_client_secret() if confidential else None
+    app.set_secret(secret)
+    with transaction.atomic():
+        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        if Client.objects.filter(owner=owner).count() >= MAX_APPS:
+            detail = _("You may have %(most)d apps. Delete one first.") % {"most": MAX_APPS}
+            raise invalid("body", "too_many", detail)
+        app.save(force_insert=True)
+    return app, secret
+
+
+def find(app_id: str) -> Client | None:
+    return Client.objects.filter(pk=app_id.replace("\0", " ")).first()
+
+
+@transaction.atomic
+def delete(owner: User, app_id: str) -> None:
+    app = find(app_id)
+    if app is None or app.owner_id != owner.pk:
+        raise Refusal("not_found", _("You have no such app."))
+    app.delete()
+
+
+def is_on(app: Client) -> bool:
+    return bool(app.grant_types)
+
+
+@transaction.atomic
+def switch(app: Client, *, on: bool) -> None:
+    """Switching off signs everyone out of the app, and lets nobody in."""
+    app.set_grant_types(GRANT_TYPES if on else [])
+    app.save(update_fields=["grant_types"])
+    if not on:
+        Token.objects.filter(app=app).delete()
+        Secret.objects.filter(client=app).delete()
+
+
+def _check_redirect(uri: str) -> None:
+    if not _is_safe_redirect(uri):
+        detail = _(
+            "Use https, http on 127.0.0.1, [::1] or localhost, or a scheme with a dot such as "
+            "org.example.app:/done. Leave out any fragment, user name and wildcard."
+        )
+        raise invalid("redirect_uris", "unsafe", detail)
+
+
+def _is_safe_redirect(uri: str) -> bool:
+    try:
+        parts = urlsplit(uri)
+        if parts.port == 0 or "*" in uri or "@" in parts.netloc or not is_absolute_uri(uri):
+            return False
+    except ValueError:
+        return False
+    if parts.scheme == "http":
+        return parts.hostname in LOOPBACK
+    return bool(parts.hostname) if parts.scheme == "https" else "." in parts.scheme

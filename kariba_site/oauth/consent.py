@@ -1,0 +1,66 @@
+"""The page where a person lets an app in."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from allauth.idp.oidc.views import AuthorizationView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from oauthlib.common import add_params_to_uri
+
+from kariba_site.oauth import clients
+from kariba_site.oauth.parameters import only
+
+QUERY = (
+    *("client_id", "redirect_uri", "response_type", "scope", "state", "nonce"),
+    *("code_challenge", "code_challenge_method"),
+)
+FORM = ("request", "scopes", "action", "csrfmiddlewaretoken")
+
+
+class ConsentPage(AuthorizationView):  # type: ignore[misc]
+    template_name = "oauth/consent.html"
+    http_method_names = ["get", "post"]
+
+    def dispatch(self, request: Any) -> Any:
+        self.silent = "none" in request.GET.get("prompt", "").split()
+        request.GET, request.POST = only(request.GET, QUERY), only(request.POST, FORM)
+        request.META["QUERY_STRING"] = request.GET.urlencode()
+        app = clients.find(request.GET.get("client_id", ""))
+        if app is None or not clients.is_on(app):
+            return _refusal(request, _("This app is unknown here, or has been switched off."))
+        if request.method == "POST" and not request.POST.get("request"):
+            return _refusal(request, _("The form is incomplete. Start again from the app."))
+        try:
+            urlsplit(request.GET.get("redirect_uri", ""))
+        except ValueError:
+            return _refusal(request, _("The app's address is malformed."))
+        response = super().dispatch(request)
+        if response.status_code == 200 and not hasattr(response, "template_name"):
+            response.status_code = 400  # allauth's page of error
+        return response
+
+    def render_to_response(self, context: dict[str, Any]) -> Any:
+        """By now allauth has checked the app and its address, so errors may be sent there."""
+        asked = self._request_info
+        if not re.fullmatch(r"[\w-]{43}", asked.get("code_challenge") or "", re.ASCII):
+            return _send_back(asked, "invalid_request", "Send a code_challenge made with S256.")
+        if self.silent:
+            return _send_back(asked, "consent_required", "The person is always asked.")
+        address = urlsplit(asked["redirect_uri"])
+        destination = address.hostname if address.scheme in ("http", "https") else address.scheme
+        return super().render_to_response(context | {"destination": destination})
+
+
+def _refusal(request: HttpRequest, description: str) -> HttpResponse:
+    context = {"error": {"description": description}}
+    return render(request, "idp/oidc/error.html", context, status=400)
+
+
+def _send_back(asked: dict[str, Any], error: str, description: str) -> HttpResponse:
+    answer = {"error": error, "error_description": description, "state": asked.get("state")}
+    sent = [(name, value) for name, value in answer.items() if value]
+    location = add_params_to_uri(asked["redirect_uri"], sent)
+    return HttpResponse(status=302, headers={"Location": location})  # the scheme may be an app's

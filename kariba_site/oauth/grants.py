@@ -1,0 +1,48 @@
+"""What people have let apps do. See `accounts.oauth` for how a grant is kept."""
+
+from datetime import timedelta
+
+from allauth.idp.oidc.models import Token as Secret
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import tickets
+from accounts.errors import Refusal
+from accounts.models import Token, User
+
+LAPSED_KEPT = timedelta(days=7)  # meanwhile, an app is told `token_expired`
+
+
+def of(user: User) -> QuerySet[Token]:
+    return tickets.valid_tokens().filter(user=user, app__isnull=False).select_related("app")
+
+
+def lock(secret: Secret) -> bool:
+    """Says whether its grant stands. Of two refreshes at once, the second waits, and fails."""
+    return Token.objects.select_for_update().filter(pk=secret.get_grant_id()).first() is not None
+
+
+def note_issue(access: Secret) -> None:
+    now = timezone.now()
+    Token.objects.update_or_create(
+        pk=access.get_grant_id(),
+        user_id=access.user_id,
+        app_id=access.client_id,
+        digest=f"grant {access.get_grant_id()}",  # no secret has this digest
+        defaults={"scopes": " ".join(access.get_scopes()), "used_at": now},
+    )
+    Secret.objects.filter(expires_at__lt=now - LAPSED_KEPT).delete()
+
+
+@transaction.atomic
+def end(user_id: object, grant_id: str) -> None:
+    Token.objects.filter(pk=grant_id).delete()
+    Secret.objects.filter(user_id=user_id, data__grant_id=grant_id).delete()
+
+
+def revoke(user: User, grant_id: str) -> None:
+    if grant_id not in {str(each) for each in of(user).values_list("id", flat=True)}:
+        raise Refusal("not_found", _("You have no such grant."))
+    end(user.pk, grant_id.replace("-", ""))

@@ -1,0 +1,100 @@
+"""The routes that OAuth libraries call. They speak forms and OAuth's errors, unlike our API."""
+
+import json
+from typing import Any
+
+from allauth.core.internal.httpkit import extract_basic_auth
+from allauth.idp.oidc import views
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.oauth import MEANINGS, secrets_matching
+from kariba_site.oauth import clients, grants
+from kariba_site.oauth.parameters import only
+
+APP = ("client_id", "client_secret")
+EXCHANGE = (*APP, "grant_type", "code", "code_verifier", "redirect_uri", "refresh_token", "scope")
+AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"]
+
+
+@csrf_exempt
+@require_POST
+def token(request: Any) -> Any:
+    request.POST = only(request.POST, EXCHANGE)
+    if request.POST.get("grant_type") not in clients.GRANT_TYPES:
+        detail = "Send a form whose grant_type is authorization_code or refresh_token."
+        return _error("unsupported_grant_type", detail)
+    if refusal := _malformed(request):
+        return refusal
+    response = _exchange(request)
+    code = secrets_matching(request.POST.get("code", "")).first()
+    if code and code.data.get("reused"):  # someone else may hold its tokens
+        grants.end(code.user_id, code.get_grant_id())
+    return response
+
+
+@transaction.atomic
+def _exchange(request: HttpRequest) -> Any:
+    if request.POST["grant_type"] == "refresh_token":
+        secret = secrets_matching(request.POST.get("refresh_token", "")).first()
+        if secret and not grants.lock(secret):
+            return _error("invalid_grant", "This grant has ended. Sign in again.")
+    response = views.token(request)
+    if response.status_code == 200:
+        grants.note_issue(secrets_matching(json.loads(response.content)["access_token"]).get())
+    return response
+
+
+@csrf_exempt
+@require_POST
+def revoke(request: Any) -> Any:
+    """Either token ends the whole grant, so `token_type_hint` is not needed."""
+    request.POST = only(request.POST, (*APP, "token"))
+    if refusal := _malformed(request):
+        return refusal
+    secret = secrets_matching(request.POST.get("token", "")).first()
+    with transaction.atomic():
+        if secret:
+            grants.lock(secret)  # before its secrets, as a refresh does
+        response = views.revoke(request)
+        if secret and not secrets_matching(request.POST["token"]).exists():
+            grants.end(secret.user_id, secret.get_grant_id())
+    return response
+
+
+@require_safe
+def discovery(request: HttpRequest) -> JsonResponse:
+    base = settings.BASE_URL
+    return JsonResponse(
+        {
+            "issuer": base,
+            "authorization_endpoint": f"{base}/oauth/authorize",
+            "token_endpoint": f"{base}/oauth/token",
+            "revocation_endpoint": f"{base}/oauth/revoke",
+            "jwks_uri": f"{base}/.well-known/jwks.json",
+            "scopes_supported": list(MEANINGS),
+            "response_types_supported": ["code"],
+            "response_modes_supported": ["query"],
+            "grant_types_supported": clients.GRANT_TYPES,
+            "code_challenge_methods_supported": ["S256"],
+            "token_endpoint_auth_methods_supported": AUTH_METHODS,
+            "revocation_endpoint_auth_methods_supported": AUTH_METHODS,
+            "subject_types_supported": ["public"],
+            "id_token_signing_alg_values_supported": ["RS256"],
+        }
+    )
+
+
+def _malformed(request: HttpRequest) -> JsonResponse | None:
+    if request.META.get("QUERY_STRING"):
+        return _error("invalid_request", "Send parameters in the body, not in the address.")
+    if "\0" in (extract_basic_auth(request.headers)[0] or ""):
+        return _error("invalid_request", "The Authorization header is malformed.")
+    return None
+
+
+def _error(code: str, description: str) -> JsonResponse:
+    return JsonResponse({"error": code, "error_description": description}, status=400)
