@@ -8,8 +8,11 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from accounts import callers, limits, names
-from accounts.limits import Charge, Outcome
+from accounts.limits import Charge, Meter, Outcome
 from accounts.models import User
+from accounts.services import WrongCode
+
+SIGNED_IN, ANONYMOUS = Meter("requests"), Meter("anonymous_requests")
 
 
 class Attempt(NamedTuple):
@@ -27,6 +30,13 @@ class Attempt(NamedTuple):
 
 
 Rule = Callable[[Attempt], list[Charge]]
+
+
+def count_request(request: HttpRequest, user: User | None) -> None:
+    if user:
+        SIGNED_IN.spend(user.pk)
+    else:
+        ANONYMOUS.spend(callers.address_of(request))
 
 
 def paying(
@@ -49,34 +59,37 @@ def _refused(*causes: str) -> Callable[[Outcome], bool]:
     return counts
 
 
+def _wrong_second_factor(outcome: Outcome) -> bool:
+    return isinstance(outcome, WrongCode)
+
+
 def each(name: str) -> Rule:
     return lambda attempt: [Charge(name, attempt.who)]
 
 
 def sign_in(attempt: Attempt) -> list[Charge]:
-    name, code = attempt.folded("username"), attempt.fields.get("code")
-    # Being asked for the second factor is no failure.
-    wrong = _refused("invalid_credentials", *(["mfa_required"] if code else []))
-    return [
+    name, wrong = attempt.folded("username"), _refused("invalid_credentials")
+    charges = [
         Charge("sign_in", (name, attempt.address), wrong),
         Charge("sign_in_address", attempt.address, wrong),
         Charge("sign_in_name", name, wrong),
-        *([Charge("second_factor", name, _refused("mfa_required"))] if code else []),
     ]
+    if attempt.fields.get("code"):  # six digits need a lower ceiling than a password
+        charges.append(Charge("second_factor", name, _wrong_second_factor))
+    return charges
 
 
 def password(attempt: Attempt) -> list[Charge]:
     """A stolen token must not be a way to guess the password, or the second factor."""
-    if not (attempt.fields.get("password") or attempt.fields.get("code")):
+    if not attempt.fields.get("password"):
         return []
-    wrong = _refused("password", "code", "invalid_credentials", "mfa_required")
-    return [Charge("passwords", attempt.who, wrong)]
+    return [Charge("passwords", attempt.who, _refused("invalid_credentials"))]
 
 
 def code(attempt: Attempt) -> list[Charge]:
     if not attempt.fields.get("code"):
         return []
-    wrong = _refused("not_found", "code", "forbidden")
+    wrong = _refused("not_found", "code")
     return [Charge("codes", attempt.who, wrong), Charge("codes_address", attempt.address, wrong)]
 
 
@@ -85,7 +98,7 @@ def reset(attempt: Attempt) -> list[Charge]:
 
 
 def reset_key(attempt: Attempt) -> list[Charge]:
-    return [Charge("reset_keys", attempt.address, _refused("key", "code", "mfa_required"))]
+    return [Charge("reset_keys", attempt.address, _refused("key"))]
 
 
 def changed(field: str, name: str) -> Rule:
@@ -101,6 +114,19 @@ RULES: dict[str, list[Rule]] = {
     "register": [each("sign_ups"), code],
     "change_me": [password, changed("email", "letters"), changed("username", "names")],
     "resend_verification": [each("letters")],
+    "request_password_reset": [reset],
+    "reset_password": [reset_key],
+    "change_password": [password, each("credentials")],
+    "begin_mfa": [password, each("credentials")],
+    "confirm_mfa": [each("credentials")],
+    "replace_recovery_codes": [password, each("credentials")],
+    "turn_off_mfa": [password],
+    "create_token": [each("credentials")],
+    "create_app": [each("credentials")],
+    "export_me": [each("exports")],
+    "erase_me": [password],
+    "send_message": [each("messages")],
+    "create_report": [each("reports")],
     "create_match": [each("matches")],
     "find_match": [each("matches")],
     "rematch": [each("matches")],

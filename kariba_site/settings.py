@@ -54,6 +54,7 @@ ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.
 
 INSTALLED_APPS = [
     "kariba_site",
+    "kariba_site.streams",
     "kariba_site.web",
     "kariba_site.oauth",
     "games",
@@ -88,6 +89,7 @@ MIDDLEWARE = [
     "kariba_site.web.middleware.Locale",
     "kariba_site.web.middleware.Csrf",
     "kariba_site.web.middleware.Authentication",
+    "kariba_site.web.limited.Limits",
     "kariba_site.web.middleware.Messages",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it
 ]

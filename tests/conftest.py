@@ -3,6 +3,7 @@ import pytest
 from tests.support.api import Player
 
 pytest_plugins = ["tests.support.programs", "tests.support.services", "tests.support.smtp"]
+pytest_plugins += ["tests.support.limits"]
 
 
 @pytest.hookimpl(tryfirst=True)

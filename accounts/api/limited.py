@@ -7,19 +7,13 @@ from typing import Any
 from django.conf import settings
 from rest_framework.request import Request
 
-from accounts import callers, charges
-from accounts.limits import Meter
+from accounts import charges
 from accounts.models import IdempotencyKey, User
 from accounts.tokens import digest_of
 
-SIGNED_IN, ANONYMOUS = Meter("requests"), Meter("anonymous_requests")
-
 
 def count(request: Request) -> None:
-    if user := _known_user(request):
-        SIGNED_IN.spend(user.pk)
-    else:
-        ANONYMOUS.spend(callers.address_of(request))
+    charges.count_request(request, _known_user(request))
 
 
 def paying(name: str, request: Request, fields: Mapping[str, Any]) -> AbstractContextManager[None]:

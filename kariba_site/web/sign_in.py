@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView
 
-from accounts import passwords, services
+from accounts import charges, passwords, services
 from accounts.errors import Refusal
 
 
@@ -44,7 +44,8 @@ class SignInPage(RedirectURLMixin, FormView):  # type: ignore[type-arg]
 
     def form_valid(self, form: SignInForm) -> HttpResponse:
         try:
-            user = services.log_in(**form.cleaned_data)
+            with charges.paying("log_in", self.request, None, form.cleaned_data):
+                user = services.log_in(**form.cleaned_data)
         except Refusal as refusal:
             return self.refuse(form, refusal)
         with transaction.atomic():
