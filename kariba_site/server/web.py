@@ -1,5 +1,7 @@
 """The listening socket, and the web processes that share it."""
 
+import contextlib
+import resource
 import socket
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +13,7 @@ from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
 
 BACKLOG = 2048
+MAC_OPEN_FILES = 10240  # macOS says that there is no limit, and may refuse more than this
 # Longer than proxies and client pools keep a connection, so that they are the ones to close it.
 KEEP_ALIVE_SECONDS = 75
 
@@ -33,8 +36,17 @@ def roles(application: Callable[..., object], listener: socket.socket, count: in
 
 
 def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
+    _allow_many_sockets()
     pulse.start()
     server.run(sockets=[listener])
+
+
+def _allow_many_sockets() -> None:
+    """Each stream is an open file, and the usual soft limit is 1,024 of them or fewer."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = MAC_OPEN_FILES if hard == resource.RLIM_INFINITY else hard
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def server_for(application: Callable[..., object]) -> uvicorn.Server:

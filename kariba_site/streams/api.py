@@ -17,6 +17,7 @@ from accounts.errors import invalid
 from accounts.models import Token
 from games import access, log
 from games.api import samples
+from kariba_site.streams import slots
 from kariba_site.streams.stream import GRANT_HEADER, Grant, message
 
 MEDIA_TYPE = "text/event-stream"
@@ -29,6 +30,7 @@ NEWS = {
     "seq": 9,
     "status": "active",
     "my_turn": True,
+    "left": False,
     "updated_at": "2027-01-07T18:30:00Z",
 }
 
@@ -48,9 +50,9 @@ class StreamEndpoint(Endpoint):
     authentication_classes = [TicketAuthentication, BearerAuthentication]
 
     def grant(self, match_id: UUID | None, query: Json) -> HttpResponse:
-        """Every stream is let in here, so this is the place for a limit on them."""
         token = cast(Token, self.request.auth)
-        grant = Grant(token.id, self.user.id, match_id, _resume_after(self.request, query))
+        after = _resume_after(self.request, query)
+        grant = Grant(token.id, self.user.id, match_id, after, slots.take(self.user))
         headers = {GRANT_HEADER: grant.to_header(), "X-Accel-Buffering": "no"}
         return HttpResponse(content_type=MEDIA_TYPE, headers=headers)
 
@@ -71,13 +73,14 @@ class MatchStreamEndpoint(StreamEndpoint):
         scope="read",
         query=StreamQuery,
         answers=_answers(message(samples.EVENT, cast(int, samples.EVENT["seq"]))),
-        errors=["not_found"],
+        errors=["not_found", "rate_limited"],
         headers=[LAST_EVENT_ID],
     )
     def get(self, request: Request, match_id: UUID, query: Json) -> HttpResponse:
         """The log as you may see it, and then each event as it happens.
 
-        A message's `id` is the event's `seq`, and its `data` is the event.
+        A message's `id` is the event's `seq`, and its `data` is the event. Players also get new
+        chat, as messages with `event: chat` and no `id`.
         """
         access.viewer_seat(log.load(match_id), self.user)
         return self.grant(match_id, query)
@@ -89,6 +92,7 @@ class MyStreamEndpoint(StreamEndpoint):
         scope="read",
         query=StreamQuery,
         answers=_answers(message(NEWS, 1799346600000)),
+        errors=["rate_limited"],
         headers=[LAST_EVENT_ID],
     )
     def get(self, request: Request, query: Json) -> HttpResponse:

@@ -3,16 +3,18 @@
 import asyncio
 import contextlib
 import signal
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from types import FrameType
 from typing import Any
 
 from kariba_site.server.bridge import Headers, Receive, Scope, Send
-from kariba_site.streams.poller import Poller
+from kariba_site.streams.poller import POLL_SECONDS, Poller
 from kariba_site.streams.stream import GRANT_HEADER, Grant, Stream
 
 HEARTBEAT_SECONDS = 15.0
 STALL_SECONDS = 30.0
+PARTING_SECONDS = 2.0
 
 
 class Streams:
@@ -62,6 +64,15 @@ class Streams:
             leaving.cancel()
             self.open.discard(stream)
             self.poller.remove(stream)
+        if self.stopping and not self.open:
+            await self._let_the_poller_finish()
+
+    async def _let_the_poller_finish(self) -> None:
+        """It frees the slots, which readers will want as soon as the server is back."""
+        for _ in range(int(PARTING_SECONDS / POLL_SECONDS)):
+            await asyncio.sleep(POLL_SECONDS)
+            if self.poller.resting:
+                return
 
     def _listen_for_stop(self) -> None:
         """Uvicorn waits for answers to end, and does not tell them that it is stopping."""
@@ -93,7 +104,8 @@ async def _relay(stream: Stream, headers: Headers, send: Send) -> None:
             await send({"type": "http.response.body", "body": text, "more_body": bool(text)})
         if not text:
             return
-        text = await stream.read(HEARTBEAT_SECONDS)
+        # Heartbeats fall on whole seconds, so that the loop wakes once for many.
+        text = await stream.read(HEARTBEAT_SECONDS - time.monotonic() % 1)
 
 
 async def _end_on_disconnect(stream: Stream, receive: Receive) -> None:

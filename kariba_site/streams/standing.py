@@ -3,13 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from accounts import tickets
 from accounts.api.shapes import Json
-from games.models import Match, Seat
+from games.chat.models import Message
+from games.models import Departure, Match, Seat
 
-BATCH = 500
+T = TypeVar("T")
+
+BATCH = 400
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
 
@@ -24,6 +31,8 @@ class Standing:
     visibility: str
     to_move: int | None
     updated_at: datetime
+    said: int | None  # the number of the last chat message
+    was_left: bool
     seats: dict[UUID, int] = field(default_factory=dict)
 
     def is_open_to(self, user_id: UUID) -> bool:
@@ -36,7 +45,27 @@ class Standing:
             "seq": self.seq,
             "status": self.status,
             "my_turn": self.to_move == self.seats[user_id],
+            "left": False,
             "updated_at": self.updated_at,
+        }
+
+
+class Leaving(NamedTuple):
+    match_id: UUID
+    user_id: UUID
+    seq: int
+    at: datetime
+
+    def news(self) -> Json:
+        """The match as it stood then."""
+        return {
+            "type": "match_changed",
+            "match": self.match_id,
+            "seq": self.seq,
+            "status": "waiting",
+            "my_turn": False,
+            "left": True,
+            "updated_at": self.at,
         }
 
 
@@ -49,13 +78,22 @@ def moment_of(place: int) -> datetime:
     return EPOCH + place * MILLISECOND
 
 
+@cache
+def _seat_rows() -> QuerySet[Seat, Any]:
+    names = ("id", "seq", "status", "visibility", "to_move", "updated_at")
+    messages = Message.objects.filter(match=OuterRef("match_id")).order_by("-number")
+    return Seat.objects.values_list(
+        *("user_id", "number", *(f"match__{name}" for name in names)),
+        Subquery(messages.values("number")[:1]),
+        Exists(Departure.objects.filter(match=OuterRef("match_id"))),
+    )
+
+
 def of_matches(match_ids: Iterable[UUID]) -> list[Standing]:
     """The oldest change comes first."""
-    names = ("id", "seq", "status", "visibility", "to_move", "updated_at")
-    rows = Seat.objects.values_list("user_id", "number", *(f"match__{name}" for name in names))
     found: dict[UUID, Standing] = {}
-    for batch in _batches(match_ids):
-        for user_id, number, *columns in rows.filter(match_id__in=batch):
+    for batch in batches(match_ids):
+        for user_id, number, *columns in _seat_rows().filter(match_id__in=batch):
             match = found.setdefault(columns[0], Standing(*columns))
             if user_id:
                 match.seats[user_id] = number
@@ -68,16 +106,23 @@ def changed_for(user_id: UUID, since: datetime) -> list[Standing]:
     return [match for match in found if user_id in match.seats]
 
 
+def leavings(**wanted: object) -> list[Leaving]:
+    rows = Departure.objects.filter(**wanted).values_list("match_id", "user_id", "seq", "at")
+    return [Leaving(*row) for row in rows]
+
+
 def seqs_of(match_ids: Iterable[UUID]) -> Iterator[tuple[UUID, int]]:
-    for batch in _batches(match_ids):
+    for batch in batches(match_ids):
         yield from Match.objects.filter(pk__in=batch).values_list("id", "seq")
 
 
 def valid_among(token_ids: Iterable[UUID]) -> set[UUID]:
-    valid = tickets.valid_tokens().values_list("id", flat=True)
-    return {each for batch in _batches(token_ids) for each in valid.filter(pk__in=batch)}
+    valid: set[UUID] = set()
+    for batch in batches(token_ids):
+        valid.update(tickets.valid_tokens().filter(pk__in=batch).values_list("id", flat=True))
+    return valid
 
 
-def _batches(ids: Iterable[UUID]) -> Iterator[list[UUID]]:
+def batches(ids: Iterable[T]) -> Iterator[list[T]]:
     listed = list(ids)
     return (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from datetime import UTC, datetime
 from typing import NamedTuple, Self
 from uuid import UUID
 
@@ -18,14 +19,16 @@ class Grant(NamedTuple):
     user_id: UUID
     match_id: UUID | None  # None: all of the user's matches
     after: int | None
+    slot_id: UUID | None = None
 
     def to_header(self) -> str:
         return to_json(self).decode()
 
     @classmethod
     def from_header(cls, header: bytes) -> Self:
-        token_id, user_id, match_id, after = json.loads(header)
-        return cls(UUID(token_id), UUID(user_id), match_id and UUID(match_id), after)
+        token_id, user_id, match_id, after, slot_id = json.loads(header)
+        match_id, slot_id = match_id and UUID(match_id), slot_id and UUID(slot_id)
+        return cls(UUID(token_id), UUID(user_id), match_id, after, slot_id)
 
 
 def message(data: Json, event_id: int | None = None) -> bytes:
@@ -34,12 +37,20 @@ def message(data: Json, event_id: int | None = None) -> bytes:
     return b"%sdata: %s\n\n" % (place, to_json(data))
 
 
+def chat_message(data: Json) -> bytes:
+    return b"event: chat\n" + message({"type": "chat", **data})
+
+
 class Stream:
     """Any thread may `write` and `end`. Only the event loop may `read`."""
 
     def __init__(self, grant: Grant) -> None:
         self.grant = grant
-        self.seq = grant.after or 0  # of the last event written; the feed keeps it
+        # The feed keeps these four.
+        self.seq = grant.after or 0  # of the last event written
+        self.said: int | None = None  # the last chat message dealt with
+        self.since = datetime.min.replace(tzinfo=UTC)  # the reader wants no older news
+        self.left: dict[UUID, int] = {}  # departures told: their `seq`, by match
         self.ended = False
         self._loop = asyncio.get_running_loop()
         self._waiting = bytearray()

@@ -12,6 +12,7 @@ import signal
 import sys
 import tempfile
 import time
+from itertools import cycle, islice
 from pathlib import Path
 
 import psycopg
@@ -22,7 +23,8 @@ from tests.support.server import KARIBA, ROOT, Server
 
 WITHOUT_STREAMS = (sys.executable, "-m", "tests.bench.without_streams")
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
-QUIET_SECONDS = 5
+QUIET_SECONDS = 15  # one round of heartbeats, and one review
+MATCHES_EACH = 10
 
 
 def serve(folder, program):
@@ -36,13 +38,13 @@ async def open_stream(port, path, token):
 
 
 async def open_idle_streams(port, count):
-    """Half are a user's own, and half are on a match each."""
+    """Half are a user's own, and half are on waiting matches."""
     tokens = [token for pair in await load.register_pairs(port, 10) for token in pair]
 
     async def open_share(token):
         connection, streams = await Connection.open(port), []
-        for _ in range(count // len(tokens) // 2):
-            match = await connection.call("POST", "/matches", token)
+        matches = [await connection.call("POST", "/matches", token) for _ in range(MATCHES_EACH)]
+        for match in islice(cycle(matches), count // len(tokens) // 2):
             streams.append(await open_stream(port, f"/matches/{match['id']}/stream", token))
             streams.append(await open_stream(port, "/me/stream", token))
         connection.close()
@@ -98,6 +100,16 @@ def database_connections(processes):
         return connection.execute(others).fetchone()[0]
 
 
+async def play(server, pairs, seconds):
+    """Processor time says more than speed on a machine that has other work."""
+    processes = [Path(f"/proc/{pid}") for pid in server.children()]
+    before, began = sum(map(cpu_seconds, processes)), time.perf_counter()
+    speed = await load.play(server.port, pairs, seconds)
+    moves = speed.moves_a_second * (time.perf_counter() - began)
+    cpu = sum(map(cpu_seconds, processes)) - before
+    return f"{speed}, {1000 * cpu / moves:.1f} ms of processor time a move"
+
+
 async def warmed_up(server):
     pairs = await load.register_pairs(server.port)
     await load.play(server.port, pairs, 1)
@@ -107,13 +119,13 @@ async def warmed_up(server):
 async def measure(seconds, idle):
     with tempfile.TemporaryDirectory() as folder, serve(folder, WITHOUT_STREAMS) as server:
         pairs = await warmed_up(server)
-        print("Streams absent:", await load.play(server.port, pairs, seconds))
+        print("Streams absent:", await play(server, pairs, seconds))
     with tempfile.TemporaryDirectory() as folder, serve(folder, KARIBA) as server:
         pairs = await warmed_up(server)
-        print("None open:", await load.play(server.port, pairs, seconds))
+        print("None open:", await play(server, pairs, seconds))
         print("  at rest:", await footprint(server))
         streams = await open_idle_streams(server.port, idle)
-        print(f"{len(streams)} idle:", await load.play(server.port, pairs, seconds))
+        print(f"{len(streams)} idle:", await play(server, pairs, seconds))
         print("  move to stream:", await latency(server.port, pairs[0]))
         print("  at rest:", await footprint(server))
         for stream in streams:
@@ -123,7 +135,7 @@ async def measure(seconds, idle):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="of play, for each figure")
-    parser.add_argument("--idle", type=int, default=2000, help="streams to keep open")
+    parser.add_argument("--idle", type=int, default=5000, help="streams to keep open")
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too

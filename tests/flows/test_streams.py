@@ -1,7 +1,11 @@
+import resource
+import sys
+from contextlib import ExitStack
+
 import pytest
 
 from kariba_site.streams.stream import GRANT_HEADER
-from tests.support.server import Server, moves_of, wait_for
+from tests.support.server import KARIBA, Server, moves_of, race, wait_for
 from tests.support.streams import listen
 
 
@@ -144,3 +148,38 @@ def test_a_stream_outlives_a_restart_of_the_database(tmp_path, own_postgres):
             own_postgres.start()
             seq = make_a_move(match, players)
             assert next(stream)["seq"] == seq
+
+
+def test_chat_arrives_on_the_match_stream_and_leaves_the_place_alone(server):
+    match, (ana, bobo) = server.match()
+    with listen(server, path_of(match), bobo.headers, after=match["seq"]) as stream:
+        sent = ana.post(f"/matches/{match['id']}/messages", {"text": "Успех!"}).json()
+        assert next(stream) == {"type": "chat", **sent}
+        assert stream.last_id is None
+
+
+def test_twenty_streams_open_across_processes_and_again_after_a_restart(tmp_path, database_url):
+    env = {"DATABASE_URL": database_url, "KARIBA_RATE_LIMITS": "on"}
+    with Server(tmp_path, env) as server, ExitStack() as stack:
+        headers = server.player().headers
+
+        def open_one():
+            stream = server.http.stream("GET", "/api/v1/me/stream", headers=headers)
+            return stack.enter_context(stream)
+
+        answers = sorted(race([open_one] * 24), key=lambda answer: answer.status_code)
+        assert [each.status_code for each in answers] == [200] * 20 + [429] * 4
+        assert answers[-1].headers["Retry-After"] == "15"
+        answers[0].close()
+        wait_for(lambda: open_one().status_code == 200)
+        assert server.stop() == 0
+        server.start()
+        assert [open_one().status_code for _ in range(21)] == [200] * 20 + [429]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads another process's limits")
+def test_web_processes_may_open_as_many_files_as_the_system_allows(tmp_path):
+    program = ("sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", *KARIBA)
+    with Server(tmp_path, {"KARIBA_WEB_PROCESSES": "1"}, program, role="web") as server:
+        limits = [resource.prlimit(pid, resource.RLIMIT_NOFILE) for pid in server.children()]
+    assert any(soft == hard > 256 for soft, hard in limits)

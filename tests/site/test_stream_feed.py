@@ -1,23 +1,33 @@
 import asyncio
+import json
 from datetime import timedelta
+from unittest import mock
 from uuid import UUID, uuid4
 
 import pytest
 from django.db.models import F
+from django.utils import timezone
 
+from accounts.errors import Refusal
+from accounts.models import Block
+from games.chat import services as chat
 from games.models import Event, Match
 from kariba_site.streams import feed as feeds
+from kariba_site.streams import slots, standing
+from kariba_site.streams.models import Slot
 from kariba_site.streams.stream import HEARTBEAT, MAX_WAITING_BYTES, Grant, Stream
-from tests.support.api import ok, start
+from tests.support.api import Player, ok, start
 
 
-class Tape:
+class Tape(Stream):
     """Stands where a stream would, and keeps what is written to it."""
 
-    def __init__(self, feed, player, match=None):
+    def __init__(self, feed, player, match=None, after=None, slot=None):
         token = player.user.tokens.get()
-        self.grant = Grant(token.id, player.user.id, match and UUID(match["id"]), None)
-        self.seq, self.text, self.ended = 0, b"", False
+        grant = Grant(token.id, player.user.id, match and UUID(match["id"]), after, slot)
+        with mock.patch("asyncio.get_running_loop"):
+            super().__init__(grant)
+        self.text = b""
         feed.add(self)
 
     def write(self, text):
@@ -26,6 +36,10 @@ class Tape:
     def end(self):
         self.ended = True
 
+    def told(self, kind, field):
+        lines = (line for line in self.text.splitlines() if line.startswith(b"data: "))
+        return [each[field] for line in lines if (each := json.loads(line[6:]))["type"] == kind]
+
 
 @pytest.fixture
 def feed(db):
@@ -33,7 +47,7 @@ def feed(db):
 
 
 def review(feed):
-    feed.review_at = 0
+    feed.review_at = feed.look_far_at = 0
     feed.step()
 
 
@@ -42,7 +56,7 @@ def test_idle_streams_cost_one_query_however_many(feed, ana, bobo, django_assert
         Tape(feed, ana, start(ana, bobo))
         Tape(feed, bobo)
     feed.step()
-    feed.review_at = float("inf")
+    feed.review_at = feed.look_far_at = float("inf")
     with django_assert_num_queries(1):
         feed.step()
 
@@ -99,3 +113,80 @@ def test_a_reader_who_falls_far_behind_is_let_go():
         return len(await stream.read(1)), await stream.read(1)
 
     assert asyncio.run(flood()) == (MAX_WAITING_BYTES + 1024, b"")
+
+
+def test_a_change_that_nobody_follows_is_not_read(feed, ana, bobo, django_assert_num_queries):
+    tape, match = Tape(feed, Player.signed_up("chipo")), start(ana, bobo)
+    feed.step()
+    feed.review_at = feed.look_far_at = float("inf")
+    ana.move(match)
+    with django_assert_num_queries(2):
+        feed.step()
+    assert tape.told("match_changed", "seq") == []
+
+
+def test_new_chat_reaches_players_once_and_nobody_else(feed, ana, bobo):
+    watcher, blocker = Player.signed_up("chipo"), Player.signed_up("dada")
+    match = start(ana, bobo, blocker, visibility="public")
+    Block.objects.create(blocker=blocker.user, blocked=ana.user)
+    chat.send(ana.user, match["id"], "earlier")
+    tapes = [Tape(feed, each, match) for each in (ana, bobo, watcher, blocker)]
+    feed.step()
+    chat.set_hidden(chat.send(bobo.user, match["id"], "rude"), hidden=True)
+    chat.send(ana.user, match["id"], "hello\n\nid: 99")
+    feed.step()
+    ana.move(match)
+    feed.step()
+    heard = [tape.told("chat", "text") for tape in tapes]
+    assert heard == [["hello\n\nid: 99"], ["hello\n\nid: 99"], [], []]
+    assert b"\n\nevent: chat\ndata: " in tapes[1].text
+    assert b"\nid: 99" not in tapes[1].text
+
+
+def test_my_stream_tells_once_of_a_match_that_i_left(feed, ana, bobo):
+    match = ana.create(players=3)
+    bobo.join(match)
+    tape, before = Tape(feed, bobo), standing.place_of(timezone.now())
+    feed.step()
+    assert bobo.post(f"/matches/{match['id']}/leave").status_code < 300
+    seq = ana.view(match)["seq"]
+    feed.step()
+    Player.signed_up("chipo").join(match)
+    resumed = Tape(feed, bobo, after=before)
+    feed.step()
+    for each in (tape, resumed):
+        assert each.told("match_changed", "left") == [True]
+        assert each.told("match_changed", "seq") == [seq]
+
+
+@pytest.fixture
+def at_the_cap(feed, ana, settings):
+    settings.RATE_LIMITS = True
+    tapes = [Tape(feed, ana, slot=slots.take(ana.user)) for _ in range(slots.MOST)]
+    feed.step()
+    return tapes
+
+
+def test_closing_a_stream_makes_room_for_one_more(feed, ana, bobo, at_the_cap):
+    assert slots.take(bobo.user)
+    feed.remove(at_the_cap[0])
+    feed.step()
+    assert slots.take(ana.user)
+    with pytest.raises(Refusal, match="20 streams"):
+        slots.take(ana.user)
+
+
+def test_slots_lapse_unless_their_process_lives(feed, ana, at_the_cap):
+    Slot.objects.update(until=F("until") - slots.LEASE)
+    review(feed)
+    with pytest.raises(Refusal):
+        slots.take(ana.user)
+    Slot.objects.update(until=F("until") - slots.LEASE)
+    review(feeds.Feed())
+    assert slots.take(ana.user)
+
+
+def test_slots_that_lapsed_long_ago_are_deleted(at_the_cap):
+    Slot.objects.update(until=F("until") - slots.LEASE - slots.KEPT)
+    review(feeds.Feed())
+    assert not Slot.objects.exists()
