@@ -1,0 +1,53 @@
+"""A stock OAuth library against a real server."""
+
+import httpx
+import pytest
+from authlib.common.security import generate_token
+from authlib.integrations.requests_client import OAuth2Session
+
+from tests.support.oauth import hidden_fields
+from tests.support.server import race
+
+REDIRECT = "https://app.example/done"  # never called: the test reads it from the redirect
+
+
+def consent_in_a_browser(server, player, url):
+    with httpx.Client(base_url=server.url, trust_env=False, timeout=60) as browser:
+        login = browser.get(browser.get(url).headers["Location"])
+        details = {"username": player.username, "password": "a long walk to the waterhole"}
+        back = browser.post("/login", data=hidden_fields(login.text) | details)
+        page = browser.get(back.headers["Location"])
+        choice = {"action": "grant", "scopes": ["read", "play"]}
+        return browser.post(page.url, data=hidden_fields(page.text) | choice).headers["Location"]
+
+
+@pytest.mark.parametrize("confidential", [False, True])
+def test_authlib_signs_in_with_pkce_moves_refreshes_and_revokes(server, confidential):
+    match, players = server.match(first_seat=0)
+    wanted = {"name": "Pocket", "redirect_uris": [REDIRECT], "confidential": confidential}
+    app = players[1].post("/me/apps", wanted).json()
+    found = server.http.get("/.well-known/oauth-authorization-server").json()
+    options = {"scope": "read play", "redirect_uri": REDIRECT, "code_challenge_method": "S256"}
+    url = f"{server.url}/api/v1/matches/{match['id']}"
+
+    with OAuth2Session(app["id"], app["secret"], **options) as session:
+        session.trust_env = False
+        proof = {"code_verifier": generate_token(48)}
+        start, state = session.create_authorization_url(found["authorization_endpoint"], **proof)
+        back = consent_in_a_browser(server, players[0], start)
+        session.fetch_token(
+            found["token_endpoint"], authorization_response=back, state=state, **proof
+        )
+        move = session.get(url).json()["legal_moves"][0]
+        assert session.post(f"{url}/moves", json=move).status_code == 201
+
+        session.refresh_token(found["token_endpoint"])
+        assert session.get(url).json()["to_move"] == 1
+
+        form = {"grant_type": "refresh_token", "refresh_token": session.token["refresh_token"]}
+        form |= {"client_id": app["id"], "client_secret": app["secret"] or ""}
+        answers = race([lambda: server.http.post("/oauth/token", data=form)] * 4)
+        assert sorted(answer.status_code for answer in answers) == [200, 400, 400, 400]
+
+        session.revoke_token(found["revocation_endpoint"], session.token["access_token"])
+        assert session.get(url).status_code == 401

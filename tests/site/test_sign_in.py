@@ -1,0 +1,60 @@
+import pytest
+from django.test import Client
+from django.utils import translation
+
+from tests.support.api import PASSWORD, refusal
+
+
+def sign_in(client, **changes):
+    return client.post("/login", {"username": "ana", "password": PASSWORD} | changes)
+
+
+def is_signed_in(client):
+    return "Sign out" in client.get("/login").text
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [
+        ("/a?b=c", "/a?b=c"),
+        ("https://a.example/", "/"),
+        ("//a.example", "/"),
+        ("javascript:1", "/"),
+    ],
+)
+def test_signing_in_leads_on_only_within_the_site(client, ana, wanted, reached):
+    assert sign_in(client, next=wanted)["Location"] == reached
+    assert is_signed_in(client)
+
+
+@pytest.mark.parametrize("changes", [{"password": "no"}, {"username": "\0"}, {"username": ""}])
+def test_wrong_details_sign_nobody_in_and_the_password_is_not_sent_back(client, ana, changes):
+    page = sign_in(client, **changes)
+    assert page.status_code == 200
+    assert PASSWORD not in page.text
+    assert not is_signed_in(client)
+
+
+def test_another_site_cannot_sign_someone_in(ana):
+    assert sign_in(Client(enforce_csrf_checks=True)).status_code == 403
+
+
+def test_only_a_post_signs_out(client, ana):
+    sign_in(client)
+    assert client.get("/logout").status_code == 405
+    assert is_signed_in(client)
+    client.post("/logout")
+    assert not is_signed_in(client)
+
+
+def test_the_api_ignores_cookies(client, ana, django_assert_num_queries):
+    sign_in(client)
+    with django_assert_num_queries(0):
+        answer = client.get("/api/v1/me")
+    assert refusal(answer) == (401, "not_authenticated")
+    assert not hasattr(answer.wsgi_request, "session")
+
+
+def test_a_pages_language_does_not_outlast_its_request(client, db):
+    assert 'lang="bg"' in client.get("/login", headers={"Accept-Language": "bg"}).text
+    assert translation.get_language() == "en"
