@@ -10,6 +10,7 @@ from tests.support.api import PASSWORD, fields_at_fault, ok, refusal
 from tests.support.smtp import key_in, link_in, text_of
 
 ADDRESS = "ana@example.com"
+MOVE = {"email": "other@example.com", "password": PASSWORD}
 
 
 @pytest.fixture
@@ -17,8 +18,8 @@ def claim(smtp):
     """Gives a player an address, and returns the mail that comes."""
 
     def claim(player, address=ADDRESS):
-        ok(player.patch("/me", {"email": address}))
-        letters.send(Letter.objects.get(user=player.user, status="waiting"))
+        ok(player.patch("/me", {"email": address, "password": PASSWORD}))
+        letters.send(Letter.objects.get(user=player.user, kind=letters.VERIFY, status="waiting"))
         return smtp.mails[-1]
 
     return claim
@@ -67,7 +68,7 @@ def test_a_new_address_needs_a_new_key(ana, claim):
     key = key_in(claim(ana))
     ok(verify(ana, key))
     assert ok(ana.patch("/me", {"email": ADDRESS.upper()}))["email_verified"]
-    assert not ok(ana.patch("/me", {"email": "other@example.com"}))["email_verified"]
+    assert not ok(ana.patch("/me", MOVE))["email_verified"]
     assert fault_of(verify(ana, key)) == "unknown"
 
 
@@ -118,9 +119,26 @@ def test_a_letter_that_failed_is_shown_with_its_cause(sign_up):
 
 
 def test_a_key_never_goes_to_an_earlier_address(sign_up, smtp):
-    ok(sign_up("ana", email=ADDRESS).patch("/me", {"email": "other@example.com"}))
+    ok(sign_up("ana", email=ADDRESS).patch("/me", MOVE))
     earlier = Letter.objects.get(address=ADDRESS)
     assert earlier.status == "cancelled"
     with pytest.raises(GiveUp):
         letters.send(earlier)
     assert smtp.mails == []
+
+
+def test_a_token_alone_cannot_change_the_address(ana, claim):
+    ok(verify(ana, key_in(claim(ana))))
+    for address in ("thief@example.com", None):
+        assert fields_at_fault(ana.patch("/me", {"email": address})) == ["password"]
+    guess = MOVE | {"password": "a guess"}
+    assert refusal(ana.patch("/me", guess)) == (401, "invalid_credentials")
+    assert ok(ana.get("/me"))["email"] == ADDRESS
+
+
+def test_the_old_address_is_told_even_if_the_address_changes_again(ana, claim, smtp):
+    ok(verify(ana, key_in(claim(ana))))
+    ok(ana.patch("/me", MOVE))
+    ok(ana.patch("/me", MOVE | {"email": None}))
+    letters.send(Letter.objects.get(status="waiting"))
+    assert smtp.to(ADDRESS)[-1]["Subject"] == "Your Kariba address was changed"

@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from tests.support.receiver import Receiver, Subscriber
-from tests.support.server import wait_for
+from tests.support.server import PASSWORD, wait_for
 from tests.support.smtp import MailServer, key_in, text_of
 from tests.support.turns import (
     add_webhook,
@@ -21,7 +21,9 @@ ADDRESS = "bobo@example.org"
 
 
 def verify_address(player, smtp):
-    player.http.patch("/api/v1/me", json={"email": ADDRESS}, headers=player.headers)
+    player.http.patch(
+        "/api/v1/me", json={"email": ADDRESS, "password": PASSWORD}, headers=player.headers
+    )
     player.post("/auth/verify-email", {"key": key_in(smtp.wait_for(ADDRESS))}).raise_for_status()
     smtp.mails.clear()
 

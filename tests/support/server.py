@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[2]
 KARIBA = (sys.executable, str(ROOT / "manage.py"))
 PATIENCE_SECONDS = 60
 OUR_SETTINGS = ("KARIBA_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PYTHONPATH")
+PASSWORD = "a long walk to the waterhole"
 
 
 def wait_for(condition):
@@ -168,7 +169,7 @@ class Player:
     def __init__(self, http):
         self.http = http
         self.username = f"player-{uuid.uuid4().hex[:12]}"
-        account = {"username": self.username, "password": "a long walk to the waterhole"}
+        account = {"username": self.username, "password": PASSWORD}
         token = http.post("/api/v1/auth/register", json=account).raise_for_status().json()["token"]
         self.headers = {"Authorization": f"Bearer {token}"}
 
