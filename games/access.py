@@ -1,5 +1,7 @@
 """Who may see a match, and who may act in it."""
 
+from django.utils.translation import gettext as _
+
 from accounts.errors import Refusal
 from accounts.models import User
 from games.log import no_such_match
@@ -17,5 +19,5 @@ def viewer_seat(table: Table, user: User) -> int | None:
 def own_seat(table: Table, user: User) -> int:
     seat = viewer_seat(table, user)
     if seat is None:
-        raise Refusal("forbidden", "You are watching this match, and have no seat in it.")
+        raise Refusal("forbidden", _("You are watching this match, and have no seat in it."))
     return seat

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import blocks, vacation
 from accounts.errors import Refusal
@@ -55,7 +56,7 @@ def invite_view(code: str) -> Json:
     match = Match.objects.filter(join_code=codes.tidy(code), status="waiting").first()
     # It may have started in between, and a code gives no right to watch.
     if match is None or (table := log.load(match.id)).state.status != "waiting":
-        raise Refusal("not_found", "No match is waiting under this code.")
+        raise Refusal("not_found", _("No match is waiting under this code."))
     return match_view(table, None)
 
 
@@ -76,7 +77,7 @@ def record_for(user: User, match_id: MatchId) -> Json:
     table = log.load(match_id)
     access.viewer_seat(table, user)
     if not table.state.is_over:
-        raise MatchNotFinished("The record is ready once the match is over.")
+        raise MatchNotFinished(_("The record is ready once the match is over."))
     return record.write(table.state, [_person(seat)["username"] for seat in table.seats])
 
 
@@ -153,6 +154,9 @@ def lobby(user: User, **wanted: object) -> QuerySet[Match]:
     seats = Seat.objects.filter(match=OuterRef("pk"))
     waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
     waiting = waiting.filter(Exists(seats.filter(status="open")))
+    waiting = waiting.exclude(
+        Exists(Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True))
+    )
     if unwelcome := blocks.kept_apart_from(user):
         waiting = waiting.exclude(Exists(seats.filter(user__in=unwelcome)))
     return with_seats(waiting).order_by("created_at", "id")

@@ -84,7 +84,7 @@ class RematchEndpoint(Endpoint):
         scope="play",
         body=requests.Rematch,
         answers=THE_VIEW,
-        errors=["not_found", "match_not_finished"],
+        errors=["not_found", "match_not_finished", "match_full", "match_not_active"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Get the one rematch of a match that is over.

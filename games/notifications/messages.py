@@ -13,6 +13,7 @@ from accounts.api.codec import timestamp
 from accounts.models import User
 from games import log, selectors
 from games.engine.payloads import Json
+from games.engine.rules import CREATOR
 from games.notifications import story
 from games.notifications.models import Notification
 from games.notifications.transports.base import Message
@@ -90,6 +91,8 @@ def _standing(view: Json, user: User) -> Iterator[str]:
         yield _("Totals: %(scores)s.") % {"scores": totals}
     elif view["status"] == "aborted":
         yield _("It ended with no result.")
+    elif view["seats"][view["you"]]["status"] == "invited":
+        yield _("%(name)s has kept a seat for you.") % {"name": story.name_of(view, CREATOR)}
     elif view["to_move"] == view["you"] and view["deadline"]:
         yield _("Move by %(time)s.") % {"time": _local(view["deadline"], user)}
 

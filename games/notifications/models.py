@@ -37,12 +37,20 @@ class Notification(models.Model):
         return f"{self.type} {self.id}"
 
     def is_current(self, now: datetime) -> bool:
-        """A call to move holds only while that turn lasts. Other news stays true."""
+        """A call to move or to join holds only until it is answered. Other news stays true."""
+        if self.match and self.type == "invited":
+            return self._is_open_invitation(self.match)
         if self.match is None or self.type not in ("your_turn", "deadline_near"):
             return True
         if self.match.status != "active" or self.match.turn != self.turn:
             return False
         return self.type == "your_turn" or bool(self.match.deadline and self.match.deadline > now)
+
+    def _is_open_invitation(self, match: Match) -> bool:
+        reserved = match.seats.filter(user=self.user_id, status="invited")
+        theirs = Notification.objects.filter(user=self.user_id, match=match, type=self.type)
+        renewed = theirs.filter(seq__gt=self.seq)
+        return match.status == "waiting" and reserved.exists() and not renewed.exists()
 
 
 class Webhook(models.Model):

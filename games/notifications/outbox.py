@@ -60,6 +60,8 @@ def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | 
     """The type, the seat to tell, and the turn that it is about."""
     everyone = range(len(state.seats))
     match event:
+        case events.PlayerInvited():
+            return [("invited", event.seat, None)]
         case events.GameStarted(game_number=1):
             return [("match_started", seat, None) for seat in everyone]
         case events.MovePlayed(auto=True) if state.seats[event.seat].status == "playing":

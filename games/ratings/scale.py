@@ -1,6 +1,6 @@
 """From places to skills, by openskill's Plackett-Luce model, and from a skill to its number."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from openskill.models import PlackettLuce
@@ -24,7 +24,13 @@ def value_of(mu: float) -> int:
     return round(FIRST_VALUE + (mu - FIRST.mu) * POINTS_PER_MU)
 
 
-def after(skills: Sequence[Skill], ranks: Sequence[int]) -> list[Skill]:
+def after(
+    skills: Sequence[Skill], ranks: Sequence[int], forfeited: Collection[int] = ()
+) -> list[Skill]:
+    """A seat that forfeited gains nothing, even if others forfeited before it."""
     teams = [[_MODEL.rating(*skill)] for skill in skills]
     rated = _MODEL.rate(teams, ranks=[float(rank) for rank in ranks])
-    return [Skill(player.mu, player.sigma) for [player] in rated]
+    return [
+        Skill(min(player.mu, skills[seat].mu) if seat in forfeited else player.mu, player.sigma)
+        for seat, [player] in enumerate(rated)
+    ]

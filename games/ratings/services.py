@@ -51,7 +51,8 @@ def _finish(table: Table, ranks: Sequence[int]) -> None:
     locked = _locked(seat.user_id for seat in table.seats)
     # An erased player counts as a newcomer, so the others still get their due.
     ratings = [locked[seat.user_id] if seat.user_id else Rating() for seat in table.seats]
-    skills = scale.after([scale.Skill(each.mu, each.sigma) for each in ratings], ranks)
+    forfeited = [forfeit.seat for forfeit in table.state.forfeits]
+    skills = scale.after([scale.Skill(each.mu, each.sigma) for each in ratings], ranks, forfeited)
     for rating, skill in zip(ratings, skills, strict=True):
         if rating.user_id:
             RatingChange.objects.create(

@@ -26,7 +26,7 @@ def invite(user: User, match_id: MatchId, username: str) -> Table:
 def remove(user: User, match_id: MatchId, username: str) -> Table:
     """By name and not by seat, so that a retry cannot remove the next one to sit there."""
     with _hosted(user, match_id) as table:
-        seat = table.seat_of(User.objects.named(username))
+        seat = table.seat_of(User.objects.named(username) or lobby.nobody(username, "username"))
         if seat == rules.CREATOR:
             raise invalid("username", "creator", _("To call the match off, leave it."))
         if seat is not None:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from typing import NoReturn
 
 from django.db import transaction
 from django.utils import timezone
@@ -45,9 +46,11 @@ def create(
 
 def guest_named(username: str, field: str) -> User:
     guest = User.objects.named(username)
-    if guest is None or not guest.is_active:
-        raise invalid(field, "unknown", _("Nobody is called %(name)s.") % {"name": username})
-    return guest
+    return guest if guest and guest.is_active else nobody(username, field)
+
+
+def nobody(username: str, field: str) -> NoReturn:
+    raise invalid(field, "unknown", _("Nobody is called %(name)s.") % {"name": username})
 
 
 def join(user: User, match_id: MatchId, code: str = "", entropy: str = "") -> Table:

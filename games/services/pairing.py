@@ -5,6 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
 from accounts.models import User
@@ -25,13 +26,14 @@ def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
     with log.locked(match_id) as table:
         access.own_seat(table, user)
         if not table.state.is_over:
-            raise MatchNotFinished("A rematch can be asked for once this match is over.")
+            raise MatchNotFinished(_("A rematch can be asked for once this match is over."))
         rematch_id = table.match.rematch_id
         if rematch_id is None:
             index.touch(table.match, rematch=(new := _open_rematch(table, user, entropy)))
             return new.id
     with log.locked(rematch_id) as again:
-        if again.seat_of(user) is not None and again.state.status == "waiting":
+        # One who declined may think again, while there is a free seat.
+        if again.seat_of(user) is None or again.state.status == "waiting":
             lobby.sit(again, user, entropy)
     return rematch_id
 

@@ -65,9 +65,7 @@ def test_a_bad_option_is_refused_by_name(ana, name, value):
     assert not Match.objects.exists()
 
 
-def test_invitations_and_ratings_are_refused(ana, bobo):
-    for name, value in {"invite": ["бобо"], "rated": True}.items():
-        assert fields_at_fault(ana.post("/matches", {name: value})) == [name]
+def test_no_bots_and_no_guests_may_be_spelled_out(ana):
     assert ana.create(bots=[], invite=[], rated=False)["settings"] == DEFAULTS
 
 

@@ -25,6 +25,7 @@ def restore(ana, bobo):
             Seat.objects.create(match=match, user=user, **row)
         Game.objects.bulk_create(Game(match=match, **row) for row in frozen["games"])
         Event.objects.bulk_create(Event(match=match, **row) for row in frozen["events"])
+        verify(match.id, repair=True)  # the index has gained columns since
         return frozen
 
     return restore

@@ -7,7 +7,8 @@ from tests.support.api import ok, refusal, start
 def test_a_code_shows_the_waiting_match_as_a_watcher_sees_it(ana, bobo, gap):
     match = ana.create()
     typed = match["join_code"].lower().replace("-", gap)
-    assert ok(bobo.get(f"/invites/{typed}")) == match | {"you": None, "join_code": None}
+    hidden = dict.fromkeys(["you", "join_code", "join_url", "seen_seq", "unread_messages"])
+    assert ok(bobo.get(f"/invites/{typed}")) == match | hidden
 
 
 @pytest.mark.parametrize("code", ["AAA-AAA-AA0", "---", "%00", "%ff", "x" * 500])

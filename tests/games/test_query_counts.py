@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.support.api import start
 
 # Each includes the query for the token. A move also counts its transaction's start and end.
-CEILINGS = {"move": 9, "view": 3, "list": 3}
+CEILINGS = {"move": 9, "view": 3, "/matches": 3, "/lobby": 4}  # the lobby also reads blocks
 
 
 def queries(call, *args):
@@ -36,4 +36,4 @@ def test_a_list_costs_the_same_however_long(ana, sign_up, path):
         costs.add(queries(ana.every, path))
     assert len(ana.every(path)) == 6
     assert len(costs) == 1
-    assert max(costs) <= CEILINGS["list"]
+    assert max(costs) <= CEILINGS[path]

@@ -9,7 +9,8 @@ READS = ["", "/events", "/record"]
 
 def test_a_watcher_sees_the_table_but_no_hand_code_or_moves(ana, bobo, stranger):
     match = start(ana, bobo, visibility="public")
-    hidden = {"you": None, "join_code": None, "legal_moves": []}
+    hidden = dict.fromkeys(["you", "join_code", "join_url", "seen_seq", "unread_messages"])
+    hidden["legal_moves"] = []
     assert stranger.view(match) == match | hidden | {"game": match["game"] | {"hand": None}}
 
 
