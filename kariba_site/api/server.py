@@ -26,7 +26,7 @@ from games.notifications import vapid, webhooks
 from kariba_site import __version__
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
-FEATURES += ["chat", "blocks", "reports"]
+FEATURES += ["oauth", "chat", "blocks", "reports"]
 
 
 def limits() -> dict[str, int]:
