@@ -24,7 +24,7 @@ class Section(NamedTuple):
 
 
 SECTIONS = {
-    "tokens": Section("accounts.Token", "user", "created_at id name scopes used_at"),
+    "tokens": Section("accounts.Token", "user", "created_at id name app scopes used_at"),
     "second_factors": Section("mfa.Authenticator", "user", "created_at type last_used_at"),
     "apps": Section(
         "allauth_idp_oidc.Client", "owner", "created_at id name type redirect_uris scopes"
@@ -40,7 +40,7 @@ SECTIONS = {
     "idempotency_keys": Section("accounts.IdempotencyKey", "user", "created_at made"),
     "reserved_names": Section("accounts.ReservedName", "owner", "until"),
     "blocks": Section("accounts.Block", "blocker", "created_at blocked blocked__username"),
-    "departures": Section("games.Departure", "user", "at match removed"),
+    "departures": Section("games.Departure", "user", "at match seq removed"),
     "messages": Section("chat.Message", "author", "at match number text hidden"),
     "bookmarks": Section("chat.Bookmark", "user", "match number"),
     "rating": Section("ratings.Rating", "user", "mu sigma matches provisional"),
@@ -62,7 +62,9 @@ SECTIONS = {
         "notifications.PushSubscription", "user", "created_at id endpoint"
     ),
     "reports": Section(
-        "moderation.Report", "reporter", "created_at id reason text match message status closed_at"
+        "moderation.Report",
+        "reporter",
+        "created_at id reported reason text match message status closed_at",
     ),
 }
 

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts import services
-from accounts.api.auth import Proof
+from accounts.api.auth import PROOF_ERRORS, Proof
 from accounts.api.endpoint import Endpoint, operation
 from accounts.api.me import Me
 from accounts.api.shapes import Answer, Json, example
@@ -46,7 +46,7 @@ class DeletionEndpoint(Endpoint):
         scope="account",
         body=Proof,
         answers={204: None},
-        errors=["invalid_credentials", "mfa_required"],
+        errors=PROOF_ERRORS,
     )
     def post(self, request: Request, body: Json) -> Response:
         """Erase your account. This cannot be undone.

@@ -1,0 +1,226 @@
+"""Who may call each route. A new route fails here until it has a row."""
+
+import json
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import pytest
+from django.db import transaction
+from django.urls import URLResolver
+
+from accounts import tokens
+from kariba_site import urls
+from kariba_site.api.server import schema_json
+from tests.support.api import PASSWORD, Player, ok, refusal
+from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
+
+OPERATIONS = {
+    operation["operationId"]: (method.upper(), path, operation)
+    for path, methods in json.loads(schema_json())["paths"].items()
+    for method, operation in methods.items()
+}
+
+
+class Statuses(NamedTuple):
+    owner: int  # created the match, is to move, and owns whatever the path names
+    seat: int  # plays in it too
+    watcher: int  # has no seat, and the match is public
+    stranger: int  # has no seat, and the match is private
+    blocked: int  # a watcher whom the owner has blocked
+
+
+def anyone(status):
+    return Statuses(status, status, status, status, status)
+
+
+def owner_only(status):
+    return Statuses(status, 404, 404, 404, 404)
+
+
+def players(status):
+    return Statuses(status, status, 403, 404, 403)
+
+
+VIEWERS = Statuses(200, 200, 200, 404, 200)
+CREATOR = Statuses(200, 403, 403, 404, 403)
+OTHER_BROWSER = {**SUBSCRIPTION, "endpoint": "https://push.example/another"}
+PROOF = {"password": PASSWORD}
+
+
+class Route(NamedTuple):
+    scope: str
+    statuses: Statuses
+    body: object = None  # or a function of the owner's belongings
+    match: str = "active"
+
+
+ROUTES = {
+    # Open to all
+    "get_schema": Route("none", anyone(200)),
+    "get_server": Route("none", anyone(200)),
+    "register": Route("none", anyone(201), {"username": "newcomer", "password": PASSWORD}),
+    "log_in": Route("none", anyone(401), {"username": "ana", "password": "a wrong one"}),
+    "verify_email": Route("none", anyone(400), {"key": "a wrong one"}),
+    "request_password_reset": Route("none", anyone(202), {"email": "nobody@mail.example"}),
+    "reset_password": Route("none", anyone(400), {"key": "a wrong one", "password": PASSWORD}),
+    # One's own account
+    "log_out": Route("read", anyone(204)),
+    "create_ticket": Route("read", anyone(201)),
+    "get_me": Route("read", anyone(200)),
+    "change_me": Route("account", anyone(200), {"language": "bg"}),
+    "get_verification": Route("read", anyone(200)),
+    "resend_verification": Route("account", Statuses(202, 400, 400, 400, 400)),
+    "export_me": Route("account", anyone(200)),
+    "erase_me": Route("account", anyone(204), PROOF),
+    "get_vacation": Route("read", anyone(200)),
+    "start_vacation": Route("play", anyone(200)),
+    "end_vacation": Route("play", anyone(200)),
+    # Credentials. Nobody here has a second factor, so its routes get only as far as saying so.
+    "change_password": Route("account", anyone(204), {**PROOF, "new_password": "mice-chase-lions"}),
+    "get_mfa": Route("account", anyone(200)),
+    "begin_mfa": Route("account", anyone(200), PROOF),
+    "confirm_mfa": Route("account", anyone(400), {"code": "123456"}),
+    "replace_recovery_codes": Route("account", anyone(400), PROOF),
+    "turn_off_mfa": Route("account", anyone(204), PROOF),
+    "list_tokens": Route("account", anyone(200)),
+    "create_token": Route("account", anyone(201), {"name": "A bot", "scopes": ["account"]}),
+    "revoke_token": Route("account", owner_only(204)),
+    "list_apps": Route("account", anyone(200)),
+    "create_app": Route("account", anyone(201), APP),
+    "delete_app": Route("account", owner_only(204)),
+    "list_grants": Route("account", anyone(200)),
+    "revoke_grant": Route("account", owner_only(204)),
+    # Notifications
+    "list_notifications": Route("read", anyone(200)),
+    "read_notifications": Route("play", anyone(200)),
+    "stream_my_matches": Route("read", anyone(200)),
+    "get_preferences": Route("read", anyone(200)),
+    "change_preferences": Route("account", anyone(200)),
+    "list_push_subscriptions": Route("account", anyone(200)),
+    "create_push_subscription": Route("account", anyone(201), OTHER_BROWSER),
+    "delete_push_subscription": Route("account", owner_only(204)),
+    "list_webhooks": Route("account", anyone(200)),
+    "create_webhook": Route("account", anyone(201), {"url": "https://relay.example/hook"}),
+    "get_webhook": Route("account", owner_only(200)),
+    "change_webhook": Route("account", owner_only(200), {"active": False}),
+    "delete_webhook": Route("account", owner_only(204)),
+    "list_webhook_deliveries": Route("account", owner_only(200)),
+    "test_webhook": Route("account", owner_only(202)),
+    # Getting to a table
+    "list_lobby": Route("read", anyone(200), match="waiting"),
+    "list_matches": Route("read", anyone(200)),
+    "create_match": Route("play", anyone(201)),
+    "find_match": Route("play", anyone(200), match="waiting"),
+    "get_invite": Route("read", anyone(200), match="waiting"),
+    "join_match": Route("play", Statuses(200, 200, 200, 404, 403), match="waiting"),
+    "leave_match": Route("play", VIEWERS, match="waiting"),
+    "invite": Route("play", CREATOR, {"username": "watcher"}, "waiting"),
+    "remove_player": Route("play", CREATOR, {"username": "seat"}, "waiting"),
+    "fill_with_bots": Route("play", CREATOR, {"level": "easy"}, "waiting"),
+    "replace_code": Route("play", CREATOR, match="waiting"),
+    "rematch": Route("play", players(200), match="finished"),
+    # In a match
+    "get_match": Route("read", VIEWERS),
+    "list_events": Route("read", VIEWERS),
+    "stream_events": Route("read", VIEWERS),
+    "get_record": Route("read", VIEWERS, match="finished"),
+    "make_move": Route("play", Statuses(201, 409, 403, 404, 403), lambda its: its.move),
+    "give_more_time": Route("play", Statuses(403, 200, 403, 404, 403)),
+    "mark_seen": Route("play", players(200)),
+    "resign": Route("play", players(200)),
+    "offer_abort": Route("play", players(200)),
+    "withdraw_abort": Route("play", players(200)),
+    # Chat, blocks and reports
+    "list_messages": Route("read", players(200)),
+    "send_message": Route("chat", players(201), {"text": "Good luck!"}),
+    "read_messages": Route("chat", players(200)),
+    "list_blocks": Route("read", anyone(200)),
+    "block_user": Route("chat", Statuses(400, 204, 204, 204, 204)),
+    "unblock_user": Route("chat", anyone(204)),
+    "create_report": Route(
+        "chat",
+        Statuses(400, 201, 404, 404, 404),
+        lambda its: {"username": "ana", "reason": "abuse", "message": its.message["id"]},
+    ),
+    # Standing
+    "get_leaderboard": Route("read", anyone(200)),
+    "get_profile": Route("read", anyone(200)),
+    "list_public_matches": Route("read", anyone(200), match="finished"),
+    "list_rating_changes": Route("read", anyone(200)),
+}
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def call(name, caller, belongings):
+    method, path, _ = OPERATIONS[name]
+    body = ROUTES[name].body
+    if callable(body):
+        body = body(belongings)
+    path = path.format_map(belongings)
+    with undone():
+        return caller.call(method, path, body)
+
+
+def with_scopes(player, *scopes):
+    return Player(tokens.issue(player.user, scopes).secret, player.user)
+
+
+def views_under(patterns):
+    for each in patterns:
+        yield from views_under(each.url_patterns) if isinstance(each, URLResolver) else [each]
+
+
+def test_every_operation_has_a_row_with_its_scope():
+    scopes = {name: operation.get("x-scope") for name, (*_, operation) in OPERATIONS.items()}
+    assert scopes == {name: route.scope for name, route in ROUTES.items()}
+
+
+def test_every_route_names_its_scope_and_is_in_the_schema():
+    handlers = [
+        getattr(route.callback.view_class, method)
+        for route in views_under(urls.api)
+        for method in ("get", "post", "put", "patch", "delete")
+        if str(route.pattern) != "docs" and hasattr(route.callback.view_class, method)
+    ]
+    assert [each.__qualname__ for each in handlers if not hasattr(each, "scope")] == []
+    assert len(handlers) == len(OPERATIONS)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
+    route, owner = ROUTES[name], sign_up("ana", email=ADDRESS)
+    callers = {"owner": owner, **{role: sign_up(role) for role in Statuses._fields[1:]}}
+    ok(owner.put("/me/blocks/blocked"), 204)
+    private = Belongings(owner, callers["seat"], route.match, "private")
+    public = Belongings(owner, callers["seat"], route.match, "public")
+
+    if route.scope == "account":  # so that the others' lists have something to leak
+        assert private.webhook_id
+        assert private.subscription_id
+
+    answers = {
+        role: call(name, caller, public if role in ("watcher", "blocked") else private)
+        for role, caller in callers.items()
+    }
+    statuses = Statuses(*(answer.status_code for answer in answers.values()))
+    assert statuses == route.statuses, answers["owner"].content[:300]
+    for role in Statuses._fields[1:]:
+        assert not private.secrets_in(answers[role]) + public.secrets_in(answers[role]), role
+
+    if route.scope == "none":
+        assert call(name, visitor, public).status_code == route.statuses.owner
+        return
+    assert refusal(call(name, visitor, public)) == (401, "not_authenticated")
+    role = "owner" if route.statuses.owner < 300 else "seat"
+    for scope in tokens.SCOPES:
+        answer = call(name, with_scopes(callers[role], scope), private)
+        if scope == route.scope:
+            assert answer.status_code == getattr(route.statuses, role)
+        else:
+            assert refusal(answer) == (403, "forbidden"), scope
