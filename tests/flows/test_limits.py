@@ -28,15 +28,16 @@ def guess(server, number):
 
 
 def test_processes_share_their_limits_and_a_restart_keeps_them(pair):
-    player = pair[0].player()
     answers = race([partial(guess, pair[number % 2], number) for number in range(30)])
     assert sorted(answers) == [401] * 10 + [429] * 20
 
     pair[1].kill()
     assert guess(pair[1].start(), 0) == 429
 
-    most, served = LIMITS["requests"].most, 0
-    while (answer := pair[served % 2].http.get("/api/v1/me", headers=player.headers)).is_success:
+
+def test_the_overall_limit_is_for_all_processes_together(pair):
+    most, served = LIMITS["anonymous_requests"].most, 0
+    while (answer := pair[served % 2].http.get("/api/v1/me")).status_code == 401:
         served += 1
         assert served <= most + 2 * BATCH
     assert served >= most
