@@ -16,7 +16,9 @@ MAX_TOKENS = 50
 
 
 @transaction.atomic
-def create(user: User, name: str, scopes: Collection[str], by: object = None) -> tokens.Issued:
+def create(
+    user: User, name: str, scopes: Collection[str], by: Token | None = None
+) -> tokens.Issued:
     """`by` is the token that asks, if it is not a page."""
     if by is not None:
         _require_reach(by, scopes)
@@ -29,18 +31,18 @@ def create(user: User, name: str, scopes: Collection[str], by: object = None) ->
 
 def of(user: User) -> QuerySet[Token]:
     """Those from logging in too, so that a lost device can be signed out."""
-    live = user.tokens.filter(used_at__gt=timezone.now() - tokens.LIFETIME)
+    live = user.tokens.filter(app=None, used_at__gt=timezone.now() - tokens.LIFETIME)
     return live.order_by("-created_at", "id")
 
 
 @transaction.atomic
 def revoke(user: User, token_id: UUID) -> None:
-    if not user.tokens.filter(pk=token_id).delete()[0]:
+    if not user.tokens.filter(app=None, pk=token_id).delete()[0]:
         raise Refusal("not_found", _("You have no such token."))
 
 
-def _require_reach(by: object, scopes: Collection[str]) -> None:
-    if not isinstance(by, Token):  # its token would outlive the grant
+def _require_reach(by: Token, scopes: Collection[str]) -> None:
+    if by.app_id:  # its token would outlive the grant
         raise Refusal("forbidden", _("An app cannot make personal tokens."))
     if not set(scopes) <= set(by.scopes.split()):
         raise Refusal("forbidden", _("A token cannot make one with scopes that it lacks."))

@@ -86,9 +86,9 @@ def issue_token(
 
 
 def change_password(
-    user: User, password: str, new_password: str, code: str | None = "", keep: object = None
+    user: User, password: str, new_password: str, code: str | None = "", keep: Token | None = None
 ) -> None:
-    """`keep` is the token that asked, which goes on working if it is one of ours."""
+    """`keep` is the token that asked, which goes on working unless it is an app's."""
     with checking("new_password"):
         validate_password(new_password, user)
     confirm_identity(user, password, code)
@@ -152,14 +152,14 @@ def _claiming_name(user: User) -> Iterator[None]:
         raise taken from None
 
 
-def _replace_password(user: User, password: str, keep: object = None) -> bool:
+def _replace_password(user: User, password: str, keep: Token | None = None) -> bool:
     """False if another change came first. Sessions end by themselves: they hold the old hash."""
     hashed = make_password(password)
     with transaction.atomic():
         if not User.objects.filter(pk=user.pk, password=user.password).update(password=hashed):
             return False
         user.password = hashed
-        user.tokens.exclude(pk=keep.pk if isinstance(keep, Token) else None).delete()
+        user.tokens.exclude(pk=keep.pk if keep and not keep.app_id else None).delete()
         OAuthToken.objects.filter(user=user).delete()
         letters.cancel(user, letters.RESET)
         letters.warn(user, letters.PASSWORD_CHANGED)

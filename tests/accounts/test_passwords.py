@@ -1,4 +1,5 @@
 import pytest
+from allauth.idp.oidc.models import Client
 from allauth.idp.oidc.models import Token as OAuthToken
 from django.contrib.auth import get_user
 from django.db import connection
@@ -52,6 +53,12 @@ def test_a_change_ends_every_other_way_in(ana, bobo, visitor, client):
     assert get_user(client).is_anonymous
     assert not OAuthToken.objects.exists()
     assert [log_in(visitor, each).status_code for each in (PASSWORD, NEW)] == [401, 200]
+
+
+def test_an_app_that_changes_the_password_loses_its_own_grant_too(ana):
+    grant = ana.user.tokens.create(app=Client.objects.create(name="App"), scopes="account")
+    services.change_password(ana.user, **CHANGE, keep=grant)
+    assert not ana.user.tokens.exists()
 
 
 def test_a_change_is_told_to_the_confirmed_address(ana, smtp):

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 import pytest
-from allauth.idp.oidc.models import Token as OAuthToken
+from allauth.idp.oidc.models import Client
 from django.utils import timezone
 
 from accounts import personal_tokens
@@ -46,8 +46,10 @@ def test_a_token_cannot_make_a_wider_one(ana):
 
 
 def test_an_app_cannot_make_a_token_that_outlives_its_grant(ana):
+    grant = ana.user.tokens.create(app=Client.objects.create(name="App"), scopes="read account")
     with pytest.raises(Refusal, match="An app"):
-        personal_tokens.create(ana.user, "mine", ["read"], by=OAuthToken(user=ana.user))
+        personal_tokens.create(ana.user, "mine", ["read"], by=grant)
+    assert str(grant.id) not in ana.get("/me/tokens").text
 
 
 def test_a_token_needs_a_name_and_known_scopes(ana):
