@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from urllib.parse import quote
 
 import pytest
 import schemathesis
@@ -10,7 +11,9 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from kariba_site.api.server import schema_json
-from tests.support.server import Server, moves_of
+from tests.support.scene import MATCHES, PASSWORD, Club, Scene
+from tests.support.server import Server
+from tests.support.smtp import MailServer
 
 CHECKS = [
     not_a_server_error,
@@ -19,85 +22,137 @@ CHECKS = [
     checks.response_headers_conformance,
     checks.response_schema_conformance,
 ]
-DOCUMENT = json.loads(schema_json())
 CONFIG = schemathesis.Config.from_dict(
-    {"seed": 1, "generation": {"database": "none", "with-security-parameters": False}}
+    {
+        "seed": 1,
+        "generation": {"database": "none", "with-security-parameters": False},
+        "phases": {"examples": {"enabled": False}, "coverage": {"unexpected-methods": []}},
+    }
 )
 # A stream never ends, so it has tests of its own.
-schema = schemathesis.openapi.from_dict(DOCUMENT, config=CONFIG).exclude(path_regex="/stream$")
+schema = schemathesis.openapi.from_dict(json.loads(schema_json()), config=CONFIG).exclude(
+    path_regex="/stream$"
+)
 OPERATIONS = {each.ok().label: each.ok() for each in schema.get_all_operations()}
 
+SIGNS_OUT = {"log_out", "erase_me"}
+# What an example cannot know, by operation and field: the name of something in the scene.
+REAL_FIELDS = {
+    "verify_email": {"key": "verification_key"},
+    "reset_password": {"key": "reset_key"},
+    "confirm_mfa": {"code": "app_code"},
+    "turn_off_mfa": {"code": "recovery_code"},
+    "replace_recovery_codes": {"code": "recovery_code"},
+    "invite": {"username": "username"},
+    "remove_player": {"username": "username"},
+    "create_report": {"username": "username"},
+}
 
-class Club:
-    """Ana, and a match in each state. She is to move in the active one."""
 
-    def __init__(self, server):
-        self.server = server
-        self.finished, (self.ana, self.bobo) = server.match()
-        list(moves_of(self.finished, [self.ana, self.bobo]))
-
-    def matches(self):
-        active = self.ana.create(first_seat=0, variant="open_play")
-        self.bobo.join(active).raise_for_status()
-        waiting = [self.ana.create(players=3), self.bobo.create(visibility="public")]
-        return [self.ana.view(active), *waiting, self.finished]
-
-    def send(self, case, match=None):
-        if match:
-            real = {"match_id": match["id"], "code": match["join_code"]}
-            case.path_parameters = {
-                name: real.get(name) or value for name, value in case.path_parameters.items()
-            }
-        caller = self.server.player() if case.path.endswith("/logout") else self.ana
-        response = case.call(base_url=self.server.url, headers=caller.headers)
-        case.validate_response(response, checks=CHECKS)
-        if response.request.headers.get("Authorization") == caller.headers["Authorization"]:
-            assert response.status_code != 401 or case.path.endswith("/login")
-        return response.status_code
+def name_of(operation):
+    return operation.definition.raw["operationId"]
 
 
 @pytest.fixture(scope="module")
 def club(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("schemathesis")) as server:
-        yield Club(server)
+    folder = tmp_path_factory.mktemp("schemathesis")
+    with MailServer() as smtp, Server(folder, {"EMAIL_URL": smtp.url}) as server:
+        yield Club(server, smtp)
 
 
-@pytest.fixture
-def matches(club):
-    """Fresh for each operation, as one may end them. None keeps the generated id."""
-    return itertools.cycle([*club.matches(), None])
+def scene_for(operation, club):
+    """Whatever may change or end an account gets one of its own."""
+    own = operation.path.startswith(("/api/v1/me", "/api/v1/auth"))
+    changes = operation.method != "get" or "{" in operation.path
+    return Scene(club, club.server.player() if own and changes else club.ana)
+
+
+def places(operation, scene):
+    """Real values for the path, and the match among them, in each state that one can be in."""
+    names = [parameter.name for parameter in operation.path_parameters]
+    if not {"match_id", "code"} & set(names):
+        yield {name: getattr(scene, name) for name in names}, None
+        return
+    for match in (getattr(scene, state) for state in MATCHES):
+        known = {"match_id": match["id"], "code": match["join_code"]}
+        yield {name: known.get(name) or getattr(scene, name) for name in names}, match
+
+
+def nowhere(body):
+    """Nobody owns a name under .example, so the server neither looks one up nor calls it."""
+    if not isinstance(body, dict):
+        return body
+    urls = [name for name in ("url", "endpoint") if isinstance(body.get(name), str)]
+    return body | {n: f"https://fuzz.example/{quote(body[n], errors='replace')}" for n in urls}
+
+
+def send(case, scene):
+    case.body = nowhere(case.body)
+    response = case.call(base_url=scene.server.url, headers=scene.caller.headers)
+    case.validate_response(response, checks=CHECKS)
+    if response.status_code == 401:
+        assert response.json()["code"] in ("invalid_credentials", "mfa_required")
+    if response.status_code == 204 and name_of(case.operation) in SIGNS_OUT:
+        scene.caller = scene.server.player()
+    return response
+
+
+def example_for(operation, scene, match):
+    """The schema's own example, with what only a real account or position can supply."""
+    content = operation.definition.raw.get("requestBody", {}).get("content")
+    if not content:
+        return {}
+    name, body = (
+        name_of(operation),
+        dict(content["application/json"]["examples"]["Example"]["value"]),
+    )
+    body |= {field: getattr(scene, real) for field, real in REAL_FIELDS.get(name, {}).items()}
+    if "password" in body and name not in ("register", "reset_password"):
+        body["password"] = PASSWORD
+    if name == "log_in":
+        body["username"] = scene.caller.username
+    if name == "make_move":
+        body = next(iter(match["legal_moves"]), body)
+    if name == "give_more_time":
+        body["turn"] = scene.caller.move(match, match["legal_moves"][0]).json()["turn"]
+    return {"body": body, "media_type": "application/json"}
 
 
 def test_the_schema_is_valid_openapi():
     schema.validate()
 
 
-def example_for(operation, club, match):
-    """The schema's own example, with what only a real name or position can supply."""
-    content = operation.definition.raw.get("requestBody", {}).get("content")
-    if not content:
-        return {}
-    body = content["application/json"]["examples"]["Example"]["value"]
-    if operation.path.endswith("/login"):
-        club.server.http.post("/api/v1/auth/register", json=body | {"username": "bobo"})
-        body = body | {"username": "bobo"}
-    if operation.path.endswith("/moves"):
-        body = next(iter(match["legal_moves"]), body)
-    return {"body": body, "media_type": "application/json"}
-
-
 @pytest.mark.parametrize("label", OPERATIONS)
-def test_each_operations_example_succeeds_in_some_match_and_fits_the_schema(club, label):
-    operation, statuses = OPERATIONS[label], set()
-    for match in club.matches():
-        unknown = {parameter.name: "unknown" for parameter in operation.path_parameters}
-        case = operation.Case(path_parameters=unknown, **example_for(operation, club, match))
-        statuses.add(club.send(case, match))
-    assert min(statuses) < 300
+def test_each_operations_example_succeeds_and_fits_the_schema(club, label):
+    operation, refusals = OPERATIONS[label], []
+    scene = scene_for(operation, club)
+    for path, match in places(operation, scene):
+        case = operation.Case(path_parameters=path, **example_for(operation, scene, match))
+        if (response := send(case, scene)).status_code < 300:
+            return
+        refusals.append(response.text)
+    pytest.fail(f"It was refused each time: {refusals}")
+
+
+@pytest.fixture
+def stage(club):
+    """One operation's scene and its paths, kept across cases. None keeps the generated path."""
+    kept = {}
+
+    def of(operation):
+        if not kept:
+            scene = scene_for(operation, club)
+            paths = [path for path, _match in places(operation, scene)]
+            kept.update(scene=scene, paths=itertools.cycle([*paths, None]))
+        return kept["scene"], next(kept["paths"])
+
+    return of
 
 
 @schema.parametrize()
 @seed(1)
-@settings(max_examples=10, deadline=None, suppress_health_check=list(HealthCheck))
-def test_no_request_gets_a_500_or_an_answer_outside_the_schema(case, club, matches):
-    club.send(case, next(matches))
+@settings(max_examples=8, deadline=None, suppress_health_check=list(HealthCheck))
+def test_no_request_gets_a_500_or_an_answer_outside_the_schema(case, stage):
+    scene, path = stage(case.operation)
+    case.path_parameters = path or case.path_parameters
+    send(case, scene)

@@ -1,0 +1,111 @@
+"""Real things on a real server for a request to name, each made when it is first asked for."""
+
+from functools import cached_property
+from urllib.parse import parse_qsl, urlsplit
+
+from allauth.mfa.totp.internal import auth as totp
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+
+from games.notifications.api.push import NewPushSubscription
+from tests.flows.test_oauth import REDIRECT, consent_in_a_browser
+from tests.support.oauth import VERIFIER
+from tests.support.server import moves_of
+from tests.support.smtp import key_in
+
+PASSWORD = "a long walk to the waterhole"
+MATCHES = ["active", "finished", "hosted", "public", "coded"]
+
+
+def made(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+class Club:
+    """What scenes share, since it is slow to make."""
+
+    def __init__(self, server, smtp):
+        self.server, self.smtp = server, smtp
+        self.finished, (self.ana, self.bobo) = server.match(visibility="public", rated=True)
+        list(moves_of(self.finished, [self.ana, self.bobo]))
+
+
+class Scene:
+    """The caller and Bobo. Its ids are named as the parameters of paths are."""
+
+    def __init__(self, club, caller):
+        self.club, self.server, self.caller, self.bobo = club, club.server, caller, club.bobo
+        self.username, self.finished = club.bobo.username, club.finished
+        self.email = f"{caller.username}@mail.example"
+
+    @cached_property
+    def active(self):
+        match = self.caller.create(first_seat=0, variant="open_play")
+        made(self.bobo.join(match))
+        made(self.bobo.post(f"/matches/{match['id']}/messages", {"text": "Good luck"}))
+        return self.caller.view(match)
+
+    @cached_property
+    def hosted(self):
+        return self.caller.create(players=3)
+
+    @cached_property
+    def public(self):
+        return self.bobo.create(visibility="public")
+
+    @cached_property
+    def coded(self):
+        return self.bobo.create()
+
+    @cached_property
+    def webhook_id(self):
+        return made(self.caller.post("/me/webhooks", {"url": "https://hooks.example/"}))["id"]
+
+    @cached_property
+    def subscription_id(self):
+        return made(self.caller.post("/me/push-subscriptions", NewPushSubscription.sample))["id"]
+
+    @cached_property
+    def token_id(self):
+        return made(self.caller.post("/me/tokens", {"name": "A bot", "scopes": ["read"]}))["id"]
+
+    @cached_property
+    def app_id(self):
+        app = {"name": "An app", "redirect_uris": [REDIRECT]}
+        return made(self.caller.post("/me/apps", app))["id"]
+
+    @cached_property
+    def grant_id(self):
+        app = {"client_id": self.app_id, "redirect_uri": REDIRECT}
+        query = app | {"response_type": "code", "scope": "read play"}
+        query |= {"code_challenge": create_s256_code_challenge(VERIFIER)}
+        query |= {"code_challenge_method": "S256"}
+        url = self.server.http.build_request("GET", "/oauth/authorize", params=query).url
+        back = urlsplit(consent_in_a_browser(self.server, self.caller, url))
+        form = {"code": dict(parse_qsl(back.query))["code"], "code_verifier": VERIFIER}
+        form |= app | {"grant_type": "authorization_code"}
+        made(self.server.http.post("/oauth/token", data=form))
+        return made(self.caller.get("/me/grants"))["results"][0]["id"]
+
+    @cached_property
+    def verification_key(self):
+        change = {"email": self.email, "password": PASSWORD}
+        made(self.server.http.patch("/api/v1/me", json=change, headers=self.caller.headers))
+        return key_in(self.club.smtp.wait_for(self.email))
+
+    @cached_property
+    def reset_key(self):
+        made(self.caller.post("/auth/verify-email", {"key": self.verification_key}))
+        self.caller.post("/auth/password-reset", {"email": self.email}).raise_for_status()
+        return key_in(self.club.smtp.wait_for(self.email, "password"))
+
+    @cached_property
+    def app_code(self):
+        secret = made(self.caller.post("/me/mfa", {"password": PASSWORD}))["secret"]
+        step = max(totp.yield_hotp_counters_from_time())
+        return totp.format_hotp_value(totp.hotp_value(secret, step))
+
+    @cached_property
+    def recovery_code(self):
+        codes = made(self.caller.post("/me/mfa/confirm", {"code": self.app_code}))
+        return codes["recovery_codes"][0]
