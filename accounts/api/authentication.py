@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import BasePermission
@@ -14,7 +15,7 @@ from accounts.models import Token, User
 
 
 class BearerAuthentication(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, Token]:
+    def authenticate(self, request: Request) -> tuple[User, Token | oauth.Access]:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             raise Refusal("not_authenticated", "Send the header `Authorization: Bearer TOKEN`.")
@@ -41,9 +42,9 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
     def get_security_definition(self, auto_schema: Any) -> list[dict[str, Any]]:
         flow = {
-            "authorizationUrl": "/oauth/authorize",
-            "tokenUrl": "/oauth/token",
-            "refreshUrl": "/oauth/token",
+            "authorizationUrl": f"{settings.BASE_URL}/oauth/authorize",
+            "tokenUrl": f"{settings.BASE_URL}/oauth/token",
+            "refreshUrl": f"{settings.BASE_URL}/oauth/token",
             "scopes": {scope: str(meaning) for scope, meaning in oauth.MEANINGS.items()},
         }
         pkce = {"description": "PKCE with S256 is required.", "flows": {"authorizationCode": flow}}
