@@ -1,8 +1,11 @@
-"""Turning any bearer secret into a `Token`.
+"""Turning any bearer secret into a user and scopes.
 
 allauth keeps an app's short-lived secrets. Each consent also has one `Token` row, its grant, which
 outlives them. Tickets and streams hold on to that row, and deleting it ends all its secrets.
 """
+
+from dataclasses import dataclass
+from uuid import UUID
 
 from allauth.idp.oidc.models import Token as Secret
 from django.db.models import QuerySet
@@ -12,7 +15,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts import tokens
 from accounts.errors import Refusal
-from accounts.models import Token
+from accounts.models import Token, User
 
 MEANINGS = {
     "read": gettext_lazy("See your profile, your matches and your cards"),
@@ -23,7 +26,19 @@ MEANINGS = {
 }
 
 
-def use(bearer: str) -> Token:
+@dataclass(frozen=True)
+class Access:
+    """An app's access token. It is not a `Token`, which may do more, such as make others."""
+
+    id: UUID  # of its grant
+    user: User
+    scopes: str
+
+    def delete(self) -> None:
+        Token.objects.filter(pk=self.id).delete()
+
+
+def use(bearer: str) -> Token | Access:
     return tokens.use(bearer) if bearer.startswith(tokens.PREFIX) else _use_access_token(bearer)
 
 
@@ -35,7 +50,7 @@ def secrets_matching(text: str) -> QuerySet[Secret]:
     return found
 
 
-def _use_access_token(bearer: str) -> Token:
+def _use_access_token(bearer: str) -> Access:
     secret = secrets_matching(bearer).filter(type=Secret.Type.ACCESS_TOKEN).first()
     grant = secret and Token.objects.select_related("user").filter(pk=secret.get_grant_id()).first()
     if not secret or not grant:
@@ -45,5 +60,4 @@ def _use_access_token(bearer: str) -> Token:
     secret.user = grant.user  # saves a query
     if not secret.is_valid():
         raise Refusal("not_authenticated", _("This token is unknown or was revoked."))
-    grant.scopes = " ".join(secret.get_scopes())
-    return grant
+    return Access(grant.id, grant.user, " ".join(secret.get_scopes()))

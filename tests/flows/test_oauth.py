@@ -49,5 +49,9 @@ def test_authlib_signs_in_with_pkce_moves_refreshes_and_revokes(server, confiden
         answers = race([lambda: server.http.post("/oauth/token", data=form)] * 4)
         assert sorted(answer.status_code for answer in answers) == [200, 400, 400, 400]
 
+        ticket = session.post(f"{server.url}/api/v1/auth/ticket").json()
+        with server.http.stream("GET", f"{url}/stream?ticket={ticket['ticket']}&after=0") as stream:
+            assert any(line.startswith("data:") for line in stream.iter_lines())
+
         session.revoke_token(found["revocation_endpoint"], session.token["access_token"])
         assert session.get(url).status_code == 401

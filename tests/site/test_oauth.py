@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts import oauth, tickets
 from accounts.errors import Refusal
 from kariba_site.oauth import clients
-from tests.support.api import fields_at_fault, ok, refusal
+from tests.support.api import PASSWORD, fields_at_fault, ok, refusal
 from tests.support.oauth import App, holder_of, sent_back
 
 
@@ -184,6 +184,20 @@ def test_a_new_password_or_a_closed_account_ends_an_apps_tokens(app, ana, change
     type(ana.user).objects.filter(pk=ana.user.pk).update(**change)
     assert holder_of(tokens).get("/me").status_code == 401
     assert app.refresh(tokens).status_code == 400
+
+
+def test_an_app_cannot_make_a_token_that_would_outlive_its_grant(app, ana):
+    holder = holder_of(app.sign_in(ana, "read account"))
+    ok(holder.get("/me/tokens"))
+    wanted = {"name": "mine", "scopes": ["read"]}
+    assert refusal(holder.post("/me/tokens", wanted)) == (403, "forbidden")
+
+
+def test_an_app_that_changes_the_password_is_signed_out_too(app, ana):
+    holder = holder_of(app.sign_in(ana, "read account"))
+    ok(holder.post("/me/password", {"password": PASSWORD, "new_password": "dusk-at-the-pool"}), 204)
+    assert holder.get("/me").status_code == 401
+    assert not ana.user.tokens.exists()
 
 
 def test_others_cannot_end_a_grant_or_delete_an_app(app, ana, stranger):

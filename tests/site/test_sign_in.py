@@ -1,7 +1,9 @@
 import pytest
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.test import Client
 from django.utils import translation
 
+from accounts import mfa
 from tests.support.api import PASSWORD, refusal
 
 
@@ -33,6 +35,16 @@ def test_wrong_details_sign_nobody_in_and_the_password_is_not_sent_back(client, 
     assert page.status_code == 200
     assert PASSWORD not in page.text
     assert not is_signed_in(client)
+
+
+def test_the_second_factor_is_demanded(client, ana):
+    TOTP.activate(ana.user, generate_totp_secret())
+    code = mfa.new_recovery_codes(ana.user)[0]
+    assert "Give the code" in sign_in(client).text
+    sign_in(client, code="wrong")
+    assert not is_signed_in(client)
+    sign_in(client, code=code)
+    assert is_signed_in(client)
 
 
 def test_another_site_cannot_sign_someone_in(ana):
