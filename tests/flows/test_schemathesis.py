@@ -99,6 +99,8 @@ def send(case, scene):
 
 def example_for(operation, scene, match):
     """The schema's own example, with what only a real account or position can supply."""
+    if name_of(operation) == "resend_verification":
+        assert scene.verification_key  # there must be an address to send it to
     content = operation.definition.raw.get("requestBody", {}).get("content")
     if not content:
         return {}
