@@ -8,6 +8,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
+from accounts import oauth
 from accounts.errors import Refusal
 from accounts.models import Block
 from games.chat import services as chat
@@ -17,14 +18,15 @@ from kariba_site.streams import slots, standing
 from kariba_site.streams.models import Slot
 from kariba_site.streams.stream import HEARTBEAT, MAX_WAITING_BYTES, Grant, Stream
 from tests.support.api import Player, ok, start
+from tests.support.oauth import App, holder_of
 
 
 class Tape(Stream):
     """Stands where a stream would, and keeps what is written to it."""
 
     def __init__(self, feed, player, match=None, after=None, slot=None):
-        token = player.user.tokens.get()
-        grant = Grant(token.id, player.user.id, match and UUID(match["id"]), after, slot)
+        token = oauth.use(player.token)
+        grant = Grant(token.id, token.user_id, match and UUID(match["id"]), after, slot)
         with mock.patch("asyncio.get_running_loop"):
             super().__init__(grant)
         self.text = b""
@@ -78,6 +80,19 @@ def test_an_idle_stream_ends_with_its_token(feed, ana, bobo):
     ok(ana.post("/auth/logout"), 204)
     review(feed)
     assert (hers.ended, his.ended) == (True, False)
+
+
+def test_an_apps_stream_outlives_a_refresh_and_ends_with_its_grant(feed, ana, bobo):
+    app, match = App(bobo), start(ana, bobo)
+    tokens = app.sign_in(ana)
+    tape = Tape(feed, holder_of(tokens), match)
+    tokens = ok(app.refresh(tokens))
+    feed.step()
+    assert (tape.ended, tape.seq) == (False, match["seq"])
+    ok(holder_of(tokens).post("/auth/logout"), 204)
+    ana.move(match)
+    feed.step()
+    assert (tape.ended, tape.seq) == (True, match["seq"])
 
 
 def test_a_damaged_match_ends_its_own_streams_and_no_other(feed, ana, bobo):
