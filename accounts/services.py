@@ -159,7 +159,7 @@ def _replace_password(user: User, password: str, keep: Token | None = None) -> b
         if not User.objects.filter(pk=user.pk, password=user.password).update(password=hashed):
             return False
         user.password = hashed
-        user.tokens.exclude(pk=keep.pk if keep and not keep.app_id else None).delete()
+        user.tokens.exclude(pk__in=[keep.pk] if keep and not keep.app_id else []).delete()
         OAuthToken.objects.filter(user=user).delete()
         letters.cancel(user, letters.RESET)
         letters.warn(user, letters.PASSWORD_CHANGED)

@@ -1,5 +1,7 @@
 """Changing a password, and resetting a forgotten one."""
 
+from typing import cast
+
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -7,6 +9,7 @@ from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof, password_field
 from accounts.api.endpoint import Endpoint, operation
 from accounts.api.shapes import Body, Email, Json, Text, example
+from accounts.models import Token
 
 
 @example(password="zebras-drink-at-dusk", new_password="mice-chase-elephants")  # noqa: S106
@@ -35,7 +38,7 @@ class PasswordEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Change your password. Your other tokens, your sessions and all apps' grants end."""
-        services.change_password(self.user, **body, keep=request.auth)
+        services.change_password(self.user, **body, keep=cast(Token, request.auth))
         return Response(status=204)
 
 

@@ -1,5 +1,6 @@
 """Making, listing and revoking one's tokens."""
 
+from typing import cast
 from uuid import UUID
 
 from rest_framework import serializers
@@ -67,7 +68,7 @@ class TokensEndpoint(Endpoint):
     @operation("create_token", scope="account", body=TokenRequest, answers={201: NewToken})
     def post(self, request: Request, body: Json) -> Response:
         """Make a personal token, with no scope that the calling token lacks."""
-        secret, token = personal_tokens.create(self.user, **body, by=request.auth)
+        secret, token = personal_tokens.create(self.user, **body, by=cast(Token, request.auth))
         return Response({**token_view(token, request.auth), "token": secret}, 201)
 
 
