@@ -4,6 +4,9 @@ UV ?= uv
 DEV := .venv-dev/bin
 SPREAD := -n auto --maxprocesses 8 --dist worksteal
 
+# Tests start many processes, and each would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-postgres lint pins
 
 # Serve on PORT until Ctrl-C.

@@ -17,6 +17,7 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 PREFIX = "kariba_"
 LIFETIME = timedelta(days=180)
+RECENT = timedelta(minutes=5)
 USE_NOTED_EVERY = timedelta(hours=1)  # so that reading is seldom a write
 
 
@@ -39,6 +40,12 @@ def issue(user: User, scopes: Collection[str] = SCOPES, name: str = "") -> Issue
 
 def expiry_of(token: Token) -> datetime:
     return token.used_at + LIFETIME
+
+
+def is_from_recent_login(token: object) -> bool:
+    if not isinstance(token, Token) or token.name or token.app_id:
+        return False
+    return timezone.now() - token.created_at < RECENT
 
 
 def use(secret: str) -> Token:

@@ -13,12 +13,16 @@ from games.notifications import outbox
 BATCH = 100
 
 
-def change(user: User, password: str = "", code: str | None = "", **changes: str) -> None:
+def change(user: User, changes: dict[str, str], *, just_signed_in: bool = False) -> None:
+    """`changes` may hold the `password` and `code` that prove who is asking."""
+    changes = dict(changes)
+    password, code = changes.pop("password", ""), changes.pop("code", "")
     address = changes.get("email", user.email)
     if address.lower() != user.email.lower():  # whoever sets the address can reset the password
-        if not password:
+        if password:
+            services.confirm_identity(user, password, code)
+        elif not just_signed_in:
             raise invalid("password", "required", _("Give your password to change your address."))
-        services.confirm_identity(user, password, code)
     elif address == user.email:
         changes.pop("email", None)
     zone = user.time_zone
@@ -27,10 +31,10 @@ def change(user: User, password: str = "", code: str | None = "", **changes: str
         if user.time_zone != zone:
             outbox.reschedule_reminders(user)
     if "username" in changes:  # also the same name, so that a retry finishes the work
-        _touch_matches(user)
+        touch_matches(user)
 
 
-def _touch_matches(user: User) -> None:
+def touch_matches(user: User) -> None:
     """After the name has committed: a move holds its match's lock while it waits for the user's."""
     ids = list(user.seats.values_list("match_id", flat=True))
     for start in range(0, len(ids), BATCH):

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0004_people'),
+        ("accounts", "0004_people"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='user',
-            name='erasing_since',
+            model_name="user",
+            name="erasing_since",
             field=models.DateTimeField(db_index=True, null=True),
         ),
     ]

@@ -12,6 +12,7 @@ from accounts import blocks
 from accounts.errors import Refusal, invalid
 from accounts.models import User
 from games import access, codes, index, log
+from games.chat import services as chat
 from games.engine import rules
 from games.engine.errors import MatchFull
 from games.engine.settings import Settings
@@ -80,7 +81,11 @@ def sit(table: Table, user: User, entropy: str) -> None:
         _give_seat(table, seat, user)
     elif table.state.seats[seat].status != "invited":
         return
+    elif is_blocked_at(table, user):  # the block raced the invitation
+        raise Refusal("forbidden", _("You cannot join this match."))
     advance(table, rules.join(table.state, seat, entropy))
+    if seat != rules.CREATOR:
+        chat.recount(table)
 
 
 def reserve(table: Table, guest: User, field: str = "invite") -> None:

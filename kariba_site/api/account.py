@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts import tokens
 from accounts.api.auth import PROOF_ERRORS, SignedIn, code_field, password_field, signed_in
 from accounts.api.endpoint import Endpoint, operation
 from accounts.api.me import Me, me_view, username_field
@@ -63,8 +64,9 @@ class MeEndpoint(Endpoint):
     def patch(self, request: Request, body: Json) -> Response:
         """Change your account. Fields that you leave out stay as they are.
 
-        Another `email` needs your present `password`, and `code` if you have a second factor.
+        Another `email` needs your present `password`, and `code` if you have a second factor,
+        unless this token comes from logging in within the last five minutes.
         A name that you give up is kept from others for 90 days.
         """
-        profile.change(self.user, **body)
+        profile.change(self.user, body, just_signed_in=tokens.is_from_recent_login(request.auth))
         return Response(me_view(self.user))

@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts import letters, links
+from accounts import letters, links, tokens
 from accounts.failures import GiveUp
 from accounts.models import Letter
-from tests.support.api import PASSWORD, fields_at_fault, ok, refusal
+from tests.support.api import PASSWORD, Player, fields_at_fault, ok, refusal
 from tests.support.smtp import key_in, link_in, text_of
 
 ADDRESS = "ana@example.com"
@@ -127,8 +127,15 @@ def test_a_key_never_goes_to_an_earlier_address(sign_up, smtp):
     assert smtp.mails == []
 
 
-def test_a_token_alone_cannot_change_the_address(ana, claim):
+def test_only_a_token_fresh_from_logging_in_changes_the_address_alone(ana):
+    personal = Player(tokens.issue(ana.user, name="A bot").secret)
+    assert fields_at_fault(personal.patch("/me", {"email": ADDRESS})) == ["password"]
+    assert ok(ana.patch("/me", {"email": ADDRESS}))["email"] == ADDRESS
+
+
+def test_a_token_alone_cannot_change_the_address(ana, claim, time_machine):
     ok(verify(ana, key_in(claim(ana))))
+    time_machine.move_to(timezone.now() + tokens.RECENT)
     for address in ("thief@example.com", None):
         assert fields_at_fault(ana.patch("/me", {"email": address})) == ["password"]
     guess = MOVE | {"password": "a guess"}
