@@ -13,6 +13,8 @@ CODES: dict[str, tuple[int, str]] = {
     "invalid_credentials": (401, "The name or the password is wrong."),
     "mfa_required": (401, "This account has a second factor. Send its `code` too."),
     "forbidden": (403, "You may not do this."),
+    "suspended": (403, "A moderator has suspended the account. See `reason` and `until`."),
+    "muted": (403, "A moderator has stopped you from chatting. See `reason` and `until`."),
     "not_found": (404, "There is no such thing, or you may not see it."),
     "method_not_allowed": (405, "This address does not take that method."),
     "stale_turn": (409, "The move is for another turn than the current one."),

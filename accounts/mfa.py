@@ -31,10 +31,10 @@ def is_on(user: User) -> bool:
     return _of(user, APP).exists()
 
 
-def begin(user: User) -> Setup:
+def begin(user: User, *, again: bool = False) -> Setup:
     """Nothing changes until `confirm` shows that the app has the secret."""
     require_off(user)
-    secret = totp.generate_totp_secret()
+    secret = (again and cache.get(_setup_key(user))) or totp.generate_totp_secret()
     cache.set(_setup_key(user), secret, CONFIRM_WITHIN_SECONDS)
     label = quote(f"Kariba:{user.username}@{urlsplit(settings.BASE_URL).hostname}", safe=":@")
     return Setup(

@@ -54,6 +54,14 @@ class User(AbstractBaseUser, PermissionsMixin):
     vacation_counted_at = models.DateTimeField(null=True)
     vacation_visit_at = models.DateTimeField(null=True, db_index=True)
 
+    # What the sanctions in force come to: see `accounts.restrictions`.
+    suspended_until = models.DateTimeField(null=True)
+    suspended_reason = models.TextField(blank=True)
+    muted_until = models.DateTimeField(null=True)
+    muted_reason = models.TextField(blank=True)
+    held_from = models.DateTimeField(null=True)  # their clocks stand still, just after a ban
+    held_until = models.DateTimeField(null=True)
+
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "username"

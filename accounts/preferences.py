@@ -19,6 +19,10 @@ TYPES = (
     "timed_out",
     "match_finished",
     "webhook_disabled",
+    "sanctioned",
+    "sanction_lifted",
+    "report_closed",
+    "appeal_closed",
 )
 INBOX_ONLY = ("match_started",)
 

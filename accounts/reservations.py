@@ -14,7 +14,7 @@ HELD_FOR = timedelta(days=90)
 
 
 @transaction.atomic
-def reserve(name: str, owner: User) -> None:
+def reserve(name: str, owner: User | None) -> None:
     now = timezone.now()
     ReservedName.objects.filter(until__lte=now).delete()
     held = {"owner": owner, "until": now + HELD_FOR}

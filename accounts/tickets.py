@@ -30,6 +30,11 @@ def use(ticket: str) -> Token:
         raise Refusal("not_authenticated", detail) from None
 
 
+def streaming_tokens() -> QuerySet[Token]:
+    """Those whose streams may stay open."""
+    return valid_tokens().exclude(user__suspended_until__gt=timezone.now())
+
+
 def valid_tokens() -> QuerySet[Token]:
     """Those that `tokens.use` would accept now."""
     return Token.objects.filter(user__is_active=True, used_at__gt=timezone.now() - tokens.LIFETIME)

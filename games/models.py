@@ -70,6 +70,14 @@ class Seat(models.Model):
             models.UniqueConstraint(fields=["match", "number"], name="one_row_for_a_seat"),
             models.UniqueConstraint(fields=["user", "match"], name="one_seat_for_a_user"),
         ]
+        indexes = [  # both small, for the moderators' signals
+            models.Index(fields=["user"], condition=models.Q(turns_missed__gt=0), name="late"),
+            models.Index(
+                fields=["user"],
+                condition=models.Q(status__in=("resigned", "timed_out")),
+                name="gave_up",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"seat {self.number} of match {self.match_id}"

@@ -7,7 +7,7 @@ from django.conf import settings
 
 # Each queue has a worker process with this many threads. Task `clocks.x` goes to queue `clocks`.
 QUEUES = {"clocks": 2, "deliveries": 8}
-SWEEPS = ("clocks.sweep", "deliveries.sweep", "deliveries.erasures")
+SWEEPS = ("clocks.sweep", "clocks.sanctions", "deliveries.sweep", "deliveries.erasures")
 
 
 def _broker() -> dict[str, Any]:

@@ -17,13 +17,10 @@ from accounts import reservations
 from accounts.models import User
 from games import index, log
 from games.chat import services as chat
-from games.engine import endings
 from games.log import MatchId
 from games.models import Match
-from games.services import lobby
-from games.services.advance import advance
+from games.services import rulings
 from games.services.postponing import postponed_if_bad
-from games.table import Table
 
 logger = logging.getLogger(__name__)
 
@@ -88,19 +85,9 @@ def _leave(user: User, match_id: MatchId) -> None:
     match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
     if match.status in ("waiting", "active"):
         with postponed_if_bad(match_id), log.locked(match_id) as table:
-            _give_up_seat(table, user)
+            rulings.remove(table, user)
     user.seats.filter(match=match).update(user=None, seen_seq=0, unread_messages=0)
     index.touch(match)
-
-
-def _give_up_seat(table: Table, user: User) -> None:
-    seat = table.seat_of(user)
-    if seat is None:  # another sweep was quicker
-        return
-    if table.state.status == "waiting":
-        lobby.vacate(table, seat)
-    else:
-        advance(table, endings.forfeit(table.state, seat, "removed"))
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ Columns are named one by one, so that a new secret cannot slip in.
 from typing import NamedTuple
 
 from django.apps import apps
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts import preferences, vacation
@@ -21,6 +22,7 @@ class Section(NamedTuple):
     model: str
     owner: str  # the lookup that leads to the user
     columns: str  # the first one orders the rows
+    only: Q = Q()
 
 
 SECTIONS = {
@@ -64,7 +66,13 @@ SECTIONS = {
     "reports": Section(
         "moderation.Report",
         "reporter",
-        "created_at id reported reason text match message status closed_at",
+        "created_at id reported reason text match message status closed_at appeal_of",
+    ),
+    "sanctions": Section(
+        "moderation.Sanction",
+        "user",
+        "created_at id kind reason message former_name given_name until lifted_at appealed_at",
+        only=~Q(kind="note"),  # a note may tell who reported them
     ),
 }
 
@@ -108,6 +116,6 @@ def _matches(user: User) -> list[Json]:
 def _rows(section: Section, user: User) -> list[Json]:
     columns = section.columns.split()
     names = [column.replace("__", "_") for column in columns]
-    rows = apps.get_model(section.model).objects.filter(**{section.owner: user})
+    rows = apps.get_model(section.model).objects.filter(section.only, **{section.owner: user})
     in_order = rows.order_by(columns[0], "pk").values_list(*columns)
     return [dict(zip(names, row, strict=True)) for row in in_order]

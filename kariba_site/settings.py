@@ -26,6 +26,7 @@ EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
 VAPID_KEY = env.raw_key("KARIBA_VAPID_KEY")  # if empty, it is made from the secret key
 RATE_LIMITS = env.switch("KARIBA_RATE_LIMITS", default=True)
+STAFF_MFA = env.switch("KARIBA_STAFF_MFA", default=True)
 TRUSTED_PROXIES = networks(env, "KARIBA_TRUSTED_PROXIES")
 REGISTRATION = env.choice("KARIBA_REGISTRATION", "open", "invite", "closed")
 NUDGES = True  # tests that have no worker turn them off
@@ -63,6 +64,7 @@ INSTALLED_APPS = [
     "games.chat",
     "kariba_site.moderation",
     "accounts",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -91,6 +93,7 @@ MIDDLEWARE = [
     "kariba_site.web.middleware.Authentication",
     "kariba_site.web.limited.Limits",
     "kariba_site.web.middleware.Messages",
+    "kariba_site.web.sanctions.Suspensions",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it
 ]
 

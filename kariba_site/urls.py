@@ -3,6 +3,7 @@ from django.views.generic import RedirectView
 
 from kariba_site import health, problems
 from kariba_site.api import account, server
+from kariba_site.moderation.panel.site import site as panel
 
 api: list[URLPattern | URLResolver] = [
     path("", include("games.api.urls")),
@@ -10,6 +11,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("kariba_site.streams.api")),
     path("", include("kariba_site.api.privacy")),
     path("", include("kariba_site.moderation.api")),
+    path("", include("kariba_site.moderation.appeals_api")),
     path("auth/register", account.RegisterEndpoint.as_view()),
     path("me", account.MeEndpoint.as_view()),
     path("", include("kariba_site.oauth.api")),
@@ -23,6 +25,8 @@ urlpatterns = [
     path("", include("accounts.pages")),
     path("", include("kariba_site.web.urls")),
     path("", include("kariba_site.oauth.urls")),
+    path("admin/", panel.urls),
+    path("admin", RedirectView.as_view(url="/admin/")),
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("", RedirectView.as_view(url="/api/v1/docs")),

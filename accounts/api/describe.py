@@ -30,6 +30,8 @@ class Problem(Answer):
     status = serializers.IntegerField()
     code = OpenEnum(CODES)
     detail = serializers.CharField(help_text="For a person to read. It may change.")
+    reason = serializers.CharField(required=False, help_text="The moderator's.")
+    until = serializers.DateTimeField(required=False, allow_null=True, help_text="Null: no end.")
     retry_after = serializers.IntegerField(required=False, help_text="As the header.")
 
     def get_fields(self) -> dict[str, Any]:

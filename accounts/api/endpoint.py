@@ -10,12 +10,19 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from accounts import restrictions
 from accounts.api import codec, describe, idempotency, limited
 from accounts.api.authentication import BearerAuthentication, HasScope
 from accounts.api.shapes import Body, Json, Query, Shape
 from accounts.errors import Refusal
 from accounts.models import User
 from accounts.tokens import Scope
+
+# A suspended player can still learn why, appeal, take their data, and go.
+OPEN_WHILE_SUSPENDED = {
+    *("list_sanctions", "appeal", "list_notifications"),
+    *("export_me", "erase_me", "log_out"),
+}
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -72,10 +79,14 @@ def operation(
     What it costs in rate limits is listed under its `name` in `accounts.charges`.
     """
     paying = limited.paying_once if idempotency.KEY_HEADER in headers else limited.paying
+    stops_suspended = scope is not None and name not in OPEN_WHILE_SUSPENDED
+    errors = [*errors, "suspended"] if stops_suspended else errors
 
     def decorate(handler: Handler) -> Handler:
         @wraps(handler)
         def handle(view: Endpoint, request: Request, **kwargs: Any) -> HttpResponseBase:
+            if stops_suspended:
+                restrictions.require_not(view.user, "suspended")
             if request.method not in ("GET", "HEAD"):
                 fields = _checked(body or Body, codec.from_json(request.body))
                 kwargs |= {"body": fields} if body else {}

@@ -90,7 +90,7 @@ class MessagesEndpoint(Endpoint):
         scope="chat",
         body=NewMessage,
         answers={201: ChatMessage},
-        errors=["not_found", "idempotency_key_reused"],
+        errors=["not_found", "muted", "idempotency_key_reused"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:

@@ -1,5 +1,6 @@
 """Writing, reading, hiding and erasing chat. Each holds the match's lock."""
 
+from accounts import restrictions
 from accounts.models import User
 from games import index, log
 from games.chat import selectors
@@ -9,6 +10,7 @@ from games.table import Table
 
 
 def send(user: User, match_id: MatchId, text: str) -> Message:
+    restrictions.require_not(user, "muted")
     with log.locked(match_id) as table:
         selectors.require_player(table, user)
         number = selectors.last_number(match_id) + 1

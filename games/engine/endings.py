@@ -1,7 +1,7 @@
 """The ways to leave a match early: missing turns, forfeiting, and aborting together."""
 
 from games.engine import events, rules
-from games.engine.errors import MatchNotActive
+from games.engine.errors import MatchNotActive, MatchNotFinished
 from games.engine.events import Event, ForfeitReason, Move
 from games.engine.replay import apply
 from games.engine.state import State
@@ -44,3 +44,16 @@ def withdraw_abort(state: State, seat: int) -> list[Event]:
         return []
     rules.require_active(state)
     return [events.AbortWithdrawn(seat)]
+
+
+def abort(state: State, reason: str) -> list[Event]:
+    if state.is_over:
+        raise MatchNotActive(f"This match is {state.status} already.")
+    return [events.MatchAborted(reason)]
+
+
+def annul(state: State, reason: str) -> list[Event]:
+    """The match was played, but its result no longer counts."""
+    if state.status != "finished":
+        raise MatchNotFinished(f"Only a finished match can be annulled: this is {state.status}.")
+    return [events.MatchAnnulled(reason)]

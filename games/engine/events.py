@@ -104,7 +104,7 @@ class PlayerForfeited:
 @dataclass(frozen=True, slots=True)
 class DeadlineMoved:
     type: ClassVar = "deadline_moved"
-    reason: str  # outage, vacation or more_time
+    reason: str  # outage, vacation, more_time, moderator or review
     seconds: int  # negative when a vacation ends early
     seat: int | None = None  # who gave the time, or went away
     paused_until: int | None = None  # a vacation's end, in Unix time
@@ -142,6 +142,12 @@ class MatchAborted:
     reason: str
 
 
+@dataclass(frozen=True, slots=True)
+class MatchAnnulled:
+    type: ClassVar = "match_annulled"
+    reason: str
+
+
 Event = (
     MatchCreated
     | PlayerJoined
@@ -157,4 +163,5 @@ Event = (
     | MatchFinished
     | MatchUnrated
     | MatchAborted
+    | MatchAnnulled
 )

@@ -54,6 +54,8 @@ def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each t
             return replace(state, settings=unrated, unrated_reason=reason)
         case events.MatchAborted():
             return replace(state, status="aborted")
+        case events.MatchAnnulled():
+            return replace(state, status="annulled", ranks=None)
     assert_never(event)
 
 

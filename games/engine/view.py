@@ -23,6 +23,7 @@ PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
     events.AbortWithdrawn: ("seat",),
     events.MatchFinished: ("totals", "winners"),
     events.MatchUnrated: ("reason",),
+    events.MatchAnnulled: ("reason",),
     events.MatchAborted: ("reason",),
 }
 

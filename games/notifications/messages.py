@@ -26,7 +26,7 @@ def compose(notification: Notification) -> Message:
     url = f"{settings.BASE_URL}/"
     with translation.override(notification.user.language or settings.LANGUAGE_CODE):
         if notification.match_id is None:
-            title, lines = _about_no_match(notification.type)
+            title, lines = _about_no_match(notification)
         else:
             view, events = _seen_by(notification.user, notification.match_id)
             title = _title(notification.type, view) % {"names": story.opponents(view)}
@@ -55,7 +55,16 @@ def _facts(notification: Notification, view: Json) -> Json:
     }
 
 
-def _about_no_match(kind: str) -> Words:
+def _about_no_match(notification: Notification) -> Words:
+    kind, facts = notification.type, notification.data or {}
+    if kind == "sanctioned":
+        return _sanction(facts, notification.user)
+    if kind == "sanction_lifted":
+        return _("A moderator has lifted a sanction"), [facts["reason"]]
+    if kind == "report_closed":
+        return _("Your report has been dealt with"), [_("Thank you for telling us.")]
+    if kind == "appeal_closed":
+        return _("Your appeal has been read"), [_("What has not been lifted still stands.")]
     if kind == "test":
         return _("A test from Kariba"), [_("Your notifications will arrive here.")]
     if kind == "webhook_disabled":
@@ -64,9 +73,27 @@ def _about_no_match(kind: str) -> Words:
     return _("News from Kariba"), [_("There is something new in your inbox.")]
 
 
+def _sanction(facts: Json, user: User) -> Words:
+    titles = {
+        "mute": _("A moderator has stopped you from chatting"),
+        "suspension": _("Your account is suspended"),
+        "ban": _("Your account is banned"),
+        "rename": _("A moderator has changed your name to %(name)s") % {"name": user.username},
+        "hidden_message": _("A moderator has hidden one of your messages"),
+    }
+    lines = [facts["reason"]]
+    if facts["until"]:
+        until = _local(datetime.fromisoformat(facts["until"]), user)
+        lines.append(_("This lasts until %(time)s.") % {"time": until})
+    lines.append(_("You can appeal once, at %(url)s") % {"url": f"{settings.BASE_URL}/sanctions"})
+    return titles.get(facts["kind"], _("A warning from a moderator")), lines
+
+
 def _title(kind: str, view: Json) -> str:
     if view["status"] == "aborted" and kind == "match_finished":
         return _("Your match was called off")
+    if view["status"] == "annulled" and kind == "match_finished":
+        return _("A moderator has annulled your match against %(names)s")
     titles = {
         "your_turn": _("Your turn against %(names)s"),
         "deadline_near": _("Time is running out against %(names)s"),
@@ -89,7 +116,7 @@ def _standing(view: Json, user: User) -> Iterator[str]:
         yield _("You won!") if won else _("First place: %(names)s.") % {"names": winners}
         totals = story.scores(view, [seat["total"] for seat in view["seats"]])
         yield _("Totals: %(scores)s.") % {"scores": totals}
-    elif view["status"] == "aborted":
+    elif view["status"] in ("aborted", "annulled"):
         yield _("It ended with no result.")
     elif view["seats"][view["you"]]["status"] == "invited":
         yield _("%(name)s has kept a seat for you.") % {"name": story.name_of(view, CREATOR)}

@@ -99,6 +99,9 @@ class Delivery(models.Model):
         verbose_name_plural = "deliveries"
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due"),
+            models.Index(
+                fields=["finished_at"], condition=models.Q(status="failed"), name="failed"
+            ),
         ]
 
     def __str__(self) -> str:

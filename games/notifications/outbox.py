@@ -68,7 +68,7 @@ def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | 
             return [("stand_in_moved", event.seat, event.turn)]
         case events.PlayerForfeited(reason="timed_out"):
             return [("timed_out", event.seat, event.turn)]
-        case events.MatchFinished() | events.MatchAborted():
+        case events.MatchFinished() | events.MatchAborted() | events.MatchAnnulled():
             return [("match_finished", seat, None) for seat in everyone]
     return []
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from accounts.tokens import digest_of
-from games.engine.events import Event, GameStarted, MatchFinished, MatchUnrated
+from games.engine.events import Event, GameStarted, MatchAnnulled, MatchFinished, MatchUnrated
 from games.ratings import scale
 from games.ratings.models import RatedStart, Rating, RatingChange
 from games.table import Table
@@ -14,13 +14,15 @@ MATCHES_A_WEEK = 5
 
 
 def follow(table: Table, appended: Sequence[Event]) -> list[Event]:
-    """Acts on a rated match's start and finish. Gives the events that must be appended next."""
+    """Acts on a rated match's start, finish and annulment. Gives the events that must be appended next."""
     if table.state.settings.rated:
         for event in appended:
             if isinstance(event, GameStarted) and event.game_number == 1:
                 return _start(table)
             if isinstance(event, MatchFinished):
                 _finish(table, event.ranks)
+            if isinstance(event, MatchAnnulled):
+                reverse(table)
     return []
 
 
@@ -41,7 +43,7 @@ def _start(table: Table) -> list[Event]:
     user_ids = _locked(seat.user_id for seat in table.seats)
     people, now = digest_of(" ".join(map(str, user_ids))), table.position.last.at
     lately = RatedStart.objects.filter(people=people, at__gt=now - timedelta(weeks=1))
-    if lately.exclude(match__status="aborted").count() >= MATCHES_A_WEEK:
+    if lately.exclude(match__status__in=("aborted", "annulled")).count() >= MATCHES_A_WEEK:
         return [MatchUnrated("same_players")]
     RatedStart.objects.create(match=table.match, people=people, at=now)
     return []

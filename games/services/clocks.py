@@ -24,7 +24,8 @@ def time_out(match_id: MatchId, as_of: datetime) -> None:
         if table.state.status == "waiting":
             advance(table, [MatchAborted("expired")])
             return
-        advance(table, pauses.for_outages(table) + pauses.for_vacation(table, timezone.now()))
+        owed = pauses.for_outages(table) + pauses.for_review(table)
+        advance(table, owed + pauses.for_vacation(table, timezone.now()))
         if table.is_due(as_of):
             advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))
 

@@ -32,10 +32,23 @@ def for_vacation(table: Table, now: datetime) -> list[Event]:
     return [DeadlineMoved("vacation", until - given_until, seat, paused_until=until)]
 
 
+def for_review(table: Table) -> list[Event]:
+    """The hour in which a ban can still be lifted must cost the player nothing."""
+    seat = table.state.to_move
+    user = None if seat is None else table.seats[seat].user
+    if not (user and user.held_from and user.held_until):
+        return []
+    return _owed(table, "review", user.held_until - max(user.held_from, table.position.since))
+
+
 def for_outages(table: Table) -> list[Event]:
-    given = sum(each.seconds for each in table.state.extensions if each.reason == "outage")
-    owed = math.ceil(_time_down_since(table.position.since).total_seconds()) - given
-    return [DeadlineMoved("outage", owed)] if owed > 0 else []
+    return _owed(table, "outage", _time_down_since(table.position.since))
+
+
+def _owed(table: Table, reason: str, in_all: timedelta) -> list[Event]:
+    given = sum(each.seconds for each in table.state.extensions if each.reason == reason)
+    owed = math.ceil(in_all.total_seconds()) - given
+    return [DeadlineMoved(reason, owed)] if owed > 0 else []
 
 
 def _time_down_since(moment: datetime) -> timedelta:

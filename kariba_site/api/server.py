@@ -24,6 +24,7 @@ from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
 from kariba_site import __version__
+from kariba_site.moderation import operations
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports"]
@@ -60,6 +61,7 @@ class Links(Answer):
 @example(
     version="0.1.0",
     time="2027-01-07T18:30:00Z",
+    notice=None,
     features=FEATURES,
     registration="open",
     animals=[{"number": 1, "name": "mouse"}],
@@ -72,6 +74,7 @@ class Links(Answer):
 class Server(Answer):
     version = serializers.CharField()
     time = serializers.DateTimeField(help_text="Compare deadlines with this, not your own clock.")
+    notice = serializers.CharField(allow_null=True, help_text="From the staff, for everyone.")
     features = serializers.ListField(child=serializers.CharField())
     registration = OpenEnum(["open", "invite", "closed"])
     animals = AnimalName(many=True)
@@ -88,6 +91,7 @@ class ServerEndpoint(Endpoint):
         facts = {
             "version": __version__,
             "time": timezone.now(),
+            "notice": operations.notice(),
             "features": FEATURES,
             "registration": settings.REGISTRATION,
             "animals": [{"number": animal, "name": animal.name.lower()} for animal in ANIMALS],

@@ -2,10 +2,45 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from games.chat.models import Message
 from games.models import Match
+
+
+class Sanction(models.Model):
+    """Something that a moderator did to a person, or noted about them."""
+
+    class Kind(models.TextChoices):
+        WARNING = "warning", _("Warning")
+        MUTE = "mute", _("Mute")
+        SUSPENSION = "suspension", _("Suspension")
+        BAN = "ban", _("Ban")
+        RENAME = "rename", _("Forced rename")
+        HIDDEN_MESSAGE = "hidden_message", _("Hidden message")
+        NOTE = "note", "Private note"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="sanctions")
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=16, choices=Kind)
+    reason = models.TextField()
+    message = models.ForeignKey(Message, models.PROTECT, null=True, related_name="+")
+    former_name = models.CharField(max_length=150, blank=True)
+    given_name = models.CharField(max_length=150, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    until = models.DateTimeField(null=True)
+    lifted_at = models.DateTimeField(null=True)
+    appealed_at = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True, db_index=True)  # when the sweep has work for it
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.id}"
+
+    @property
+    def is_in_force(self) -> bool:
+        return self.lifted_at is None and (self.until is None or self.until > timezone.now())
 
 
 class Report(models.Model):
@@ -26,6 +61,9 @@ class Report(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     reporter = models.ForeignKey(User, models.SET_NULL, null=True, related_name="reports_made")
     reported = models.ForeignKey(User, models.SET_NULL, null=True, related_name="reports_about")
+    about = models.UUIDField(db_index=True)  # `reported`, even once erased
+    appeal_of = models.ForeignKey(Sanction, models.CASCADE, null=True, related_name="+")
+    claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     reason = models.CharField(max_length=16, choices=Reason)
     text = models.TextField(blank=True)
     match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="+")
@@ -37,3 +75,27 @@ class Report(models.Model):
 
     def __str__(self) -> str:
         return f"report {self.id}"
+
+
+class AuditEntry(models.Model):
+    """Ids with no foreign key, so that it outlives what it is about. Triggers refuse any change."""
+
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.UUIDField(db_index=True)
+    action = models.CharField(max_length=32)
+    user = models.UUIDField(null=True, db_index=True)
+    match = models.UUIDField(null=True, db_index=True)
+    target = models.CharField(max_length=100, blank=True)
+    reason = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"audit entry {self.pk}"
+
+
+class Notice(models.Model):
+    """The one notice for the whole site."""
+
+    text = models.CharField(max_length=300, blank=True)
+
+    def __str__(self) -> str:
+        return self.text

@@ -44,6 +44,7 @@ def create(
     return Report.objects.create(
         reporter=reporter,
         reported=reported,
+        about=reported.id,
         reason=reason,
         text=text,
         match_id=match_id,
@@ -53,10 +54,9 @@ def create(
 
 
 @transaction.atomic
-def close(report: Report) -> None:
-    still_open = Report.objects.filter(pk=report.pk, status=Report.Status.OPEN)
+def close(*reports: Report) -> None:
+    still_open = Report.objects.filter(pk__in=[each.pk for each in reports], closed_at=None)
     still_open.update(status=Report.Status.CLOSED, closed_at=timezone.now())
-    report.refresh_from_db()
 
 
 @transaction.atomic

@@ -119,7 +119,7 @@ def seqs_of(match_ids: Iterable[UUID]) -> Iterator[tuple[UUID, int]]:
 def valid_among(token_ids: Iterable[UUID]) -> set[UUID]:
     valid: set[UUID] = set()
     for batch in batches(token_ids):
-        valid.update(tickets.valid_tokens().filter(pk__in=batch).values_list("id", flat=True))
+        valid.update(tickets.streaming_tokens().filter(pk__in=batch).values_list("id", flat=True))
     return valid
 
 

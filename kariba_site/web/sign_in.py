@@ -10,8 +10,10 @@ from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView
 
-from accounts import charges, passwords, services
+from accounts import charges, mfa, passwords, services
 from accounts.errors import Refusal
+
+PASSED_SECOND_FACTOR = "passed_second_factor"  # a key of the session
 
 
 class SignInForm(forms.Form):
@@ -50,6 +52,7 @@ class SignInPage(RedirectURLMixin, FormView):  # type: ignore[type-arg]
             return self.refuse(form, refusal)
         with transaction.atomic():
             auth.login(self.request, user)
+            self.request.session[PASSED_SECOND_FACTOR] = mfa.is_on(user)
             self.request.session.clear_expired()
         return super().form_valid(form)
 

@@ -2,9 +2,13 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 from django.views.decorators.cache import never_cache
 
+from kariba_site.web import sanctions, second_factor
 from kariba_site.web.sign_in import SignInPage
 
 urlpatterns = [
     path("login", never_cache(SignInPage.as_view()), name="login"),
+    path("settings/second-factor", second_factor.second_factor, name="second_factor"),
+    path("sanctions", sanctions.sanctions, name="sanctions"),
+    path("sanctions/<uuid:sanction_id>/appeal", sanctions.appeal, name="appeal"),
     path("logout", LogoutView.as_view(), name="logout"),
 ]

@@ -1,0 +1,31 @@
+"""What a moderator has stopped someone from doing. It is on the user, so a check costs no query."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.errors import Refusal
+from accounts.models import User
+
+Restriction = Literal["suspended", "muted"]
+
+FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+def applies(user: User, restriction: Restriction) -> bool:
+    until: datetime | None = getattr(user, f"{restriction}_until")
+    return until is not None and until > timezone.now()
+
+
+def require_not(user: User, restriction: Restriction) -> None:
+    if not applies(user, restriction):
+        return
+    reason, until = getattr(user, f"{restriction}_reason"), getattr(user, f"{restriction}_until")
+    details = {
+        "suspended": _("Your account is suspended: %(reason)s"),
+        "muted": _("You may not chat for now: %(reason)s"),
+    }
+    detail = details[restriction] % {"reason": reason}
+    raise Refusal(restriction, detail, reason=reason, until=None if until == FOR_GOOD else until)

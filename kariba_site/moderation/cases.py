@@ -1,0 +1,127 @@
+"""The queue. A case is the open reports about one person in one match, or one appeal."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, Max, Min, QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.errors import Refusal, invalid
+from accounts.models import User
+from games.notifications import outbox
+from kariba_site.moderation import audit, reports, staff
+from kariba_site.moderation.models import Report, Sanction
+
+
+def readable_by(moderator: User) -> QuerySet[Report]:
+    """Nobody learns who reported them."""
+    return Report.objects.exclude(about=moderator.id)
+
+
+def queue(moderator: User) -> QuerySet[Report, Any]:
+    """Oldest first."""
+    waiting = readable_by(moderator).filter(closed_at=None)
+    cases = waiting.values("about", "match", "appeal_of").annotate(
+        since=Min("created_at"),
+        reports=Count("pk"),
+        report_id=Min(Cast("pk", TextField())),
+        name=Max("reported__username"),
+        first_reason=Min("reason"),
+        last_reason=Max("reason"),
+        claimant=Max("claimed_by__username"),
+    )
+    return cases.order_by("since")
+
+
+def reports_in(report: Report) -> QuerySet[Report]:
+    together = Report.objects.filter(
+        about=report.about, match=report.match_id, appeal_of=report.appeal_of_id
+    )
+    # Those that were closed together stay together.
+    return together.filter(closed_at=report.closed_at).order_by("created_at")
+
+
+def objection(by: User, report: Report) -> str | None:
+    return next(filter(None, (staff.report_objection(by, r) for r in reports_in(report))), None)
+
+
+def claimant(report: Report) -> User | None:
+    return User.objects.filter(pk__in=reports_in(report).values("claimed_by")).first()
+
+
+def require_free_hand(by: User, report: Report) -> None:
+    staff.refuse_if(objection(by, report))
+    if (holder := claimant(report)) and holder != by:
+        raise Refusal("forbidden", f"{holder.username} has claimed this. Take it over first.")
+
+
+@transaction.atomic
+def claim(by: User, report: Report, *, take_over: bool = False) -> None:
+    _lock(report)
+    staff.refuse_if(objection(by, report))
+    if not take_over:
+        require_free_hand(by, report)
+    reports_in(report).update(claimed_by=by)
+    _record(by, "take_over" if take_over else "claim", report)
+
+
+@transaction.atomic
+def release(by: User, report: Report) -> None:
+    _lock(report)
+    require_free_hand(by, report)
+    reports_in(report).update(claimed_by=None)
+    _record(by, "release", report)
+
+
+@transaction.atomic
+def close(by: User, report: Report, reason: str, seen: int) -> None:
+    """Each reporter hears that it was dealt with, and not how. `seen` reports were on the page."""
+    closing = _lock(report)
+    require_free_hand(by, report)
+    if len(closing) != seen:
+        raise invalid("seen", "changed", "Another report has come in. Read it, then close.")
+    reports.close(*closing)
+    for reporter in filter(None, {each.reporter for each in closing}):
+        outbox.tell(reporter, "appeal_closed" if report.appeal_of_id else "report_closed")
+    _record(by, "close", report, reason)
+
+
+@transaction.atomic
+def appeal(user: User, sanction_id: UUID, text: str) -> Sanction:
+    """Once for each sanction. Asking again changes nothing."""
+    sanction = sanctions_of(user).select_for_update().filter(pk=sanction_id).first()
+    if sanction is None:
+        raise Refusal("not_found", _("You have no such sanction."))
+    if sanction.appealed_at is None:
+        sanction.appealed_at = timezone.now()
+        sanction.save(update_fields=["appealed_at"])
+        Report.objects.create(
+            reporter=user,
+            reported=user,
+            about=user.id,
+            appeal_of=sanction,
+            reason=Report.Reason.OTHER,
+            text=text,
+            copy={"user_id": str(user.id), "username": user.username, "message": None, "chat": []},
+        )
+    return sanction
+
+
+def sanctions_of(user: User) -> QuerySet[Sanction]:
+    """Those that the user is told of."""
+    return user.sanctions.exclude(kind=Sanction.Kind.NOTE).order_by("-created_at", "id")
+
+
+def _lock(report: Report) -> list[Report]:
+    still_open = list(reports_in(report).filter(closed_at=None).select_for_update())
+    if not still_open:
+        raise invalid("report", "closed", "This case has been closed.")
+    return still_open
+
+
+def _record(by: User, action: str, report: Report, reason: str = "") -> None:
+    user, match_id = report.reported, report.match_id
+    audit.record(by, action, reason, user=user, match_id=match_id, target=report.id)

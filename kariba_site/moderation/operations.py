@@ -1,0 +1,72 @@
+"""Keeping the service running: its health, failed deliveries, codes, the notice and apps."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from allauth.idp.oidc.models import Client
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import registration
+from accounts.background import nudge
+from accounts.errors import invalid
+from accounts.models import Letter, User
+from games.engine.payloads import Json
+from games.models import Match
+from games.notifications import outbox
+from games.notifications.models import Delivery, Notification
+from games.services import heartbeat
+from kariba_site.health import MISSED_SWEEPS
+from kariba_site.moderation import audit, staff
+from kariba_site.moderation.models import Notice
+from kariba_site.oauth import clients
+
+SENT_AS: tuple[type[Delivery | Letter], ...] = (Delivery, Letter)
+
+
+def health() -> Json:
+    now, swept_at = timezone.now(), heartbeat.last_beat("sweep")
+    lately = now - timedelta(seconds=MISSED_SWEEPS * settings.SWEEP_SECONDS)
+    waiting = (Notification, *SENT_AS)
+    return {
+        "swept_at": swept_at,
+        "is_sweeping": swept_at is not None and swept_at > lately,
+        "overdue": Match.objects.filter(due_at__lte=lately).count(),
+        "waiting": sum(each.objects.filter(due_at__lte=now).count() for each in waiting),
+        "failed": sum(each.objects.filter(status="failed").count() for each in SENT_AS),
+    }
+
+
+def notice() -> str | None:
+    return Notice.objects.values_list("text", flat=True).first() or None
+
+
+@transaction.atomic
+def set_notice(by: User, text: str, reason: str) -> None:
+    Notice.objects.update_or_create({"text": text}, pk=1)
+    audit.record(by, "set_notice" if text else "clear_notice", reason)
+
+
+@transaction.atomic
+def retry(by: User, delivery_id: UUID) -> None:
+    """It goes under the same id, and is checked again before it is sent."""
+    afresh = {"status": "waiting", "attempts": 0, "due_at": timezone.now(), "finished_at": None}
+    failed = (each.objects.filter(pk=delivery_id, status="failed") for each in SENT_AS)
+    if not sum(rows.update(**afresh) for rows in failed):
+        raise invalid("delivery", "not_failed", "This is no longer a failed delivery.")
+    audit.record(by, "retry", target=delivery_id)
+    nudge(outbox.TASK)
+
+
+@transaction.atomic
+def issue_code(by: User, uses: int, days: int, reason: str) -> str:
+    audit.record(by, "issue_code", reason, target=f"{uses} uses in {days} days")
+    return registration.issue_code(uses, timedelta(days=days), reason[:200])
+
+
+@transaction.atomic
+def switch_app(by: User, app: Client, reason: str, *, on: bool) -> None:
+    staff.require_impartial(by, app.owner)
+    clients.switch(app, on=on)
+    audit.record(by, "app_on" if on else "app_off", reason, user=app.owner, target=app.pk)

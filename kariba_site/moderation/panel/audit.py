@@ -1,0 +1,74 @@
+"""Reading the audit trail."""
+
+from datetime import UTC, datetime, time
+from typing import cast
+from uuid import UUID
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from accounts.models import User
+from kariba_site.moderation import audit
+from kariba_site.moderation.models import AuditEntry
+from kariba_site.moderation.panel.pages import Routes, paged, show
+
+
+class Person(forms.CharField):
+    """By name or, as one who was erased has none, by id."""
+
+    def clean(self, value: str | None) -> UUID | None:
+        if not (text := super().clean(value)):
+            return None
+        if user := User.objects.named(text):
+            return user.id
+        try:
+            return UUID(text)
+        except ValueError:
+            raise forms.ValidationError("Nobody has this name or id.") from None
+
+
+class Filter(forms.Form):
+    actor = Person(label="By", required=False)
+    user = Person(label="About", required=False)
+    action = forms.CharField(required=False)
+    match = forms.UUIDField(required=False)
+    since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
+    until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
+
+    def entries(self) -> QuerySet[AuditEntry]:
+        if not self.is_valid():
+            return AuditEntry.objects.none()
+        wanted = {name: value for name, value in self.cleaned_data.items() if value}
+        if since := wanted.pop("since", None):
+            wanted["at__gte"] = datetime.combine(since, time.min, UTC)
+        if until := wanted.pop("until", None):
+            wanted["at__lte"] = datetime.combine(until, time.max, UTC)
+        return AuditEntry.objects.filter(**wanted).order_by("-id")
+
+
+def trail(request: HttpRequest) -> HttpResponse:
+    form = Filter(request.GET)
+    page = paged(request, _for(request, form))
+    ids = {each for entry in page["rows"] for each in (entry.actor, entry.user)}
+    names = dict(User.objects.filter(pk__in=ids).values_list("id", "username"))
+    page["rows"] = [(row, names.get(row.actor), names.get(row.user)) for row in page["rows"]]
+    return show(request, "audit", "Audit trail", form=form, **page)
+
+
+def export(request: HttpRequest) -> HttpResponse:
+    form = Filter(request.GET)
+    if not form.is_valid():
+        return trail(request)
+    download = {"Content-Disposition": 'attachment; filename="kariba-audit.csv"'}
+    text = audit.as_csv(_for(request, form).iterator())
+    return HttpResponse(text, "text/csv; charset=utf-8", headers=download)
+
+
+def _for(request: HttpRequest, form: Filter) -> QuerySet[AuditEntry]:
+    """Why a case about oneself was closed could tell who reported it."""
+    me = cast(User, request.user)
+    return form.entries().exclude(user=me.id, action__in=("claim", "take_over", "release", "close"))
+
+
+ROUTES: Routes = [("audit/", trail, "audit"), ("audit.csv", export, "audit_csv")]

@@ -1,0 +1,111 @@
+"""Finding a match, reading its timeline, and ruling on it."""
+
+from functools import partial
+from typing import cast, get_args
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from accounts.models import User
+from games.engine.cards import ANIMALS, Animal
+from games.engine.errors import BrokenLog
+from games.engine.payloads import Json
+from games.engine.state import Status
+from games.models import Match
+from games.selectors import summary, with_seats
+from games.services import rulings
+from kariba_site.moderation import matches, staff
+from kariba_site.moderation.panel.pages import Reason, Routes, action, paged, show
+
+
+class Filter(forms.Form):
+    player = forms.CharField(required=False)
+    status = forms.ChoiceField(
+        choices={"": "any", **{each: each for each in get_args(Status)}}, required=False
+    )
+
+
+class Extension(Reason):
+    hours = forms.IntegerField(min_value=1, max_value=30 * 24)
+
+
+class Final(Reason):
+    sure = forms.BooleanField()
+
+
+def search(request: HttpRequest) -> HttpResponse:
+    form, found = Filter(request.GET), Match.objects.order_by("-updated_at")
+    form.is_valid()
+    if name := form.cleaned_data.get("player"):
+        player = User.objects.named(name)
+        found = found.filter(seats__user=player) if player else found.none()
+    if status := form.cleaned_data.get("status"):
+        found = found.filter(status=status)
+    page = paged(request, with_seats(found))
+    page["rows"] = [summary(match, cast(User, request.user)) for match in page["rows"]]
+    return show(request, "matches", "Matches", form=form, **page)
+
+
+def match(request: HttpRequest, match_id: UUID) -> HttpResponse:
+    me = cast(User, request.user)
+    shown = summary(get_object_or_404(with_seats(Match.objects.all()), pk=match_id), me)
+    try:
+        timeline, fault = list(matches.timeline(match_id)), None
+    except BrokenLog as error:
+        timeline, fault = [], str(error)
+    for event in timeline:
+        event["by"] = shown["seats"][event["seat"]] if "seat" in event else None
+        event["words"] = _words(event)
+    return show(
+        request,
+        "match",
+        "Match",
+        match=shown,
+        timeline=timeline,
+        fault=fault,
+        animals=[animal.name.lower() for animal in ANIMALS],
+        objection=staff.match_objection(me, match_id),
+    )
+
+
+def _words(event: Json) -> str:
+    if event["type"] != "move_played":
+        return f"{event['type']}: {event.get('reason', '')}".replace("_", " ").rstrip(": ")
+    piles = filter(None, (event, event["captured"]))
+    return " chase ".join(Animal(pile["animal"]).counted(pile["count"]) for pile in piles)
+
+
+@action(Extension)
+def extend(request: HttpRequest, me: User, match_id: UUID, reason: str, hours: int) -> str:
+    matches.rule(me, match_id, "extend", partial(rulings.extend, seconds=hours * 3600), reason)
+    return "The deadline has moved."
+
+
+@action(Final)
+def abort(request: HttpRequest, me: User, match_id: UUID, reason: str, sure: bool) -> str:
+    matches.rule(me, match_id, "abort", rulings.abort, reason)
+    return "The match is aborted."
+
+
+@action(Final)
+def annul(request: HttpRequest, me: User, match_id: UUID, reason: str, sure: bool) -> str:
+    matches.rule(me, match_id, "annul", rulings.annul, reason)
+    return "The match is annulled, and any rating changes are reversed."
+
+
+@action()
+def chat(request: HttpRequest, me: User, match_id: UUID, reason: str) -> HttpResponse:
+    said = matches.read_chat(me, get_object_or_404(Match, pk=match_id).id, reason)
+    return show(request, "chat", "A private chat", chat=said, match_id=match_id)
+
+
+ROUTES: Routes = [
+    ("matches/", search, "matches"),
+    ("matches/<uuid:match_id>/", match, "match"),
+    ("matches/<uuid:match_id>/extend/", extend, "extend"),
+    ("matches/<uuid:match_id>/abort/", abort, "abort"),
+    ("matches/<uuid:match_id>/annul/", annul, "annul"),
+    ("matches/<uuid:match_id>/chat/", chat, "chat"),
+]

@@ -1,0 +1,79 @@
+"""What the panel's pages share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import translation
+from django.utils.encoding import iri_to_uri
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from accounts.errors import Invalid, Refusal
+from games.engine.errors import BrokenLog, RuleError
+from games.engine.payloads import Json
+
+View = Callable[..., HttpResponse]
+Routes = list[tuple[str, View, str]]
+
+PAGE_SIZE = 50
+
+
+class Reason(forms.Form):
+    reason = forms.CharField(max_length=500)
+
+
+def show(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    with translation.override("en"):
+        return render(request, f"panel/{template}.html", {"title": title, **context})
+
+
+def paged(request: HttpRequest, rows: QuerySet[Any, Any]) -> Json:
+    """There is no count of pages: that would read the whole table."""
+    text = request.GET.get("page", "")
+    number = max(1, int(text)) if text.isdecimal() and len(text) < 7 else 1
+    found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
+    following = number + 1 if len(found) > PAGE_SIZE else None
+    return {"rows": found[:PAGE_SIZE], "previous_page": number - 1, "next_page": following}
+
+
+def action(form_class: type[forms.Form] = Reason) -> Callable[[Callable[..., Any]], View]:
+    """A POST that gets the moderator and the checked form, and says what it did or gives a page."""
+
+    def decorate(act: Callable[..., Any]) -> View:
+        @require_POST
+        @wraps(act)
+        def view(request: HttpRequest, **route: Any) -> HttpResponse:
+            form = form_class(request.POST)
+            if not form.is_valid():
+                for name, faults in form.errors.items():
+                    messages.error(request, f"{name.capitalize()}: {' '.join(map(str, faults))}")
+                return _back(request)
+            try:
+                outcome = act(request, request.user, **route, **form.cleaned_data)
+            except Invalid as error:
+                messages.error(request, " ".join(fault.detail for fault in error.faults))
+            except (Refusal, RuleError, BrokenLog) as error:
+                messages.error(request, str(error))
+            else:
+                if isinstance(outcome, HttpResponse):
+                    return outcome
+                messages.success(request, outcome)
+            return _back(request)
+
+        return view
+
+    return decorate
+
+
+def _back(request: HttpRequest) -> HttpResponse:
+    came_from = request.POST.get("back", "")
+    is_ours = came_from.startswith("/admin/") and came_from.isprintable()
+    if is_ours and url_has_allowed_host_and_scheme(came_from, None):
+        return HttpResponse(status=303, headers={"Location": iri_to_uri(came_from)})
+    return redirect("admin:index")

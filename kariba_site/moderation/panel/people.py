@@ -1,0 +1,158 @@
+"""Finding a person, reading their history, and acting on them."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import cast
+from uuid import UUID
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from accounts import names
+from accounts.models import User
+from games.chat.models import Message
+from games.engine.payloads import Json
+from games.ratings.selectors import profile
+from kariba_site.moderation import cases, sanctions, staff
+from kariba_site.moderation.models import Report, Sanction
+from kariba_site.moderation.panel.pages import Reason, Routes, action, paged, show
+
+Kind = Sanction.Kind
+
+HISTORY = 20
+LENGTHS = {1: "1 hour", 24: "1 day", 72: "3 days", 168: "1 week", 720: "30 days", 8760: "1 year"}
+ACTIONS = {
+    Kind.WARNING: "Warn",
+    Kind.MUTE: "Mute",
+    Kind.SUSPENSION: "Suspend",
+    Kind.BAN: "Ban",
+    Kind.RENAME: "Force a rename",
+    Kind.NOTE: "Keep a private note",
+}
+
+
+class Hiding(Reason):
+    hours = forms.TypedChoiceField(
+        label="For", choices={"": "No end", **LENGTHS}, coerce=int, empty_value=None, required=False
+    )
+    report = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+
+class SanctionForm(Hiding):
+    kind = forms.ChoiceField(label="Action", choices=ACTIONS)
+
+
+class Appointing(Reason):
+    moderator = forms.BooleanField(required=False)
+
+
+def restricting() -> QuerySet[Sanction]:
+    kinds = (Kind.MUTE, Kind.SUSPENSION, Kind.BAN)
+    in_force = sanctions.in_force().filter(kind__in=kinds)
+    return in_force.select_related("user", "by").order_by("-created_at")
+
+
+def history(me: User, user: User, besides: Sequence[Report] = ()) -> Json:
+    reports = cases.readable_by(me).filter(Q(about=user.id) | Q(reporter=user))
+    earlier = reports.exclude(pk__in=[each.pk for each in besides]).order_by("-created_at")
+    given = cases.sanctions_of(user) if user == me else user.sanctions.order_by("-created_at")
+    return {
+        "user": user,
+        "reports": earlier.select_related("reporter", "reported")[:HISTORY],
+        "sanctions": given.select_related("user", "by")[:HISTORY],
+    }
+
+
+def search(request: HttpRequest) -> HttpResponse:
+    typed = request.GET.get("q", "").replace("\0", "")
+    found = User.objects.filter(username_key__startswith=names.key_of(typed))
+    return show(
+        request, "people", "People", q=typed, **paged(request, found.order_by("username_key"))
+    )
+
+
+def in_force(request: HttpRequest) -> HttpResponse:
+    return show(request, "sanctions", "Sanctions in force", **paged(request, restricting()))
+
+
+def person(request: HttpRequest, user_id: UUID) -> HttpResponse:
+    me, user = cast(User, request.user), get_object_or_404(User, pk=user_id)
+    return show(
+        request,
+        "person",
+        user.username,
+        subject=history(me, user),
+        profile=profile(user),
+        objection=staff.objection(me, user),
+        form=SanctionForm(),
+    )
+
+
+@action(SanctionForm)
+def give(
+    request: HttpRequest,
+    me: User,
+    user_id: UUID,
+    kind: str,
+    reason: str,
+    hours: int | None,
+    report: UUID | None,
+) -> str:
+    return _give(me, get_object_or_404(User, pk=user_id), kind, reason, hours, report)
+
+
+@action(Hiding)
+def hide(
+    request: HttpRequest,
+    me: User,
+    message_id: UUID,
+    reason: str,
+    hours: int | None,
+    report: UUID | None,
+) -> str:
+    message = get_object_or_404(Message, pk=message_id)
+    if message.author is None:
+        return "That message has been erased."
+    return _give(me, message.author, Kind.HIDDEN_MESSAGE, reason, hours, report, message)
+
+
+def _give(
+    me: User,
+    user: User,
+    kind: str,
+    reason: str,
+    hours: int | None,
+    report_id: UUID | None,
+    message: Message | None = None,
+) -> str:
+    if report_id:
+        cases.require_free_hand(me, get_object_or_404(cases.readable_by(me), pk=report_id))
+    until = timezone.now() + timedelta(hours=hours) if hours else None
+    sanction = sanctions.give(me, user, kind, reason, until, message)
+    return f"Done: {sanction.get_kind_display().lower()} for {user.username}."
+
+
+@action()
+def lift(request: HttpRequest, me: User, sanction_id: UUID, reason: str) -> str:
+    sanctions.lift(me, get_object_or_404(Sanction, pk=sanction_id), reason)
+    return "Lifted."
+
+
+@action(Appointing)
+def appoint(request: HttpRequest, me: User, user_id: UUID, reason: str, moderator: bool) -> str:
+    staff.appoint(me, get_object_or_404(User, pk=user_id), reason, moderator=moderator)
+    return "They are a moderator now." if moderator else "They are no longer a moderator."
+
+
+ROUTES: Routes = [
+    ("people/", search, "people"),
+    ("people/<uuid:user_id>/", person, "person"),
+    ("people/<uuid:user_id>/sanction/", give, "give"),
+    ("people/<uuid:user_id>/appoint/", appoint, "appoint"),
+    ("messages/<uuid:message_id>/hide/", hide, "hide"),
+    ("sanctions/", in_force, "sanctions"),
+    ("sanctions/<uuid:sanction_id>/lift/", lift, "lift"),
+]

@@ -1,0 +1,56 @@
+"""Django's admin site, with our pages in place of its tables. No model is registered on it."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.contrib import admin, auth
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver, path, reverse
+
+from accounts import mfa
+from accounts.models import User
+from kariba_site.moderation import staff
+from kariba_site.moderation.panel import audit, cases, front, matches, operations, people
+from kariba_site.web.sign_in import PASSED_SECOND_FACTOR
+
+
+class Panel(admin.AdminSite):
+    def has_permission(self, request: HttpRequest) -> bool:
+        if not (isinstance(request.user, User) and _moderates(request.user)):
+            return False
+        passed = request.session.get(PASSED_SECOND_FACTOR) and mfa.is_on(request.user)
+        return bool(passed) or not settings.STAFF_MFA
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Where `admin_view` sends whoever may not come in yet. There is one sign-in page."""
+        user, front_page = request.user, reverse("admin:index")
+        wanted = request.GET.get("next", front_page)
+        if self.has_permission(request):
+            return redirect(front_page)
+        if isinstance(user, User):
+            if not _moderates(user):
+                raise PermissionDenied
+            if not mfa.is_on(user):
+                return redirect(f"{reverse('second_factor')}?{urlencode({'next': wanted})}")
+            auth.logout(request)  # this session is older than the second factor
+        return redirect_to_login(wanted)
+
+    def get_urls(self) -> list[URLResolver | URLPattern]:
+        parts = (front, cases, people, matches, operations, audit)
+        pages = [
+            path(route, self.admin_view(view), name=name)
+            for part in parts
+            for route, view, name in part.ROUTES
+        ]
+        return [path("login/", self.login, name="login"), *pages]
+
+
+def _moderates(user: User) -> bool:
+    return user.is_staff and user.has_perm(staff.PERMISSION)
+
+
+site = Panel()

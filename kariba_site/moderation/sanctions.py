@@ -1,0 +1,144 @@
+"""Acting on a person, and taking it back."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from accounts import reservations, services
+from accounts.api.codec import timestamp
+from accounts.errors import invalid
+from accounts.models import User
+from accounts.restrictions import FOR_GOOD
+from games import log
+from games.chat import services as chat
+from games.chat.models import Message
+from games.notifications import outbox
+from games.services import rulings
+from games.services.postponing import postponed_if_bad
+from kariba_site import profile
+from kariba_site.moderation import audit, staff
+from kariba_site.moderation.models import Sanction
+
+Kind = Sanction.Kind
+
+GRACE = timedelta(hours=1)  # between a ban and the loss of its seats
+RESTRICTS = {"suspended": (Kind.SUSPENSION, Kind.BAN), "muted": (Kind.MUTE,)}
+
+
+def in_force() -> QuerySet[Sanction]:
+    return Sanction.objects.filter(Q(until=None) | Q(until__gt=timezone.now()), lifted_at=None)
+
+
+@transaction.atomic
+def give(
+    by: User,
+    user: User,
+    kind: str,
+    reason: str,
+    until: datetime | None = None,
+    message: Message | None = None,
+) -> Sanction:
+    staff.require_impartial(by, user, message and message.match_id)
+    if (kind == Kind.HIDDEN_MESSAGE) != (message is not None and message.author_id == user.id):
+        raise invalid("message", "unfit", "Only a message of this person's can be hidden.")
+    sanction = Sanction(user=user, by=by, kind=kind, reason=reason, until=until, message=message)
+    if message:
+        chat.set_hidden(message, hidden=True)
+    if kind == Kind.RENAME:
+        _take_name(sanction)
+    if kind in (Kind.RENAME, Kind.HIDDEN_MESSAGE):
+        sanction.due_at = until
+    if kind == Kind.BAN:
+        sanction.due_at = sanction.created_at + GRACE
+        _change(user, held_from=sanction.created_at, held_until=sanction.due_at)
+    sanction.save()
+    _restrict(user)
+    _announce(sanction, "sanctioned", reason)
+    # A note is about someone, and must go when they are erased.
+    why = "" if kind == Kind.NOTE else reason
+    audit.record(
+        by, kind, why, user=user, match_id=message and message.match_id, target=sanction.id
+    )
+    return sanction
+
+
+@transaction.atomic
+def lift(by: User, sanction: Sanction, reason: str) -> None:
+    staff.require_impartial(by, sanction.user, sanction.message and sanction.message.match_id)
+    if not in_force().filter(pk=sanction.pk).update(lifted_at=timezone.now(), due_at=None):
+        raise invalid("sanction", "over", "This has ended or was lifted already.")
+    _undo(sanction)
+    _restrict(sanction.user)
+    _announce(sanction, "sanction_lifted", reason)
+    audit.record(by, "lift", reason, user=sanction.user, target=sanction.id)
+
+
+def sweep() -> None:
+    """Forfeits the seats of those banned an hour ago, and undoes what has reached its end."""
+    for sanction in Sanction.objects.filter(due_at__lte=timezone.now()).select_related("user"):
+        if sanction.kind == Kind.BAN:
+            _remove_from_matches(sanction)
+        with transaction.atomic():
+            if Sanction.objects.filter(pk=sanction.pk, due_at__isnull=False).update(due_at=None):
+                _undo(sanction)
+
+
+def _remove_from_matches(ban: Sanction) -> None:
+    live = ban.user.seats.filter(match__status__in=("waiting", "active"))
+    for match_id in list(live.values_list("match", flat=True)):
+        with postponed_if_bad(match_id), log.locked(match_id) as table:
+            if in_force().filter(pk=ban.pk).exists():
+                rulings.remove(table, ban.user)
+
+
+def _restrict(user: User) -> None:
+    """Copies the sanction that lasts longest to the user, where every request finds it."""
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    theirs = in_force().filter(user=user).order_by(F("until").desc(nulls_first=True), "-created_at")
+    for name, kinds in RESTRICTS.items():
+        longest = theirs.filter(kind__in=kinds).first()
+        until, reason = (longest.until or FOR_GOOD, longest.reason) if longest else (None, "")
+        _change(user, **{f"{name}_until": until, f"{name}_reason": reason})
+
+
+def _take_name(sanction: Sanction) -> None:
+    """They may choose another, but for 90 days nobody gets this one."""
+    sanction.former_name = sanction.user.username
+    sanction.given_name = f"player-{secrets.token_hex(4)}"
+    _rename(sanction.user, sanction.given_name)
+    reservations.reserve(sanction.former_name, None)
+
+
+def _undo(sanction: Sanction) -> None:
+    user = sanction.user
+    others = in_force().filter(user=user, kind=sanction.kind).exclude(pk=sanction.pk)
+    message = sanction.message
+    if message and message.author_id and not others.filter(message=message).exists():
+        chat.set_hidden(message, hidden=False)
+    if sanction.kind == Kind.BAN and user.held_until and not others.exists():
+        _change(user, held_until=min(user.held_until, timezone.now()))
+    if sanction.kind == Kind.RENAME and not User.objects.named(sanction.former_name):
+        reservations.reserve(sanction.former_name, user)
+        if user.username == sanction.given_name:
+            _rename(user, sanction.former_name)
+
+
+def _rename(user: User, name: str) -> None:
+    services.update_profile(user, username=name)
+    transaction.on_commit(lambda: profile.touch_matches(user))
+
+
+def _announce(sanction: Sanction, news: str, reason: str) -> None:
+    if sanction.kind != Kind.NOTE:
+        until = sanction.until and timestamp(sanction.until)
+        facts = {"sanction": str(sanction.id), "kind": sanction.kind, "until": until}
+        outbox.tell(sanction.user, news, {**facts, "reason": reason})
+
+
+def _change(user: User, **columns: object) -> None:
+    for name, value in columns.items():
+        setattr(user, name, value)
+    user.save(update_fields=columns)
