@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib import admin, auth
-from django.contrib.auth.views import redirect_to_login
+from django.contrib.auth.views import LogoutView, redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -46,7 +46,8 @@ class Panel(admin.AdminSite):
             for part in parts
             for route, view, name in part.ROUTES
         ]
-        return [path("login/", self.login, name="login"), *pages]
+        sign_out = path("logout/", LogoutView.as_view(), name="logout")  # `admin_view` needs it
+        return [path("login/", self.login, name="login"), sign_out, *pages]
 
 
 def _moderates(user: User) -> bool:
