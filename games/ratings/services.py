@@ -14,7 +14,7 @@ MATCHES_A_WEEK = 5
 
 
 def follow(table: Table, appended: Sequence[Event]) -> list[Event]:
-    """Acts on a rated match's start, finish and annulment. Gives the events that must be appended next."""
+    """Acts on a rated match's start, finish and annulment. Gives the events to append next."""
     if table.state.settings.rated:
         for event in appended:
             if isinstance(event, GameStarted) and event.game_number == 1:

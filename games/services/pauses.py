@@ -38,7 +38,12 @@ def for_review(table: Table) -> list[Event]:
     user = None if seat is None else table.seats[seat].user
     if not (user and user.held_from and user.held_until):
         return []
-    return _owed(table, "review", user.held_until - max(user.held_from, table.position.since))
+    held = user.held_until - max(user.held_from, table.position.since)
+    if owed := _owed(table, "review", held):
+        return owed
+    # What this turn was given may have been for an earlier ban.
+    falls_within = table.deadline and user.held_from < table.deadline < user.held_until
+    return [DeadlineMoved("review", math.ceil(held.total_seconds()))] if falls_within else []
 
 
 def for_outages(table: Table) -> list[Event]:

@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import Q
-
 from accounts.api.codec import timestamp
 from accounts.models import User
-from kariba_site.moderation.models import AuditEntry
+from kariba_site.moderation.models import AuditEntry, Report, Sanction
 
 COLUMNS = ("at", "actor", "action", "user", "match", "target", "reason")
 
@@ -23,17 +21,18 @@ def record(
     user: User | None = None,
     match_id: UUID | None = None,
     target: object = "",
+    about: UUID | None = None,
 ) -> None:
-    concerned = Q(pk__in=[by.pk, user and user.pk]) | Q(pk__in=_players(match_id))
-    for each in User.objects.filter(concerned):  # the trail outlives an erasure, so it has no names
-        reason = re.sub(rf"(?i)(?<!\w){re.escape(each.username)}(?!\w)", f"<{each.id}>", reason)
+    """`about` stands for `user` once they are erased."""
+    about = user.id if user else about
+    people = [by.id, *filter(None, [about]), *_players(match_id)]
     AuditEntry.objects.create(
         actor=by.id,
         action=action,
-        user=user and user.id,
+        user=about,
         match=match_id,
         target=str(target),
-        reason=reason,
+        reason=reason and _without_names(reason, _names_around(people)),
     )
 
 
@@ -49,7 +48,29 @@ def as_csv(entries: Iterable[AuditEntry]) -> str:
 
 def _inert(cell: str) -> str:
     """A spreadsheet may also split at a semicolon, tab or line end, and begin a cell there."""
-    return re.sub(r"(^|[;,\t\r\n])([\s\"]*[=+\-@＝＋－＠])", r"\1'\2", cell)
+    return re.sub(r"((?:^|[;,\t\r\n])[\s\"]*)(?=[=+\-@＝＋－＠])", r"\1'", cell)
+
+
+def _names_around(people: list[UUID]) -> dict[str, UUID]:
+    """Their names, those they were reported or renamed under, and their reporters'."""
+    reports = Report.objects.filter(about__in=people)
+    renamed = Sanction.objects.filter(user__in=people).exclude(former_name="")
+    copies = reports.values_list("copy", "about")
+    reporters = reports.filter(reporter__isnull=False)
+    return {
+        **{copy["username"]: about for copy, about in copies if "username" in copy},
+        **dict(renamed.values_list("former_name", "user")),
+        **dict(reporters.values_list("reporter__username", "reporter")),
+        **dict(User.objects.filter(pk__in=people).values_list("username", "id")),
+    }
+
+
+def _without_names(text: str, ids: dict[str, UUID]) -> str:
+    """The trail outlives an erasure. One pass, so that no name is found inside an id."""
+    names = sorted(ids, key=len, reverse=True)
+    choices = "|".join(f"({re.escape(name)})" for name in names)
+    pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.IGNORECASE)
+    return pattern.sub(lambda found: f"<{ids[names[(found.lastindex or 1) - 1]]}>", text)
 
 
 def _players(match_id: UUID | None) -> list[UUID]:

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Max, Min, QuerySet, TextField
+from django.db.models import Count, Max, Min, QuerySet, TextField, UUIDField
 from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -27,7 +27,7 @@ def queue(moderator: User) -> QuerySet[Report, Any]:
     cases = waiting.values("about", "match", "appeal_of").annotate(
         since=Min("created_at"),
         reports=Count("pk"),
-        report_id=Min(Cast("pk", TextField())),
+        report_id=Cast(Min(Cast("pk", TextField())), UUIDField()),  # PostgreSQL has no min(uuid)
         name=Max("reported__username"),
         first_reason=Min("reason"),
         last_reason=Max("reason"),
@@ -123,5 +123,4 @@ def _lock(report: Report) -> list[Report]:
 
 
 def _record(by: User, action: str, report: Report, reason: str = "") -> None:
-    user, match_id = report.reported, report.match_id
-    audit.record(by, action, reason, user=user, match_id=match_id, target=report.id)
+    audit.record(by, action, reason, about=report.about, match_id=report.match_id, target=report.id)

@@ -1,5 +1,6 @@
 """Acting on a person, and taking it back."""
 
+import logging
 import secrets
 from datetime import datetime, timedelta
 
@@ -21,6 +22,8 @@ from games.services.postponing import postponed_if_bad
 from kariba_site import profile
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Sanction
+
+logger = logging.getLogger(__name__)
 
 Kind = Sanction.Kind
 
@@ -53,7 +56,7 @@ def give(
         sanction.due_at = until
     if kind == Kind.BAN:
         sanction.due_at = sanction.created_at + GRACE
-        _change(user, held_from=sanction.created_at, held_until=sanction.due_at)
+        _hold_clocks(user, sanction.created_at, sanction.due_at)
     sanction.save()
     _restrict(user)
     _announce(sanction, "sanctioned", reason)
@@ -79,11 +82,24 @@ def lift(by: User, sanction: Sanction, reason: str) -> None:
 def sweep() -> None:
     """Forfeits the seats of those banned an hour ago, and undoes what has reached its end."""
     for sanction in Sanction.objects.filter(due_at__lte=timezone.now()).select_related("user"):
-        if sanction.kind == Kind.BAN:
-            _remove_from_matches(sanction)
-        with transaction.atomic():
-            if Sanction.objects.filter(pk=sanction.pk, due_at__isnull=False).update(due_at=None):
-                _undo(sanction)
+        try:
+            _follow_up(sanction)
+        except Exception:  # one must not hold up the others
+            logger.exception("Sanction %s failed, and the next sweep will try again.", sanction.pk)
+
+
+def _follow_up(sanction: Sanction) -> None:
+    if sanction.kind == Kind.BAN:
+        _remove_from_matches(sanction)
+    with transaction.atomic():
+        if Sanction.objects.filter(pk=sanction.pk, due_at__isnull=False).update(due_at=None):
+            _undo(sanction)
+
+
+def _hold_clocks(user: User, start: datetime, end: datetime) -> None:
+    """A second ban within the hour makes the hold longer."""
+    is_held = user.held_until is not None and user.held_until > start
+    _change(user, held_from=user.held_from if is_held else start, held_until=end)
 
 
 def _remove_from_matches(ban: Sanction) -> None:

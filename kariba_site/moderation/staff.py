@@ -45,8 +45,10 @@ def objection(by: User, user: User | None = None, match_id: UUID | None = None) 
         return None
     if user == by:
         return "This is about you."
-    if user.is_staff and not by.is_superuser:
+    if (user.is_staff or user.is_superuser) and not by.is_superuser:
         return "Only an operator acts on staff."
+    if Report.objects.filter(reporter=by, about=user.id, closed_at=None).exists():
+        return "You have reported this person."
     live = Seat.objects.filter(match__status__in=("waiting", "active"), status="playing")
     if live.filter(user=user, match__in=live.filter(user=by).values("match")).exists():
         return "You are playing this person."

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import restrictions
+from accounts import pages, restrictions
 from accounts.errors import Refusal
 from accounts.models import User
 from kariba_site.moderation import cases
@@ -55,6 +55,8 @@ class Suspensions(ForPages):
         if not (isinstance(user, User) and restrictions.applies(user, "suspended")):
             return None
         if route and route.view_name in OPEN_WHILE_SUSPENDED:
+            return None
+        if route and route.func.__module__ == pages.__name__:  # a mail's link needs no session
             return None
         response = sanctions(request)
         response.status_code = 403

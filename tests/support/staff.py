@@ -5,7 +5,7 @@ from django.test import Client
 from django.urls import reverse
 
 from kariba_site.moderation import staff
-from tests.support.api import Player
+from tests.support.api import Player, ok
 
 
 class Staff(Client):
@@ -44,3 +44,9 @@ class Staff(Client):
         earlier = list(player.user.sanctions.values_list("pk", flat=True))
         self.do("give", player.user.id, kind=kind, **form)
         return player.user.sanctions.exclude(pk__in=earlier).get()
+
+
+def report(reporter, about, **fields):
+    """Gives the report's id."""
+    body = {"username": about.user.username, "reason": "abuse"} | fields
+    return ok(reporter.post("/reports", body), 201)["id"]

@@ -1,0 +1,90 @@
+import csv
+import io
+import re
+
+import pytest
+from django.db import DatabaseError, transaction
+
+from kariba_site.moderation import audit
+from kariba_site.moderation.models import AuditEntry
+from tests.support.api import PASSWORD, ok, start
+from tests.support.chat import say
+from tests.support.staff import report
+
+
+def exported(moderator, **query):
+    text = moderator.page("audit_csv", **query).content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_reading_a_private_chat_takes_a_reason_and_is_recorded(moderator, ana, bobo, clock):
+    match = start(ana, bobo)
+    say(ana, match, "between us")
+    assert "required" in moderator.objection("chat", match["id"], reason="")
+    assert "between us" in moderator.do("chat", match["id"], reason="A threat.").text
+    assert exported(moderator) == [
+        {
+            "at": "2027-01-07T12:00:00.000000Z",
+            "actor": str(moderator.user.id),
+            "action": "read_chat",
+            "user": "",
+            "match": match["id"],
+            "target": "",
+            "reason": "A threat.",
+        }
+    ]
+
+
+def test_every_action_is_recorded_and_can_be_filtered(operator, ana, bobo):
+    match, case = start(ana, bobo), report(ana, bobo)
+    for route in ("claim", "release", "close"):
+        operator.do(route, case, seen=1)
+    operator.do("lift", operator.give(ana, "mute").id)
+    for route in ("extend", "abort"):
+        operator.do(route, match["id"], **({"hours": 1} if route == "extend" else {"sure": "on"}))
+    operator.do("set_notice", text="Hello")
+    operator.do("issue_code", uses=1, days=1)
+    operator.do("appoint", bobo.user.id, moderator="on")
+
+    def actions(**query):
+        return " ".join(row["action"] for row in exported(operator, **query)[::-1])
+
+    assert actions() == "claim release close mute lift extend abort set_notice issue_code appoint"
+    assert actions(user="ana") == "mute lift"
+    assert actions(match=match["id"], action="abort") == "abort"
+    assert actions(until="2001-01-01") == ""
+
+
+def test_the_database_refuses_to_change_the_trail_and_it_outlives_an_erasure(moderator, ana):
+    moderator.give(ana, "warning")
+    trail = AuditEntry.objects.all()
+    for change in (trail.delete, lambda: trail.update(reason="")):
+        with pytest.raises(DatabaseError, match="cannot be changed"), transaction.atomic():
+            change()
+    for each in (ana, moderator.player):
+        ok(each.post("/me/deletion", {"password": PASSWORD}), 204)
+    assert list(trail.values_list("actor", "user")) == [(moderator.user.id, ana.user.id)]
+
+
+@pytest.mark.parametrize("kind", ["warning", "rename"])
+def test_names_in_a_reason_become_ids(moderator, ana, bobo, kind):
+    report(ana, bobo)
+    moderator.give(bobo, kind, reason="БОБО called Ana a banana")
+    expected = f"<{bobo.user.id}> called <{ana.user.id}> a banana"
+    assert AuditEntry.objects.get().reason == expected
+
+
+def test_a_name_that_was_taken_away_stays_out_of_the_trail(moderator, ana):
+    moderator.do("lift", moderator.give(ana, "rename", reason="ana is rude").id, reason="ana is ok")
+    assert [row["reason"].split()[0] for row in exported(moderator)] == [f"<{ana.user.id}>"] * 2
+
+
+@pytest.mark.parametrize(
+    "reason", ["=1+1", "+1", "-1", "@A1", " =1", "\t=1", "a;=1", "a;\t=1", "a,\r\n=1", 'a,"=1']
+)
+def test_no_cell_begins_a_formula_however_the_file_is_split(moderator, reason):
+    audit.record(moderator.user, "warning", reason)
+    [row] = exported(moderator)
+    assert row["reason"].replace("'", "") == reason
+    for cell in re.split(r"[;,\t\r\n]", row["reason"]):
+        assert not cell.lstrip(' "').startswith(tuple("=+-@"))
