@@ -2,52 +2,72 @@
 
 from collections import Counter
 from datetime import timedelta
+from uuid import UUID
 
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, UUIDField
 from django.utils import timezone
 
+from accounts.models import User
 from games.engine.payloads import Json
-from games.models import Seat
+from games.models import Match, Seat
 
 DAYS = 30
 QUICK_TURNS = 10
 LEAST = 3  # quick forfeits, or matches with a missed turn
-LEAST_SHARE_MISSED = 0.1
+MISSED_ONE_IN = 10  # turns
 ROWS = 50
 
 
 def feeding_pairs() -> list[Json]:
     """One often forfeits early to the other, and half of their matches or more are together."""
-    quick = _recent().filter(status__in=("resigned", "timed_out"), match__turn__lte=QUICK_TURNS)
-    with_winner = quick.filter(match__seats__rank=1, match__seats__user__isnull=False)
-    names = {"name": F("user__username"), "winner_name": F("match__seats__user__username")}
-    counted = with_winner.values("user", winner=F("match__seats__user"), **names)
-    pairs = list(
-        counted.annotate(quick=Count("pk")).filter(quick__gte=LEAST).order_by("-quick")[:ROWS]
-    )
-    seats = _recent().filter(user__in=[pair["user"] for pair in pairs])
+    pairs = _quick_forfeits()
+    seats = _seats_in(_recent()).filter(user__in={user for user, _ in pairs})
     played = Counter(seats.values_list("user", flat=True))
     met = Counter(seats.values_list("user", "match__seats__user"))
     rows = [
-        {**pair, "played": played[pair["user"]], "together": met[pair["user"], pair["winner"]]}
-        for pair in pairs
+        {"user": user, "winner": winner, "quick": quick, "played": played[user], "together": both}
+        for (user, winner), quick in pairs.items()
+        if 2 * (both := met[user, winner]) >= played[user]
+    ][:ROWS]
+    names = _names([row[role] for row in rows for role in ("user", "winner")])
+    return [
+        {**row, "name": names.get(row["user"]), "winner_name": names.get(row["winner"])}
+        for row in rows
     ]
-    return [row for row in rows if 2 * row["together"] >= row["played"]]
 
 
 def late_players() -> list[Json]:
-    late = _recent().filter(turns_missed__gt=0).values("user").annotate(matches=Count("pk"))
-    often = [row["user"] for row in late.filter(matches__gte=LEAST).order_by("-matches")[:ROWS]]
-    theirs = _recent().filter(user__in=often).values("user", name=F("user__username"))
-    rows = theirs.annotate(played=Count("pk"), missed=Sum("turns_missed"), taken=Sum("turns_taken"))
-    return [
-        dict(row)
-        for row in rows.order_by("-missed")
-        if row["missed"] >= LEAST_SHARE_MISSED * (row["missed"] + row["taken"])
-    ]
+    everyone = _seats_in(_recent()).values("user")
+    counted = everyone.annotate(
+        played=Count("pk"),
+        late=Count("pk", filter=Q(turns_missed__gt=0)),
+        missed=Sum("turns_missed"),
+        taken=Sum("turns_taken"),
+    )
+    often = counted.filter(late__gte=LEAST, taken__lte=F("missed") * (MISSED_ONE_IN - 1))
+    rows = [row for row in often.order_by("-missed") if row["user"]][:ROWS]  # bots have none
+    names = _names([row["user"] for row in rows])
+    return [{**row, "name": names.get(row["user"])} for row in rows]
 
 
-def _recent() -> QuerySet[Seat]:
-    """People's seats in finished matches. Only those have a rank."""
+def _quick_forfeits() -> dict[tuple[UUID, UUID], int]:
+    """How often one gave a match to another, most first."""
+    seats = _seats_in(_recent().filter(turn__lte=QUICK_TURNS))
+    winner = Seat.objects.filter(match=OuterRef("match"), rank=1, user__isnull=False)
+    gave_up = seats.filter(status__in=("resigned", "timed_out"))
+    pairs = Counter(gave_up.values_list("user", Subquery(winner.values("user")[:1], UUIDField())))
+    return {pair: times for pair, times in pairs.most_common() if times >= LEAST and all(pair)}
+
+
+def _recent() -> QuerySet[Match]:
     since = timezone.now() - timedelta(days=DAYS)
-    return Seat.objects.filter(rank__isnull=False, user__isnull=False, match__updated_at__gte=since)
+    return Match.objects.filter(status="finished", updated_at__gte=since)
+
+
+def _seats_in(matches: QuerySet[Match]) -> QuerySet[Seat]:
+    """A subquery, since SQLite would begin a join from the seats of all time."""
+    return Seat.objects.filter(match__in=matches)
+
+
+def _names(ids: list[UUID]) -> dict[UUID, str]:
+    return dict(User.objects.filter(pk__in=ids).values_list("pk", "username"))
