@@ -1,24 +1,11 @@
 """A stock OAuth library against a real server."""
 
-import httpx
 import pytest
 from authlib.common.security import generate_token
 from authlib.integrations.requests_client import OAuth2Session
 
-from tests.support.oauth import hidden_fields
 from tests.support.server import race
-
-REDIRECT = "https://app.example/done"  # never called: the test reads it from the redirect
-
-
-def consent_in_a_browser(server, player, url):
-    with httpx.Client(base_url=server.url, trust_env=False, timeout=60) as browser:
-        login = browser.get(browser.get(url).headers["Location"])
-        details = {"username": player.username, "password": "a long walk to the waterhole"}
-        back = browser.post("/login", data=hidden_fields(login.text) | details)
-        page = browser.get(back.headers["Location"])
-        choice = {"action": "grant", "scopes": ["read", "play"]}
-        return browser.post(page.url, data=hidden_fields(page.text) | choice).headers["Location"]
+from tests.support.visits import REDIRECT, consent_in_a_browser
 
 
 @pytest.mark.parametrize("confidential", [False, True])

@@ -11,8 +11,8 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from kariba_site.api.server import schema_json
-from tests.support.scene import MATCHES, PASSWORD, Club, Scene
-from tests.support.server import Server
+from tests.support.scene import MATCHES, Club, Scene
+from tests.support.server import PASSWORD, Server
 from tests.support.smtp import MailServer
 
 CHECKS = [
@@ -56,7 +56,10 @@ def name_of(operation):
 @pytest.fixture(scope="module")
 def club(tmp_path_factory):
     folder = tmp_path_factory.mktemp("schemathesis")
-    with MailServer() as smtp, Server(folder, {"EMAIL_URL": smtp.url}) as server:
+    with (
+        MailServer() as smtp,
+        Server(folder, {"EMAIL_URL": smtp.url, "KARIBA_STAFF_MFA": "off"}) as server,
+    ):
         yield Club(server, smtp)
 
 
@@ -101,6 +104,8 @@ def example_for(operation, scene, match):
     """The schema's own example, with what only a real account or position can supply."""
     if name_of(operation) == "resend_verification":
         assert scene.verification_key  # there must be an address to send it to
+    if name_of(operation) == "list_sanctions":
+        assert scene.sanction_id  # an empty list would fit any schema
     content = operation.definition.raw.get("requestBody", {}).get("content")
     if not content:
         return {}

@@ -9,6 +9,8 @@ from django.db import transaction
 from django.urls import URLResolver
 
 from accounts import tokens
+from accounts.models import User
+from accounts.restrictions import FOR_GOOD
 from kariba_site import urls
 from kariba_site.api.server import schema_json
 from tests.support.api import PASSWORD, Player, ok, refusal
@@ -142,11 +144,17 @@ ROUTES = {
         Statuses(400, 201, 404, 404, 404),
         lambda its: {"username": "ana", "reason": "abuse", "message": its.message["id"]},
     ),
+    "list_sanctions": Route("account", anyone(200)),
+    "appeal": Route("account", owner_only(200), {"text": "It was a joke."}),
     # Standing
     "get_leaderboard": Route("read", anyone(200)),
     "get_profile": Route("read", anyone(200)),
     "list_public_matches": Route("read", anyone(200), match="finished"),
     "list_rating_changes": Route("read", anyone(200)),
+}
+OPEN_WHILE_SUSPENDED = {
+    *("list_sanctions", "appeal", "list_notifications"),
+    *("export_me", "erase_me", "log_out"),
 }
 
 
@@ -203,6 +211,7 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
     if route.scope == "account":  # so that the others' lists have something to leak
         assert private.webhook_id
         assert private.subscription_id
+        assert private.sanction_id
 
     answers = {
         role: call(name, caller, public if role in ("watcher", "blocked") else private)
@@ -224,3 +233,10 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
             assert answer.status_code == getattr(route.statuses, role)
         else:
             assert refusal(answer) == (403, "forbidden"), scope
+
+    User.objects.update(suspended_until=FOR_GOOD)
+    answer = call(name, callers[role], private)
+    if name in OPEN_WHILE_SUSPENDED:
+        assert answer.status_code == getattr(route.statuses, role)
+    else:
+        assert refusal(answer) == (403, "suspended")

@@ -10,13 +10,14 @@ from accounts.models import User
 from games.models import Event
 from games.notifications import messages
 from games.notifications.models import Notification
-from games.services import lobby
+from games.services import lobby, rulings
 from games.services.verify import verify
 from kariba_site import erasure, tasks
 from kariba_site.celery import app
-from kariba_site.moderation.models import Report
+from kariba_site.moderation import sanctions
+from kariba_site.moderation.models import Report, Sanction
 from tests.support.api import PASSWORD, ok, play_out, refusal, start
-from tests.support.belongings import ADDRESS, HOOK, WORDS, one_of_everything, second_factor
+from tests.support.belongings import ADDRESS, HOOK, NOTE, WORDS, one_of_everything, second_factor
 
 NAME = "Leaving.Soon"
 
@@ -62,14 +63,24 @@ def test_it_takes_the_second_factor_too(leaver):
     assert not exists(leaver)
 
 
-def test_only_a_reports_copy_is_left_in_the_whole_database(leaver, bobo, stranger):
+def test_only_a_reports_copy_and_an_id_in_the_audit_trail_are_left(leaver, bobo, stranger):
     its = one_of_everything(leaver, bobo, stranger)
     traces = (NAME, ADDRESS, HOOK, WORDS, str(leaver.user.id), leaver.user.id.hex)
     assert len(tables_holding(*traces)) > 12
     erase(leaver, code=its.recovery_codes[0])
-    assert tables_holding(*traces) == {"moderation.Report"}
-    assert not tables_holding(ADDRESS, HOOK)
+    assert tables_holding(*traces) == {"moderation.Report", "moderation.AuditEntry"}
+    assert tables_holding(NAME, WORDS) == {"moderation.Report"}
+    assert not tables_holding(ADDRESS, HOOK, NOTE)
     assert WORDS in json.dumps(Report.objects.get(reporter=bobo.user).copy)
+
+
+def test_a_moderators_sanctions_outlive_their_account(leaver, ana):
+    User.objects.filter(pk=leaver.user.pk).update(is_staff=True)
+    sanctions.give(leaver.user, ana.user, "suspension", "Insults.")
+    erase(leaver)
+    assert not exists(leaver)
+    assert Sanction.objects.get().by is None
+    assert refusal(ana.get("/me")) == (403, "suspended")
 
 
 def test_the_others_finish_a_match_that_still_replays(leaver, ana, bobo):
@@ -137,7 +148,7 @@ def test_the_name_is_reserved_for_90_days(leaver, visitor, time_machine):
 
 def test_the_sweep_finishes_an_erasure_that_was_cut_short(leaver, ana, visitor, monkeypatch):
     matches = [start(leaver, ana) for _ in range(3)]
-    advances = iter([erasure.advance])
+    advances = iter([rulings.advance])
 
     def fails_the_second_time(*args):
         if advance := next(advances, None):
@@ -145,7 +156,7 @@ def test_the_sweep_finishes_an_erasure_that_was_cut_short(leaver, ana, visitor, 
         raise OperationalError("the database is gone")
 
     with monkeypatch.context() as patch:
-        patch.setattr(erasure, "advance", fails_the_second_time)
+        patch.setattr(rulings, "advance", fails_the_second_time)
         erase(leaver)
     assert sorted(ana.view(each)["status"] for each in matches) == ["active", "active", "finished"]
     assert refusal(leaver.get("/me")) == (401, "not_authenticated")

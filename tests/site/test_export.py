@@ -7,7 +7,7 @@ from accounts.models import User
 from games import log
 from kariba_site.export import SECTIONS
 from tests.support.api import ok, start
-from tests.support.belongings import ADDRESS, WORDS, one_of_everything
+from tests.support.belongings import ADDRESS, NOTE, WORDS, one_of_everything
 
 # Relations to a user that have no section of their own, and why.
 NO_SECTION = {
@@ -16,6 +16,9 @@ NO_SECTION = {
     "accounts.User_user_permissions.user": "in `permissions`",
     "accounts.Block.blocked": "it is the blocker's business",
     "moderation.Report.reported": "it would tell who reported them",
+    "moderation.Report.claimed_by": "it is the service's work, and about other people",
+    "moderation.Sanction.by": "it is the service's work, and about other people",
+    "admin.LogEntry.user": "Django's table, which nothing fills",
     "account.EmailAddress.user": "allauth's table, which nothing fills",
 }
 # Rows that outlive an erased user, with the relation emptied. All others are deleted.
@@ -24,6 +27,8 @@ OUTLIVE = {
     "chat.Message.author",
     "moderation.Report.reporter",
     "moderation.Report.reported",
+    "moderation.Report.claimed_by",
+    "moderation.Sanction.by",
     "accounts.ReservedName.owner",
 }
 # Besides ids and the relation itself: secrets, others' words, and what is the same for everyone.
@@ -40,7 +45,8 @@ WITHHELD = {
     "webhooks": "secret",
     "push_subscriptions": "p256dh auth",
     "deliveries": "due_at",
-    "reports": "copy",
+    "reports": "copy about claimed_by",
+    "sanctions": "by due_at",
 }
 RELATIONS = {
     f"{each.related_model._meta.label}.{each.field.name}": each.on_delete.__name__
@@ -61,7 +67,7 @@ def test_every_relation_to_a_user_is_deleted_with_them_or_known_to_outlive_them(
 
 @pytest.mark.parametrize("name", SECTIONS)
 def test_every_column_is_exported_or_withheld_on_purpose(name):
-    model, owner, columns = SECTIONS[name]
+    model, owner, columns, _ = SECTIONS[name]
     held = {field.name for field in apps.get_model(model)._meta.concrete_fields}
     assert held - {"id", owner, *columns.split()} == set(WITHHELD.get(name, "").split())
 
@@ -71,6 +77,8 @@ def test_every_column_of_the_account_is_exported_or_withheld_on_purpose(ana):
     assert {field.name for field in User._meta.concrete_fields} - set(shown) == {
         *("password", "username_key", "is_active", "erasing_since"),
         *("vacation_spent", "vacation_counted_at", "vacation_visit_at"),  # shown as what is left
+        *("suspended_until", "suspended_reason", "muted_until", "muted_reason"),  # in `sanctions`
+        *("held_from", "held_until"),  # the first hour of a ban
     }
 
 
@@ -91,6 +99,7 @@ def test_it_holds_something_of_every_kind_and_no_secret(sign_up, bobo, stranger)
         *its.recovery_codes,
         *log.load(its.match_id).state.secrets,
         "what bobo told the moderators",
+        *(NOTE, its.moderator.username, str(its.moderator.id)),
     ]
     assert [secret for secret in secrets if secret in answer.content.decode()] == []
 

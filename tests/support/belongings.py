@@ -7,15 +7,19 @@ from allauth.mfa.totp.internal import auth as totp
 from django.contrib.auth.models import Group, Permission
 
 from accounts import mfa, reservations, tokens
+from accounts.models import User
 from games import log
 from games.notifications import channels
 from games.notifications.api.push import NewPushSubscription
+from kariba_site.moderation import sanctions
 from tests.support.api import ok, start
 
 ADDRESS = "kept-to-herself@mail.example"
 HOOK = "https://relay.example/kept-to-herself"
 APP = {"name": "An app", "redirect_uris": ["https://app.example/"], "confidential": True}
 WORDS = "only for the table"
+WARNING = "between her and the moderators"
+NOTE = "what the moderators keep to themselves"
 SUBSCRIPTION = {**NewPushSubscription.sample, "endpoint": "https://push.example/kept-to-herself"}
 
 
@@ -85,9 +89,18 @@ class Belongings:
             app_id=self.app_id, digest=tokens.digest_of(self.app_id), scopes="read"
         ).id
 
+    @cached_property
+    def moderator(self):
+        return User.objects.get_or_create(username="keeper", is_staff=True)[0]
+
+    @cached_property
+    def sanction_id(self):
+        user = self.owner.user
+        return sanctions.give(self.moderator, user, "warning", f"{user.username}: {WARNING}").id
+
     def secrets_in(self, answer):
         """What the answer tells that no other player may know."""
-        secrets = [ADDRESS, HOOK, SUBSCRIPTION["endpoint"], self.owner.token]
+        secrets = [ADDRESS, HOOK, WARNING, NOTE, SUBSCRIPTION["endpoint"], self.owner.token]
         if "match" in vars(self):
             secrets += log.load(self.match_id).state.secrets
         return [secret for secret in secrets if secret.encode() in answer.content]
@@ -114,6 +127,8 @@ def one_of_everything(owner, friend, foe):
     complaint = {"text": "what bobo told the moderators", "message": its.message["id"]}
     ok(friend.post("/reports", {"username": user.username, "reason": "abuse", **complaint}), 201)
     ok(owner.post("/reports", {"username": foe.user.username, "reason": "name"}), 201)
+    ok(owner.post(f"/me/sanctions/{its.sanction_id}/appeal", {"text": "It was a joke."}))
+    sanctions.give(its.moderator, user, "note", NOTE)
     ok(owner.put(f"/me/blocks/{foe.user.username}"), 204)
     ok(foe.put(f"/me/blocks/{user.username}"), 204)
 

@@ -7,12 +7,11 @@ from allauth.mfa.totp.internal import auth as totp
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
 from games.notifications.api.push import NewPushSubscription
-from tests.flows.test_oauth import REDIRECT, consent_in_a_browser
-from tests.support.oauth import VERIFIER
-from tests.support.server import moves_of
+from tests.support.oauth import VERIFIER, hidden_fields
+from tests.support.server import PASSWORD, moves_of
 from tests.support.smtp import key_in
+from tests.support.visits import REDIRECT, browser_for, consent_in_a_browser, sign_in
 
-PASSWORD = "a long walk to the waterhole"
 MATCHES = ["active", "finished", "hosted", "public", "coded"]
 
 
@@ -28,6 +27,13 @@ class Club:
         self.server, self.smtp = server, smtp
         self.finished, (self.ana, self.bobo) = server.match(visibility="public", rated=True)
         list(moves_of(self.finished, [self.ana, self.bobo]))
+
+    @cached_property
+    def operator(self):
+        self.server.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
+        done = self.server.command("createsuperuser", "--noinput", "--username", "operator")
+        assert done.returncode == 0, done.stderr
+        return "operator"
 
 
 class Scene:
@@ -86,6 +92,15 @@ class Scene:
         form |= app | {"grant_type": "authorization_code"}
         made(self.server.http.post("/oauth/token", data=form))
         return made(self.caller.get("/me/grants"))["results"][0]["id"]
+
+    @cached_property
+    def sanction_id(self):
+        """The server must have `KARIBA_STAFF_MFA` off."""
+        path = f"/admin/people/{made(self.caller.get('/me'))['id']}/"
+        with browser_for(self.server) as browser:
+            form = hidden_fields(sign_in(browser, self.club.operator, path).text)
+            browser.post(f"{path}sanction/", data=form | {"kind": "warning", "reason": "Be kind."})
+        return made(self.caller.get("/me/sanctions"))["results"][0]["id"]
 
     @cached_property
     def verification_key(self):
