@@ -36,6 +36,7 @@ class Match(models.Model):
         verbose_name_plural = "matches"
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="sweep"),
+            models.Index(fields=["status", "updated_at"], name="by_status"),
             models.Index(
                 fields=["created_at", "id"],
                 condition=models.Q(status="waiting", visibility="public"),
@@ -69,14 +70,6 @@ class Seat(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["match", "number"], name="one_row_for_a_seat"),
             models.UniqueConstraint(fields=["user", "match"], name="one_seat_for_a_user"),
-        ]
-        indexes = [  # both small, for the moderators' signals
-            models.Index(fields=["user"], condition=models.Q(turns_missed__gt=0), name="late"),
-            models.Index(
-                fields=["user"],
-                condition=models.Q(status__in=("resigned", "timed_out")),
-                name="gave_up",
-            ),
         ]
 
     def __str__(self) -> str:
