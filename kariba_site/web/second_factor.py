@@ -35,8 +35,15 @@ def second_factor(request: HttpRequest) -> HttpResponse:
         request.session[PASSED_SECOND_FACTOR] = True
         return render(request, "web/second_factor.html", {**context, "codes": codes})
     setup = mfa.begin(user, again=form.is_bound)
-    picture = b64encode(get_adapter().build_totp_svg(setup.uri).encode()).decode()
+    picture = _qr_code(setup.uri)
     return render(request, "web/second_factor.html", {"form": form, "setup": setup, "qr": picture})
+
+
+def _qr_code(uri: str) -> str:
+    """On white: allauth's has no ground, and cannot be scanned from a dark page."""
+    svg = get_adapter().build_totp_svg(uri)
+    ground = '<rect width="100%" height="100%" fill="white"/>'
+    return b64encode(svg.replace("<path", f"{ground}<path", 1).encode()).decode()
 
 
 def _turn_on(request: HttpRequest, user: User, form: SetupForm) -> list[str]:

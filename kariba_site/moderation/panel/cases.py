@@ -4,6 +4,7 @@ from typing import cast
 from uuid import UUID
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.dateparse import parse_datetime
@@ -80,6 +81,7 @@ def release(request: HttpRequest, me: User, report_id: UUID) -> str:
 @action(Closing)
 def close(request: HttpRequest, me: User, report_id: UUID, reason: str, seen: int) -> HttpResponse:
     cases.close(me, _report(me, report_id), reason, seen)
+    messages.success(request, "The case is closed.")
     return redirect("admin:index")
 
 
