@@ -4,9 +4,6 @@ allauth keeps an app's short-lived secrets. Each consent also has one `Token` ro
 outlives them. Tickets and streams hold on to that row, and deleting it ends all its secrets.
 """
 
-from dataclasses import dataclass
-from uuid import UUID
-
 from allauth.idp.oidc.models import Token as Secret
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -15,7 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts import tokens
 from accounts.errors import Refusal
-from accounts.models import Token, User
+from accounts.models import Token
 
 MEANINGS = {
     "read": gettext_lazy("See your profile, your matches and your cards"),
@@ -26,19 +23,7 @@ MEANINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Access:
-    """An app's access token. It is not a `Token`, which may do more, such as make others."""
-
-    id: UUID  # of its grant
-    user: User
-    scopes: str
-
-    def delete(self) -> None:
-        Token.objects.filter(pk=self.id).delete()
-
-
-def use(bearer: str) -> Token | Access:
+def use(bearer: str) -> Token:
     return tokens.use(bearer) if bearer.startswith(tokens.PREFIX) else _use_access_token(bearer)
 
 
@@ -50,7 +35,8 @@ def secrets_matching(text: str) -> QuerySet[Secret]:
     return found
 
 
-def _use_access_token(bearer: str) -> Access:
+def _use_access_token(bearer: str) -> Token:
+    """Its grant, with no more than the scopes of this access token."""
     secret = secrets_matching(bearer).filter(type=Secret.Type.ACCESS_TOKEN).first()
     grant = secret and Token.objects.select_related("user").filter(pk=secret.get_grant_id()).first()
     if not secret or not grant:
@@ -60,4 +46,5 @@ def _use_access_token(bearer: str) -> Access:
     secret.user = grant.user  # saves a query
     if not secret.is_valid():
         raise Refusal("not_authenticated", _("This token is unknown or was revoked."))
-    return Access(grant.id, grant.user, " ".join(secret.get_scopes()))
+    grant.scopes = " ".join(secret.get_scopes())
+    return grant

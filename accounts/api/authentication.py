@@ -15,7 +15,7 @@ from accounts.models import Token, User
 
 
 class BearerAuthentication(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, Token | oauth.Access]:
+    def authenticate(self, request: Request) -> tuple[User, Token]:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             raise Refusal("not_authenticated", "Send the header `Authorization: Bearer TOKEN`.")

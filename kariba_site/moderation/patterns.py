@@ -24,7 +24,7 @@ def feeding_pairs() -> list[Json]:
     seats = _seats_in(_recent()).filter(user__in={user for user, _ in pairs})
     played = Counter(seats.values_list("user", flat=True))
     met = Counter(seats.values_list("user", "match__seats__user"))
-    rows = [
+    rows: list[Json] = [
         {"user": user, "winner": winner, "quick": quick, "played": played[user], "together": both}
         for (user, winner), quick in pairs.items()
         if 2 * (both := met[user, winner]) >= played[user]

@@ -3,6 +3,7 @@
 import logging
 import secrets
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -44,7 +45,7 @@ def give(
     until: datetime | None = None,
     message: Message | None = None,
 ) -> Sanction:
-    staff.require_impartial(by, user, message and message.match_id)
+    staff.require_impartial(by, user, _match_of(message))
     if (kind == Kind.HIDDEN_MESSAGE) != (message is not None and message.author_id == user.id):
         raise invalid("message", "unfit", "Only a message of this person's can be hidden.")
     sanction = Sanction(user=user, by=by, kind=kind, reason=reason, until=until, message=message)
@@ -62,15 +63,13 @@ def give(
     _announce(sanction, "sanctioned", reason)
     # A note is about someone, and must go when they are erased.
     why = "" if kind == Kind.NOTE else reason
-    audit.record(
-        by, kind, why, user=user, match_id=message and message.match_id, target=sanction.id
-    )
+    audit.record(by, kind, why, user=user, match_id=_match_of(message), target=sanction.id)
     return sanction
 
 
 @transaction.atomic
 def lift(by: User, sanction: Sanction, reason: str) -> None:
-    staff.require_impartial(by, sanction.user, sanction.message and sanction.message.match_id)
+    staff.require_impartial(by, sanction.user, _match_of(sanction.message))
     if not in_force().filter(pk=sanction.pk).update(lifted_at=timezone.now(), due_at=None):
         raise invalid("sanction", "over", "This has ended or was lifted already.")
     _undo(sanction)
@@ -152,6 +151,10 @@ def _announce(sanction: Sanction, news: str, reason: str) -> None:
         until = sanction.until and timestamp(sanction.until)
         facts = {"sanction": str(sanction.id), "kind": sanction.kind, "until": until}
         outbox.tell(sanction.user, news, {**facts, "reason": reason})
+
+
+def _match_of(message: Message | None) -> UUID | None:
+    return message.match_id if message else None
 
 
 def _change(user: User, **columns: object) -> None:

@@ -15,7 +15,7 @@ from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
 
-class Channel(virtual.Channel):  # type: ignore[misc]
+class Channel(virtual.Channel):
     do_restore = False
 
     def _put(self, queue: str, message: dict[str, Any], **_options: Any) -> None:
@@ -32,7 +32,8 @@ class Channel(virtual.Channel):  # type: ignore[misc]
         raise Empty
 
     def _folder(self, queue: str) -> Path:
-        return Path(self.connection.client.transport_options["folder"], queue)
+        transport: Any = self.connection
+        return Path(transport.client.transport_options["folder"], queue)
 
     @contextlib.contextmanager
     def _locked(self, queue: str) -> Iterator[Path]:
@@ -43,7 +44,7 @@ class Channel(virtual.Channel):  # type: ignore[misc]
             yield folder
 
 
-class Transport(virtual.Transport):  # type: ignore[misc]
+class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "folder"
     polling_interval = 0.1

@@ -59,7 +59,7 @@ def test_every_legal_move_is_taken_and_no_other(match):
                 taken[move] = rules.decide(state, state.to_move, state.turn, move)[0].captured
         assert list(taken) == legal_moves(state)
         offered = state_view(state, state.to_move)["legal_moves"]
-        assert [move["captures"] for move in offered] == payloads.plain(taken.values())
+        assert [move["captures"] for move in offered] == payloads.plain(list(taken.values()))
 
 
 @seeded

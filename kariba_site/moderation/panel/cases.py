@@ -29,7 +29,7 @@ def case(request: HttpRequest, report_id: UUID) -> HttpResponse:
     me = cast(User, request.user)
     report = _report(me, report_id)
     reports = list(cases.reports_in(report).select_related("reporter"))
-    match = with_seats(Match.objects.filter(pk=report.match_id)).first()
+    match = with_seats(Match.objects.filter(pk__in=[report.match_id])).first()
     reporters = {each.reporter for each in reports} - {report.reported}
     name = report.reported.username if report.reported else "an erased account"
     return show(

@@ -36,7 +36,11 @@ ACTIONS = {
 
 class Hiding(Reason):
     hours = forms.TypedChoiceField(
-        label="For", choices={"": "No end", **LENGTHS}, coerce=int, empty_value=None, required=False
+        label="For",
+        choices=[("", "No end"), *LENGTHS.items()],
+        coerce=int,
+        empty_value=None,
+        required=False,
     )
     report = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
