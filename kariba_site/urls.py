@@ -29,7 +29,6 @@ urlpatterns = [
     path("admin", RedirectView.as_view(url="/admin/")),
     path("healthz", health.healthz),
     path("readyz", health.readyz),
-    path("", RedirectView.as_view(url="/api/v1/docs")),
 ]
 
 handler400 = problems.bad_request

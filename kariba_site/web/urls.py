@@ -1,11 +1,14 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 from django.views.decorators.cache import never_cache
 
 from kariba_site.web import sanctions, second_factor
 from kariba_site.web.sign_in import SignInPage
 
+AREAS = ("home", "table", "room", "replay", "account", "guide", "shell")
+
 urlpatterns = [
+    *(path("", include(f"kariba_site.web.{area}.urls")) for area in AREAS),
     path("login", never_cache(SignInPage.as_view()), name="login"),
     path("settings/second-factor", second_factor.second_factor, name="second_factor"),
     path("sanctions", sanctions.sanctions, name="sanctions"),

@@ -1,0 +1,115 @@
+"""What every page shares. A view parses, calls the service that the API calls, and renders."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from accounts import charges
+from accounts.errors import CODES, Invalid, Refusal
+from accounts.models import User
+from kariba_site.problems import as_refusal
+
+View = Callable[..., HttpResponse]
+
+GET, POST, FORM = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
+
+
+class Request(HttpRequest):
+    """Of someone who is signed in."""
+
+    user: User
+
+
+def page(methods: Sequence[str] = GET, *, public: bool = False) -> Callable[[View], View]:
+    """Never cached. A refusal becomes an error page or, after a POST, a message where they were."""
+
+    def decorate(view: View) -> View:
+        @never_cache
+        @require_http_methods(list(methods))
+        @wraps(view)
+        def handle(request: HttpRequest, **route: Any) -> HttpResponse:
+            if not (public or request.user.is_authenticated):
+                return _to_sign_in(request)
+            try:
+                return view(request, **route)
+            except Exception as error:
+                if not (refusal := as_refusal(error)):
+                    raise
+            if request.method == "POST" and refusal.code not in ("not_found", "unavailable"):
+                messages.error(request, in_words(refusal))
+                return back(request)
+            return error_page(request, CODES[refusal.code][0], in_words(refusal))
+
+        return handle
+
+    return decorate
+
+
+@contextmanager
+def paying(
+    request: HttpRequest, operation: str, fields: Mapping[str, Any] | None = None
+) -> Iterator[None]:
+    """Counts against the same rate limits as the API's `operation`."""
+    user = request.user if isinstance(request.user, User) else None
+    with charges.paying(operation, request, user, fields or {}):
+        yield
+
+
+@contextmanager
+def submitting(request: HttpRequest, operation: str, form: forms.Form) -> Iterator[None]:
+    """As `paying`, but a refusal goes onto the form, so that nothing typed is lost."""
+    try:
+        with paying(request, operation, form.cleaned_data):
+            yield
+    except Invalid as error:
+        for fault in error.faults:
+            form.add_error(fault.field if fault.field in form.fields else None, fault.detail)
+    except Refusal as refusal:
+        form.add_error(None, in_words(refusal))
+
+
+def back(request: HttpRequest, default: str = "/") -> HttpResponse:
+    """To the form's `next`, or else to the page that it was on."""
+    for url in (request.POST.get("next"), request.headers.get("Referer")):
+        if url and url.isprintable() and url_has_allowed_host_and_scheme(url, request.get_host()):
+            return HttpResponseRedirect(url)
+    return HttpResponseRedirect(default)
+
+
+def error_page(request: HttpRequest, status: int, text: str) -> HttpResponse:
+    return render(request, "web/error.html", {"status": status, "text": text}, status=status)
+
+
+def in_words(refusal: Refusal) -> str:
+    """The rules speak to programs, in English. This is for players, in their language."""
+    if isinstance(refusal, Invalid):
+        return " ".join(fault.detail for fault in refusal.faults)
+    words = {
+        "not_found": _("There is nothing here, or it is not yours to see."),
+        "stale_turn": _("The match has moved on. Here it is as it stands now."),
+        "not_your_turn": _("It is not your turn."),
+        "illegal_move": _("Those cards cannot be played. Choose cards of one animal."),
+        "match_not_active": _("This match is not being played."),
+        "match_full": _("Every seat in this match is taken."),
+        "match_started": _("This match has started."),
+        "match_not_finished": _("This match is not over yet."),
+        "unavailable": _("The server cannot answer just now. Try again in a moment."),
+    }
+    return words.get(refusal.code, refusal.detail)
+
+
+def _to_sign_in(request: HttpRequest) -> HttpResponse:
+    if "HX-Request" in request.headers:  # or the sign-in page would land inside this one
+        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
+    return redirect_to_login(request.get_full_path() if request.method in GET else "/")

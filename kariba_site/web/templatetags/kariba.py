@@ -1,0 +1,38 @@
+"""The pieces that many pages draw with."""
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from games.notifications import story
+
+register = template.Library()
+
+ANIMAL_NAMES = (
+    *(_("mouse"), _("meerkat"), _("zebra"), _("giraffe")),
+    *(_("ostrich"), _("leopard"), _("rhino"), _("elephant")),
+)
+
+register.simple_tag(story.cards, name="cards")
+register.filter("name_of", story.name_of)
+register.filter("opponents", story.opponents)
+
+
+@register.filter
+def animal_name(animal: int) -> str:
+    return str(ANIMAL_NAMES[animal - 1])
+
+
+@register.simple_tag
+def picture(animal: int) -> str:
+    """With no words: whatever holds it says which animal it is."""
+    sprite = static("web/animals.svg")
+    svg = '<svg class="animal" viewBox="0 0 100 100" aria-hidden="true"><use href="{}#a{}"/></svg>'
+    return format_html(svg, sprite, animal)
+
+
+@register.simple_tag
+def card(animal: int) -> str:
+    face = '<span class="card a{0}" role="img" aria-label="{1} ({0})"><b>{0}</b>{2}</span>'
+    return format_html(face, animal, animal_name(animal), picture(animal))
