@@ -13,6 +13,7 @@ ANIMAL_NAMES = (
     *(_("mouse"), _("meerkat"), _("zebra"), _("giraffe")),
     *(_("ostrich"), _("leopard"), _("rhino"), _("elephant")),
 )
+LEVEL_NAMES = {"easy": _("easy"), "normal": _("normal"), "hard": _("hard")}
 
 register.simple_tag(story.cards, name="cards")
 register.filter("name_of", story.name_of)
@@ -22,6 +23,11 @@ register.filter("opponents", story.opponents)
 @register.filter
 def animal_name(animal: int) -> str:
     return str(ANIMAL_NAMES[animal - 1])
+
+
+@register.filter
+def level_name(level: str) -> str:
+    return str(LEVEL_NAMES.get(level, level))
 
 
 @register.simple_tag
