@@ -7,7 +7,7 @@ SPREAD := -n auto --maxprocesses 8 --dist worksteal
 # Tests start many processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgres lint pins
+.PHONY: run test test-postgres lint pins translations
 
 # Serve on PORT until Ctrl-C.
 run: .venv/ready
@@ -28,6 +28,12 @@ lint: .venv-dev/ready
 	$(DEV)/lint-imports --no-cache
 	$(DEV)/python -m django makemigrations --check --dry-run --settings tests.settings
 	$(DEV)/python -m django spectacular --validate --fail-on-warn --file /dev/null --settings tests.settings
+
+# Gather the strings into each django.po, and compile it. This needs GNU gettext.
+translations: .venv-dev/ready
+	$(DEV)/python -m django makemessages --all --no-obsolete --no-wrap --add-location=file \
+		--ignore tests --ignore docs --ignore build --settings tests.settings
+	$(DEV)/python -m django compilemessages --ignore '.*' --settings tests.settings
 
 # Pin what pyproject.toml asks for. This alone needs uv. ARGS=--upgrade takes newer versions.
 COMPILE = $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 \

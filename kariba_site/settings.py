@@ -1,6 +1,7 @@
 """Django's settings. Operators set theirs in the environment: see docs/settings.md."""
 
 import os
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -49,6 +50,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("bg", "Български")]
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
 
 _host = urlsplit(BASE_URL).hostname or "*"
 ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "localhost", "127.0.0.1", "[::1]"]

@@ -60,9 +60,11 @@ class NewMatch(Body):
             message = _("There are too few seats for so many bots and guests.")
             raise invalid("invite" if attrs["invite"] else "bots", "too_many", message)
         if (attrs["first_seat"] or 0) >= attrs["players"]:
-            raise invalid("first_seat", "max_value", f"Seats are 0 to {attrs['players'] - 1}.")
+            message = _("Seats are 0 to %(last)d.") % {"last": attrs["players"] - 1}
+            raise invalid("first_seat", "max_value", message)
         if attrs["turn_seconds"] < (least := settings.MIN_TURN_SECONDS):
-            raise invalid("turn_seconds", "min_value", f"A turn lasts {least} seconds or more.")
+            message = _("A turn lasts %(least)d seconds or more.") % {"least": least}
+            raise invalid("turn_seconds", "min_value", message)
         is_short = attrs["turn_seconds"] < limits.LONG_TURN_SECONDS
         if attrs["rated"] and (attrs["bots"] or attrs["first_seat"] is not None or is_short):
             message = _(

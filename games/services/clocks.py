@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal, invalid
 from accounts.models import User
@@ -36,11 +37,12 @@ def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | No
         state, seat = table.state, access.own_seat(table, user)
         rules.require_turn(state, state.turn if turn is None else turn)
         if seat == state.to_move or state.seats[seat].status != "playing":
-            raise Refusal("forbidden", "Only another player can give the one to move more time.")
+            raise Refusal("forbidden", _("Only another player can give the one to move more time."))
         seconds = seconds or state.settings.turn_seconds
         given = sum(each.seconds for each in state.extensions if each.reason == "more_time")
         if given + seconds > MAX_TURN_SECONDS:
             left = MAX_TURN_SECONDS - given
-            raise invalid("seconds", "max_value", f"This turn can get {left} more seconds at most.")
+            message = _("This turn can get %(left)d more seconds at most.") % {"left": left}
+            raise invalid("seconds", "max_value", message)
         advance(table, [DeadlineMoved("more_time", seconds, seat)])
     return table
