@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from kariba_site.web.replay import views
+
+urlpatterns = [
+    path("matches/<uuid:match_id>/replay", views.replay, name="replay"),
+    path("matches/<uuid:match_id>/replay/frame", views.frame, name="replay_frame"),
+    path("matches/<uuid:match_id>/record", views.record, name="record"),
+]
