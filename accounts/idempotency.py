@@ -1,0 +1,29 @@
+"""A repeated request gets what the first one made."""
+
+import json
+from collections.abc import Callable
+
+from django.db import transaction
+
+from accounts.errors import Refusal
+from accounts.models import IdempotencyKey, User
+from accounts.tokens import digest_of
+
+
+def once(user: User, key: str, body: object, make: Callable[[], object]) -> str:
+    """The id that `make` gives, or that it gave for this user and key before.
+
+    The key is stored in `make`'s transaction, so a racing twin waits on it, and a refused
+    request does not use it up.
+    """
+    body_digest = digest_of(json.dumps(body, sort_keys=True))
+    with transaction.atomic():
+        stored, is_new = IdempotencyKey.objects.get_or_create(
+            user=user, digest=digest_of(key), defaults={"body_digest": body_digest}
+        )
+        if is_new:
+            stored.made = str(make())
+            stored.save(update_fields=["made"])
+    if stored.body_digest != body_digest:
+        raise Refusal("idempotency_key_reused", "This key came with another body. Use a new one.")
+    return stored.made

@@ -1,0 +1,79 @@
+"""What a player can do at a table besides moving."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from accounts.errors import invalid
+from games import selectors
+from games.api.requests import Rematch
+from games.services import blocking, clocks, finish, pairing
+from kariba_site.web.pages import FORM, POST, Request, back, page, paying
+from kariba_site.web.room import parts
+from kariba_site.web.room.posts import checked, once, to_table
+
+
+@page()
+def actions(request: Request, match_id: UUID) -> HttpResponse:
+    room = parts.seating(selectors.view_for(request.user, match_id))
+    return parts.if_changed(request, "web/room/_choices.html", room)
+
+
+@page(FORM)
+def resign(request: Request, match_id: UUID) -> HttpResponse:
+    if request.method == "POST":
+        finish.resign(request.user, match_id)
+        return to_table(match_id)
+    room = parts.seating(selectors.view_for(request.user, match_id))
+    if not room["plays"]:
+        return to_table(match_id)
+    return render(request, "web/room/resign.html", {"room": room})
+
+
+@page(POST)
+def give_time(request: Request, match_id: UUID) -> HttpResponse:
+    """To the turn that the page showed, so never to someone else."""
+    turn = request.POST.get("turn", "")[:10]
+    if not turn.isdecimal():
+        raise invalid("turn", "invalid", _("The form does not say which turn to give time to."))
+    with paying(request, "give_more_time"):
+        once(request, lambda: clocks.give_time(request.user, match_id, None, int(turn)).match.id)
+    messages.success(request, _("You gave more time for this turn."))
+    return to_table(match_id)
+
+
+@page(POST)
+def offer_abort(request: Request, match_id: UUID) -> HttpResponse:
+    with paying(request, "offer_abort"):
+        finish.offer_abort(request.user, match_id)
+    return to_table(match_id)
+
+
+@page(POST)
+def withdraw_abort(request: Request, match_id: UUID) -> HttpResponse:
+    finish.withdraw_abort(request.user, match_id)
+    return to_table(match_id)
+
+
+@page(POST)
+def rematch(request: Request, match_id: UUID) -> HttpResponse:
+    entropy = checked(request, Rematch)["entropy"]
+    with paying(request, "rematch"):
+        return to_table(pairing.rematch(request.user, match_id, entropy))
+
+
+@page(FORM)
+def block(request: Request, match_id: UUID, user_id: UUID) -> HttpResponse:
+    """By id, since a seat or a name may pass to someone else while the page is open."""
+    room = parts.seating(selectors.view_for(request.user, match_id))
+    names = {seat["user_id"]: seat["username"] for seat in room["others"]}
+    if not (name := names.get(user_id)):
+        return to_table(match_id)
+    if request.method != "POST":
+        return render(request, "web/room/block.html", {"room": room, "name": name})
+    blocking.block(request.user, name)
+    messages.success(request, _("You have blocked %(name)s.") % {"name": name})
+    return back(request)

@@ -1,0 +1,70 @@
+"""A match's chat. Its script asks for the list of messages alone; a plain form gets a page."""
+
+from uuid import UUID
+
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from rest_framework.exceptions import ValidationError
+
+from accounts.api.shapes import Json
+from accounts.errors import CODES, Refusal
+from games import selectors
+from games.chat import services
+from games.chat.api import NewMessage
+from kariba_site.problems import as_refusal
+from kariba_site.web.pages import FORM, POST, Request, in_words, page, paying
+from kariba_site.web.room import parts
+from kariba_site.web.room.posts import checked, once, to_table
+
+SCRIPT = "HX-Request"
+
+
+@page(FORM)
+def chat(request: Request, match_id: UUID) -> HttpResponse:
+    if request.method != "POST":
+        return _show(request, match_id)
+    try:
+        _send(request, match_id)
+    except (Refusal, ValidationError) as error:
+        return _refuse(request, match_id, as_refusal(error) or Refusal("invalid", str(error)))
+    return read(request, match_id=match_id)
+
+
+@page(POST)
+def read(request: Request, match_id: UUID) -> HttpResponse:
+    """As far as the page had shown, and no further."""
+    number = request.POST.get("read", "")[:10]
+    services.mark_read(request.user, match_id, int(number) if number.isdecimal() else 0)
+    if SCRIPT in request.headers:
+        return HttpResponse(status=204)
+    return HttpResponseRedirect(f"/matches/{match_id}#chat")
+
+
+def _send(request: Request, match_id: UUID) -> None:
+    text = checked(request, NewMessage)["text"]
+    with paying(request, "send_message"):
+        once(request, lambda: services.send(request.user, match_id, text).id)
+
+
+def _show(request: Request, match_id: UUID) -> HttpResponse:
+    is_part = SCRIPT in request.headers
+    is_recent = is_part and "whole" not in request.GET
+    room = _room(request, match_id, parts.RECENT_MESSAGES if is_recent else parts.MOST_MESSAGES)
+    if not (room["chat"] or is_part):
+        return to_table(match_id)
+    return render(request, f"web/room/{'_said' if is_part else 'chat'}.html", {"room": room})
+
+
+def _refuse(request: Request, match_id: UUID, refusal: Refusal) -> HttpResponse:
+    """What was typed stays in its box."""
+    fault, status = in_words(refusal), CODES[refusal.code][0]
+    if SCRIPT in request.headers:
+        return HttpResponse(fault, "text/plain; charset=utf-8", status=status)
+    room = _room(request, match_id, parts.MOST_MESSAGES)
+    room |= {"fault": fault, "draft": request.POST.get("text", "")}
+    return render(request, "web/room/chat.html", {"room": room}, status=status)
+
+
+def _room(request: Request, match_id: UUID, most: int) -> Json:
+    view = selectors.view_for(request.user, match_id)
+    return {**parts.seating(view), "chat": parts.chat_of(request.user, view, most)}

@@ -1,0 +1,95 @@
+"""An invitation's link, which survives signing up or in."""
+
+import re
+from urllib.parse import unquote, urlencode
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from accounts import restrictions
+from accounts.errors import Refusal
+from accounts.models import User
+from games import codes, selectors
+from games.api.requests import Joining
+from games.models import Match
+from games.services import lobby
+from kariba_site.problems import as_refusal
+from kariba_site.web.pages import FORM, in_words, page, paying
+from kariba_site.web.room.posts import checked, to_table
+from kariba_site.web.room.waiting import waiting_room
+
+LINK = re.compile(r"/join/([^/?#]+)")
+
+
+def code_in(next_url: str) -> str:
+    """The join code, if this is an invitation's address. It also lets a newcomer register."""
+    found = LINK.match(next_url)
+    return codes.tidy(unquote(found[1])) if found else ""
+
+
+def after_sign_in(request: HttpRequest, next_url: str) -> str:
+    """Where to go now. One who came by an invitation's link is seated on the way."""
+    if not ((code := code_in(next_url)) and isinstance(request.user, User)):
+        return next_url
+    try:
+        return f"/matches/{_take_seat(request, request.user, code)}"
+    except Exception as error:
+        if not (refusal := as_refusal(error)):
+            raise
+    if refusal.code != "not_found":  # the link's own page explains that one
+        messages.error(request, in_words(refusal))
+    return next_url
+
+
+@page(public=True)
+def enter_code(request: HttpRequest) -> HttpResponse:
+    if code := codes.tidy(request.GET.get("code", "")[:64]):
+        return HttpResponseRedirect(f"/join/{code}")
+    return render(request, "web/room/code.html")
+
+
+@page(FORM, public=True)
+def invitation(request: HttpRequest, code: str) -> HttpResponse:
+    try:
+        if isinstance(request.user, User):
+            if request.method == "POST":
+                return to_table(_take_seat(request, request.user, code))
+            if match_id := _own_match(request.user, code):
+                return to_table(match_id)
+        return _show(request, code)
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise
+    fault = _("No match is waiting under this code. It may have started, or have a new code.")
+    return render(request, "web/room/code.html", {"code": code, "fault": fault}, status=404)
+
+
+def _show(request: HttpRequest, typed: str) -> HttpResponse:
+    with paying(request, "get_invite", {"code": typed}):
+        view = selectors.invite_view(typed)
+    code = codes.tidy(typed)
+    here = f"/join/{code}"
+    shown = {
+        "room": waiting_room(view),
+        "here": here,
+        "sign_in_query": urlencode({"next": here}, safe="/"),
+        "takes_newcomers": settings.REGISTRATION != "closed",
+    }
+    return render(request, "web/room/invitation.html", shown)
+
+
+def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
+    restrictions.require_not(user, "suspended")
+    entropy = checked(request, Joining)["entropy"] if "entropy" in request.POST else ""
+    with paying(request, "join_match", {"code": code}):
+        match_id = _own_match(user, code) or selectors.invite_view(code)["id"]
+        return lobby.join(user, match_id, code, entropy).match.id
+
+
+def _own_match(user: User, code: str) -> UUID | None:
+    own = Match.objects.filter(join_code=codes.tidy(code), seats__user=user)
+    return own.values_list("id", flat=True).first()

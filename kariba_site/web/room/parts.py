@@ -1,0 +1,79 @@
+"""What the room's templates show. All of it is under the one name `room`."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from accounts import restrictions
+from accounts.api.codec import to_json
+from accounts.api.shapes import Json
+from accounts.errors import Refusal
+from accounts.models import User
+from accounts.tokens import digest_of
+from games.chat import selectors as chat
+from games.chat.models import MAX_LENGTH
+from kariba_site.web.pages import Request
+from kariba_site.web.room.posts import new_key
+
+RECENT_MESSAGES, MOST_MESSAGES = 50, 1000
+
+
+def context(request: Request, view: Json) -> Json:
+    """For `_chat.html` and `_actions.html`."""
+    return {"room": {**seating(view), "chat": chat_of(request.user, view)}}
+
+
+def seating(view: Json) -> Json:
+    you = None if view["you"] is None else view["seats"][view["you"]]
+    others = [seat for seat in view["seats"] if seat["username"] and seat is not you]
+    plays = view["status"] == "active" and you is not None and you["status"] == "playing"
+    waited_for = [seat for seat in others if plays and seat["seat"] == view["to_move"]]
+    return {
+        "view": view,
+        "url": f"/matches/{view['id']}",
+        "key": new_key(),
+        "shown": _fingerprint(view),
+        "you": you,
+        "others": others,
+        "plays": plays,
+        "waited_for": waited_for[0] if waited_for else None,
+        "want_abort": [seat for seat in others if plays and seat["wants_abort"]],
+    }
+
+
+def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
+    """None for those who have no part in it, and for one who plays with bots alone."""
+    if view["you"] is None or view["seats"][view["you"]]["status"] == "invited":
+        return None
+    if sum(not seat["bot"] for seat in view["seats"]) < 2:
+        return None
+    newest = list(chat.visible(view["id"], user).reverse()[: most + 1])
+    return {
+        "messages": newest[:most][::-1],
+        "has_earlier": len(newest) > most and most < MOST_MESSAGES,
+        "is_whole": most == MOST_MESSAGES,
+        "last": newest[0].number if newest else 0,
+        "read": chat.read_up_to(view["id"], user),
+        "unread": view["unread_messages"],
+        "muted": _why_muted(user),
+        "max_length": MAX_LENGTH,
+    }
+
+
+def if_changed(request: Request, template: str, room: Json) -> HttpResponse:
+    """A part is left alone while it is true, so that nothing moves under a finger."""
+    if request.GET.get("shown") == room["shown"]:
+        return HttpResponse(status=204)
+    return render(request, template, {"room": room})
+
+
+def _fingerprint(view: Json) -> str:
+    facts = [view[name] for name in ("seq", "seats", "join_code", "rematch_id")]
+    return digest_of(to_json(facts).decode())[:16]
+
+
+def _why_muted(user: User) -> str:
+    try:
+        restrictions.require_not(user, "muted")
+    except Refusal as refusal:
+        return refusal.detail
+    return ""

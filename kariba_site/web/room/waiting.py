@@ -1,0 +1,101 @@
+"""The waiting room: sitting down, getting up, and what the creator can do until the start."""
+
+from datetime import timedelta
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from accounts.api.shapes import Json
+from accounts.errors import Refusal
+from games import selectors
+from games.api.hosting import BotLevel, Guest
+from games.api.requests import Joining
+from games.bots.levels import LEVELS
+from games.engine.rules import CREATOR
+from games.notifications import inbox
+from games.services import hosting, lobby
+from kariba_site.web.pages import POST, Request, page, paying
+from kariba_site.web.room import parts
+from kariba_site.web.room.posts import checked, once, to_table
+
+
+def waiting_page(request: Request, view: Json) -> HttpResponse:
+    inbox.mark_read(request.user, match=view["id"])
+    room = {**waiting_room(view), "chat": parts.chat_of(request.user, view)}
+    return render(request, "web/room/waiting.html", {"room": room})
+
+
+def waiting_room(view: Json) -> Json:
+    now = timezone.now()
+    return {
+        **parts.seating(view),
+        "host": view["seats"][CREATOR],
+        "is_host": view["you"] == CREATOR,
+        "has_free_seat": any(seat["status"] == "open" for seat in view["seats"]),
+        "levels": list(LEVELS),
+        "code_page": f"{urlsplit(settings.BASE_URL).netloc}/join",
+        "turn_time": timesince(now - timedelta(seconds=view["settings"]["turn_seconds"]), now),
+    }
+
+
+@page()
+def seats(request: Request, match_id: UUID) -> HttpResponse:
+    """The room as it is now, or the way out of it."""
+    try:
+        view = selectors.view_for(request.user, match_id)
+    except Refusal:
+        messages.info(request, _("You no longer have a seat in that match."))
+        return HttpResponse(status=204, headers={"HX-Redirect": "/"})
+    if view["status"] != "waiting":
+        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
+    return parts.if_changed(request, "web/room/_waiting.html", waiting_room(view))
+
+
+@page(POST)
+def join(request: Request, match_id: UUID) -> HttpResponse:
+    """By invitation, or because the match is public."""
+    entropy = checked(request, Joining)["entropy"]
+    with paying(request, "join_match"):
+        lobby.join(request.user, match_id, entropy=entropy)
+    return to_table(match_id)
+
+
+@page(POST)
+def leave(request: Request, match_id: UUID) -> HttpResponse:
+    once(request, lambda: lobby.leave(request.user, match_id).match.id)
+    return HttpResponseRedirect("/")
+
+
+@page(POST)
+def invite(request: Request, match_id: UUID) -> HttpResponse:
+    with paying(request, "invite"):
+        hosting.invite(request.user, match_id, **checked(request, Guest))
+    return to_table(match_id)
+
+
+@page(POST)
+def remove(request: Request, match_id: UUID) -> HttpResponse:
+    hosting.remove(request.user, match_id, **checked(request, Guest))
+    return to_table(match_id)
+
+
+@page(POST)
+def fill_with_bots(request: Request, match_id: UUID) -> HttpResponse:
+    level = checked(request, BotLevel)["level"]
+    once(request, lambda: hosting.fill_with_bots(request.user, match_id, level).match.id)
+    return to_table(match_id)
+
+
+@page(POST)
+def replace_code(request: Request, match_id: UUID) -> HttpResponse:
+    with paying(request, "replace_code"):
+        once(request, lambda: hosting.replace_code(request.user, match_id).match.id)
+    messages.success(request, _("Here is a new link and code. The old ones no longer work."))
+    return to_table(match_id)

@@ -1,0 +1,83 @@
+// The chat. Only messages come and go: the box that one types in is never replaced.
+const find = (id) => document.getElementById(id);
+const [chat, log, form, readForm] = ["chat", "chat-log", "chat-form", "chat-read"].map(find);
+const PATIENCE_MS = 15000;
+let inSight = false;
+let sending = false;
+let asked = 0;
+
+async function ask(url, sent) {
+  const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(PATIENCE_MS) };
+  if (sent) Object.assign(options, { method: "POST", body: new URLSearchParams(new FormData(sent)) });
+  const answer = await fetch(url, options).catch(() => null);
+  // Signed out, or suspended: nothing was done.
+  return answer?.redirected || answer?.headers.has("HX-Refresh") ? null : answer;
+}
+
+async function refresh() {
+  const mine = ++asked;
+  const answer = await ask(chat.dataset.url);
+  const html = answer?.ok && (await answer.text().catch(() => ""));
+  if (!html || mine !== asked) return;
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  merge(fresh.getElementById("chat-log"));
+  find("chat-unread").replaceWith(fresh.getElementById("chat-unread"));
+  markRead();
+}
+
+// Those already shown stay, so that a screen reader speaks only the new ones.
+function merge(fresh) {
+  const [list, wanted] = [log.firstElementChild, [...fresh.firstElementChild.children]];
+  const ids = new Set(wanted.map((each) => each.id));
+  for (const each of [...list.children]) if (!ids.has(each.id)) each.remove();
+  wanted.forEach((each, place) => {
+    if (list.children[place]?.id !== each.id) list.insertBefore(each, list.children[place] ?? null);
+  });
+  for (const field of chat.querySelectorAll("[name=read]")) field.value = fresh.dataset.last;
+}
+
+async function markRead() {
+  const badge = find("chat-unread");
+  if (badge.hidden || !inSight || document.hidden) return;
+  badge.hidden = true;
+  badge.hidden = Boolean((await ask(readForm.action, readForm))?.ok);
+}
+
+async function send(event) {
+  event.preventDefault();
+  if (sending) return;
+  sending = true;
+  const text = form.elements.text.value;
+  const answer = await ask(form.action, form);
+  sending = false;
+  find("chat-fault").textContent = answer?.ok ? "" : await faultIn(answer);
+  if (answer?.ok) sent(text);
+}
+
+function faultIn(answer) {
+  const isWords = answer?.headers.get("Content-Type")?.startsWith("text/plain");
+  return isWords ? answer.text() : chat.dataset.offline;
+}
+
+// The key changes only now, so sending again after a lost answer says it once.
+function sent(said) {
+  const { text, key } = form.elements;
+  if (text.value.startsWith(said)) text.value = text.value.slice(said.length);
+  key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  for (const mark of log.querySelectorAll(".count")) mark.remove();
+  log.scrollTop = 0;
+  refresh();
+}
+
+readForm.hidden = true;
+form?.addEventListener("submit", send);
+form?.elements.text.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  form.requestSubmit();
+});
+document.body.addEventListener("kariba:changed", refresh);
+new IntersectionObserver((entries) => {
+  inSight = entries.at(-1).intersectionRatio >= 0.8;
+  markRead();
+}, { threshold: 0.8 }).observe(log);
