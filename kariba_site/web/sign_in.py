@@ -4,14 +4,16 @@ from typing import Any
 
 from django import forms
 from django.contrib import auth
-from django.contrib.auth.views import RedirectURLMixin
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView
 
 from accounts import charges, mfa, passwords, services
 from accounts.errors import Refusal
+from accounts.models import User
+from kariba_site.web.room.joining import after_sign_in
 
 PASSED_SECOND_FACTOR = "passed_second_factor"  # a key of the session
 
@@ -29,20 +31,40 @@ class SignInForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
     code = forms.CharField(
-        label=_("Code, if you use a second factor"),
+        label=_("Code"),
+        help_text=_("Type your password once more, along with the code."),
         max_length=64,
         required=False,
         widget=forms.TextInput({"autocomplete": "one-time-code"}),
     )
 
 
-class SignInPage(RedirectURLMixin, FormView):  # type: ignore[type-arg]
+def next_url(request: HttpRequest) -> str:
+    """Where they were going, if that is on this site."""
+    url = request.POST.get("next", request.GET.get("next", ""))
+    is_ours = url.isprintable() and url_has_allowed_host_and_scheme(
+        url, request.get_host(), require_https=request.is_secure()
+    )
+    return url if is_ours else ""
+
+
+@transaction.atomic
+def begin_session(request: HttpRequest, user: User) -> None:
+    """For one who has given all the proof that their account asks for."""
+    auth.login(request, user)
+    request.session[PASSED_SECOND_FACTOR] = mfa.is_on(user)
+    request.session.clear_expired()
+
+
+class SignInPage(FormView):  # type: ignore[type-arg]
     form_class = SignInForm
     template_name = "web/login.html"
-    next_page = "/"
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"label_suffix": ""}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(**context, next=self.get_redirect_url())
+        return super().get_context_data(**context, next=next_url(self.request))
 
     def form_valid(self, form: SignInForm) -> HttpResponse:
         try:
@@ -50,14 +72,12 @@ class SignInPage(RedirectURLMixin, FormView):  # type: ignore[type-arg]
                 user = services.log_in(**form.cleaned_data)
         except Refusal as refusal:
             return self.refuse(form, refusal)
-        with transaction.atomic():
-            auth.login(self.request, user)
-            self.request.session[PASSED_SECOND_FACTOR] = mfa.is_on(user)
-            self.request.session.clear_expired()
-        return super().form_valid(form)
+        begin_session(self.request, user)
+        return HttpResponseRedirect(after_sign_in(self.request, next_url(self.request) or "/"))
 
     def refuse(self, form: SignInForm, refusal: Refusal) -> HttpResponse:
-        response = self.render_to_response(self.get_context_data(form=form, refusal=refusal.detail))
+        shown = {"refusal": refusal.detail, "needs_code": refusal.code == "mfa_required"}
+        response = self.render_to_response(self.get_context_data(form=form, **shown))
         if wait := refusal.extra.get("retry_after"):
             response.status_code, response["Retry-After"] = 429, wait
         return response

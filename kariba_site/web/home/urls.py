@@ -1,3 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path
+from django.views.generic import RedirectView
 
-urlpatterns: list[URLPattern] = []
+from kariba_site.web.home import lists, new_match, players, sign_up
+
+urlpatterns = [
+    path("", lists.home, name="home"),
+    path("new-match", new_match.new_match, name="new_match"),
+    path("first-match", RedirectView.as_view(url="/")),  # only signing up starts one
+    path("signup", sign_up.sign_up, name="sign_up"),
+    path("forgot-password", sign_up.forgotten, name="forgotten"),
+    path("lobby", lists.lobby, name="lobby"),
+    path("inbox", lists.notices, name="inbox"),
+    path("leaderboard", players.leaderboard, name="leaderboard"),
+    path("users/<str:username>", players.profile, name="profile"),
+    path("users/<str:username>/block", players.block, name="block_player"),
+]

@@ -1,0 +1,122 @@
+"""A match's options, as choices. What makes a match valid is for `NewMatch` to say."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from games.api.requests import DEFAULTS
+from games.bots.levels import LEVELS
+from games.engine import settings as limits
+from games.engine.payloads import Json
+from kariba_site.web.templatetags.kariba import level_name
+
+MINUTE, HOUR, DAY = 60, 3600, limits.DAY_SECONDS
+TURNS = (2 * MINUTE, 10 * MINUTE, HOUR, 12 * HOUR, DAY, 2 * DAY, 3 * DAY, 7 * DAY, 30 * DAY)
+PLAYERS = [(each, each) for each in range(limits.MIN_PLAYERS, limits.MAX_PLAYERS + 1)]
+GAMES = [(each, each) for each in range(1, limits.MAX_GAMES + 1)]
+VARIANTS = [("standard", _("Standard")), ("open_play", _("Open cards"))]
+TIMEOUTS = [("autoplay", _("A stand-in moves")), ("forfeit", _("The player loses"))]
+ANY = [("", _("Any"))]
+
+
+def turn_length(seconds: int) -> str:
+    for unit, words in (
+        (DAY, ngettext("%(count)d day", "%(count)d days", seconds // DAY)),
+        (HOUR, ngettext("%(count)d hour", "%(count)d hours", seconds // HOUR)),
+        (MINUTE, ngettext("%(count)d minute", "%(count)d minutes", seconds // MINUTE)),
+    ):
+        if seconds % unit == 0:
+            return words % {"count": seconds // unit}
+    return ngettext("%(count)d second", "%(count)d seconds", seconds) % {"count": seconds}
+
+
+def usual_turn() -> int:
+    return max(DEFAULTS.turn_seconds, settings.MIN_TURN_SECONDS)
+
+
+def _turns() -> list[tuple[int, str]]:
+    allowed = {usual_turn(), *(each for each in TURNS if each >= settings.MIN_TURN_SECONDS)}
+    return [(each, turn_length(each)) for each in sorted(allowed)]
+
+
+def _levels() -> list[tuple[str, str]]:
+    return [(level, level_name(level)) for level in LEVELS]
+
+
+def _choice(label: Any, choices: Any, initial: Any = None, kind: type = str) -> forms.Field:
+    return forms.TypedChoiceField(
+        label=label, choices=choices, initial=initial, coerce=kind, required=False
+    )
+
+
+class NewMatchForm(forms.Form):
+    invite = forms.CharField(
+        label=_("Invite by name"),
+        help_text=_("Put commas between names. Or leave it empty, and share a link."),
+        max_length=200,
+        required=False,
+        widget=forms.TextInput({"autocapitalize": "none", "dir": "auto"}),
+    )
+    players = _choice(_("Players"), PLAYERS, DEFAULTS.players, int)
+    games = _choice(_("Games"), GAMES, DEFAULTS.games, int)
+    variant = _choice(_("Variant"), VARIANTS, DEFAULTS.variant)
+    level = _choice(_("Bot level"), _levels, "normal")
+    turn_seconds = _choice(_("Time for a turn"), _turns, usual_turn, int)
+    on_timeout = _choice(_("When time runs out"), TIMEOUTS, DEFAULTS.on_timeout)
+    i_start = forms.BooleanField(label=_("I move first"), required=False)
+    public = forms.BooleanField(label=_("Public: anyone may join or watch"), required=False)
+    rated = forms.BooleanField(label=_("Rated"), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
+    def wishes(self) -> Json:
+        names = ("players", "games", "variant", "turn_seconds", "on_timeout", "rated")
+        chosen = {name: value for name in names if (value := self.cleaned_data[name]) != ""}
+        return {"turn_seconds": usual_turn()} | chosen | {"entropy": self.data.get("entropy", "")}
+
+    def new_match(self, *, with_bots: bool) -> Json:
+        """Bots take the seats that are not kept for guests."""
+        chosen = self.cleaned_data
+        guests = chosen["invite"].replace(",", " ").split()
+        free = (chosen["players"] or DEFAULTS.players) - 1 - len(guests)
+        return self.wishes() | {
+            "invite": guests,
+            "bots": [chosen["level"] or "normal"] * max(free, 1) if with_bots else [],
+            "first_seat": 0 if chosen["i_start"] else None,
+            "visibility": "public" if chosen["public"] else "private",
+        }
+
+
+class LobbyFilter(forms.Form):
+    LOOKUPS: dict[str, Json] = {
+        "quick": {"turn_seconds__lt": limits.LONG_TURN_SECONDS},
+        "slow": {"turn_seconds__gte": limits.LONG_TURN_SECONDS},
+        "rated": {"rated": True},
+        "unrated": {"rated": False},
+    }
+
+    players = _choice(_("Players"), ANY + PLAYERS, kind=int)
+    games = _choice(_("Games"), ANY + GAMES, kind=int)
+    variant = _choice(_("Variant"), ANY + VARIANTS)
+    on_timeout = _choice(_("When time runs out"), ANY + TIMEOUTS)
+    pace = _choice(
+        _("Time for a turn"),
+        [*ANY, ("quick", _("Under 12 hours")), ("slow", _("12 hours or more"))],
+    )
+    stakes = _choice(_("Rating"), [*ANY, ("rated", _("Rated")), ("unrated", _("Unrated"))])
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
+    def wanted(self) -> Json:
+        """A filter that makes no sense shows its error, and the others still apply."""
+        self.full_clean()
+        wanted: Json = {}
+        for name, value in self.cleaned_data.items():
+            if value:
+                wanted |= self.LOOKUPS.get(value, {name: value})
+        return wanted

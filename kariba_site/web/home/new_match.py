@@ -1,0 +1,65 @@
+"""A new match in one tap: against a bot, a friend, or whoever is looking for one."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import ValidationError
+
+from accounts import idempotency
+from accounts.api.shapes import Body, Json
+from accounts.errors import invalid
+from accounts.models import User
+from games.api.requests import DEFAULTS, NewMatch, Wishes
+from games.engine.settings import Settings
+from games.services import lobby, pairing
+from kariba_site.problems import as_refusal
+from kariba_site.web.home.forms import NewMatchForm, usual_turn
+from kariba_site.web.pages import FORM, Request, page, submitting
+from kariba_site.web.room.posts import new_key, once, to_table
+
+FIRST_MATCH = "/first-match"
+
+
+@page(FORM)
+def new_match(request: Request) -> HttpResponse:
+    form = NewMatchForm(request.POST if request.method == "POST" else None)
+    finding = request.POST.get("against") == "anyone"
+    operation, make = ("find_match", _find) if finding else ("create_match", _create)
+    if form.is_valid():
+        with submitting(request, operation, form):
+            return to_table(once(request, lambda: make(request.user, form)))
+    return render(request, "web/home/new_match.html", {"form": form, "key": new_key()})
+
+
+def first_match(user: User, entropy: str) -> str:
+    """A gentle start: the easy bot, and the first move."""
+    settings = replace(DEFAULTS, first_seat=0, turn_seconds=usual_turn())
+    given = Wishes(data={"entropy": entropy, "turn_seconds": settings.turn_seconds})
+    entropy = entropy if given.is_valid() else ""
+    return idempotency.once(
+        user, FIRST_MATCH, None, lambda: lobby.create(user, settings, entropy, ["easy"]).match.id
+    )
+
+
+def _create(user: User, form: NewMatchForm) -> UUID:
+    body = _valid(NewMatch, form.new_match(with_bots=form.data.get("against") == "bot"))
+    seating = {name: body.pop(name) for name in ("entropy", "bots", "invite")}
+    return lobby.create(user, Settings(**body), **seating).match.id
+
+
+def _find(user: User, form: NewMatchForm) -> UUID:
+    if form.cleaned_data["invite"]:
+        raise invalid("invite", "unfit", _("To invite someone by name, choose “Play a friend”."))
+    wishes = _valid(Wishes, form.wishes())
+    entropy = wishes.pop("entropy")
+    return pairing.find(user, wishes, entropy)
+
+
+def _valid(shape: type[Body], data: Json) -> Json:
+    try:
+        return dict(shape().run_validation(data))
+    except ValidationError as error:
+        raise as_refusal(error) or error from None

@@ -1,0 +1,105 @@
+"""Opening an account, and getting back into one whose password is forgotten."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils import timezone, translation
+from django.utils.translation import gettext_lazy as _
+
+from accounts import passwords, services
+from accounts.errors import Refusal
+from accounts.models import User
+from kariba_site import joining
+from kariba_site.api.account import MeChanges
+from kariba_site.web.home.new_match import FIRST_MATCH, first_match
+from kariba_site.web.pages import FORM, page, paying, submitting
+from kariba_site.web.room.joining import after_sign_in, code_in
+from kariba_site.web.sign_in import begin_session, next_url
+
+DOUBLE_TAP = timedelta(minutes=1)
+
+
+class SignUpForm(forms.Form):
+    username = forms.CharField(
+        label=_("Name"),
+        help_text=_("Other players will see it."),
+        max_length=150,
+        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
+    )
+    password = forms.CharField(
+        label=_("Password"),
+        help_text=_("A few words make a good one."),
+        max_length=passwords.MAX_LENGTH,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    email = forms.EmailField(
+        label=_("Email address (optional)"),
+        help_text=_("To hear when it is your turn, and to get back in if you forget."),
+        max_length=254,
+        required=False,
+        widget=forms.EmailInput({"autocomplete": "email"}),
+    )
+    code = forms.CharField(label=_("Invitation code"), max_length=64)
+
+
+class ForgottenForm(forms.Form):
+    email = forms.EmailField(
+        label=_("Email address"), max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
+    )
+
+
+@page(FORM, public=True)
+def sign_up(request: HttpRequest) -> HttpResponse:
+    onward = next_url(request)
+    if request.user.is_authenticated:
+        return HttpResponseRedirect(onward or "/")
+    form = SignUpForm(request.POST if request.method == "POST" else None, label_suffix="")
+    link_code = code_in(onward)
+    if link_code or settings.REGISTRATION != "invite":
+        del form.fields["code"]
+    if form.is_valid() and (user := _just_made(request, form) or _admit(request, form, link_code)):
+        begin_session(request, user)
+        return HttpResponseRedirect(_first_stop(request, user, onward))
+    context = {"form": form, "next": onward, "closed": settings.REGISTRATION == "closed"}
+    return render(request, "web/home/sign_up.html", context)
+
+
+def _admit(request: HttpRequest, form: SignUpForm, link_code: str) -> User | None:
+    form.cleaned_data.setdefault("code", link_code)
+    with submitting(request, "register", form):
+        user = joining.register(**form.cleaned_data)
+        zone = MeChanges(data={"time_zone": request.POST.get("time_zone", "")})
+        known = zone.validated_data if zone.is_valid() else {}
+        services.update_profile(user, language=translation.get_language(), **known)
+        return user
+    return None
+
+
+def _just_made(request: HttpRequest, form: SignUpForm) -> User | None:
+    """After a double tap, the browser has dropped the answer that signed them in."""
+    given = {name: form.cleaned_data[name] for name in ("username", "password")}
+    user = User.objects.named(given["username"])
+    if user and timezone.now() - user.joined_at < DOUBLE_TAP:
+        with suppress(Refusal), paying(request, "log_in", given):
+            return services.log_in(**given)
+    return None
+
+
+def _first_stop(request: HttpRequest, user: User, onward: str) -> str:
+    if onward == FIRST_MATCH:
+        return f"/matches/{first_match(user, request.POST.get('entropy', ''))}"
+    return after_sign_in(request, onward or "/")
+
+
+@page(FORM, public=True)
+def forgotten(request: HttpRequest) -> HttpResponse:
+    form = ForgottenForm(request.POST if request.method == "POST" else None, label_suffix="")
+    if form.is_valid():
+        with submitting(request, "request_password_reset", form):
+            services.request_password_reset(form.cleaned_data["email"])
+    return render(request, "web/home/forgotten.html", {"form": form, "sent": form.is_valid()})
