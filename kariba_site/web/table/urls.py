@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from kariba_site.web.table import views
+
+urlpatterns = [
+    path("matches/<uuid:match_id>", views.table, name="table"),
+    path("matches/<uuid:match_id>/board", views.live_board, name="board"),
+    path("matches/<uuid:match_id>/move", views.move, name="move"),
+    path("matches/<uuid:match_id>/seen", views.looked, name="seen"),
+]

@@ -1,0 +1,83 @@
+"""The table's page, the part of it that changes, and making a move."""
+
+from uuid import UUID
+
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from accounts.errors import invalid
+from games import selectors
+from games.engine.cards import ANIMALS
+from games.engine.errors import IllegalMove
+from games.engine.events import Move
+from games.engine.payloads import Json
+from games.notifications import inbox
+from games.services import play, seen
+from kariba_site.web import room
+from kariba_site.web.pages import POST, Request, page
+from kariba_site.web.table import board
+
+BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
+
+
+@page()
+def table(request: Request, match_id: UUID) -> HttpResponse:
+    view = selectors.view_for(request.user, match_id)
+    if view["status"] == "waiting":
+        return room.waiting_page(request, view)
+    since = view["seq"] if view["you"] is None else view["seen_seq"]
+    context = {**room.context(request, view), **board.context(request.user, view, since)}
+    return render(request, "web/table/table.html", context)
+
+
+@page()
+def live_board(request: Request, match_id: UUID) -> HttpResponse:
+    """Events after `since` are marked as new."""
+    view = selectors.view_for(request.user, match_id)
+    if view["status"] == "waiting":
+        return redirect("table", match_id)
+    return _board(request, view, _number(request.GET, "since"))
+
+
+@page(POST)
+def move(request: Request, match_id: UUID) -> HttpResponse:
+    """The form names its turn, so sending it twice makes one move."""
+    turn, seq = _number(request.POST, "turn"), _number(request.POST, "seq")
+    played = play.play(request.user, match_id, turn, _chosen(request.POST))
+    _mark_seen(request, match_id, seq)
+    if "HX-Request" not in request.headers:
+        return redirect("table", match_id)
+    return _board(request, selectors.own_view(played.table, request.user), seq)
+
+
+@page(POST)
+def looked(request: Request, match_id: UUID) -> HttpResponse:
+    _mark_seen(request, match_id, _number(request.POST, "seq"))
+    return HttpResponse(status=204)
+
+
+def _board(request: Request, view: Json, since: int) -> HttpResponse:
+    return render(request, "web/table/_live.html", board.context(request.user, view, since))
+
+
+def _mark_seen(request: Request, match_id: UUID, seq: int) -> None:
+    seen.mark_seen(request.user, match_id, seq)
+    inbox.mark_read(request.user, match=match_id)
+
+
+def _chosen(form: QueryDict) -> Move:
+    from_open = form.getlist("open")
+    cards = form.getlist("hand") + from_open
+    if not cards:
+        raise invalid("hand", "required", _("Choose at least one card."))
+    if len(set(cards)) > 1 or cards[0] not in BY_NUMBER:
+        raise IllegalMove("A move is made with cards of one animal.")
+    return Move(BY_NUMBER[cards[0]], len(cards), len(from_open))
+
+
+def _number(fields: QueryDict, name: str) -> int:
+    text = fields.get(name, "")
+    if not (text.isdecimal() and len(text) < 10):
+        raise invalid(name, "invalid", _("This page is out of date. Please try again."))
+    return int(text)
