@@ -1,42 +1,69 @@
-"""Setting up a second factor in a browser."""
+"""Setting up a second factor in a browser, renewing its recovery codes, and giving it up."""
 
 from base64 import b64encode
-from typing import cast
 
 from allauth.mfa.adapter import get_adapter
 from django import forms
-from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.cache import never_cache
 
-from accounts import charges, mfa, services
-from accounts.errors import Invalid, Refusal
-from accounts.models import User
-from kariba_site.web.sign_in import PASSED_SECOND_FACTOR, SignInForm
-
-
-class SetupForm(forms.Form):
-    code = forms.CharField(label=_("The code that the app shows"), max_length=64)
-    password = SignInForm.base_fields["password"]
+from accounts import mfa, services
+from kariba_site.web.account.common import Form, ProofForm, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, page, submitting
+from kariba_site.web.sign_in import PASSED_SECOND_FACTOR
 
 
-@never_cache
-@login_required
-def second_factor(request: HttpRequest) -> HttpResponse:
-    user, wanted = cast(User, request.user), request.GET.get("next", "")
-    context = {"next": wanted if url_has_allowed_host_and_scheme(wanted, None) else "/"}
+class SetupForm(Form):
+    code = forms.CharField(
+        label=_("The code that the app shows"),
+        max_length=64,
+        widget=forms.TextInput({"autocomplete": "one-time-code", "inputmode": "numeric"}),
+    )
+    password = ProofForm.base_fields["password"]
+
+
+@page(FORM)
+def second_factor(request: Request) -> HttpResponse:
+    user = request.user
     if mfa.is_on(user):
-        return render(request, "web/second_factor.html", context)
-    form = SetupForm(request.POST or None)
-    if form.is_valid() and (codes := _turn_on(request, user, form)):
-        request.session[PASSED_SECOND_FACTOR] = True
-        return render(request, "web/second_factor.html", {**context, "codes": codes})
-    setup = mfa.begin(user, again=form.is_bound)
-    picture = _qr_code(setup.uri)
-    return render(request, "web/second_factor.html", {"form": form, "setup": setup, "qr": picture})
+        return _show_on(request, ProofForm(user))
+    form = SetupForm(posted(request))
+    if form.is_valid():
+        with submitting(request, "begin_mfa", form):
+            services.confirm_identity(user, form.cleaned_data["password"])
+            codes = mfa.confirm(user, form.cleaned_data["code"])
+            request.session[PASSED_SECOND_FACTOR] = True
+            return _show_codes(request, codes)
+    setup = mfa.begin(user, again=True)  # a phone may reload the page while its app is in front
+    return show(request, "second_factor", form=form, setup=setup, qr=_qr_code(setup.uri))
+
+
+@page(POST)
+def change(request: Request) -> HttpResponse:
+    user, off = request.user, "off" in request.POST
+    if not mfa.is_on(user):
+        return redirect("second_factor")
+    if (form := ProofForm(user, request.POST)).is_valid():
+        with submitting(request, "turn_off_mfa" if off else "replace_recovery_codes", form):
+            services.confirm_identity(user, **form.cleaned_data)
+            if not off:
+                return _show_codes(request, mfa.new_recovery_codes(user))
+            mfa.turn_off(user)
+            return done(request, gettext("Your second factor is off."), "settings")
+    return _show_on(request, form)
+
+
+def _show_on(request: Request, form: ProofForm) -> HttpResponse:
+    return show(request, "second_factor", form=form, left=mfa.recovery_codes_left(request.user))
+
+
+def _show_codes(request: Request, codes: list[str]) -> HttpResponse:
+    wanted = request.GET.get("next", "")
+    onward = wanted if url_has_allowed_host_and_scheme(wanted, None) else "/settings"
+    return show(request, "second_factor", codes=codes, next=onward)
 
 
 def _qr_code(uri: str) -> str:
@@ -44,15 +71,3 @@ def _qr_code(uri: str) -> str:
     svg = get_adapter().build_totp_svg(uri)
     ground = '<rect width="100%" height="100%" fill="white"/>'
     return b64encode(svg.replace("<path", f"{ground}<path", 1).encode()).decode()
-
-
-def _turn_on(request: HttpRequest, user: User, form: SetupForm) -> list[str]:
-    try:
-        with charges.paying("begin_mfa", request, user, form.cleaned_data):
-            services.confirm_identity(user, form.cleaned_data["password"])
-            return mfa.confirm(user, form.cleaned_data["code"])
-    except Refusal as refusal:
-        form.add_error(
-            None, refusal.faults[0].detail if isinstance(refusal, Invalid) else refusal.detail
-        )
-        return []

@@ -1,0 +1,88 @@
+"""What else may act in one's name: tokens, and apps."""
+
+from uuid import UUID
+
+from allauth.idp.oidc.models import Client
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts import personal_tokens
+from accounts.api.tokens import TokenRequest
+from accounts.models import Token
+from accounts.oauth import MEANINGS
+from accounts.tokens import SCOPES
+from kariba_site.oauth import clients, grants
+from kariba_site.oauth.api import NewApp, app_view
+from kariba_site.web.account.common import Form, checked, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, page, submitting
+
+
+class TokenForm(Form):
+    name = forms.CharField(label=_("What it is for"), max_length=60)
+    scopes = forms.MultipleChoiceField(
+        label=_("What it may do"),
+        choices=[(scope, MEANINGS[scope]) for scope in SCOPES],
+        initial=["read"],
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class AppForm(Form):
+    name = forms.CharField(label=_("The app's name"), max_length=60)
+    redirect_uris = forms.CharField(
+        label=_("Redirect addresses, one on each line"), widget=forms.Textarea({"rows": 2})
+    )
+    confidential = forms.BooleanField(
+        label=_("It runs on a server, and can keep a secret"), required=False
+    )
+
+    def clean_redirect_uris(self) -> list[str]:
+        return str(self.cleaned_data["redirect_uris"]).split()
+
+
+@page(FORM)
+def tokens(request: Request) -> HttpResponse:
+    form, secret = TokenForm(posted(request)), ""
+    if form.is_valid():
+        with submitting(request, "create_token", form):
+            wanted = checked(TokenRequest, form.cleaned_data)
+            secret, form = personal_tokens.create(request.user, **wanted).secret, TokenForm()
+    rows = _with_powers(personal_tokens.of(request.user))
+    return show(request, "tokens", form=form, secret=secret, tokens=rows)
+
+
+@page(POST)
+def revoke_token(request: Request, token_id: UUID) -> HttpResponse:
+    personal_tokens.revoke(request.user, token_id)
+    return done(request, gettext("The token no longer works."), "tokens")
+
+
+@page(FORM)
+def apps(request: Request) -> HttpResponse:
+    form, made, secret = AppForm(posted(request)), None, None
+    if form.is_valid():
+        with submitting(request, "create_app", form):
+            made, secret = clients.register(request.user, **checked(NewApp, form.cleaned_data))
+            form = AppForm()
+    own = map(app_view, Client.objects.filter(owner=request.user).order_by("created_at", "id"))
+    let_in = _with_powers(grants.of(request.user).order_by("-created_at", "id"))
+    return show(request, "apps", form=form, made=made, secret=secret, apps=list(own), grants=let_in)
+
+
+@page(POST)
+def delete_app(request: Request, app_id: str) -> HttpResponse:
+    clients.delete(request.user, app_id)
+    return done(request, gettext("The app is deleted."), "apps")
+
+
+@page(POST)
+def revoke_grant(request: Request, grant_id: UUID) -> HttpResponse:
+    grants.revoke(request.user, str(grant_id))
+    return done(request, gettext("The app is signed out."), "apps")
+
+
+def _with_powers(rows: QuerySet[Token]) -> list[tuple[Token, list[object]]]:
+    return [(row, [MEANINGS.get(scope, scope) for scope in row.scopes.split()]) for row in rows]

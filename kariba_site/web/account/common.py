@@ -1,0 +1,88 @@
+"""What the pages of settings share."""
+
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from accounts import mfa, passwords
+from accounts.api.shapes import Body, Json
+from accounts.models import User
+from kariba_site.problems import as_refusal
+from kariba_site.web.pages import Request
+
+
+class Section(NamedTuple):
+    route: str
+    title: object
+    about: object
+
+
+SECTIONS = (
+    Section("my_profile", _("Name and language"), _("What others call you, and your time zone")),
+    Section("notifications", _("Notifications"), _("What we tell you, where and when")),
+    Section("devices", _("Push"), _("A nudge on your phone or computer")),
+    Section("vacation", _("Vacation"), _("Stop your clocks while you are away")),
+    Section("address", _("Email address"), _("For news of your matches and a forgotten password")),
+    Section("password", _("Password"), _("Choose a new one")),
+    Section("second_factor", _("Second factor"), _("A code from your phone when you sign in")),
+    Section("blocks", _("Blocked players"), _("Those you would rather not meet")),
+    Section("webhooks", _("Webhooks"), _("News in Discord, Slack or your own program")),
+    Section("tokens", _("Tokens"), _("For your scripts and bots")),
+    Section("apps", _("Apps"), _("Those you have let in, and your own")),
+    Section("export", _("Your data"), _("Download it, or erase your account")),
+)
+
+
+class Form(forms.Form):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, label_suffix="", **options)
+
+
+class ProofForm(Form):
+    """Asks for the code only of those who have a second factor."""
+
+    password = forms.CharField(
+        label=_("Your password"),
+        max_length=passwords.MAX_LENGTH,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+    code = forms.CharField(
+        label=_("The code from your app, or a recovery code"),
+        max_length=64,
+        widget=forms.TextInput({"autocomplete": "one-time-code"}),
+    )
+
+    def __init__(self, user: User, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if not mfa.is_on(user):
+            del self.fields["code"]
+
+
+def posted(request: Request) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def checked(shape: type[Body], fields: Json) -> Json:
+    """By the API's own rules. A fault is raised as a refusal, which a form can show."""
+    try:
+        body = shape(data=fields)
+        body.is_valid(raise_exception=True)
+    except Exception as error:
+        raise as_refusal(error) or error from None
+    return dict(body.validated_data)
+
+
+def show(request: Request, template: str, section: str = "", **context: object) -> HttpResponse:
+    """`section` is the one to mark in the menu, if it is not named as the template is."""
+    frame = {"sections": SECTIONS, "section": section or template}
+    return render(request, f"web/account/{template}.html", frame | context)
+
+
+def done(request: Request, text: str, route: str, *args: object) -> HttpResponse:
+    messages.success(request, text)
+    return redirect(route, *args)

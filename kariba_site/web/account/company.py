@@ -1,0 +1,79 @@
+"""Keeping away: from all matches for a while, or from one player."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts.vacation import FULL_BANK
+from games.api.clocks import vacation_view
+from games.services import blocking, vacation
+from kariba_site.web.account.common import Form, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, page, submitting
+
+
+class VacationForm(Form):
+    first_day = forms.DateField(
+        label=_("First day away"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    )
+
+    def __init__(self, today: date, *args: Any) -> None:
+        super().__init__(*args, initial={"first_day": today})
+        self.earliest, self.latest = today, today + timedelta(days=364)
+        self.fields["first_day"].widget.attrs |= {"min": str(today), "max": str(self.latest)}
+
+    def clean_first_day(self) -> date:
+        day: date = self.cleaned_data["first_day"]
+        if not self.earliest <= day <= self.latest:
+            raise forms.ValidationError(gettext("Choose a day within the coming year."))
+        return day
+
+
+class BlockForm(Form):
+    username = forms.CharField(
+        label=_("The player's name"),
+        max_length=150,
+        widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "off"}),
+    )
+
+
+@page(FORM)
+def plan_vacation(request: Request) -> HttpResponse:
+    zone = ZoneInfo(request.user.time_zone)
+    form = VacationForm(timezone.localdate(timezone=zone), posted(request))
+    if form.is_valid():
+        with submitting(request, "start_vacation", form):
+            midnight = datetime.combine(form.cleaned_data["first_day"], time.min, zone)
+            vacation.start(request.user, midnight.astimezone(ZoneInfo("UTC")))
+            return done(request, gettext("Have a good rest!"), "vacation")
+    state = vacation_view(request.user)
+    days = timedelta(seconds=state["remaining_seconds"]).days
+    return show(request, "vacation", form=form, vacation=state, days=days, most=FULL_BANK.days)
+
+
+@page(POST)
+def end_vacation(request: Request) -> HttpResponse:
+    vacation.end(request.user)
+    return done(request, gettext("Your clocks run as usual."), "vacation")
+
+
+@page(FORM)
+def blocks(request: Request) -> HttpResponse:
+    form = BlockForm(posted(request))
+    if form.is_valid():
+        with submitting(request, "block_user", form):
+            blocking.block(request.user, form.cleaned_data["username"])
+            return done(request, gettext("The player is blocked."), "blocks")
+    rows = request.user.blocks.filter(blocked__is_active=True).select_related("blocked")
+    return show(request, "blocks", form=form, blocks=rows.order_by("-created_at"))
+
+
+@page(POST)
+def unblock(request: Request) -> HttpResponse:
+    blocking.unblock(request.user, request.POST.get("username", ""))
+    return done(request, gettext("The block is lifted."), "blocks")

@@ -1,0 +1,108 @@
+"""Who one is: name, language, zone, address and password."""
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpResponse
+from django.utils import translation
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts import addresses, passwords, services
+from accounts.api.email import verification_view
+from accounts.api.password import PasswordChange
+from kariba_site import profile
+from kariba_site.api.account import MeChanges, time_zones
+from kariba_site.web.account.common import Form, ProofForm, checked, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, page, paying, submitting
+
+
+def _languages() -> list[tuple[str, str]]:
+    about = (translation.get_language_info(code) for code, _name in settings.LANGUAGES)
+    return [(each["code"], each["name_local"].capitalize()) for each in about]
+
+
+def _zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(time_zones() - {"localtime"})]
+
+
+class ProfileForm(Form):
+    username = forms.CharField(
+        label=_("Name"),
+        help_text=_("A name that you give up is kept from others for 90 days."),
+        max_length=150,
+        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
+    )
+    language = forms.ChoiceField(label=_("Language"), choices=_languages)
+    time_zone = forms.ChoiceField(label=_("Time zone"), choices=_zones)
+
+
+class AddressForm(ProofForm):
+    email = forms.EmailField(
+        label=_("Email address"),
+        help_text=_("Other players never see it. Leave it empty to remove it."),
+        max_length=254,
+        required=False,
+        widget=forms.EmailInput({"autocomplete": "email"}),
+    )
+    field_order = ["email"]
+
+
+class PasswordForm(ProofForm):
+    new_password = forms.CharField(
+        label=_("New password"),
+        max_length=passwords.MAX_LENGTH,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    field_order = ["password", "new_password"]
+
+
+@page()
+def overview(request: Request) -> HttpResponse:
+    return show(request, "overview")
+
+
+@page(FORM)
+def my_profile(request: Request) -> HttpResponse:
+    user = request.user
+    now = {"username": user.username, "time_zone": user.time_zone}
+    language = user.language or translation.get_language()
+    form = ProfileForm(posted(request), initial={**now, "language": language})
+    if form.is_valid():
+        changes = {name: new for name, new in form.cleaned_data.items() if new != now.get(name)}
+        with submitting(request, "change_me", form):
+            profile.change(user, checked(MeChanges, changes))
+            with translation.override(user.language):
+                return done(request, gettext("Saved."), "my_profile")
+        user.refresh_from_db()  # it still bears the name that was refused
+    return show(request, "my_profile", form=form)
+
+
+@page(FORM)
+def address(request: Request) -> HttpResponse:
+    user = request.user
+    form = AddressForm(user, posted(request), initial={"email": user.email})
+    if form.is_valid():
+        with submitting(request, "change_me", form):
+            profile.change(user, checked(MeChanges, form.cleaned_data))
+            return done(request, gettext("Saved."), "address")
+    return show(request, "address", form=form, verification=verification_view(user))
+
+
+@page(POST)
+def resend(request: Request) -> HttpResponse:
+    with paying(request, "resend_verification"):
+        addresses.resend(request.user)
+    return done(request, gettext("The mail is on its way."), "address")
+
+
+@page(FORM)
+def password(request: Request) -> HttpResponse:
+    form = PasswordForm(request.user, posted(request))
+    if form.is_valid():
+        with submitting(request, "change_password", form):
+            services.change_password(request.user, **checked(PasswordChange, form.cleaned_data))
+            update_session_auth_hash(request, request.user)
+            return done(request, gettext("Your password is changed."), "settings")
+    return show(request, "password", form=form)

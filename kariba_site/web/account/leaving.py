@@ -1,0 +1,41 @@
+"""Taking one's data away, and having it erased. Both stay open to a suspended player."""
+
+from django import forms
+from django.contrib import auth
+from django.http import HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts import services
+from accounts.api.codec import to_json
+from kariba_site import erasure
+from kariba_site.export import everything_about
+from kariba_site.web.account.common import ProofForm, done, posted, show
+from kariba_site.web.pages import FORM, Request, page, paying, submitting
+
+
+class ErasureForm(ProofForm):
+    sure = forms.BooleanField(label=_("I understand that this cannot be undone"))
+
+
+@page(FORM)
+def export(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return show(request, "export")
+    with paying(request, "export_me"):
+        everything = to_json(everything_about(request.user))
+    headers = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}
+    return HttpResponse(everything, "application/json", headers=headers)
+
+
+@page(FORM)
+def erase(request: Request) -> HttpResponse:
+    form = ErasureForm(request.user, posted(request))
+    if form.is_valid():
+        with submitting(request, "erase_me", form):
+            proof = form.cleaned_data
+            services.confirm_identity(request.user, proof["password"], proof.get("code"))
+            erasure.erase(request.user)
+            auth.logout(request)
+            return done(request, gettext("Your account is erased. Thank you for playing."), "/")
+    return show(request, "erase", "export", form=form)

@@ -1,0 +1,136 @@
+"""What one is told, where and when, and the devices that get pushes."""
+
+from datetime import time
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django import forms
+from django.db import transaction
+from django.http import HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from accounts import preferences
+from accounts.api.codec import from_json
+from accounts.api.shapes import Json
+from accounts.models import User
+from games.notifications import outbox, subscriptions, vapid
+from games.notifications.api.preferences import PreferenceChanges
+from games.notifications.api.push import NewPushSubscription
+from kariba_site.web.account.common import Form, checked, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, page, paying, submitting
+
+TYPE_NAMES = {
+    "your_turn": _("It is my turn"),
+    "deadline_near": _("My time is running out"),
+    "invited": _("I am invited to a match"),
+    "match_started": _("A match starts"),
+    "stand_in_moved": _("A stand-in moves for me"),
+    "timed_out": _("My time has run out"),
+    "match_finished": _("A match ends"),
+    "webhook_disabled": _("A webhook is switched off"),
+    "sanctioned": _("A moderator sanctions me"),
+    "sanction_lifted": _("A sanction is lifted"),
+    "report_closed": _("My report is dealt with"),
+    "appeal_closed": _("My appeal is answered"),
+}
+CHANNEL_NAMES = {"email": _("Email"), "push": _("Push"), "webhook": _("Webhook")}
+# A subscription tells nothing of its device but whose push service it uses.
+BROWSERS = {
+    "googleapis.com": "Chrome",
+    "mozilla.com": "Firefox",
+    "apple.com": "Safari",
+    "windows.com": "Edge",
+}
+
+
+def _time_field(label: Any) -> forms.TimeField:
+    widget = forms.TimeInput({"type": "time"}, "%H:%M")
+    return forms.TimeField(label=label, required=False, widget=widget)
+
+
+class PreferencesForm(Form):
+    quiet = forms.BooleanField(label=_("Keep quiet hours"), required=False)
+    start = _time_field(_("From"))
+    end = _time_field(_("Until"))
+    digest = forms.BooleanField(label=_("Gather my mail into one a day"), required=False)
+    at = _time_field(_("Send it at"))
+
+    def __init__(self, user: User, *args: Any) -> None:
+        self.stored = preferences.of(user)
+        quiet, digest = self.stored["quiet_hours"], self.stored["digest"]
+        times = {"start": "22:00", "end": "08:00", "at": "18:00"} | (quiet or {}) | (digest or {})
+        super().__init__(*args, initial={"quiet": bool(quiet), "digest": bool(digest), **times})
+        for kind, channels in self.stored["channels"].items():
+            for channel, wanted in channels.items():
+                named = {"aria-labelledby": f"type-{kind} channel-{channel}"}
+                self.fields[f"{kind}.{channel}"] = forms.BooleanField(
+                    required=False, initial=wanted, widget=forms.CheckboxInput(named)
+                )
+
+    def rows(self) -> list[tuple[str, object, list[forms.BoundField]]]:
+        return [
+            (kind, TYPE_NAMES[kind], [self[f"{kind}.{channel}"] for channel in CHANNEL_NAMES])
+            for kind in preferences.TYPES
+        ]
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        for switch, name in (("quiet", "start"), ("quiet", "end"), ("digest", "at")):
+            if given[switch] and not given.get(name) and name not in self.errors:
+                self.add_error(name, gettext("Choose a time."))
+        if given["quiet"] and given.get("end") and given["end"] == given.get("start"):
+            self.add_error("end", gettext("The start and the end must differ."))
+
+    def changes(self) -> Json:
+        return {
+            "channels": {kind: self._switched(kind) for kind in preferences.TYPES},
+            "quiet_hours": self._times("start", "end") if self.cleaned_data["quiet"] else None,
+            "digest": self._times("at") if self.cleaned_data["digest"] else None,
+        }
+
+    def _switched(self, kind: str) -> Json:
+        """Only those, so that the rest go on following the defaults."""
+        ticked = {channel: self.cleaned_data[f"{kind}.{channel}"] for channel in CHANNEL_NAMES}
+        return dict(ticked.items() - self.stored["channels"][kind].items())
+
+    def _times(self, *names: str) -> Json:
+        return {name: time.strftime(self.cleaned_data[name], "%H:%M") for name in names}
+
+
+@page(FORM)
+def notifications(request: Request) -> HttpResponse:
+    form = PreferencesForm(request.user, posted(request))
+    if form.is_valid():
+        with submitting(request, "change_preferences", form), transaction.atomic():
+            preferences.change(request.user, checked(PreferenceChanges, form.changes()))
+            outbox.reschedule_reminders(request.user)
+            return done(request, gettext("Saved."), "notifications")
+    return show(request, "notifications", form=form, channels=CHANNEL_NAMES)
+
+
+@page()
+def devices(request: Request) -> HttpResponse:
+    rows = request.user.push_subscriptions.order_by("-created_at", "id")
+    named = [(row, _browser_of(row.endpoint)) for row in rows]
+    return show(request, "devices", devices=named, key=vapid.public_key())
+
+
+@page(POST)
+def add_device(request: Request) -> HttpResponse:
+    sent = checked(NewPushSubscription, from_json(request.POST.get("subscription", "").encode()))
+    with paying(request, "create_push_subscription"):
+        subscriptions.subscribe(request.user, sent["endpoint"], **sent["keys"])
+    return done(request, gettext("This device now gets pushes."), "devices")
+
+
+@page(POST)
+def remove_device(request: Request, device_id: UUID) -> HttpResponse:
+    subscriptions.unsubscribe(request.user, device_id)
+    return done(request, gettext("That device gets no more pushes."), "devices")
+
+
+def _browser_of(endpoint: str) -> str:
+    host = urlsplit(endpoint).hostname or ""
+    return BROWSERS.get(".".join(host.split(".")[-2:]), host)

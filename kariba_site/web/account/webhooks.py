@@ -1,0 +1,72 @@
+"""One's webhooks, and how their deliveries went."""
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from games.notifications import webhooks
+from games.notifications.api.webhooks import NewWebhook
+from games.notifications.models import Webhook
+from kariba_site.web.account.common import Form, checked, done, posted, show
+from kariba_site.web.account.notifications import TYPE_NAMES
+from kariba_site.web.pages import FORM, POST, Request, page, paying, submitting
+
+DELIVERIES_SHOWN = 30
+FORMATS = {"discord": "Discord", "slack": "Slack", "standard": _("My own program (signed JSON)")}
+
+
+class WebhookForm(Form):
+    url = forms.CharField(
+        label=_("The webhook's address"),
+        max_length=2000,
+        widget=forms.URLInput({"placeholder": "https://", "autocomplete": "off"}),
+    )
+    format = forms.ChoiceField(label=_("It leads to"), choices=list(FORMATS.items()))
+
+
+@page(FORM)
+def listing(request: Request) -> HttpResponse:
+    form = WebhookForm(posted(request))
+    if form.is_valid():
+        with submitting(request, "create_webhook", form):
+            new = checked(NewWebhook, form.cleaned_data)
+            made = webhooks.create(request.user, new["url"], new["format"])
+            return _show_one(request, made, secret=made.secret)
+    rows = request.user.webhooks.order_by("created_at", "id")
+    return show(request, "webhooks", form=form, webhooks=rows)
+
+
+@page()
+def one(request: Request, webhook_id: UUID) -> HttpResponse:
+    return _show_one(request, webhooks.find(request.user, webhook_id))
+
+
+@page(POST)
+def send_test(request: Request, webhook_id: UUID) -> HttpResponse:
+    with paying(request, "test_webhook"):
+        webhooks.send_test(request.user, webhook_id)
+    return done(request, gettext("A test is on its way."), "webhook", webhook_id)
+
+
+@page(POST)
+def switch(request: Request, webhook_id: UUID) -> HttpResponse:
+    with paying(request, "change_webhook"):
+        webhooks.set_active(request.user, webhook_id, active=request.POST.get("active") == "on")
+    return done(request, gettext("Saved."), "webhook", webhook_id)
+
+
+@page(POST)
+def delete(request: Request, webhook_id: UUID) -> HttpResponse:
+    webhooks.delete(request.user, webhook_id)
+    return done(request, gettext("The webhook is deleted."), "webhooks")
+
+
+def _show_one(request: Request, webhook: Webhook, secret: str = "") -> HttpResponse:
+    newest = webhook.deliveries.select_related("notification").order_by("-created_at", "id")
+    names = {**TYPE_NAMES, "test": _("A test")}
+    rows = [(each, names.get(each.notification.type)) for each in newest[:DELIVERIES_SHOWN]]
+    shown = {"webhook": webhook, "format": FORMATS[webhook.format], "deliveries": rows}
+    return show(request, "webhook", "webhooks", secret=secret, **shown)
