@@ -1,8 +1,9 @@
 """What every page shares. A view parses, calls the service that the API calls, and renders."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -68,10 +70,21 @@ def paying(
 
 @contextmanager
 def submitting(request: HttpRequest, operation: str, form: forms.Form) -> Iterator[None]:
-    """As `paying`, but a refusal goes onto the form, so that nothing typed is lost."""
-    try:
-        with paying(request, operation, form.cleaned_data):
+    """As `paying`, but a refusal goes onto the form, so that nothing typed is lost.
+
+    A limit that is reached already is raised: a `with` cannot skip its block.
+    """
+    with ExitStack() as unpaid:
+        unpaid.enter_context(paying(request, operation, form.cleaned_data))
+        with faults_on(form), unpaid.pop_all():
             yield
+
+
+@contextmanager
+def faults_on(form: forms.Form) -> Iterator[None]:
+    """Put before `paying` in one `with`, it catches a reached limit too."""
+    try:
+        yield
     except Invalid as error:
         for fault in error.faults:
             form.add_error(fault.field if fault.field in form.fields else None, fault.detail)
@@ -88,7 +101,15 @@ def back(request: HttpRequest, default: str = "/") -> HttpResponse:
 
 
 def error_page(request: HttpRequest, status: int, text: str) -> HttpResponse:
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return bare_error_page(status, text)
     return render(request, "web/error.html", {"status": status, "text": text}, status=status)
+
+
+def bare_error_page(status: int, text: str) -> HttpResponse:
+    """Knows no user and asks nothing of the database, which may be what failed."""
+    html = render_to_string("web/error.html", {"status": status, "text": text})
+    return HttpResponse(html, status=status)
 
 
 def in_words(refusal: Refusal) -> str:

@@ -17,7 +17,7 @@ from games.engine.settings import Settings
 from games.services import lobby, pairing
 from kariba_site.problems import as_refusal
 from kariba_site.web.home.forms import NewMatchForm, usual_turn
-from kariba_site.web.pages import FORM, Request, page, submitting
+from kariba_site.web.pages import FORM, Request, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
 
 FIRST_MATCH = "/first-match"
@@ -29,7 +29,7 @@ def new_match(request: Request) -> HttpResponse:
     finding = request.POST.get("against") == "anyone"
     operation, make = ("find_match", _find) if finding else ("create_match", _create)
     if form.is_valid():
-        with submitting(request, operation, form):
+        with faults_on(form), paying(request, operation):
             return to_table(once(request, lambda: make(request.user, form)))
     return render(request, "web/home/new_match.html", {"form": form, "key": new_key()})
 

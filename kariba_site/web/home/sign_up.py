@@ -16,7 +16,7 @@ from accounts.models import User
 from kariba_site import joining
 from kariba_site.api.account import MeChanges
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
-from kariba_site.web.pages import FORM, page, paying, submitting
+from kariba_site.web.pages import FORM, faults_on, page, paying
 from kariba_site.web.room.joining import after_sign_in, code_in
 from kariba_site.web.sign_in import begin_session, next_url
 
@@ -71,7 +71,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 def _admit(request: HttpRequest, form: SignUpForm, link_code: str) -> User | None:
     form.cleaned_data.setdefault("code", link_code)
-    with submitting(request, "register", form):
+    with faults_on(form), paying(request, "register", form.cleaned_data):
         user = joining.register(**form.cleaned_data)
         zone = MeChanges(data={"time_zone": request.POST.get("time_zone", "")})
         known = zone.validated_data if zone.is_valid() else {}
@@ -100,6 +100,6 @@ def _first_stop(request: HttpRequest, user: User, onward: str) -> str:
 def forgotten(request: HttpRequest) -> HttpResponse:
     form = ForgottenForm(request.POST if request.method == "POST" else None, label_suffix="")
     if form.is_valid():
-        with submitting(request, "request_password_reset", form):
+        with faults_on(form), paying(request, "request_password_reset", form.cleaned_data):
             services.request_password_reset(form.cleaned_data["email"])
     return render(request, "web/home/forgotten.html", {"form": form, "sent": form.is_valid()})
