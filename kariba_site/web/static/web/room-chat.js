@@ -69,6 +69,15 @@ function sent(said) {
   refresh();
 }
 
+// The page is loaded anew when the match starts, or a button is pressed.
+function keepDraft(box, name) {
+  box.value ||= sessionStorage.getItem(name) ?? "";
+  addEventListener("pagehide", () => {
+    if (box.value && !sending) sessionStorage.setItem(name, box.value);
+    else sessionStorage.removeItem(name);
+  });
+}
+
 readForm.hidden = true;
 form?.addEventListener("submit", send);
 form?.elements.text.addEventListener("keydown", (event) => {
@@ -81,3 +90,4 @@ new IntersectionObserver((entries) => {
   inSight = entries.at(-1).intersectionRatio >= 0.8;
   markRead();
 }, { threshold: 0.8 }).observe(log);
+if (form) keepDraft(form.elements.text, `draft ${chat.dataset.reader} ${form.action}`);

@@ -1,0 +1,136 @@
+"""The chat, a match's actions, and reports."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from accounts.restrictions import FOR_GOOD
+from kariba_site.moderation.models import Report
+from kariba_site.web.room import parts, reporting
+from tests.support.api import start
+from tests.support.chat import heard, say, unread
+
+SCRIPT = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def match(ana, bobo):
+    return start(ana, bobo, visibility="public")
+
+
+@pytest.fixture
+def url(match):
+    return f"/matches/{match['id']}"
+
+
+def test_a_double_tap_says_it_once_but_other_words_get_through(browse, ana, bobo, match, url):
+    client = browse(ana)
+    for text in ("hello", "hello", "again"):
+        assert client.post(f"{url}/chat", {"text": text, "key": "k"}).url == f"{url}#chat"
+    assert heard(bobo, match) == ["hello", "again"]
+
+
+def test_a_message_stays_text_and_among_the_players(browse, ana, bobo, stranger, match, url):
+    say(bobo, match, "<i>psst</i>")
+    assert "&lt;i&gt;psst" in browse(ana).get(url).text
+    watcher = browse(stranger)
+    assert "psst" not in watcher.get(url).text + watcher.get(f"{url}/chat", headers=SCRIPT).text
+    assert watcher.post(f"{url}/chat", {"text": "hi"}).status_code == 403
+
+
+def test_only_what_the_page_showed_is_marked_read(browse, ana, bobo, match, url):
+    say(bobo, match), say(bobo, match)
+    assert "2 unread messages" in browse(ana).get(url).text
+    browse(ana).post(f"{url}/chat/read", {"read": 1})
+    browse(ana).post(f"{url}/chat/read", {"read": "junk"})
+    assert unread(ana, match) == 1
+
+
+def test_earlier_messages_have_a_page_of_their_own(browse, ana, bobo, match, url):
+    for number in range(parts.RECENT_MESSAGES + 1):
+        say(bobo, match, f"[{number}]")
+    html = browse(ana).get(url).text
+    assert "[0]" not in html
+    assert "Earlier messages" in html
+    assert "[0]" in browse(ana).get(f"{url}/chat").text
+
+
+def test_a_refused_message_stays_in_its_box(browse, ana, bobo, match, url):
+    answer = browse(ana).post(f"{url}/chat", {"text": "x" * 1001})
+    assert answer.status_code == 400
+    assert f">{'x' * 1001}</textarea>" in answer.text
+    assert "1000 characters" in answer.text
+    assert heard(bobo, match) == []
+
+
+def test_a_muted_player_is_told_why(browse, ana, url):
+    ana.user.muted_until, ana.user.muted_reason = FOR_GOOD, "Too loud"
+    ana.user.save()
+    assert "Too loud" in browse(ana).get(url).text
+    answer = browse(ana).post(f"{url}/chat", {"text": "hi"}, headers=SCRIPT)
+    assert (answer.status_code, answer.text) == (403, "You may not chat for now: Too loud")
+
+
+def test_resigning_asks_first(browse, ana, match, url):
+    assert "Resign this match?" in browse(ana).get(f"{url}/resign").text
+    assert ana.view(match)["status"] == "active"
+    browse(ana).post(f"{url}/resign")
+    assert ana.view(match)["winners"] == [1]
+
+
+def test_a_double_tap_gives_more_time_once(browse, bobo, match, url):
+    for _tap in range(2):
+        browse(bobo).post(f"{url}/more-time", {"turn": match["turn"], "key": "k"})
+    before, after = (datetime.fromisoformat(each["deadline"]) for each in (match, bobo.view(match)))
+    assert after - before == timedelta(seconds=match["settings"]["turn_seconds"])
+
+
+def test_an_offer_to_abort_is_shown_withdrawn_and_agreed_to(browse, ana, bobo, match, url):
+    browse(ana).post(f"{url}/abort")
+    assert "Agree to call it off" in browse(bobo).get(f"{url}/actions").text
+    browse(ana).post(f"{url}/abort/withdraw")
+    browse(bobo).post(f"{url}/abort")
+    assert ana.view(match)["status"] == "active"
+    browse(ana).post(f"{url}/abort")
+    assert ana.view(match)["status"] == "aborted"
+
+
+def test_both_who_ask_for_a_rematch_meet_at_one_table(browse, ana, bobo, match, url):
+    browse(ana).post(f"{url}/resign")
+    tables = {browse(each).post(f"{url}/rematch").url for each in (ana, ana, bobo)}
+    again = {"id": ana.view(match)["rematch_id"]}
+    assert tables == {f"/matches/{again['id']}"}
+    assert ana.view(again)["status"] == "active"
+
+
+def test_blocking_asks_first_and_hides_their_chat(browse, ana, bobo, match, url):
+    say(bobo, match, "boo")
+    assert browse(ana).get(f"{url}/block/{bobo.user.id}").status_code == 200
+    assert heard(ana, match) == ["boo"]
+    browse(ana).post(f"{url}/block/{bobo.user.id}")
+    assert heard(ana, match) == []
+
+
+def test_a_message_is_quoted_and_reported_once(browse, ana, bobo, stranger, match, url):
+    said = say(bobo, match, "rude words")
+    about = {"username": bobo.user.username, "match": match["id"], "message": said["id"]}
+    assert "rude words" in browse(ana).get("/report", about).text
+    assert "rude words" not in browse(stranger).get("/report", about).text
+    for _tap in range(2):
+        assert browse(ana).post("/report", about | {"reason": "abuse", "key": "k"}).url == url
+    assert Report.objects.get().copy["message"]["text"] == "rude words"
+
+
+@pytest.mark.parametrize(
+    "fault", [{"username": "nobody"}, {"match": "x"}, {"reason": ""}, {"username": "a\x01b"}]
+)
+def test_a_refused_report_keeps_what_was_written(browse, ana, bobo, fault):
+    form = {"username": bobo.user.username, "reason": "spam", "text": "my story"}
+    html = browse(ana).post("/report", form | fault).text
+    assert "my story" in html
+    assert "errorlist" in html
+    assert not Report.objects.exists()
+
+
+def test_every_reason_to_report_has_words():
+    assert list(reporting.REASONS) == Report.Reason.values
