@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from kariba_site.web.guide import policies, rules
+
+urlpatterns = [
+    path("rules", rules.rules, name="rules"),
+    path("terms", policies.terms, name="terms"),
+    path("privacy", policies.privacy, name="privacy"),
+]
