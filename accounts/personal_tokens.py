@@ -32,7 +32,7 @@ def create(
 def of(user: User) -> QuerySet[Token]:
     """Those from logging in too, so that a lost device can be signed out."""
     live = user.tokens.filter(app=None, used_at__gt=timezone.now() - tokens.LIFETIME)
-    return live.order_by("-created_at", "id")
+    return live.exclude(digest__startswith=tokens.OF_SESSION).order_by("-created_at", "id")
 
 
 @transaction.atomic

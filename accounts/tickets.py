@@ -2,13 +2,15 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.core import signing
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import tokens
 from accounts.errors import Refusal
-from accounts.models import Token
+from accounts.models import Token, User
 
 LIFETIME = timedelta(seconds=60)
 SALT = "kariba.ticket"
@@ -38,3 +40,28 @@ def streaming_tokens() -> QuerySet[Token]:
 def valid_tokens() -> QuerySet[Token]:
     """Those that `tokens.use` would accept now."""
     return Token.objects.filter(user__is_active=True, used_at__gt=timezone.now() - tokens.LIFETIME)
+
+
+def token_of_session(user: User, session_key: str) -> Token:
+    """What a browser's tickets stand for. It has no secret, so it opens nothing but streams."""
+    digest = _session_digest(session_key)
+    lapsed = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
+    if token := user.tokens.filter(digest=digest, created_at__gt=lapsed).first():
+        return token
+    with transaction.atomic():  # under the user's lock, so none slips past a change of password
+        unchanged = User.objects.filter(pk=user.pk, password=user.password)
+        if not unchanged.select_for_update(no_key=True).first():
+            raise Refusal("not_authenticated", "This session has ended.")
+        user.tokens.filter(digest__startswith=tokens.OF_SESSION, created_at__lte=lapsed).delete()
+        return user.tokens.get_or_create(digest=digest, defaults={"scopes": "read"})[0]
+
+
+def end_session(session_key: str) -> None:
+    """Its streams close with it."""
+    if token := Token.objects.filter(digest=_session_digest(session_key)).first():
+        with transaction.atomic():
+            token.delete()
+
+
+def _session_digest(session_key: str) -> str:
+    return (tokens.OF_SESSION + tokens.digest_of(session_key))[:64]

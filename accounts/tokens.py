@@ -16,6 +16,7 @@ Scope = Literal["read", "play", "chat", "account"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 PREFIX = "kariba_"
+OF_SESSION = "session:"  # starts a digest that no secret has: see `accounts.tickets`
 LIFETIME = timedelta(days=180)
 RECENT = timedelta(minutes=5)
 USE_NOTED_EVERY = timedelta(hours=1)  # so that reading is seldom a write

@@ -181,3 +181,7 @@ def _person(seat: Seat) -> Json:
     user = seat.user
     away = user is not None and vacation.is_away(user, timezone.now())
     return {"user_id": seat.user_id, "username": user and user.username, "on_vacation": away}
+
+
+def turns_waiting(user: User) -> int:
+    return my_matches(user, "active", True).count()

@@ -8,7 +8,6 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse
-from django.views import defaults
 from rest_framework import exceptions
 
 from accounts import errors
@@ -77,24 +76,18 @@ def _faults(detail: Any, path: tuple[str, ...] = ()) -> Iterator[errors.Fault]:
         yield errors.Fault(".".join(path) if path else "body", detail.code, str(detail))
 
 
-def _is_api(request: HttpRequest) -> bool:
+def is_api(request: HttpRequest) -> bool:
     return f"{request.path}/".startswith("/api/")
 
 
-def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if not _is_api(request):
-        return defaults.bad_request(request, exception)
+def bad_request(exception: Exception) -> HttpResponse:
     unreadable = errors.invalid("request", "malformed", "The request cannot be read.")
     return problem(as_refusal(exception) or unreadable)
 
 
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if not _is_api(request):
-        return defaults.page_not_found(request, exception)
+def not_found() -> HttpResponse:
     return problem(Refusal("not_found", "Nothing is at this address. See /api/v1/docs."))
 
 
-def server_error(request: HttpRequest) -> HttpResponse:
-    if not _is_api(request):
-        return defaults.server_error(request)
+def server_error() -> HttpResponse:
     return problem(Refusal("server_error", "We made a mistake, and it has been logged."))

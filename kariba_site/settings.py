@@ -85,15 +85,16 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "kariba_site.web.shell.policy.guard_pages",
     "corsheaders.middleware.CorsMiddleware",
     "kariba_site.middleware.ignore_trailing_slash",
     "kariba_site.middleware.check_host",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "kariba_site.web.middleware.Sessions",
-    "kariba_site.web.middleware.Locale",
     "kariba_site.web.middleware.Csrf",
     "kariba_site.web.middleware.Authentication",
+    "kariba_site.web.middleware.Locale",
     "kariba_site.web.limited.Limits",
     "kariba_site.web.middleware.Messages",
     "kariba_site.web.sanctions.Suspensions",
@@ -127,6 +128,7 @@ LOGIN_URL = "/login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
+CSRF_FAILURE_VIEW = "kariba_site.web.shell.errors.stale_form"
 CSRF_TRUSTED_ORIGINS = [BASE_URL] if BASE_URL else []  # a proxy may hide the scheme
 
 STATIC_URL = "/static/"

@@ -1,9 +1,10 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from kariba_site import health, problems
+from kariba_site import health
 from kariba_site.api import account, server
 from kariba_site.moderation.panel.site import site as panel
+from kariba_site.web.shell import errors
 
 api: list[URLPattern | URLResolver] = [
     path("", include("games.api.urls")),
@@ -31,6 +32,7 @@ urlpatterns = [
     path("readyz", health.readyz),
 ]
 
-handler400 = problems.bad_request
-handler404 = problems.not_found
-handler500 = problems.server_error
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

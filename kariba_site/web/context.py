@@ -4,6 +4,7 @@ from functools import cache
 
 from django.http import HttpRequest
 
+from accounts import restrictions
 from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
@@ -11,8 +12,16 @@ from kariba_site.moderation import operations
 
 
 def frame(request: HttpRequest) -> Json:
-    def my_turns() -> int:
-        user = getattr(request, "user", None)
-        return selectors.my_matches(user, "active", True).count() if isinstance(user, User) else 0
+    user = getattr(request, "user", None)
 
-    return {"my_turns": cache(my_turns), "site_notice": cache(operations.notice)}
+    def playing() -> bool:
+        return isinstance(user, User) and not restrictions.applies(user, "suspended")
+
+    def my_turns() -> int:
+        return selectors.turns_waiting(user) if isinstance(user, User) else 0
+
+    return {
+        "playing": playing,
+        "my_turns": cache(my_turns),
+        "site_notice": cache(operations.notice),
+    }

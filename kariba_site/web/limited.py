@@ -6,16 +6,18 @@ from django.http import HttpRequest, HttpResponse
 from accounts import charges
 from accounts.errors import Refusal
 from accounts.models import User
-from kariba_site.web.middleware import ForPages
+from kariba_site.web.middleware import PROBES, ForPages
+from kariba_site.web.pages import bare_error_page
 
 
 class Limits(ForPages):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        if not settings.RATE_LIMITS or request.path_info in ("/healthz", "/readyz"):
+        if not settings.RATE_LIMITS or request.path_info in PROBES:
             return None
         try:
             charges.count_request(request, request.user if isinstance(request.user, User) else None)
         except Refusal as refusal:
-            headers = {"Retry-After": refusal.extra["retry_after"]}
-            return HttpResponse(refusal.detail, "text/plain; charset=utf-8", 429, headers=headers)
+            response = bare_error_page(429, refusal.detail)
+            response["Retry-After"] = refusal.extra["retry_after"]
+            return response
         return None

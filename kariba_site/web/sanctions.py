@@ -17,7 +17,18 @@ from kariba_site.moderation import cases
 from kariba_site.moderation.appeals_api import MAX_APPEAL_LENGTH
 from kariba_site.web.middleware import ForPages
 
-OPEN_WHILE_SUSPENDED = ("sanctions", "appeal", "login", "logout", "export", "erase")
+OPEN_WHILE_SUSPENDED = (
+    "language",
+    "manifest",
+    "service_worker",
+    "offline",
+    "sanctions",
+    "appeal",
+    "login",
+    "logout",
+    "export",
+    "erase",
+)
 
 
 class AppealForm(forms.Form):

@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from accounts.api.codec import to_json
+from games import selectors
 from games.notifications import vapid
 from games.notifications.models import Delivery, PushSubscription
 from games.notifications.transports import formats, guarded_http
@@ -16,7 +17,8 @@ BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 def send(delivery: Delivery, message: Message) -> None:
     subscription = delivery.subscription
     assert subscription is not None
-    body = _encrypted(subscription, to_json(formats.push(message)))
+    waiting = selectors.turns_waiting(subscription.user)
+    body = _encrypted(subscription, to_json(formats.push(message) | {"waiting": waiting}))
     answer = guarded_http.post(subscription.endpoint, body, _headers(subscription, message))
     if answer.status_code in GONE:
         PushSubscription.objects.filter(pk=subscription.pk).delete()

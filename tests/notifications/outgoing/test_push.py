@@ -32,6 +32,7 @@ def test_a_push_decrypts_with_the_browsers_key_and_is_signed_with_the_servers(an
     [request] = service.requests
     push = browser.read(request)
     assert (push["type"], push["match"]) == ("your_turn", match["id"])
+    assert push["waiting"] == 1
     assert "ana" in push["title"] + push["body"]
     token, key = request.headers["authorization"].removeprefix("vapid t=").split(", k=")
     assert key == ok(ana.get("/server"))["vapid_public_key"]

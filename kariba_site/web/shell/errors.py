@@ -1,0 +1,48 @@
+"""Django's last resorts: a page for a person, and a problem document under /api/."""
+
+import sys
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from kariba_site import problems
+from kariba_site.web.pages import bare_error_page, error_page, in_words
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if problems.is_api(request):
+        return problems.bad_request(exception)
+    if isinstance(exception, RequestDataTooBig):
+        return bare_error_page(400, _("That is too much to send at once. Go back and shorten it."))
+    return bare_error_page(400, _("The server cannot read this request. Check the address."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(request, 403, _("You may not open this page."))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    text = _(
+        "Nothing was changed: the form was too old, or cookies are blocked. "
+        "Go back, reload the page and try again."
+    )
+    response = error_page(request, 403, text)
+    if "HX-Request" in request.headers:  # htmx shows no error page; a reload brings a new token
+        response["HX-Refresh"] = "true"
+    return response
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if problems.is_api(request):
+        return problems.not_found()
+    return error_page(request, 404, _("There is nothing here, or it is not yours to see."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if problems.is_api(request):
+        return problems.server_error()
+    refusal = problems.as_refusal(error) if (error := sys.exception()) else None
+    if refusal and refusal.code == "unavailable":
+        return bare_error_page(503, in_words(refusal))
+    return bare_error_page(500, _("We made a mistake, and it has been logged. Try again."))

@@ -1,0 +1,58 @@
+"""What makes the site an app on a phone."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from kariba_site import __version__
+from kariba_site.web.pages import page
+
+GROUND = "#fbf1dc"
+OFFLINE_FILES = (
+    *("web/base.css", "web/live.js", "web/icon.svg", "web/animals.svg"),
+    "django_htmx/htmx-2.min.js",
+)
+
+
+@page(public=True)
+def manifest(request: HttpRequest) -> HttpResponse:
+    icons = [
+        {
+            "src": static(f"web/icon-{size}.png"),
+            "sizes": f"{size}x{size}",
+            "type": "image/png",
+            "purpose": purpose,
+        }
+        for size in (192, 512)
+        for purpose in ("any", "maskable")
+    ]
+    app = {
+        "id": "/",
+        "name": "Kariba",
+        "description": _("Play Kariba with family and friends, a turn at a time."),
+        "lang": translation.get_language(),
+        "start_url": "/",
+        "display": "standalone",
+        "background_color": GROUND,
+        "theme_color": GROUND,
+        "icons": icons,
+    }
+    return JsonResponse(app, content_type="application/manifest+json")
+
+
+@page(public=True)
+def service_worker(request: HttpRequest) -> HttpResponse:
+    """At the root, since a worker serves only the addresses below its own."""
+    facts = {"version": __version__, "language": translation.get_language(), "files": OFFLINE_FILES}
+    return HttpResponse(render_to_string("web/shell/sw.js", facts), "text/javascript")
+
+
+@page(public=True)
+def offline(request: HttpRequest) -> HttpResponse:
+    """The same for everyone who speaks its language, so a device may keep it."""
+    if (language := request.GET.get("language", "")) in dict(settings.LANGUAGES):
+        translation.activate(language)
+    return HttpResponse(render_to_string("web/shell/offline.html"))

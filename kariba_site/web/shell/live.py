@@ -1,0 +1,18 @@
+"""What live.js asks for."""
+
+from django.http import HttpResponse, JsonResponse
+
+from accounts import tickets
+from games import selectors
+from kariba_site.web.pages import POST, Request, page
+
+
+@page(POST)
+def ticket(request: Request) -> HttpResponse:
+    token = tickets.token_of_session(request.user, request.session.session_key or "")
+    return JsonResponse({"ticket": tickets.issue(token)})
+
+
+@page()
+def turns(request: Request) -> HttpResponse:
+    return JsonResponse({"waiting": selectors.turns_waiting(request.user)})

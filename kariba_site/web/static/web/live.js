@@ -1,0 +1,143 @@
+// Keeps a tab up to date: fires `kariba:changed` on <body>, and counts the turns that wait.
+const { body } = document;
+const SETTLE_MS = 60; // events come in bursts
+const RECOUNT_MS = 60_000; // a hidden tab has no stream, and a table's tells of one match only
+const LONGEST_WAIT_MS = 30_000;
+
+let source, opening, retry, settling;
+let failures = 0;
+let place = body.dataset.stream?.includes("/me/") ? body.dataset.renderedAt : null;
+
+const counter = () => document.getElementById("my-turns");
+
+function changed() {
+  clearTimeout(settling);
+  settling = setTimeout(() => {
+    body.dispatchEvent(new CustomEvent("kariba:changed"));
+    recount();
+  }, SETTLE_MS);
+}
+
+async function ask(path, options = {}) {
+  // From the cookie, since signing in from another tab replaces the token.
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
+  const headers = { "HX-Request": "true", "X-CSRFToken": token };
+  const answer = await fetch(path, { headers, ...options });
+  if (answer.headers.has("HX-Refresh")) location.reload(); // signed out: show no hand any longer
+  if (answer.status !== 200) throw new Error(`${path} answered ${answer.status}`);
+  return answer.json();
+}
+
+async function open({ catchUp }) {
+  close();
+  if (!body.dataset.stream || !counter() || document.hidden || !navigator.onLine) return;
+  const { signal } = (opening = new AbortController());
+  try {
+    const { ticket } = await ask("/ticket", { method: "POST", signal });
+    if (!signal.aborted) listen(ticket, catchUp);
+  } catch {
+    if (!signal.aborted) tryAgain();
+  }
+}
+
+function listen(ticket, catchUp) {
+  const url = new URL(body.dataset.stream, location.href);
+  url.searchParams.set("ticket", ticket);
+  if (place) url.searchParams.set("after", place);
+  source = new EventSource(url);
+  source.onopen = () => {
+    failures = 0;
+    body.dataset.live = "open";
+    if (catchUp) changed();
+  };
+  source.onmessage = (event) => {
+    place = event.lastEventId || place;
+    changed();
+  };
+  source.addEventListener("chat", changed);
+  source.onerror = tryAgain; // the browser's own retry would show a ticket that has lapsed
+}
+
+function close() {
+  clearTimeout(retry);
+  opening?.abort();
+  source?.close();
+  delete body.dataset.live;
+}
+
+function tryAgain() {
+  close();
+  const wait = Math.min(LONGEST_WAIT_MS, 1000 * 2 ** failures++) * (0.5 + Math.random() / 2);
+  retry = setTimeout(open, wait, { catchUp: true });
+}
+
+function wake() {
+  if (document.hidden) return close();
+  if (navigator.onLine) changed();
+  open({ catchUp: true });
+}
+
+async function recount() {
+  if (!counter() || !navigator.onLine) return;
+  const answer = await ask("/turns").catch(() => null);
+  if (!answer) return;
+  counter().dataset.count = answer.waiting;
+  counter().textContent = answer.waiting || "";
+  showCount();
+}
+
+function showCount() {
+  if (!counter()) return;
+  const count = Number(counter().dataset.count);
+  document.title = (count ? `(${count}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+  navigator.setAppBadge?.(count).catch(() => {});
+}
+
+function fillIn() {
+  for (const input of document.querySelectorAll("input[name=entropy]")) {
+    const bytes = crypto.getRandomValues(new Uint8Array(16));
+    input.value ||= Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  }
+  for (const input of document.querySelectorAll("input[type=hidden][name=time_zone]")) {
+    input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  }
+}
+
+// Whoever uses this device next must not be sent the last player's notices.
+async function signOut(event) {
+  event.preventDefault();
+  const forget = async () => {
+    navigator.clearAppBadge?.().catch(() => {});
+    const worker = await navigator.serviceWorker?.getRegistration();
+    await (await worker?.pushManager?.getSubscription())?.unsubscribe();
+  };
+  close();
+  await Promise.race([forget().catch(() => {}), new Promise((done) => setTimeout(done, 1500))]);
+  event.target.submit();
+}
+
+function closeMenu(event) {
+  const menu = document.querySelector(".menu[open]");
+  if (!menu || (event.key ? event.key !== "Escape" : menu.contains(event.target))) return;
+  menu.open = false;
+  if (event.key) menu.querySelector("summary").focus();
+}
+
+function dress() {
+  fillIn();
+  showCount();
+}
+
+document.addEventListener("visibilitychange", wake);
+document.addEventListener("htmx:afterSettle", dress);
+document.addEventListener("click", closeMenu);
+document.addEventListener("keydown", closeMenu);
+document.getElementById("sign-out")?.addEventListener("submit", signOut);
+addEventListener("online", () => (body.matches(".offline") ? location.reload() : wake()));
+addEventListener("offline", close);
+addEventListener("pagehide", close);
+addEventListener("pageshow", (event) => event.persisted && wake());
+setInterval(recount, RECOUNT_MS);
+navigator.serviceWorker?.register("/sw.js").catch(() => {});
+dress();
+open({ catchUp: false });
