@@ -100,8 +100,8 @@ class ServerEndpoint(Endpoint):
             "vapid_public_key": vapid.public_key(),
             "links": {
                 "docs": f"{settings.BASE_URL}/api/v1/docs",
-                "terms": settings.TERMS_URL or None,
-                "privacy": settings.PRIVACY_URL or None,
+                "terms": settings.TERMS_URL or f"{settings.BASE_URL}/terms",
+                "privacy": settings.PRIVACY_URL or f"{settings.BASE_URL}/privacy",
                 "contact": settings.CONTACT_URL or None,
             },
         }

@@ -19,7 +19,8 @@ def test_anyone_may_ask_what_the_server_offers(visitor, settings):
     ]
     assert facts["variants"] == ["standard", "open_play"]
     assert facts["limits"]["min_turn_seconds"] == 7
-    assert (facts["links"]["terms"], facts["links"]["privacy"]) == (settings.TERMS_URL, None)
+    assert facts["links"]["terms"] == settings.TERMS_URL
+    assert facts["links"]["privacy"] == "http://testserver/privacy"
 
 
 @pytest.mark.parametrize("accept", ["text/html", "application/json"])
