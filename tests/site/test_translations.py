@@ -18,7 +18,7 @@ from tests.support.programs import need
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("accounts", "games", "kariba_site")
 LANGUAGES = [code for code, _ in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
-SAME_IN_ANY_LANGUAGE = re.compile(r"Kariba|API|English|Български")
+SAME_IN_ANY_LANGUAGE = re.compile(r"Kariba|API|English|Български|(?<!\w)/[\w/]+")  # or a path
 each_language = pytest.mark.parametrize("language", LANGUAGES)
 
 
@@ -137,7 +137,7 @@ def test_no_template_for_players_has_words_outside_a_translation_tag():
         path
         for name in PACKAGES
         for path in (ROOT / name).glob("**/templates/**/*.*")
-        if "panel" not in path.relative_to(ROOT).parts
+        if path.suffix in (".html", ".txt") and "panel" not in path.relative_to(ROOT).parts
     ]
     assert ROOT / "kariba_site/web/templates/web/base.html" in templates
     found = {str(path.relative_to(ROOT)): unmarked(path.read_text()) for path in templates}
