@@ -4,7 +4,8 @@ from django.test.utils import CaptureQueriesContext
 
 from games.bots.levels import LEVELS
 from games.models import Match
-from tests.support.api import play_out, start
+from tests.support.api import ok, play_out, start
+from tests.support.chat import chat_of
 from tests.support.oauth import hidden_fields
 
 
@@ -157,3 +158,27 @@ def test_an_invitation_is_accepted_from_the_list(browse, ana, bobo):
     address = f"/matches/{match['id']}/join"
     assert f'action="{address}"' in client.get("/").text
     assert made(ana, client.post(address))["status"] == "active"
+
+
+def test_a_form_that_meets_its_limit_gets_words_and_no_server_error(browse, ana, lower):
+    lower(credentials=1)
+    client, fields = browse(ana), {"password": "wrong", "new_password": "mice-chase-elephants"}
+    answers = [client.post("/settings/password", fields) for _ in range(2)]
+    assert [answer.status_code for answer in answers] == [200, 302]
+    assert "Try again" in client.get("/").text
+
+
+def test_the_inbox_tells_of_a_matchs_turns_once(browse, ana, bobo):
+    for _ in range(2):
+        play_out(start(ana, bobo), ana, bobo)
+    assert browse(ana).get("/inbox").text.count("Your turn against") == 2
+
+
+def test_a_profile_shows_its_players_results_but_not_their_unread_chat(browse, ana, bobo):
+    match = start(ana, bobo, visibility="public")
+    ok(ana.post(chat_of(match), {"text": "Bye!"}), 201)
+    ok(bobo.post(f"/matches/{match['id']}/resign"))
+    assert "1 new message" in browse(bobo).get("/").text
+    page = browse(ana).get("/users/бобо").text
+    assert "Place 2" in page
+    assert "new message" not in page

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
@@ -78,11 +78,18 @@ def notices(request: Request) -> HttpResponse:
     if request.method == "POST":
         inbox.mark_read(request.user)
         return redirect("inbox")
-    found, reader = page_of(request, inbox.of(request.user)), copy(request.user)
+    found, reader = page_of(request, _news(request.user)), copy(request.user)
     reader.language = translation.get_language()  # it may be the browser's, not a chosen one
     rows = [_notice(each, reader) for each in found]
     context = {"rows": rows, "page": found, "unread": inbox.unread(request.user).count()}
     return render(request, "web/home/inbox.html", context)
+
+
+def _news(user: User) -> QuerySet[Notification]:
+    """Of the same news about one match, only the latest: each turn brings some."""
+    told = inbox.of(user)
+    later = told.filter(match=OuterRef("match"), type=OuterRef("type"), seq__gt=OuterRef("seq"))
+    return told.filter(~Exists(later))
 
 
 def _notice(notification: Notification, reader: User) -> Json:

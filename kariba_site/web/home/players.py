@@ -15,6 +15,7 @@ from kariba_site.web.pages import POST, Request, page
 from kariba_site.web.room.posts import new_key
 
 CHANGES_DRAWN = 100
+OWN_MARKS = {"seen_seq": None, "unread_messages": None}  # nobody else's business
 
 
 @page()
@@ -28,7 +29,7 @@ def profile(request: Request, username: str) -> HttpResponse:
         "mascot": player.id.int % 8 + 1,
         "changes": changes,
         "chart": changes and _chart(changes[::-1], shown["rating"]["value"]),
-        "rows": match_rows(matches, request.user),
+        "rows": [row | OWN_MARKS for row in match_rows(matches, player)],
         "page": matches,
         "key": new_key(),
         "blocked": request.user.blocks.filter(blocked=player).exists(),
