@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts import mfa, services
 from kariba_site.web.account.common import Form, ProofForm, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, page, submitting
+from kariba_site.web.pages import FORM, Request, faults_on, page, paying
 from kariba_site.web.sign_in import PASSED_SECOND_FACTOR
 
 
@@ -32,7 +32,7 @@ def second_factor(request: Request) -> HttpResponse:
         return _show_on(request, ProofForm(user))
     form = SetupForm(posted(request))
     if form.is_valid():
-        with submitting(request, "begin_mfa", form):
+        with faults_on(form), paying(request, "begin_mfa", form.cleaned_data):
             services.confirm_identity(user, form.cleaned_data["password"])
             codes = mfa.confirm(user, form.cleaned_data["code"])
             request.session[PASSED_SECOND_FACTOR] = True
@@ -41,13 +41,14 @@ def second_factor(request: Request) -> HttpResponse:
     return show(request, "second_factor", form=form, setup=setup, qr=_qr_code(setup.uri))
 
 
-@page(POST)
+@page(FORM)
 def change(request: Request) -> HttpResponse:
     user, off = request.user, "off" in request.POST
-    if not mfa.is_on(user):
+    if request.method != "POST" or not mfa.is_on(user):
         return redirect("second_factor")
     if (form := ProofForm(user, request.POST)).is_valid():
-        with submitting(request, "turn_off_mfa" if off else "replace_recovery_codes", form):
+        operation = "turn_off_mfa" if off else "replace_recovery_codes"
+        with faults_on(form), paying(request, operation, form.cleaned_data):
             services.confirm_identity(user, **form.cleaned_data)
             if not off:
                 return _show_codes(request, mfa.new_recovery_codes(user))

@@ -17,7 +17,7 @@ from accounts.tokens import SCOPES
 from kariba_site.oauth import clients, grants
 from kariba_site.oauth.api import NewApp, app_view
 from kariba_site.web.account.common import Form, checked, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, page, submitting
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
 
 
 class TokenForm(Form):
@@ -47,7 +47,7 @@ class AppForm(Form):
 def tokens(request: Request) -> HttpResponse:
     form, secret = TokenForm(posted(request)), ""
     if form.is_valid():
-        with submitting(request, "create_token", form):
+        with faults_on(form), paying(request, "create_token", form.cleaned_data):
             wanted = checked(TokenRequest, form.cleaned_data)
             secret, form = personal_tokens.create(request.user, **wanted).secret, TokenForm()
     rows = _with_powers(personal_tokens.of(request.user))
@@ -64,7 +64,7 @@ def revoke_token(request: Request, token_id: UUID) -> HttpResponse:
 def apps(request: Request) -> HttpResponse:
     form, made, secret = AppForm(posted(request)), None, None
     if form.is_valid():
-        with submitting(request, "create_app", form):
+        with faults_on(form), paying(request, "create_app", form.cleaned_data):
             made, secret = clients.register(request.user, **checked(NewApp, form.cleaned_data))
             form = AppForm()
     own = map(app_view, Client.objects.filter(owner=request.user).order_by("created_at", "id"))

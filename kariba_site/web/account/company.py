@@ -1,6 +1,6 @@
 """Keeping away: from all matches for a while, or from one player."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -10,11 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from accounts.models import User
 from accounts.vacation import FULL_BANK
 from games.api.clocks import vacation_view
 from games.services import blocking, vacation
 from kariba_site.web.account.common import Form, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, page, submitting
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
 
 
 class VacationForm(Form):
@@ -41,15 +42,21 @@ class BlockForm(Form):
         widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "off"}),
     )
 
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if User.objects.named(name) is None:
+            raise forms.ValidationError(gettext("Nobody has that name."))
+        return name
+
 
 @page(FORM)
 def plan_vacation(request: Request) -> HttpResponse:
     zone = ZoneInfo(request.user.time_zone)
     form = VacationForm(timezone.localdate(timezone=zone), posted(request))
     if form.is_valid():
-        with submitting(request, "start_vacation", form):
+        with faults_on(form), paying(request, "start_vacation", form.cleaned_data):
             midnight = datetime.combine(form.cleaned_data["first_day"], time.min, zone)
-            vacation.start(request.user, midnight.astimezone(ZoneInfo("UTC")))
+            vacation.start(request.user, midnight.astimezone(UTC))
             return done(request, gettext("Have a good rest!"), "vacation")
     state = vacation_view(request.user)
     days = timedelta(seconds=state["remaining_seconds"]).days
@@ -66,7 +73,7 @@ def end_vacation(request: Request) -> HttpResponse:
 def blocks(request: Request) -> HttpResponse:
     form = BlockForm(posted(request))
     if form.is_valid():
-        with submitting(request, "block_user", form):
+        with faults_on(form), paying(request, "block_user", form.cleaned_data):
             blocking.block(request.user, form.cleaned_data["username"])
             return done(request, gettext("The player is blocked."), "blocks")
     rows = request.user.blocks.filter(blocked__is_active=True).select_related("blocked")

@@ -14,7 +14,7 @@ from accounts.api.password import PasswordChange
 from kariba_site import profile
 from kariba_site.api.account import MeChanges, time_zones
 from kariba_site.web.account.common import Form, ProofForm, checked, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, page, paying, submitting
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
 
 
 def _languages() -> list[tuple[str, str]]:
@@ -71,7 +71,7 @@ def my_profile(request: Request) -> HttpResponse:
     form = ProfileForm(posted(request), initial={**now, "language": language})
     if form.is_valid():
         changes = {name: new for name, new in form.cleaned_data.items() if new != now.get(name)}
-        with submitting(request, "change_me", form):
+        with faults_on(form), paying(request, "change_me", form.cleaned_data):
             profile.change(user, checked(MeChanges, changes))
             with translation.override(user.language):
                 return done(request, gettext("Saved."), "my_profile")
@@ -84,7 +84,7 @@ def address(request: Request) -> HttpResponse:
     user = request.user
     form = AddressForm(user, posted(request), initial={"email": user.email})
     if form.is_valid():
-        with submitting(request, "change_me", form):
+        with faults_on(form), paying(request, "change_me", form.cleaned_data):
             profile.change(user, checked(MeChanges, form.cleaned_data))
             return done(request, gettext("Saved."), "address")
     return show(request, "address", form=form, verification=verification_view(user))
@@ -101,7 +101,7 @@ def resend(request: Request) -> HttpResponse:
 def password(request: Request) -> HttpResponse:
     form = PasswordForm(request.user, posted(request))
     if form.is_valid():
-        with submitting(request, "change_password", form):
+        with faults_on(form), paying(request, "change_password", form.cleaned_data):
             services.change_password(request.user, **checked(PasswordChange, form.cleaned_data))
             update_session_auth_hash(request, request.user)
             return done(request, gettext("Your password is changed."), "settings")

@@ -11,7 +11,7 @@ from accounts.api.codec import to_json
 from kariba_site import erasure
 from kariba_site.export import everything_about
 from kariba_site.web.account.common import ProofForm, done, posted, show
-from kariba_site.web.pages import FORM, Request, page, paying, submitting
+from kariba_site.web.pages import FORM, Request, faults_on, page, paying
 
 
 class ErasureForm(ProofForm):
@@ -32,7 +32,7 @@ def export(request: Request) -> HttpResponse:
 def erase(request: Request) -> HttpResponse:
     form = ErasureForm(request.user, posted(request))
     if form.is_valid():
-        with submitting(request, "erase_me", form):
+        with faults_on(form), paying(request, "erase_me", form.cleaned_data):
             proof = form.cleaned_data
             services.confirm_identity(request.user, proof["password"], proof.get("code"))
             erasure.erase(request.user)

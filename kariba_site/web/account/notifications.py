@@ -1,6 +1,5 @@
 """What one is told, where and when, and the devices that get pushes."""
 
-from datetime import time
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -19,7 +18,7 @@ from games.notifications import outbox, subscriptions, vapid
 from games.notifications.api.preferences import PreferenceChanges
 from games.notifications.api.push import NewPushSubscription
 from kariba_site.web.account.common import Form, checked, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, page, paying, submitting
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
 
 TYPE_NAMES = {
     "your_turn": _("It is my turn"),
@@ -96,14 +95,14 @@ class PreferencesForm(Form):
         return dict(ticked.items() - self.stored["channels"][kind].items())
 
     def _times(self, *names: str) -> Json:
-        return {name: time.strftime(self.cleaned_data[name], "%H:%M") for name in names}
+        return {name: self.cleaned_data[name].strftime("%H:%M") for name in names}
 
 
 @page(FORM)
 def notifications(request: Request) -> HttpResponse:
     form = PreferencesForm(request.user, posted(request))
     if form.is_valid():
-        with submitting(request, "change_preferences", form), transaction.atomic():
+        with faults_on(form), transaction.atomic():
             preferences.change(request.user, checked(PreferenceChanges, form.changes()))
             outbox.reschedule_reminders(request.user)
             return done(request, gettext("Saved."), "notifications")

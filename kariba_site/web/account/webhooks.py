@@ -12,7 +12,7 @@ from games.notifications.api.webhooks import NewWebhook
 from games.notifications.models import Webhook
 from kariba_site.web.account.common import Form, checked, done, posted, show
 from kariba_site.web.account.notifications import TYPE_NAMES
-from kariba_site.web.pages import FORM, POST, Request, page, paying, submitting
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
 
 DELIVERIES_SHOWN = 30
 FORMATS = {"discord": "Discord", "slack": "Slack", "standard": _("My own program (signed JSON)")}
@@ -31,7 +31,7 @@ class WebhookForm(Form):
 def listing(request: Request) -> HttpResponse:
     form = WebhookForm(posted(request))
     if form.is_valid():
-        with submitting(request, "create_webhook", form):
+        with faults_on(form), paying(request, "create_webhook", form.cleaned_data):
             new = checked(NewWebhook, form.cleaned_data)
             made = webhooks.create(request.user, new["url"], new["format"])
             return _show_one(request, made, secret=made.secret)
