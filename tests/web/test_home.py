@@ -161,7 +161,7 @@ def test_an_invitation_is_accepted_from_the_list(browse, ana, bobo):
 
 
 def test_a_form_that_meets_its_limit_gets_words_and_no_server_error(browse, ana, lower):
-    lower(credentials=1)
+    lower(passwords=1)
     client, fields = browse(ana), {"password": "wrong", "new_password": "mice-chase-elephants"}
     answers = [client.post("/settings/password", fields) for _ in range(2)]
     assert [answer.status_code for answer in answers] == [200, 302]
