@@ -60,6 +60,8 @@ def test_installed_away_from_the_checkout_it_serves_a_match(origin, request, tmp
         )
         assert server.command("replay", "record.json").returncode == 0
 
+        assert "Парола" in server.http.get("/login", headers={"Accept-Language": "bg"}).text
+
         assets = re.findall(r'(?:src|href)="([^"]+)"', server.http.get("/api/v1/docs").text)
         assert any(asset.endswith(".js") for asset in assets)
         for asset in assets:

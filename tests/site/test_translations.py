@@ -18,7 +18,8 @@ from tests.support.programs import need
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("accounts", "games", "kariba_site")
 LANGUAGES = [code for code, _ in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
-SAME_IN_ANY_LANGUAGE = re.compile(r"Kariba|API|English|Български|(?<!\w)/[\w/]+")  # or a path
+SAME_IN_ANY_LANGUAGE = re.compile(r"Kariba|API|English|Български")
+NOT_FOR_READING = re.compile(r"{% block (body_class|stream) %}.*?{% endblock %}")
 each_language = pytest.mark.parametrize("language", LANGUAGES)
 
 
@@ -103,7 +104,7 @@ class Shown(HTMLParser):
 
 def without_tags(template):
     is_inside = False
-    for token in Lexer(template).tokenize():
+    for token in Lexer(NOT_FOR_READING.sub("", template)).tokenize():
         if token.token_type == TokenType.BLOCK:
             if found := re.match(r"(end)?(blocktrans|comment)", token.contents):
                 is_inside = not found[1]
