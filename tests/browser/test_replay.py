@@ -119,17 +119,18 @@ def test_a_browser_that_cannot_check_says_so(visit):
     expect(verdicts(page)).to_have_count(0)
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize(("theme", "locale"), [("light", "en"), ("dark", "bg")])
 def test_whole_and_cut_short_replays_fit_a_phone_and_pass_axe(
-    visit, server, finished, screenshot, theme
+    visit, server, finished, screenshot, theme, locale
 ):
     ana = finished[1]
-    cut = ana.create(players=4, bots=["random"] * 3, first_seat=0, variant="open_play")
+    cut = ana.create(players=4, bots=["easy"] * 3, first_seat=0, variant="open_play")
     for _ in range(3):
         ana.move(cut, ana.view(cut)["legal_moves"][-1]).raise_for_status()
     ana.post(f"/matches/{cut['id']}/resign").raise_for_status()
-    for name, of in {"whole": finished, "cut": (cut, ana)}.items():
-        page = visit("?turn=11", of=of, viewport=PHONE, color_scheme=theme)
+    chase = next(move for move in ana.events(finished[0], "move_played") if move["captured"])
+    for name, of, turn in [("whole", finished, chase["turn"]), ("cut", (cut, ana), 11)]:
+        page = visit(f"?turn={turn}", of=of, viewport=PHONE, color_scheme=theme, locale=locale)
         screenshot(page, f"replay-{name}-{theme}-phone")
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
         assert [fault["id"] for fault in Axe().run(page).response["violations"]] == []

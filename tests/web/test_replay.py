@@ -17,7 +17,7 @@ def url(match, rest="replay"):
 def hands_on(response):
     """The face-up cards beside each seat's name."""
     assert response.status_code == 200
-    hands = re.findall(r'<span class="replay-hand"(?! role="group").*', response.text)
+    hands = re.findall(r'<span class="replay-hand".*', response.text)
     return [[int(animal) for animal in re.findall(r'"card a(\d)"', hand)] for hand in hands]
 
 
