@@ -160,12 +160,11 @@ def test_an_invitation_is_accepted_from_the_list(browse, ana, bobo):
     assert made(ana, client.post(address))["status"] == "active"
 
 
-def test_a_form_that_meets_its_limit_gets_words_and_no_server_error(browse, ana, lower):
-    lower(passwords=1)
-    client, fields = browse(ana), {"password": "wrong", "new_password": "mice-chase-elephants"}
-    answers = [client.post("/settings/password", fields) for _ in range(2)]
-    assert [answer.status_code for answer in answers] == [200, 302]
-    assert "Try again" in client.get("/").text
+def test_a_form_that_meets_its_limit_gets_words_and_no_server_error(browse, ana, bobo, lower):
+    lower(reports=1)
+    client, fields = browse(ana), {"username": "бобо", "reason": "abuse"}
+    pages = [client.post("/report", fields, follow=True).text for _ in range(2)]
+    assert ["Too many attempts" in page for page in pages] == [False, True]
 
 
 def test_the_inbox_tells_of_a_matchs_turns_once(browse, ana, bobo):

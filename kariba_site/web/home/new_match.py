@@ -6,16 +6,14 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
-from rest_framework.exceptions import ValidationError
 
 from accounts import idempotency
-from accounts.api.shapes import Body, Json
 from accounts.errors import invalid
 from accounts.models import User
 from games.api.requests import DEFAULTS, NewMatch, Wishes
 from games.engine.settings import Settings
 from games.services import lobby, pairing
-from kariba_site.problems import as_refusal
+from kariba_site.web.account.common import checked
 from kariba_site.web.home.forms import NewMatchForm, usual_turn
 from kariba_site.web.pages import FORM, Request, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
@@ -45,7 +43,7 @@ def first_match(user: User, entropy: str) -> str:
 
 
 def _create(user: User, form: NewMatchForm) -> UUID:
-    body = _valid(NewMatch, form.new_match(with_bots=form.data.get("against") == "bot"))
+    body = checked(NewMatch, form.new_match(with_bots=form.data.get("against") == "bot"))
     seating = {name: body.pop(name) for name in ("entropy", "bots", "invite")}
     return lobby.create(user, Settings(**body), **seating).match.id
 
@@ -53,13 +51,6 @@ def _create(user: User, form: NewMatchForm) -> UUID:
 def _find(user: User, form: NewMatchForm) -> UUID:
     if form.cleaned_data["invite"]:
         raise invalid("invite", "unfit", _("To invite someone by name, choose “Play a friend”."))
-    wishes = _valid(Wishes, form.wishes())
+    wishes = checked(Wishes, form.wishes())
     entropy = wishes.pop("entropy")
     return pairing.find(user, wishes, entropy)
-
-
-def _valid(shape: type[Body], data: Json) -> Json:
-    try:
-        return dict(shape().run_validation(data))
-    except ValidationError as error:
-        raise as_refusal(error) or error from None
