@@ -3,9 +3,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import PASSWORD
 from tests.support.belongings import SUBSCRIPTION
-from tests.support.server import Player
+from tests.support.server import PASSWORD, Player
 
 # The tests reach no push service, so this stands in for the browser's talk with one.
 PUSH_SERVICE = """
@@ -32,7 +31,7 @@ def page(new_page, player):
     page.fill("[name=username]", player.username)
     page.fill("[name=password]", PASSWORD)
     page.keyboard.press("Enter")
-    page.wait_for_url("**/settings")
+    page.wait_for_url("/settings")
     return page
 
 
