@@ -1,0 +1,185 @@
+import gzip
+import uuid
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.server import PASSWORD, wait_for
+
+PHONE = {"viewport": {"width": 360, "height": 640}}
+CALM = {**PHONE, "reduced_motion": "reduce"}
+BOT = {"bots": ["normal"], "first_seat": 0}
+COUNT_FLIGHTS = """
+    window.flights = 0;
+    new MutationObserver(() => (flights += document.querySelectorAll(".flying").length))
+        .observe(document.body, { childList: true });
+"""
+
+
+def submit_account(page, username):
+    page.locator("[name=username]").fill(username)
+    page.locator("[name=password]").fill(PASSWORD)
+    page.keyboard.press("Enter")
+
+
+def sit(page, player, match):
+    page.goto(f"/login?next=/matches/{match['id']}")
+    submit_account(page, player.username)
+    expect(page.locator("#board")).to_be_visible()
+    page.wait_for_load_state()
+    return page
+
+
+def choose_all_of_one_animal(page):
+    animal = page.locator("#hand-1").get_attribute("value")
+    for box in page.locator(f'[name=hand][value="{animal}"]').all():
+        box.check()
+
+
+def play_by_touch(page):
+    choose_all_of_one_animal(page)
+    page.locator("#play").click()
+
+
+def tab_to(page, name):
+    for _ in range(40):
+        if page.evaluate("document.activeElement.id") == name:
+            return
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab never reaches {name}")
+
+
+def play_by_keyboard(page):
+    tab_to(page, "hand-1")
+    page.keyboard.press("Space")
+    tab_to(page, "play")
+    page.keyboard.press("Enter")
+
+
+def serious_faults(page):
+    found = Axe().run(page).response["violations"]
+    return [fault for fault in found if fault["impact"] in ("serious", "critical")]
+
+
+def test_two_newcomers_meet_by_a_link_and_finish_a_match_one_by_keyboard(new_page, screenshot):
+    host, guest = new_page(**CALM), new_page(reduced_motion="reduce")
+    host.goto("/signup")
+    submit_account(host, f"host-{uuid.uuid4().hex[:6]}")
+    host.get_by_role("button", name="Play a friend").click()
+    guest.goto(host.locator("#join-link").input_value())
+    guest.locator('main a[href^="/signup"]').press("Enter")
+    submit_account(guest, f"guest-{uuid.uuid4().hex[:6]}")
+
+    turn = 1
+    while True:
+        for page in (host, guest):
+            expect(page.locator("#board")).to_have_attribute("data-turn", str(turn))
+        if host.locator(".ending").count():
+            break
+        if host.locator("#play").count():
+            play_by_touch(host)
+        else:
+            play_by_keyboard(guest)
+        turn += 1
+
+    expect(guest.locator("#status")).to_be_focused()
+    assert host.locator(".ranking").inner_text() == guest.locator(".ranking").inner_text()
+    assert serious_faults(host) == []
+    screenshot(host, "table-ending")
+    host.locator("#rematch").click()
+    guest.get_by_role("button", name="Go to the rematch").press("Enter")
+    for page in (host, guest):
+        expect(page.locator("#board")).to_have_attribute("data-turn", "1")
+
+
+def test_a_move_can_be_made_with_javascript_off(server, new_page):
+    player = server.player()
+    match = player.create(**BOT)
+    page = sit(new_page(java_script_enabled=False, **CALM), player, match)
+    play_by_touch(page)
+    expect(page.locator("#news")).to_contain_text("You played")
+    assert player.events(match, "move_played")[0]["animal"] == match["game"]["hand"][0]
+
+
+def test_four_seats_with_open_cards_fit_a_phone(server, new_page, screenshot):
+    player = server.player()
+    match = player.create(players=4, games=3, variant="open_play", bots=["easy"] * 3)
+    page = sit(new_page(**CALM), player, match)
+    page.locator("#open-1").check()
+    parts = page.locator(".player, .pile, .pick, #status, #play").all()
+    assert len(parts) == 4 + 8 + 8 + 2
+    for part in parts:
+        expect(part).to_be_in_viewport(ratio=0.99)
+    assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 360]
+    assert serious_faults(page) == []
+    screenshot(page, "table-four-seats")
+
+
+def test_choosing_another_animal_lets_the_first_go(server, new_page):
+    player = server.player()
+    match = player.create(variant="open_play", **BOT)
+    page = sit(new_page(**CALM), player, match)
+    first = match["game"]["hand"][0]
+    page.locator("#hand-1").check()
+    page.locator(f'.pick input:not([value="{first}"])').first.check()
+    expect(page.locator(".pick :checked")).to_have_count(1)
+    expect(page.locator("#play")).to_contain_text("Play 1 ", use_inner_text=True)
+
+
+def test_a_live_update_keeps_the_choice_and_the_focus(server, new_page):
+    match, (first, second) = server.match(first_seat=0)
+    page = sit(new_page(**CALM), first, match)
+    page.locator("#hand-2").check()
+    seq = second.post(f"/matches/{match['id']}/abort").raise_for_status().json()["seq"]
+    expect(page.locator("#board")).to_have_attribute("data-seq", str(seq))
+    expect(page.locator("#hand-2")).to_be_checked()
+    expect(page.locator("#hand-2")).to_be_focused()
+
+
+def test_a_move_whose_answer_is_dropped_is_made_once(server, new_page, console_errors):
+    player = server.player()
+    match = player.create(**BOT)
+    page = sit(new_page(**CALM), player, match)
+
+    def drop_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/move", drop_the_answer)
+    play_by_touch(page)
+    expect(page.locator("#connection")).to_contain_text("will be sent again")
+    page.unroute_all(behavior="wait")
+    expect(page.locator("#news")).to_contain_text("You played")
+    expect(page.locator("#connection")).to_be_empty()
+    assert [move["seat"] for move in player.events(match, "move_played")] == [0, 1]
+    console_errors[:] = [error for error in console_errors if not error.endswith("/move")]
+
+
+def test_a_move_is_spoken_and_seen_and_flies_unless_motion_is_reduced(server, new_page):
+    match, (first, second) = server.match(first_seat=0)
+    lively, calm = (sit(new_page(**options), second, match) for options in (PHONE, CALM))
+    for page in (lively, calm):
+        page.evaluate(f"() => {{ {COUNT_FLIGHTS} }}")
+    view = first.move(match, match["legal_moves"][0]).json()
+    for page in (lively, calm):
+        expect(page.locator("#spoken")).to_contain_text(f"{first.username} played 1 ")
+        expect(page.locator("#spoken")).to_contain_text("Your turn")
+        expect(page.locator(".acting")).to_have_count(0)
+        piles = [int(pile.get_attribute("data-count")) for pile in page.locator(".pile").all()]
+        assert piles == view["game"]["waterhole"]
+    assert lively.evaluate("flights") > 0 == calm.evaluate("flights")
+    wait_for(lambda: second.view(match)["seen_seq"] == view["seq"])
+
+
+def test_a_first_visit_weighs_under_150_kb_compressed(server, new_page):
+    match, (first, _) = server.match(first_seat=0)
+    cookies = sit(new_page(), first, match).context.cookies()
+    page, answers = new_page(service_workers="block"), {}
+    page.context.add_cookies(cookies)
+    page.on("requestfinished", lambda request: answers.update({request.url: request.response()}))
+    page.goto(f"/matches/{match['id']}")
+    expect(page.locator("body")).to_have_attribute("data-live", "open")
+    assert any(url.endswith("table-chase.js") for url in answers)
+    weight = sum(len(gzip.compress(answer.body())) for answer in list(answers.values()))
+    print(f"{weight} bytes compressed")
+    assert weight < 150_000
