@@ -33,7 +33,7 @@ def starts(ana, bobo, stranger):
     app = App(stranger, name=MARKUP)
     app.sign_in(ana)
     User.objects.filter(pk=stranger.user.pk).update(username=MARKUP)  # no rule lets this name in
-    return ["/", app.url(), f"/join/{waiting['join_code']}", f"/login?next=/{MARKUP}"]
+    return ["/", app.url(), f"/join/{waiting['join_code']}", f"/login?next=/rules?{MARKUP}"]
 
 
 def crawl(browser, starts, most_of_a_kind=4):
