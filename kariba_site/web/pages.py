@@ -1,7 +1,7 @@
 """What every page shares. A view parses, calls the service that the API calls, and renders."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
@@ -66,18 +66,6 @@ def paying(
     user = request.user if isinstance(request.user, User) else None
     with charges.paying(operation, request, user, fields or {}):
         yield
-
-
-@contextmanager
-def submitting(request: HttpRequest, operation: str, form: forms.Form) -> Iterator[None]:
-    """As `paying`, but a refusal goes onto the form, so that nothing typed is lost.
-
-    A limit that is reached already is raised: a `with` cannot skip its block.
-    """
-    with ExitStack() as unpaid:
-        unpaid.enter_context(paying(request, operation, form.cleaned_data))
-        with faults_on(form), unpaid.pop_all():
-            yield
 
 
 @contextmanager

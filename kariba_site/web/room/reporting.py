@@ -17,7 +17,7 @@ from kariba_site.moderation import reports
 from kariba_site.moderation.api import MAX_TEXT_LENGTH, NewReport
 from kariba_site.moderation.models import Report
 from kariba_site.problems import as_refusal
-from kariba_site.web.pages import FORM, Request, page, submitting
+from kariba_site.web.pages import FORM, Request, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
 
 REASONS = {
@@ -52,7 +52,7 @@ class ReportForm(forms.Form):
 def report(request: Request) -> HttpResponse:
     form = ReportForm(request.POST or None, initial=request.GET.dict(), label_suffix="")
     if form.is_valid():
-        with submitting(request, "create_report", form):
+        with faults_on(form), paying(request, "create_report"):
             _create(request, form)
             messages.success(request, _("Thank you. The moderators will look into it."))
             return _onward(request, form.cleaned_data["match"])
