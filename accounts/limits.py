@@ -61,6 +61,7 @@ LIMITS = {
     "messages": Limit(30, MINUTE),
     "reports": Limit(20, HOUR),
     "webhooks": Limit(60, HOUR),
+    "analyses": Limit(20, HOUR),
     "exports": Limit(10, HOUR),
 }
 

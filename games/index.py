@@ -18,6 +18,7 @@ def match_columns(position: Position) -> Json:
         "seq": position.last.seq,
         "turn": state.turn,
         "to_move": state.to_move,
+        "bot_to_move": state.to_move is not None and bool(state.seats[state.to_move].bot),
         "deadline": position.last.deadline,
         "due_at": position.due_at,
     }

@@ -29,6 +29,7 @@ class Match(models.Model):
     seq = models.IntegerField()
     turn = models.IntegerField()
     to_move = models.SmallIntegerField(null=True)
+    bot_to_move = models.BooleanField(default=False)
     deadline = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True)  # the deadline, or the end of the wait for players
 
@@ -36,6 +37,7 @@ class Match(models.Model):
         verbose_name_plural = "matches"
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="sweep"),
+            models.Index(fields=["due_at"], condition=models.Q(bot_to_move=True), name="thinking"),
             models.Index(fields=["status", "updated_at"], name="by_status"),
             models.Index(
                 fields=["created_at", "id"],

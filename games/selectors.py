@@ -163,8 +163,16 @@ def lobby(user: User, **wanted: object) -> QuerySet[Match]:
 
 
 def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:
-    due = Match.objects.filter(due_at__lte=as_of).exclude(postponed_until__gt=timezone.now())
-    return due.order_by("due_at").values_list("id", flat=True)
+    return _to_sweep(due_at__lte=as_of)
+
+
+def bot_turn_ids() -> QuerySet[Match, UUID]:
+    return _to_sweep(bot_to_move=True)
+
+
+def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:
+    found = Match.objects.filter(**wanted).exclude(postponed_until__gt=timezone.now())
+    return found.order_by("due_at").values_list("id", flat=True)
 
 
 def _own_marks(seats: list[Seat], seat: int | None) -> Json:

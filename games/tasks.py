@@ -1,12 +1,22 @@
-"""Celery's doorways to the clocks."""
+"""Celery's doorways to the clocks, and to thinking."""
 
 from celery import shared_task
 
 from accounts.background import nudge
+from games.analysis import services as analysis
 from games.services import sweep as service
+from games.services import thinking
+from games.services.advance import THINKING
 
 
 @shared_task(name="clocks.sweep")
 def sweep() -> None:
     if service.sweep():
         nudge("clocks.sweep")
+
+
+@shared_task(name=THINKING)
+def think() -> None:
+    """Someone is waiting for a bot's move, so those come before any analysis."""
+    if thinking.sweep() or analysis.sweep():
+        nudge(THINKING)

@@ -6,8 +6,14 @@ from celery import Celery
 from django.conf import settings
 
 # Each queue has a worker process with this many threads. Task `clocks.x` goes to queue `clocks`.
-QUEUES = {"clocks": 2, "deliveries": 8}
-SWEEPS = ("clocks.sweep", "clocks.sanctions", "deliveries.sweep", "deliveries.erasures")
+QUEUES = {"clocks": 2, "deliveries": 8, "thinking": 1}
+SWEEPS = (
+    "clocks.sweep",
+    "clocks.sanctions",
+    "deliveries.sweep",
+    "deliveries.erasures",
+    "thinking.sweep",
+)
 
 
 def _broker() -> dict[str, Any]:

@@ -31,6 +31,8 @@ COMMANDS = {
     "worker": Command("Run the workers alone"),
     "beat": Command("Run beat alone, which asks for sweeps"),
     "bot": Command("Read match views, and print a bot's moves", offline_in="games"),
+    "arena": Command("Play bots against each other", offline_in="games"),
+    "train": Command("Train the weights of the hard bot", offline_in="games"),
 }
 DJANGO_APPS = ("core", "contrib/auth")
 DEVELOPMENT_SERVERS = {"runserver", "testserver"}

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "games.notifications",
     "games.ratings",
     "games.chat",
+    "games.analysis",
     "kariba_site.moderation",
     "accounts",
     "django.contrib.admin.apps.SimpleAdminConfig",

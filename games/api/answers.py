@@ -42,6 +42,16 @@ class Capture(Answer):
     count = IntegerField()
 
 
+class RecentMove(Answer):
+    seat = IntegerField()
+    animal = IntegerField()
+    count = IntegerField()
+    from_open = IntegerField()
+    captured = Capture(allow_null=True)
+    drew_count = IntegerField()
+    open = numbers(help_text="The open row after the move.")
+
+
 class Game(Answer):
     number = IntegerField()
     first_seat = IntegerField()
@@ -52,6 +62,7 @@ class Game(Answer):
     hand_counts = numbers()
     scores = numbers()
     hand = numbers(allow_null=True, help_text="Your own; null for a watcher.")
+    recent_moves = RecentMove(many=True, help_text="The last ten of this game, oldest first.")
 
 
 class LegalMove(Answer):

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from games.analysis.api import AnalysisEndpoint
 from games.api import clocks, hosting, matches, play
 
 MATCH = "matches/<uuid:match_id>"
@@ -9,6 +10,7 @@ urlpatterns = [
     path(MATCH, play.MatchEndpoint.as_view()),
     path(f"{MATCH}/events", play.EventsEndpoint.as_view()),
     path(f"{MATCH}/record", play.RecordEndpoint.as_view()),
+    path(f"{MATCH}/analysis", AnalysisEndpoint.as_view()),
     path(f"{MATCH}/join", matches.JoinEndpoint.as_view()),
     path(f"{MATCH}/leave", matches.LeaveEndpoint.as_view()),
     path(f"{MATCH}/resign", clocks.ResignEndpoint.as_view()),

@@ -8,6 +8,7 @@ from games.engine.payloads import Json
 Bot = Callable[[Json, random.Random], Json]
 
 STAND_IN = "normal"
+THINKERS = ("hard",)  # too slow to move inside a request
 
 
 def easy(view: Json, chance: random.Random) -> Json:
@@ -17,10 +18,18 @@ def easy(view: Json, chance: random.Random) -> Json:
 
 def normal(view: Json, chance: random.Random) -> Json:
     """Greedy and thrifty: the biggest chase, with the fewest cards."""
+    return one_of_the_best(view, lambda move: (chased_by(move), -move["count"]), chance)
 
-    def merit(move: Json) -> tuple[int, int]:
-        return chased_by(move), -move["count"]
 
+def hard(view: Json, chance: random.Random) -> Json:
+    from games.bots.hard import player  # noqa: PLC0415 (only a process that thinks needs NumPy)
+
+    return player.choose(view)
+
+
+def one_of_the_best(
+    view: Json, merit: Callable[[Json], tuple[int, ...]], chance: random.Random
+) -> Json:
     best = max(map(merit, view["legal_moves"]))
     move: Json = chance.choice([move for move in view["legal_moves"] if merit(move) == best])
     return move
@@ -30,7 +39,7 @@ def chased_by(move: Json) -> int:
     return int(move["captures"]["count"]) if move["captures"] else 0
 
 
-LEVELS: dict[str, Bot] = {"easy": easy, "normal": normal}
+LEVELS: dict[str, Bot] = {"easy": easy, "normal": normal, "hard": hard}
 
 
 def choose(level: str, view: Json, chance: random.Random | None = None) -> Json:

@@ -11,6 +11,8 @@ MISSES_TO_FORFEIT = 3
 
 def miss_turn(state: State, stand_in: Move) -> list[Event]:
     seat = rules.require_active(state).to_move
+    if state.seats[seat].bot:  # its worker is behind, which is no reason to end the match
+        return rules.decide(state, seat, state.turn, stand_in)
     last_chance = state.seats[seat].misses + 1 >= MISSES_TO_FORFEIT
     if last_chance or state.settings.on_timeout == "forfeit":
         return forfeit(state, seat, "timed_out")

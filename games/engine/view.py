@@ -1,9 +1,14 @@
 """The one way out: what a seat may see of a state or an event. A watcher's seat is None."""
 
+from collections.abc import Sequence
+
 from games.engine import events, game
+from games.engine.cards import Animal
 from games.engine.events import Event
 from games.engine.payloads import Json, plain
 from games.engine.state import Game, State
+
+RECENT_MOVES = 10
 
 # Listing what is shown, and not what is hidden, keeps a new field secret until it is added here.
 PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
@@ -38,7 +43,7 @@ def state_view(state: State, seat: int | None) -> Json:
         "you": seat,
         "turn": state.turn,
         "to_move": state.to_move,
-        "game": _game_view(state.game, seat) if state.game else None,
+        "game": _game_view(state.game, state.moves, seat) if state.game else None,
         "legal_moves": _legal_moves(state, seat),
         "results": [
             {"number": result.game_number, "scores": list(result.scores), "secret": result.secret}
@@ -75,7 +80,13 @@ def event_view(event: Event, seat: int | None) -> Json:
     return {"type": event.type, **shown}
 
 
-def _game_view(current: Game, seat: int | None) -> Json:
+def move_from(shown: Json) -> events.Move:
+    """The way back, from one of `legal_moves`."""
+    return events.Move(Animal(shown["animal"]), shown["count"], shown["from_open"])
+
+
+def _game_view(current: Game, moves: Sequence[events.MovePlayed], seat: int | None) -> Json:
+    recent = [each for each in moves[-RECENT_MOVES:] if each.game_number == current.number]
     return {
         "number": current.number,
         "first_seat": current.first_seat,
@@ -86,6 +97,19 @@ def _game_view(current: Game, seat: int | None) -> Json:
         "hand_counts": [len(hand) for hand in current.hands],
         "scores": list(current.scores),
         "hand": None if seat is None else plain(current.hands[seat]),
+        "recent_moves": [_recent_move(each) for each in recent],
+    }
+
+
+def _recent_move(played: events.MovePlayed) -> Json:
+    return {
+        "seat": played.seat,
+        "animal": int(played.animal),
+        "count": played.count,
+        "from_open": played.from_open,
+        "captured": played.captured and plain(played.captured),
+        "drew_count": len(played.drew),
+        "open": plain(played.open),
     }
 
 

@@ -24,7 +24,7 @@ def opponents(view: Json) -> str:
 
 
 def scores(view: Json, points: Sequence[int]) -> str:
-    return ", ".join(f"{name_of(view, seat)} {each}" for seat, each in enumerate(points))
+    return ", ".join(f"{name_of(view, seat)} ({each})" for seat, each in enumerate(points))
 
 
 def since_last_move(view: Json, events: Sequence[Json]) -> list[str]:

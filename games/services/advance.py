@@ -5,18 +5,19 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from accounts.background import nudge
 from games import log
 from games.bots import levels
 from games.engine import rules, view
-from games.engine.cards import Animal
 from games.engine.events import DeadlineMoved, Event, Move
-from games.engine.payloads import Json
 from games.engine.replay import replay
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
 from games.services import pauses
 from games.table import Table
+
+THINKING = "thinking.sweep"
 
 
 def advance(table: Table, events: Sequence[Event]) -> None:
@@ -33,14 +34,12 @@ def advance(table: Table, events: Sequence[Event]) -> None:
             or pauses.for_vacation(table, now)
         )
     outbox.queue(table, added)
+    if table.match.bot_to_move:
+        nudge(THINKING)
 
 
 def stand_in_move(state: State) -> Move:
     return _move_of(levels.STAND_IN, state)
-
-
-def as_move(legal: Json) -> Move:
-    return Move(Animal(legal["animal"]), legal["count"], legal["from_open"])
 
 
 def _deadline_after(table: Table, events: Sequence[Event], now: datetime) -> datetime | None:
@@ -54,12 +53,12 @@ def _deadline_after(table: Table, events: Sequence[Event], now: datetime) -> dat
 
 
 def _instant_moves(state: State) -> list[Event]:
-    """Bots and the stand-ins of forfeited seats take no time, so nobody waits for a worker."""
+    """Simple bots and the stand-ins of forfeited seats take no time, so they need no worker."""
     events: list[Event] = []
     while (number := state.to_move) is not None:
         seat = state.seats[number]
         forfeited = seat.status != "playing"
-        if not (seat.bot or forfeited):
+        if not (seat.bot or forfeited) or seat.bot in levels.THINKERS:
             break
         move = _move_of(seat.bot or levels.STAND_IN, state)
         made = rules.decide(state, number, state.turn, move, auto=forfeited)
@@ -68,4 +67,4 @@ def _instant_moves(state: State) -> list[Event]:
 
 
 def _move_of(level: str, state: State) -> Move:
-    return as_move(levels.choose(level, view.state_view(state, state.to_move)))
+    return view.move_from(levels.choose(level, view.state_view(state, state.to_move)))

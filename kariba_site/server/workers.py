@@ -29,6 +29,8 @@ def beat_role() -> Role:
 
 
 def _work(queue: str) -> None:
+    if queue == "thinking":
+        os.nice(10)  # requests and clocks get the cores first
     signals.task_prerun.connect(_drop_broken_connections)
     worker = WorkController(
         app=app,

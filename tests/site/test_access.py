@@ -126,6 +126,7 @@ ROUTES = {
     "list_events": Route("read", VIEWERS),
     "stream_events": Route("read", VIEWERS),
     "get_record": Route("read", VIEWERS, match="finished"),
+    "get_analysis": Route("read", VIEWERS, match="finished"),
     "make_move": Route("play", Statuses(201, 409, 403, 404, 403), lambda its: its.move),
     "give_more_time": Route("play", Statuses(403, 200, 403, 404, 403)),
     "mark_seen": Route("play", players(200)),

@@ -39,7 +39,7 @@ SECTIONS = (
 
 class Form(forms.Form):
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+        super().__init__(*args, **options | {"label_suffix": ""})
 
 
 class ProofForm(Form):

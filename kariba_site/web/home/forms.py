@@ -71,7 +71,7 @@ class NewMatchForm(forms.Form):
     rated = forms.BooleanField(label=_("Rated"), required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs | {"label_suffix": ""})
 
     def wishes(self) -> Json:
         names = ("players", "games", "variant", "turn_seconds", "on_timeout", "rated")
@@ -110,7 +110,7 @@ class LobbyFilter(forms.Form):
     stakes = _choice(_("Rating"), [*ANY, ("rated", _("Rated")), ("unrated", _("Unrated"))])
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs | {"label_suffix": ""})
 
     def wanted(self) -> Json:
         """A filter that makes no sense shows its error, and the others still apply."""

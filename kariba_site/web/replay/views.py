@@ -12,7 +12,7 @@ from games import selectors
 from games.engine.errors import MatchNotFinished
 from games.replays import Replay
 from kariba_site.web.pages import Request, page
-from kariba_site.web.replay import scenes
+from kariba_site.web.replay import analysis, scenes
 
 
 @page()
@@ -21,7 +21,7 @@ def replay(request: Request, match_id: UUID) -> HttpResponse:
         played = Replay(request.user, match_id)
     except MatchNotFinished:
         return HttpResponseRedirect(f"/matches/{match_id}")
-    context = scenes.whole(played)
+    context = scenes.whole(played) | analysis.context(request.user, played.match)
     if played.steps:
         index = _asked_for(request, played)
         context |= scenes.scene(played, index) | scenes.controls(played, index)

@@ -16,7 +16,8 @@ NOT_CONTENT = ("csrfmiddlewaretoken", "entropy", "read")
 
 def checked(request: HttpRequest, shape: type[Body]) -> Json:
     """The form's fields, held to the API's rules."""
-    body = shape(data={name: request.POST[name] for name in shape().fields if name in request.POST})
+    known = shape().get_fields()
+    body = shape(data={name: value for name, value in request.POST.items() if name in known})
     body.is_valid(raise_exception=True)
     return dict(body.validated_data)
 

@@ -1,0 +1,114 @@
+"""What `hard` would have played at each move of a match that is over, knowing only as much."""
+
+import logging
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils import timezone
+
+from accounts import limits
+from accounts.background import nudge
+from accounts.models import User
+from games import access, log
+from games.analysis.models import Analysis
+from games.engine import view
+from games.engine.errors import MatchNotFinished
+from games.engine.events import MovePlayed
+from games.engine.payloads import Json, plain
+from games.engine.replay import apply, replay
+from games.engine.state import State
+from games.log import MatchId
+from games.services.advance import THINKING
+from games.services.postponing import POSTPONEMENT
+
+logger = logging.getLogger(__name__)
+
+MOVES_AT_A_TIME = 4  # then any bot whose turn has come goes first
+KEY_MOVES = 3
+
+
+def find(user: User, match_id: MatchId) -> Analysis | None:
+    _state_for(user, match_id)
+    return Analysis.objects.filter(pk=match_id).first()
+
+
+def ask_for(user: User, match_id: MatchId) -> Analysis:
+    """Only the request that starts one counts against the limit."""
+    if analysis := find(user, match_id):
+        return analysis
+    state = _state_for(user, match_id)
+    total = sum(move.game_number <= len(state.results) for move in state.moves)
+    limits.spend("analyses", user.pk)
+    with transaction.atomic():
+        nudge(THINKING)
+        start = {"total": total, "due_at": timezone.now() if total else None}
+        return Analysis.objects.get_or_create(match_id=match_id, defaults=start)[0]
+
+
+def analysis_view(analysis: Analysis) -> Json:
+    ready = analysis.done == analysis.total
+    moves = analysis.moves if ready else []
+    costly = sorted((move for move in moves if move["cards"] < 0), key=lambda move: move["cards"])
+    return {
+        "ready": ready,
+        "done": analysis.done,
+        "total": analysis.total,
+        "moves": moves,
+        "key_turns": [move["turn"] for move in costly[:KEY_MOVES]],
+    }
+
+
+def sweep() -> bool:
+    """Takes the longest-waiting analysis a few moves further. Says whether there was one."""
+    analysis = Analysis.objects.filter(due_at__lte=timezone.now()).order_by("due_at").first()
+    if analysis is None:
+        return False
+    try:
+        changes = _further(analysis)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        logger.exception("The analysis of match %s failed, and is postponed.", analysis.match_id)
+        changes = {"due_at": timezone.now() + POSTPONEMENT}
+    with transaction.atomic():  # unless another worker was quicker
+        Analysis.objects.filter(pk=analysis.pk, done=analysis.done).update(**changes)
+    return True
+
+
+def _further(analysis: Analysis) -> Json:
+    done = min(analysis.total, analysis.done + MOVES_AT_A_TIME)
+    judged = [_judge(*each) for each in islice(_moves(analysis.match_id), analysis.done, done)]
+    due_at = None if done == analysis.total else timezone.now()
+    return {"moves": analysis.moves + judged, "done": done, "due_at": due_at}
+
+
+def _moves(match_id: MatchId) -> Iterator[tuple[State, MovePlayed]]:
+    first, *rest = (entry.event for entry in log.entries(match_id))
+    state = replay([first])
+    for event in rest:
+        if isinstance(event, MovePlayed):
+            yield state, event
+        state = apply(state, event)
+
+
+def _judge(before: State, played: MovePlayed) -> Json:
+    from games.bots.hard import player  # noqa: PLC0415 (only a process that thinks needs NumPy)
+
+    best, cards = player.appraise(view.state_view(before, played.seat), plain(played.move))
+    return {
+        "game_number": played.game_number,
+        "turn": played.turn,
+        "seat": played.seat,
+        "played": plain(played.move),
+        "best": plain(view.move_from(best)),
+        "cards": round(cards, 1) + 0.0,  # adding turns -0.0 into 0.0
+    }
+
+
+def _state_for(user: User, match_id: MatchId) -> State:
+    table = log.load(match_id)
+    access.viewer_seat(table, user)
+    if not table.state.is_over:
+        raise MatchNotFinished("There is no analysis until the match is over.")
+    return table.state

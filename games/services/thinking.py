@@ -1,0 +1,33 @@
+"""The moves of bots that take time. They think with no lock held, in a worker of their own."""
+
+import random
+
+from games import log, selectors
+from games.bots import levels
+from games.engine import rules, view
+from games.log import MatchId
+from games.services.advance import advance
+from games.services.postponing import postponed_if_bad
+
+BATCH = 20
+
+
+def sweep() -> bool:
+    """Says whether there was anything to do."""
+    waiting = list(selectors.bot_turn_ids()[:BATCH])
+    random.shuffle(waiting)  # so that two workers seldom think about the same move
+    for match_id in waiting:
+        with postponed_if_bad(match_id):
+            take_turn(match_id)
+    return bool(waiting)
+
+
+def take_turn(match_id: MatchId) -> None:
+    state = log.load(match_id).state
+    seat = state.to_move
+    if seat is None or not (level := state.seats[seat].bot):
+        return
+    move = view.move_from(levels.choose(level, view.state_view(state, seat)))
+    with log.locked(match_id) as table:
+        if (table.state.turn, table.state.to_move) == (state.turn, seat):  # it may have ended
+            advance(table, rules.decide(table.state, seat, state.turn, move))
