@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.compiled import Argument, Query
 from accounts.errors import Refusal
 from accounts.models import Token, User
 
@@ -20,6 +21,8 @@ OF_SESSION = "session:"  # starts a digest that no secret has: see `accounts.tic
 LIFETIME = timedelta(days=180)
 RECENT = timedelta(minutes=5)
 USE_NOTED_EVERY = timedelta(hours=1)  # so that reading is seldom a write
+
+_BY_DIGEST = Query(Token.objects.select_related("user").filter(digest=Argument(0, Token, "digest")))
 
 
 class Issued(NamedTuple):
@@ -51,8 +54,8 @@ def is_from_recent_login(token: object) -> bool:
 
 def use(secret: str) -> Token:
     try:
-        token = Token.objects.select_related("user").get(digest=digest_of(secret))
-    except Token.DoesNotExist:
+        [token] = _BY_DIGEST.rows(digest_of(secret))
+    except ValueError:
         raise Refusal("not_authenticated", "This token is unknown or was revoked.") from None
     now = timezone.now()
     if not token.user.is_active:

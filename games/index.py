@@ -3,6 +3,7 @@
 from django.db.models import Model
 from django.utils import timezone
 
+from accounts import compiled
 from games.engine import view
 from games.engine.payloads import Json, plain
 from games.engine.state import State
@@ -54,6 +55,13 @@ def game_columns(state: State) -> list[Json]:
 def update(table: Table, before: State) -> None:
     """Writes only what changed: for most moves, that is one row."""
     save_changes(table.match, match_columns(table.position) | {"updated_at": timezone.now()})
+    after = table.state
+    if (before.seats, before.results, before.ranks) == (
+        after.seats,
+        after.results,
+        after.ranks,
+    ) and before.status == after.status:
+        return
     for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):
         save_changes(seat, columns)
     old_games = game_columns(before)
@@ -84,7 +92,7 @@ def differences(row: Model, columns: Json) -> Json:
 def save_changes(row: Model, columns: Json) -> None:
     if changed := differences(row, columns):
         _assign(row, changed)
-        row.save(update_fields=changed)
+        compiled.update(row, changed)
 
 
 def _assign(row: Model, columns: Json) -> None:

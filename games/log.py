@@ -6,9 +6,10 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts import compiled
+from accounts.compiled import Argument, Query
 from accounts.errors import Refusal
 from games import index, positions
 from games.engine import payloads
@@ -19,6 +20,16 @@ from games.table import Entry, Position, Table, position_after
 
 MatchId = UUID | str
 
+MAX_SEQ = 2**31 - 1
+
+_ID, _AFTER, _UNTIL = Argument(0, Match, "id"), Argument(1, Match, "seq"), Argument(2, Match, "seq")
+_seats = Seat.objects.filter(match=_ID).select_related("user").order_by("number")
+_events = EventRow.objects.filter(match=_ID, seq__gt=_AFTER, seq__lte=_UNTIL).order_by("seq")
+
+_LOCKED_MATCH = Query(Match.objects.select_for_update(no_key=True).filter(pk=_ID))
+_SEATS, _SEATS_AND_MATCH = Query(_seats), Query(_seats.select_related("match"))
+_EVENTS = Query(_events.values_list("seq", "at", "deadline", "type", "version", "payload"))
+
 
 def no_such_match() -> Refusal:
     """One answer for a match that does not exist and for one that the caller may not see."""
@@ -26,35 +37,25 @@ def no_such_match() -> Refusal:
 
 
 def entries(match_id: MatchId, after: int = 0, until: int | None = None) -> list[Entry]:
-    rows = EventRow.objects.filter(match_id=match_id, seq__gt=after).order_by("seq")
-    if until is not None:
-        rows = rows.filter(seq__lte=until)
-    columns = rows.values_list("seq", "at", "deadline", "type", "version", "payload")
-    return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in columns]
-
-
-def seats_of(match_id: MatchId) -> QuerySet[Seat]:
-    return Seat.objects.filter(match_id=match_id).select_related("user").order_by("number")
+    rows = _EVENTS.values(match_id, after, MAX_SEQ if until is None else until)
+    return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
 
 
 def load(match_id: MatchId) -> Table:
     """The match as it stood at one moment, for reading."""
-    seats = list(seats_of(match_id).select_related("match"))
-    if not seats:
+    if not (seats := _SEATS_AND_MATCH.rows(match_id)):
         raise no_such_match()
     match = seats[0].match
-    return Table(match, seats, _position(match.id, until=match.seq))
+    return Table(match, seats, _position(match, until=match.seq))
 
 
 @contextmanager
 def locked(match_id: MatchId) -> Iterator[Table]:
     """The match, which nobody else can change until the block ends and commits."""
     with transaction.atomic():
-        try:
-            match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
-        except Match.DoesNotExist:
-            raise no_such_match() from None
-        yield Table(match, list(seats_of(match.id)), _position(match.id))
+        if not (found := _LOCKED_MATCH.rows(match_id)):
+            raise no_such_match()
+        yield Table(found[0], _SEATS.rows(match_id), _position(found[0]))
 
 
 def begin(match: Match, created: MatchCreated) -> Table:
@@ -75,31 +76,36 @@ def append(
     table.position = position_after(added, before)
     _store(table.match, added)
     index.update(table, before.state)
+    positions.remember(table.match, table.position)
     return added
 
 
-def _position(match_id: UUID, until: int | None = None) -> Position:
-    known = positions.recall(match_id)
-    fresh = entries(match_id, known.last.seq - 1, until) if known else []
+def _position(match: Match, until: int | None = None) -> Position:
+    known, is_current = positions.recall(match)
+    if known and is_current:
+        return known
+    fresh = entries(match.id, known.last.seq - 1, until) if known else []
     # Its last event is read again: a rollback or a restore may have put another in that place.
     if known and fresh[:1] == [known.last]:
         position = position_after(fresh[1:], known)
     else:
-        position = position_after(entries(match_id, until=until))
-    positions.remember(match_id, position)
+        position = position_after(entries(match.id, until=until))
+    positions.remember(match, position)
     return position
 
 
 def _store(match: Match, added: Sequence[Entry]) -> None:
-    EventRow.objects.bulk_create(
-        EventRow(
-            match=match,
-            seq=entry.seq,
-            type=entry.event.type,
-            version=payloads.VERSION,
-            payload=payloads.encode(entry.event),
-            at=entry.at,
-            deadline=entry.deadline,
-        )
-        for entry in added
+    compiled.insert(
+        [
+            EventRow(
+                match_id=match.id,
+                seq=entry.seq,
+                type=entry.event.type,
+                version=payloads.VERSION,
+                payload=payloads.encode(entry.event),
+                at=entry.at,
+                deadline=entry.deadline,
+            )
+            for entry in added
+        ]
     )

@@ -5,24 +5,30 @@ It holds nothing that the log cannot rebuild, and `games.log` checks an entry be
 
 import threading
 from collections import OrderedDict
+from datetime import datetime
 from uuid import UUID
 
+from games.models import Match
 from games.table import Position
 
 CAPACITY = 1000
 
-_positions: OrderedDict[UUID, Position] = OrderedDict()
+_positions: OrderedDict[UUID, tuple[Position, datetime]] = OrderedDict()
 _lock = threading.Lock()
 
 
-def recall(match_id: UUID) -> Position | None:
-    return _positions.get(match_id)
+def recall(match: Match) -> tuple[Position | None, bool]:
+    """The last known position, and whether the match's row is just as it was then."""
+    position, updated_at = _positions.get(match.id, (None, None))
+    return position, bool(
+        position and (position.last.seq, updated_at) == (match.seq, match.updated_at)
+    )
 
 
-def remember(match_id: UUID, position: Position) -> None:
+def remember(match: Match, position: Position) -> None:
     with _lock:
-        _positions[match_id] = position
-        _positions.move_to_end(match_id)
+        _positions[match.id] = position, match.updated_at
+        _positions.move_to_end(match.id)
         if len(_positions) > CAPACITY:
             _positions.popitem(last=False)
 

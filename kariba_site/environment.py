@@ -112,7 +112,12 @@ class Environment:
         if config.get("NAME") in (None, "", ":memory:"):
             raise ImproperlyConfigured(f"{name} must end with the name of a database.")
         if url.startswith("postgres"):
-            config["OPTIONS"] = {"connect_timeout": 3, **config.get("OPTIONS", {})}
+            config["ENGINE"] = "kariba_site.postgres"
+            config["OPTIONS"] = {
+                "connect_timeout": 3,
+                "prepare_threshold": 2,
+                **config.get("OPTIONS", {}),
+            }
         else:
             config["ENGINE"] = "kariba_site.sqlite"
         return {**config, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from accounts import compiled
 from accounts.background import nudge
 from accounts.models import User
 from games.engine import events
@@ -26,7 +27,7 @@ def queue(table: Table, added: Sequence[Entry]) -> None:
         notification.at = now + timedelta(microseconds=place)  # the inbox keeps their order
         notification.due_at = now
     if rows := [*news, *_reminder(table, added, now)]:
-        Notification.objects.bulk_create(rows)
+        compiled.insert(rows)
         nudge(TASK)
 
 

@@ -24,11 +24,11 @@ def test_a_move_that_was_rolled_back_is_not_remembered(ana, bobo, replaced):
     first, *_, last = match["legal_moves"]
     with transaction.atomic():
         ana.move(match, first)
-        undone = log.load(match["id"]).position
+        undone = log.load(match["id"])
         transaction.set_rollback(True)
     if replaced:
         ana.move(match, last)
-        positions.remember(log.load(match["id"]).match.id, undone)  # as in another process
+        positions.remember(undone.match, undone.position)  # as in another process
     moves = log.load(match["id"]).state.moves
     expected = [(last["animal"], last["count"])] if replaced else []
     assert [(move.animal, move.count) for move in moves] == expected

@@ -46,7 +46,7 @@ def _levels() -> list[tuple[str, str]]:
     return [(level, level_name(level)) for level in LEVELS]
 
 
-def _choice(label: Any, choices: Any, initial: Any = None, kind: type = str) -> forms.Field:
+def _choice(label: Any, choices: Any, initial: Any = None, kind: Any = str) -> forms.Field:
     return forms.TypedChoiceField(
         label=label, choices=choices, initial=initial, coerce=kind, required=False
     )
