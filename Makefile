@@ -7,7 +7,7 @@ SPREAD := -n auto --maxprocesses 8 --dist worksteal
 # Tests start many processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgres lint pins translations
+.PHONY: run test test-postgres bench lint pins translations
 
 # Serve on PORT until Ctrl-C.
 run: .venv/ready
@@ -20,6 +20,10 @@ test: .venv-dev/ready
 # The tests that use the test database, again on a private PostgreSQL cluster.
 test-postgres: .venv-dev/ready
 	$(DEV)/python -m tests.support.on_postgres -m database $(SPREAD) $(ARGS)
+
+# The figures of docs/performance.md. ARGS="--only moves --quick" takes less time.
+bench: .venv-dev/ready
+	$(DEV)/python -m tests.bench $(ARGS)
 
 lint: .venv-dev/ready
 	$(DEV)/ruff check

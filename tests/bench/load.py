@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import time
 import uuid
 from typing import NamedTuple
@@ -43,16 +44,44 @@ class Connection:
         account = {"username": f"bench-{uuid.uuid4().hex[:12]}", "password": "a long dry season"}
         return (await self.call("POST", "/auth/register", body=account))["token"]
 
-    async def start_match(self, tokens):
-        match = await self.call("POST", "/matches", tokens[0], {"games": 3})
+    async def start_match(self, tokens, games=1):
+        """Gives the second player's view."""
+        match = await self.call("POST", "/matches", tokens[0], {"games": games})
         path = f"/matches/{match['id']}/join"
         return await self.call("POST", path, tokens[1], {"code": match["join_code"]})
 
-    async def next_move(self, view, tokens):
-        """The arguments of `call` for a legal move. The mover fetches the view, as players do."""
-        path, token = f"/matches/{view['id']}", tokens[view["to_move"]]
-        move = (await self.call("GET", path, token))["legal_moves"][0]
-        return "POST", f"{path}/moves", token, move
+
+class Pair:
+    """Two players on one connection, who play match after match."""
+
+    def __init__(self, connection, tokens, games=1, fetch=False):
+        self.connection, self.tokens, self.games, self.fetch = connection, tokens, games, fetch
+        self.random, self.view, self.games_seen = random.Random(1), None, {}
+
+    async def start(self):
+        self.view = await self.connection.start_match(self.tokens, self.games)
+        self.games_seen = {1: self.view["game"]}
+
+    async def hand(self, seat):
+        """From the seat's own last answer, unless that was before the deal."""
+        seen = self.games_seen.get(seat)
+        if self.fetch or not seen or seen["number"] != self.view["game"]["number"]:
+            path = f"/matches/{self.view['id']}"
+            seen = (await self.connection.call("GET", path, self.tokens[seat]))["game"]
+        return seen["hand"]
+
+    async def move(self):
+        """Plays a random legal move, and gives the seconds from sending it to its answer."""
+        if self.view is None or self.view["status"] != "active":
+            await self.start()
+        seat, path = self.view["to_move"], f"/matches/{self.view['id']}/moves"
+        animal = self.random.choice(hand := await self.hand(seat))
+        count = self.random.randint(1, hand.count(animal))
+        move = {"turn": self.view["turn"], "animal": animal, "count": count}
+        sent = time.perf_counter()
+        self.view = await self.connection.call("POST", path, self.tokens[seat], move)
+        self.games_seen[seat] = self.view["game"]
+        return time.perf_counter() - sent
 
 
 class Speed(NamedTuple):
@@ -75,23 +104,18 @@ async def register_pairs(port, count=MATCHES_AT_ONCE):
     return pairs
 
 
-async def play(port, pairs, seconds):
-    """Each pair plays match after match, as fast as the server lets it."""
+async def play(port, pairs, seconds, fetch=False):
+    """Each pair plays as fast as the server lets it. An answer that is not 2xx raises."""
     began = time.perf_counter()
-    each = await asyncio.gather(*(_play_until(port, pair, began + seconds) for pair in pairs))
+    each = await asyncio.gather(*(_play(port, pair, began + seconds, fetch) for pair in pairs))
     waits = [wait for waits in each for wait in waits]
     rate = len(waits) / (time.perf_counter() - began)
     return Speed(rate, percentile_ms(waits, 0.5), percentile_ms(waits, 0.99))
 
 
-async def _play_until(port, tokens, end):
-    connection, waits, view = await Connection.open(port), [], None
+async def _play(port, tokens, end, fetch):
+    pair, waits = Pair(await Connection.open(port), tokens, fetch=fetch), []
     while time.perf_counter() < end:
-        if view is None or view["status"] != "active":
-            view = await connection.start_match(tokens)
-        move = await connection.next_move(view, tokens)
-        sent = time.perf_counter()
-        view = await connection.call(*move)
-        waits.append(time.perf_counter() - sent)
-    connection.close()
+        waits.append(await pair.move())
+    pair.connection.close()
     return waits

@@ -1,0 +1,95 @@
+"""Moves a second, beside the peer and on SQLite, and what a long match does to a move."""
+
+import asyncio
+import json
+import subprocess
+import time
+from pathlib import Path
+from statistics import median
+
+from tests.bench import load, rig
+from tests.bench.load import Connection, Pair, Speed
+from tests.bench.rig import Row
+from tests.support.programs import need
+
+PEER = Path(__file__).parent / "peer" / "run"
+RUNS, SECONDS = 5, 5
+
+
+def peer_speed(database_url, seconds):
+    need("node")
+    output = subprocess.check_output([need("bash"), PEER, database_url, str(seconds)], text=True)
+    return Speed(*json.loads(output.splitlines()[-1]).values())
+
+
+def middle(speeds):
+    return sorted(speeds)[len(speeds) // 2]
+
+
+def with_range(speeds):
+    return f"{middle(speeds)} (runs: {min(speeds)[0]:.0f} to {max(speeds)[0]:.0f})"
+
+
+async def warmed_up(server):
+    pairs = await load.register_pairs(server.port)
+    await load.play(server.port, pairs, 1)
+    return pairs
+
+
+async def run(server, pairs, seconds, fetch=False):
+    """Processor time says more than speed on a machine that has other work."""
+    before, began = rig.cpu_seconds(server), time.perf_counter()
+    speed = await load.play(server.port, pairs, seconds, fetch)
+    moves = speed.moves_a_second * (time.perf_counter() - began)
+    await asyncio.sleep(1)  # the worker's last notices must not slow the next run
+    cpu_ms = 1000 * (rig.cpu_seconds(server) - before) / moves
+    print(f"  Kariba: {speed}, {cpu_ms:.2f} ms of its processor time a move", flush=True)
+    return speed
+
+
+async def moves(quick):
+    runs, seconds = (1, 3) if quick else (RUNS, SECONDS)
+    ours, theirs = [], []
+    with rig.serve_on_postgres() as (server, postgres):
+        pairs, peer_url = await warmed_up(server), postgres.new_database()
+        for _ in range(runs):
+            ours.append(await run(server, pairs, seconds))
+            theirs.append(peer_speed(peer_url, seconds))
+            print(f"  the peer: {theirs[-1]}", flush=True)
+    ratio = middle(ours).moves_a_second / middle(theirs).moves_a_second
+    yield Row("Moves a second, the peer", "", with_range(theirs))
+    figure = f"{ratio:.2f} times: {with_range(ours)}"
+    yield Row("Moves a second, PostgreSQL", "1.25 times the peer", figure, ratio >= 1.25)
+
+
+async def fetching(quick):
+    with rig.serve_on_postgres() as (server, _):
+        pairs = await warmed_up(server)
+        speeds = [await run(server, pairs, 3, fetch=True) for _ in range(1 if quick else RUNS)]
+    yield Row("Moves a second, fetching the view before each", "", with_range(speeds))
+
+
+async def embedded(quick):
+    with rig.serve() as server:
+        pairs = await warmed_up(server)
+        speeds = [await run(server, pairs, 3) for _ in range(1 if quick else RUNS)]
+    figure, met = f"no error; {with_range(speeds)}", middle(speeds).p99_ms < 250
+    yield Row("Moves a second, SQLite", "no error, p99 under 250 ms", figure, met)
+
+
+async def ninth(quick):
+    """The two matches take turns, so that a busy moment slows both."""
+    first, last = [], []
+    with rig.serve_on_postgres(KARIBA_RATE_LIMITS="off") as (server, _):
+        [tokens] = await load.register_pairs(server.port, 1)
+        connection = await Connection.open(server.port)
+        for _ in range(1 if quick else 3):
+            young, old = Pair(connection, tokens, games=9), Pair(connection, tokens, games=9)
+            await old.start()
+            while old.view["game"]["number"] < 9:
+                await old.move()
+            for _ in range(30):
+                first.append(await young.move())
+                last.append(await old.move())
+        connection.close()
+    yield rig.growth("A move in game nine, against game one", median(first), median(last))
