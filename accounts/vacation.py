@@ -6,6 +6,7 @@ from accounts.models import User
 
 FULL_BANK = timedelta(days=30)
 DAYS_TO_EARN_ONE = 12
+FARTHEST_START = timedelta(days=366)
 COLUMNS = ("vacation_from", "vacation_until", "vacation_spent", "vacation_counted_at")
 
 

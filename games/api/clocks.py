@@ -115,7 +115,7 @@ class VacationEndpoint(Endpoint):
         nothing changes.
         """
         starts_at = body["starts_at"]
-        if starts_at and not -timedelta(days=1) < starts_at - timezone.now() < timedelta(days=366):
+        if starts_at and not -timedelta(days=1) < starts_at - timezone.now() < bank.FARTHEST_START:
             raise invalid("starts_at", "out_of_range", "Choose a time within the coming year.")
         vacation.start(self.user, starts_at)
         return Response(vacation_view(self.user))

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import compiled
+from accounts import compiled, preferences
 from accounts.background import nudge
 from accounts.models import User
 from games.engine import events
@@ -40,6 +40,12 @@ def tell(user: User, kind: str, data: Json | None = None) -> Notification:
 
 
 @transaction.atomic
+@transaction.atomic
+def change_preferences(user: User, changes: Json) -> None:
+    preferences.change(user, changes)
+    reschedule_reminders(user)
+
+
 def reschedule_reminders(user: User) -> None:
     """Call it when preferences or the time zone change. Held mail is judged again too."""
     reminders.reschedule(user)

@@ -6,8 +6,7 @@ import time_machine
 
 from accounts.models import Token, User
 from kariba_site import settings as real_settings
-from tests.support.api import PASSWORD, Player, ok, refusal
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, Player, faults, ok, refusal
 
 NOW = datetime(2027, 1, 7, 18, 30, tzinfo=UTC)
 

@@ -2,8 +2,7 @@ import pytest
 
 from accounts import services
 from accounts.models import ReservedName
-from tests.support.api import PASSWORD, ok, start
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, faults, ok, start
 
 PROOF = {"password": PASSWORD}
 

@@ -3,8 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.core.cache import cache
 
-from tests.support.api import PASSWORD, ok, refusal
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, faults, ok, refusal
 from tests.support.second_factor import App
 
 PROOF = {"password": PASSWORD}

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.support.api import PASSWORD, ok
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, faults, ok
 
 
 def register(visitor, username):

@@ -8,8 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts import letters, services, tokens
 from accounts.errors import Refusal
 from accounts.models import Letter, User
-from tests.support.api import PASSWORD, Player, fields_at_fault, ok, refusal
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, Player, faults, fields_at_fault, ok, refusal
 from tests.support.second_factor import App
 from tests.support.smtp import key_in, link_in
 

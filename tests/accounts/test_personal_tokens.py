@@ -6,8 +6,7 @@ from django.utils import timezone
 
 from accounts import personal_tokens
 from accounts.errors import Refusal
-from tests.support.api import Player, fields_at_fault, ok, refusal
-from tests.support.problems import faults
+from tests.support.api import Player, faults, fields_at_fault, ok, refusal
 
 
 def ask(player, *scopes, name="bot"):

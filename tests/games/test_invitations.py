@@ -4,8 +4,7 @@ from accounts.models import Block
 from games.notifications.messages import compose
 from games.notifications.models import Notification
 from tests.support import notices
-from tests.support.api import ok, refusal
-from tests.support.problems import faults
+from tests.support.api import faults, ok, refusal
 
 
 def seats(view):

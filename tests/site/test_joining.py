@@ -2,8 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.registration import issue_code
-from tests.support.api import PASSWORD, ok, refusal
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, faults, ok, refusal
 
 UNKNOWN = {"code": ["unknown"]}
 

@@ -4,8 +4,7 @@ import pytest
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError, connection
 from django.test import Client
 
-from tests.support.api import PASSWORD, ok, refusal
-from tests.support.problems import faults
+from tests.support.api import PASSWORD, faults, ok, refusal
 
 ORIGIN = {"Origin": "https://client.example"}
 

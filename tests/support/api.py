@@ -93,7 +93,12 @@ def play_out(match, *players):
     return view
 
 
-def fields_at_fault(response):
-    """The fields that an `invalid` answer names."""
+def faults(response):
+    """The codes of an `invalid` answer, by field."""
     assert refusal(response) == (400, "invalid")
-    return list(response.json()["errors"])
+    errors = response.json()["errors"]
+    return {field: [fault["code"] for fault in errors[field]] for field in errors}
+
+
+def fields_at_fault(response):
+    return list(faults(response))

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.validators import RegexValidator
-from django.db import transaction
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -75,7 +74,5 @@ class PreferencesEndpoint(Endpoint):
     )
     def patch(self, request: Request, body: Json) -> Response:
         """Change your preferences. Types and channels that you leave out stay as they are."""
-        with transaction.atomic():
-            preferences.change(self.user, body)
-            outbox.reschedule_reminders(self.user)
+        outbox.change_preferences(self.user, body)
         return Response(preferences.of(self.user))

@@ -9,9 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from accounts import mfa, passwords
-from accounts.api.shapes import Body, Json
 from accounts.models import User
-from kariba_site.problems import as_refusal
 from kariba_site.web.pages import Request
 
 
@@ -65,16 +63,6 @@ class ProofForm(Form):
 
 def posted(request: Request) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
-
-
-def checked(shape: type[Body], fields: Json) -> Json:
-    """By the API's own rules. A fault is raised as a refusal, which a form can show."""
-    try:
-        body = shape(data=fields)
-        body.is_valid(raise_exception=True)
-    except Exception as error:
-        raise as_refusal(error) or error from None
-    return dict(body.validated_data)
 
 
 def show(request: Request, template: str, section: str = "", **context: object) -> HttpResponse:

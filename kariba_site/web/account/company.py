@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from accounts.vacation import FULL_BANK
+from accounts.vacation import FARTHEST_START, FULL_BANK
 from games.api.clocks import vacation_view
 from games.services import blocking, vacation
 from kariba_site.web.account.common import Form, done, posted, show
@@ -25,7 +25,8 @@ class VacationForm(Form):
 
     def __init__(self, today: date, *args: Any) -> None:
         super().__init__(*args, initial={"first_day": today})
-        self.earliest, self.latest = today, today + timedelta(days=364)
+        # Two days short, so that the day's start is within the limit in any time zone.
+        self.earliest, self.latest = today, today + FARTHEST_START - timedelta(days=2)
         self.fields["first_day"].widget.attrs |= {"min": str(today), "max": str(self.latest)}
 
     def clean_first_day(self) -> date:

@@ -13,8 +13,8 @@ from accounts.api.email import verification_view
 from accounts.api.password import PasswordChange
 from kariba_site import profile
 from kariba_site.api.account import MeChanges, time_zones
-from kariba_site.web.account.common import Form, ProofForm, checked, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
+from kariba_site.web.account.common import Form, ProofForm, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 
 def _languages() -> list[tuple[str, str]]:

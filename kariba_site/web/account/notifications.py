@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 from django import forms
-from django.db import transaction
 from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -17,8 +16,8 @@ from accounts.models import User
 from games.notifications import outbox, subscriptions, vapid
 from games.notifications.api.preferences import PreferenceChanges
 from games.notifications.api.push import NewPushSubscription
-from kariba_site.web.account.common import Form, checked, done, posted, show
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
+from kariba_site.web.account.common import Form, done, posted, show
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 TYPE_NAMES = {
     "your_turn": _("It is my turn"),
@@ -102,9 +101,8 @@ class PreferencesForm(Form):
 def notifications(request: Request) -> HttpResponse:
     form = PreferencesForm(request.user, posted(request))
     if form.is_valid():
-        with faults_on(form), transaction.atomic():
-            preferences.change(request.user, checked(PreferenceChanges, form.changes()))
-            outbox.reschedule_reminders(request.user)
+        with faults_on(form):
+            outbox.change_preferences(request.user, checked(PreferenceChanges, form.changes()))
             return done(request, gettext("Saved."), "notifications")
     return show(request, "notifications", form=form, channels=CHANNEL_NAMES)
 

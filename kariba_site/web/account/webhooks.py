@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from games.notifications import webhooks
 from games.notifications.api.webhooks import NewWebhook
 from games.notifications.models import Webhook
-from kariba_site.web.account.common import Form, checked, done, posted, show
+from kariba_site.web.account.common import Form, done, posted, show
 from kariba_site.web.account.notifications import TYPE_NAMES
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 DELIVERIES_SHOWN = 30
 FORMATS = {"discord": "Discord", "slack": "Slack", "standard": _("My own program (signed JSON)")}

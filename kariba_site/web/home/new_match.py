@@ -13,9 +13,8 @@ from accounts.models import User
 from games.api.requests import DEFAULTS, NewMatch, Wishes
 from games.engine.settings import Settings
 from games.services import lobby, pairing
-from kariba_site.web.account.common import checked
 from kariba_site.web.home.forms import NewMatchForm, usual_turn
-from kariba_site.web.pages import FORM, Request, faults_on, page, paying
+from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
 
 FIRST_MATCH = "/first-match"

@@ -13,7 +13,7 @@ from games.api.requests import Rematch
 from games.services import blocking, clocks, finish, pairing
 from kariba_site.web.pages import FORM, POST, Request, back, page, paying
 from kariba_site.web.room import parts
-from kariba_site.web.room.posts import checked, once, to_table
+from kariba_site.web.room.posts import fields_of, once, to_table
 
 
 @page()
@@ -60,7 +60,7 @@ def withdraw_abort(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST)
 def rematch(request: Request, match_id: UUID) -> HttpResponse:
-    entropy = checked(request, Rematch)["entropy"]
+    entropy = fields_of(request, Rematch)["entropy"]
     with paying(request, "rematch"):
         return to_table(pairing.rematch(request.user, match_id, entropy))
 

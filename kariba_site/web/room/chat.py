@@ -4,17 +4,15 @@ from uuid import UUID
 
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from rest_framework.exceptions import ValidationError
 
 from accounts.api.shapes import Json
 from accounts.errors import CODES, Refusal
 from games import selectors
 from games.chat import services
 from games.chat.api import NewMessage
-from kariba_site.problems import as_refusal
 from kariba_site.web.pages import FORM, POST, Request, in_words, page, paying
 from kariba_site.web.room import parts
-from kariba_site.web.room.posts import checked, once, to_table
+from kariba_site.web.room.posts import fields_of, once, to_table
 
 SCRIPT = "HX-Request"
 
@@ -25,8 +23,8 @@ def chat(request: Request, match_id: UUID) -> HttpResponse:
         return _show(request, match_id)
     try:
         _send(request, match_id)
-    except (Refusal, ValidationError) as error:
-        return _refuse(request, match_id, as_refusal(error) or Refusal("invalid", str(error)))
+    except Refusal as refusal:
+        return _refuse(request, match_id, refusal)
     return read(request, match_id=match_id)
 
 
@@ -41,7 +39,7 @@ def read(request: Request, match_id: UUID) -> HttpResponse:
 
 
 def _send(request: Request, match_id: UUID) -> None:
-    text = checked(request, NewMessage)["text"]
+    text = fields_of(request, NewMessage)["text"]
     with paying(request, "send_message"):
         once(request, lambda: services.send(request.user, match_id, text).id)
 

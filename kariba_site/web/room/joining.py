@@ -19,7 +19,7 @@ from games.models import Match
 from games.services import lobby
 from kariba_site.problems import as_refusal
 from kariba_site.web.pages import FORM, in_words, page, paying
-from kariba_site.web.room.posts import checked, to_table
+from kariba_site.web.room.posts import fields_of, to_table
 from kariba_site.web.room.waiting import waiting_room
 
 LINK = re.compile(r"/join/([^/?#]+)")
@@ -84,7 +84,7 @@ def _show(request: HttpRequest, typed: str) -> HttpResponse:
 
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
     restrictions.require_not(user, "suspended")
-    entropy = checked(request, Joining)["entropy"] if "entropy" in request.POST else ""
+    entropy = fields_of(request, Joining)["entropy"] if "entropy" in request.POST else ""
     with paying(request, "join_match", {"code": code}):
         match_id = _own_match(user, code) or selectors.invite_view(code)["id"]
         return lobby.join(user, match_id, code, entropy).match.id

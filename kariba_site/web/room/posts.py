@@ -9,17 +9,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from accounts import idempotency
 from accounts.api.shapes import Body, Json
-from kariba_site.web.pages import Request
+from kariba_site.web.pages import Request, checked
 
 NOT_CONTENT = ("csrfmiddlewaretoken", "entropy", "read")
 
 
-def checked(request: HttpRequest, shape: type[Body]) -> Json:
+def fields_of(request: HttpRequest, shape: type[Body]) -> Json:
     """The form's fields, held to the API's rules."""
     known = shape().get_fields()
-    body = shape(data={name: value for name, value in request.POST.items() if name in known})
-    body.is_valid(raise_exception=True)
-    return dict(body.validated_data)
+    return checked(shape, {name: value for name, value in request.POST.items() if name in known})
 
 
 def new_key() -> str:

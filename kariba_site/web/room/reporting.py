@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from rest_framework.exceptions import ValidationError
 
 from games.chat import selectors as chat
 from games.chat.models import Message
@@ -16,8 +15,7 @@ from games.models import Seat
 from kariba_site.moderation import reports
 from kariba_site.moderation.api import MAX_TEXT_LENGTH, NewReport
 from kariba_site.moderation.models import Report
-from kariba_site.problems import as_refusal
-from kariba_site.web.pages import FORM, Request, faults_on, page, paying
+from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
 
 REASONS = {
@@ -61,10 +59,9 @@ def report(request: Request) -> HttpResponse:
 
 
 def _create(request: Request, form: ReportForm) -> None:
-    body = NewReport(data={name: str(value) for name, value in form.cleaned_data.items() if value})
-    if not body.is_valid():
-        raise as_refusal(error := ValidationError(body.errors)) or error
-    once(request, lambda: reports.create(request.user, **body.validated_data).id)
+    given = {name: str(value) for name, value in form.cleaned_data.items() if value}
+    body = checked(NewReport, given)
+    once(request, lambda: reports.create(request.user, **body).id)
 
 
 def _onward(request: Request, match_id: UUID | None) -> HttpResponse:

@@ -23,7 +23,7 @@ from games.notifications import inbox
 from games.services import hosting, lobby
 from kariba_site.web.pages import POST, Request, page, paying
 from kariba_site.web.room import parts
-from kariba_site.web.room.posts import checked, once, to_table
+from kariba_site.web.room.posts import fields_of, once, to_table
 
 
 def waiting_page(request: Request, view: Json) -> HttpResponse:
@@ -61,7 +61,7 @@ def seats(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST)
 def join(request: Request, match_id: UUID) -> HttpResponse:
     """By invitation, or because the match is public."""
-    entropy = checked(request, Joining)["entropy"]
+    entropy = fields_of(request, Joining)["entropy"]
     with paying(request, "join_match"):
         lobby.join(request.user, match_id, entropy=entropy)
     return to_table(match_id)
@@ -76,19 +76,19 @@ def leave(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST)
 def invite(request: Request, match_id: UUID) -> HttpResponse:
     with paying(request, "invite"):
-        hosting.invite(request.user, match_id, **checked(request, Guest))
+        hosting.invite(request.user, match_id, **fields_of(request, Guest))
     return to_table(match_id)
 
 
 @page(POST)
 def remove(request: Request, match_id: UUID) -> HttpResponse:
-    hosting.remove(request.user, match_id, **checked(request, Guest))
+    hosting.remove(request.user, match_id, **fields_of(request, Guest))
     return to_table(match_id)
 
 
 @page(POST)
 def fill_with_bots(request: Request, match_id: UUID) -> HttpResponse:
-    level = checked(request, BotLevel)["level"]
+    level = fields_of(request, BotLevel)["level"]
     once(request, lambda: hosting.fill_with_bots(request.user, match_id, level).match.id)
     return to_table(match_id)
 
