@@ -90,6 +90,7 @@ def test_the_guide_lists_every_error_code_under_its_status():
 def test_the_settings_page_lists_the_settings_that_are_read():
     source = (ROOT / "kariba_site/settings.py").read_text(encoding="utf-8")
     read = set(re.findall(r'env(?:\.\w+\(|,)\s*"(\w+)"', source))
+    read.add("DJANGO_SUPERUSER_PASSWORD")  # by Django's own command
     assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", page("settings.md"))) == read
 
 
