@@ -47,12 +47,14 @@ class Environment:
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = values
+        self.asked: set[str] = set()  # any other name is no setting
 
     @classmethod
     def load(cls) -> "Environment":
         return cls({**read_dotenv(Path(".env")), **os.environ})
 
     def text(self, name: str, default: str = "") -> str:
+        self.asked.add(name)
         return self.values.get(name, "").strip() or default
 
     def number(self, name: str, default: int, least: int = 1, most: int = 10**7) -> int:
@@ -115,6 +117,9 @@ class Environment:
             config["ENGINE"] = "kariba_site.postgres"
             config["OPTIONS"] = {
                 "connect_timeout": 3,
+                "keepalives_idle": 10,
+                "keepalives_interval": 5,
+                "keepalives_count": 3,
                 "prepare_threshold": 2,
                 **config.get("OPTIONS", {}),
             }
@@ -136,6 +141,11 @@ class Environment:
     def raw_key(self, name: str) -> str:
         if not re.fullmatch(r"([A-Za-z0-9_-]{43}=?)?", self.text(name)):
             raise ImproperlyConfigured(f"{name} must be 32 bytes in base64url: 43 characters.")
+        return self.text(name)
+
+    def token(self, name: str) -> str:
+        if not re.fullmatch(r"([!-~]+)?", self.text(name)):
+            raise ImproperlyConfigured(f"{name} must be ASCII with no spaces, to fit in a header.")
         return self.text(name)
 
     def secret_key(self, name: str, file: Path) -> str:

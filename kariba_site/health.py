@@ -18,14 +18,20 @@ def healthz(request: HttpRequest) -> JsonResponse:
 @never_cache
 def readyz(request: HttpRequest) -> JsonResponse:
     try:
-        swept_at = heartbeat.last_beat("sweep")
+        late = sweep_is_late()
     except Error:
         return _not_ready("database", "The database is not answering.")
     lately = MISSED_SWEEPS * settings.SWEEP_SECONDS
-    if swept_at is None or timezone.now() - swept_at > timedelta(seconds=lately):
+    if late:
         advice = "Check the worker, beat and the broker."
         return _not_ready("sweep", f"No sweep has run in the last {lately} seconds. {advice}")
     return JsonResponse({"status": "ok"})
+
+
+def sweep_is_late() -> bool:
+    swept_at = heartbeat.last_beat("sweep")
+    lately = timedelta(seconds=MISSED_SWEEPS * settings.SWEEP_SECONDS)
+    return swept_at is None or timezone.now() - swept_at > lately
 
 
 def _not_ready(cause: str, detail: str) -> JsonResponse:

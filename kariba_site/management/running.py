@@ -26,20 +26,20 @@ class RunningCommand(BaseCommand):
 
 
 def migrate() -> None:
-    with _explaining_the_database():
+    with explaining_the_database():
         call_command("migrate", interactive=False, verbosity=0)
 
 
 def require_migrations() -> None:
     """Parts that start alone do not migrate, because several may start at once."""
-    with _explaining_the_database():
+    with explaining_the_database():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             raise CommandError("The database is not up to date. Run `kariba migrate` first.")
 
 
 @contextlib.contextmanager
-def _explaining_the_database() -> Iterator[None]:
+def explaining_the_database() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:

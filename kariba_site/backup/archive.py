@@ -1,0 +1,126 @@
+"""The file: gzipped JSON lines. A header, then batches of rows, then a closing line."""
+
+import gzip
+import json
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import IO, Any
+from uuid import UUID
+
+from django.core.management import CommandError
+from django.utils.duration import duration_iso_string
+
+KIND, FORMAT = b"kariba backup ", b"1\n"
+END = b"end\n"
+OWN_PAGE = re.compile(r"(terms|privacy)(\.[\w-]+)?\.txt")
+
+
+@dataclass(frozen=True)
+class Header:
+    release: str
+    taken_at: str
+    migrations: list[list[str]]
+    secret_key: str
+    vapid_key: str
+    pages: dict[str, str]  # the operator's own terms and privacy pages, in base64
+
+
+@dataclass(frozen=True)
+class Batch:
+    table: str
+    columns: list[str]
+    rows: list[Any]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file for its owner alone, which takes the name only once it is whole and on disk."""
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".kariba-draft-")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def write(path: Path, header: Header, batches: Iterable[Batch]) -> None:
+    with replacing(path) as file, gzip.GzipFile("", "wb", 3, file) as packed:
+        packed.write(KIND + FORMAT + _line(asdict(header)))
+        for batch in batches:
+            packed.write(_line(vars(batch)))
+        packed.write(END)
+
+
+def _line(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields, default=_as_text, separators=(",", ":")).encode() + b"\n"
+
+
+def _as_text(value: object) -> str:
+    """Django's own encoder would drop the microseconds."""
+    if isinstance(value, timedelta):
+        return duration_iso_string(value)
+    if isinstance(value, datetime | UUID):
+        return str(value)
+    raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
+
+
+def is_backup(path: Path) -> bool:
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as file:
+        return file.read(len(KIND)) == KIND
+    return False
+
+
+def check(path: Path) -> Header:
+    """Reads to the end, where gzip's checksum is."""
+    if not is_backup(path):
+        raise CommandError(f"{path} is not a Kariba backup.")
+    with _reading(path) as file:
+        header = Header(**json.loads(file.readline()))
+        datetime.fromisoformat(header.taken_at)
+        if not all(map(OWN_PAGE.fullmatch, header.pages)):
+            raise ValueError("it names a file that is no page")
+        for _ in _batch_lines(file):
+            pass
+    return header
+
+
+def batches(path: Path) -> Iterator[Batch]:
+    with _reading(path) as file:
+        file.readline()
+        for line in _batch_lines(file):
+            yield Batch(**json.loads(line))
+
+
+def _batch_lines(file: gzip.GzipFile) -> Iterator[bytes]:
+    while (line := file.readline()) != END:
+        if not line:
+            raise EOFError("it stops before its end")
+        yield line
+    if file.read(1):
+        raise ValueError("it goes on after its end")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[gzip.GzipFile]:
+    try:
+        with gzip.open(path) as file:
+            if file.readline(100) != KIND + FORMAT:
+                raise CommandError(f"{path} comes from a newer release. Upgrade Kariba first.")
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError) as error:
+        raise CommandError(f"{path} is damaged: {error}. Use another copy.") from error

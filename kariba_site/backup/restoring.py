@@ -1,0 +1,132 @@
+"""Putting a backup in a site's place, in one transaction: a failure leaves the site as it was."""
+
+from base64 import b64decode
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, get_args
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.core.management.color import no_style
+from django.core.management.sql import emit_post_migrate_signal
+from django.db import OperationalError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from games.models import Heartbeat, Outage
+from games.services.heartbeat import Part
+from kariba_site.backup import archive, tables
+
+LOCK_ATTEMPTS = 60
+SIGNS_OF_USE = ("accounts_user", "games_match")
+
+
+def restore(path: Path, *, replace: bool) -> archive.Header:
+    header = archive.check(path)
+    migrations = {(app, name) for app, name in header.migrations}
+    known = MigrationLoader(None).graph.nodes
+    if migrations - known.keys():
+        raise CommandError(f"{path} comes from a newer release. Upgrade Kariba first.")
+    tables.lift_timeouts()
+    with _placing(_files(header)), _one_transaction():
+        _clear(replace=replace)
+        _migrate(migrations)
+        _load(path, tables.after(MigrationLoader(None), migrations))
+        _migrate(known)
+        emit_post_migrate_signal(0, False, connection.alias)  # permissions of newer models
+        _record_outage(datetime.fromisoformat(header.taken_at))
+    return header
+
+
+def _files(header: archive.Header) -> dict[str, bytes]:
+    keys = {"secret-key": header.secret_key, "vapid-key": header.vapid_key}
+    pages = {name: b64decode(content) for name, content in header.pages.items()}
+    return pages | {name: key.encode() for name, key in keys.items() if key}
+
+
+@contextmanager
+def _placing(files: dict[str, bytes]) -> Iterator[None]:
+    """They are written first, when a full disk does no harm, and get their names last."""
+    with ExitStack() as drafts:
+        for name, content in files.items():
+            draft = drafts.enter_context(archive.replacing(settings.DATA_DIR / name))
+            draft.write(content)
+            draft.flush()
+        yield
+
+
+@contextmanager
+def _one_transaction() -> Iterator[None]:
+    """SQLite changes its schema in a transaction only if key checks were turned off before."""
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        yield
+
+
+def _clear(*, replace: bool) -> None:
+    """Drops our own tables, and no others. Emptying them would not get past the audit trail."""
+    loader = MigrationLoader(connection)
+    if loader.applied_migrations.keys() - loader.graph.nodes.keys():
+        raise CommandError("This site comes from a newer release. Restore into an empty database.")
+    ours = tables.after(loader, loader.applied_migrations)
+    present = {*ours, "cache", "django_migrations"} & {*connection.introspection.table_names()}
+    names = [connection.ops.quote_name(name) for name in sorted(present)]
+    if not replace:
+        _require_unused([ours[name] for name in SIGNS_OF_USE if name in present])
+    if connection.vendor == "sqlite":
+        _run(*(f"DROP TABLE {name}" for name in names))
+    elif names:
+        _lock(", ".join(names))
+        _run(f"DROP TABLE {', '.join(names)}", "DROP FUNCTION IF EXISTS refuse_audit_change")
+
+
+def _require_unused(models: list[Any]) -> None:
+    if any(model._base_manager.exists() for model in models):
+        raise CommandError("This site has accounts or matches. Add --replace to discard them.")
+
+
+def _lock(names: str) -> None:
+    """It lets go and tries again, so that it is never the loser of a deadlock with a request."""
+    for _ in range(LOCK_ATTEMPTS):
+        with suppress(OperationalError), transaction.atomic():
+            _run("SET LOCAL lock_timeout = 300", f"LOCK {names}", "SET LOCAL lock_timeout = 0")
+            return
+    raise CommandError("The database is too busy. Stop the server and any backup, and try again.")
+
+
+def _run(*statements: str) -> None:
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)
+
+
+def _migrate(wanted: Collection[tuple[str, str]]) -> None:
+    executor = MigrationExecutor(connection, _settle)
+    leaves = executor.loader.graph.leaf_nodes()
+    steps = executor.migration_plan(leaves, clean_start=True)
+    missing = {*wanted} - executor.loader.applied_migrations.keys()
+    executor.migrate(
+        leaves, [step for step in steps if (step[0].app_label, step[0].name) in missing]
+    )
+
+
+def _settle(action: str, *_details: Any) -> None:
+    """PostgreSQL alters no table while checks of its keys are still put off."""
+    if action == "apply_success" and connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
+def _load(path: Path, shapes: tables.Tables) -> None:
+    for batch in archive.batches(path):
+        tables.insert(shapes, batch)
+    connection.check_constraints()
+    _run(*connection.ops.sequence_reset_sql(no_style(), list(shapes.values())))
+
+
+def _record_outage(taken_at: datetime) -> None:
+    """The first beats will add the time from here until the server runs."""
+    Outage.objects.create(started_at=taken_at, ended_at=max(taken_at, timezone.now()))
+    for part in get_args(Part):
+        Heartbeat.objects.get_or_create(part=part, defaults={"at": taken_at})

@@ -1,0 +1,152 @@
+"""What `kariba doctor` looks at. It changes nothing, and sends no mail."""
+
+import difflib
+import shutil
+import smtplib
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+import redis
+from django.conf import settings
+from django.core.mail import get_connection
+from django.db import Error, connection
+from django.db.migrations.loader import MigrationLoader
+
+from kariba_site.health import sweep_is_late
+from kariba_site.settings import env
+
+PATIENCE_SECONDS = 5
+LOW_DISK_BYTES = 200 * 2**20
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warning", "problem"]
+    subject: str
+    text: str
+
+
+def examine() -> Iterator[Finding]:
+    yield from list(_settings()) or [Finding("ok", "settings", "All are known and valid.")]
+    yield _folder()
+    yield from _database()
+    yield _broker()
+    yield _mail()
+
+
+def _settings() -> Iterator[Finding]:
+    for name in sorted(env.values.keys() - env.asked):
+        if name.startswith("KARIBA_") and not name.startswith("KARIBA_TEST_"):
+            close = difflib.get_close_matches(name, env.asked, n=1, cutoff=0.8)
+            advice = f"Did you mean {close[0]}?" if close else "Remove it."
+            yield Finding("problem", "settings", f"{name} is not a setting. {advice}")
+    for text in _risks():
+        yield Finding("warning", "settings", text)
+
+
+def _risks() -> Iterator[str]:
+    if not settings.BASE_URL.startswith("https:"):
+        yield "For a public site, set KARIBA_BASE_URL to its https address."
+    elif not settings.TRUSTED_PROXIES:
+        yield "Set KARIBA_TRUSTED_PROXIES, or all who come through the proxy share one rate limit."
+    for name in ("RATE_LIMITS", "STAFF_MFA"):
+        if not getattr(settings, name):
+            yield f"KARIBA_{name} is off. Turn it on for a public site."
+    if settings.WEBHOOK_ALLOW_PRIVATE:
+        yield "KARIBA_WEBHOOK_ALLOW_PRIVATE lets players reach your network. Turn it off."
+
+
+def _folder() -> Finding:
+    folder = settings.DATA_DIR
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        text = f"Cannot write in {folder}: {error.strerror}. Check its owner and its disk."
+        return Finding("problem", "folder", text)
+    if shutil.disk_usage(folder).free < LOW_DISK_BYTES:
+        return Finding("warning", "folder", f"The disk of {folder} is nearly full. Make room.")
+    if folder.stat().st_mode & 0o077:
+        return Finding("warning", "folder", f"Others may look into {folder}. Give it mode 700.")
+    return Finding("ok", "folder", str(folder))
+
+
+def _database() -> Iterator[Finding]:
+    try:
+        loader = MigrationLoader(connection)
+        yield Finding("ok", "database", f"{connection.display_name} answers.")
+        yield from _durability()
+        yield (migrations := _migrations(loader))
+        if migrations.level == "ok":
+            yield _sweep()
+    except Error as error:
+        advice = "Check DATABASE_URL, and that the database is running."
+        yield Finding("problem", "database", f"{_in_a_line(error)}. {advice}")
+
+
+def _durability() -> Iterator[Finding]:
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        for name in ("fsync", "synchronous_commit"):
+            cursor.execute("SELECT current_setting(%s)", [name])
+            if cursor.fetchone() == ("off",):
+                text = f"Turn on PostgreSQL's {name}, or a crash can lose answered moves."
+                yield Finding("problem", "database", text)
+
+
+def _migrations(loader: MigrationLoader) -> Finding:
+    applied, known = loader.applied_migrations.keys(), loader.graph.nodes.keys()
+    if applied - known:
+        text = "The database comes from a newer release. Upgrade Kariba."
+        return Finding("problem", "migrations", text)
+    if missing := known - applied:
+        return Finding("problem", "migrations", f"{len(missing)} to apply. Run `kariba migrate`.")
+    return Finding("ok", "migrations", "All are applied.")
+
+
+def _sweep() -> Finding:
+    if sweep_is_late():
+        advice = "Start `kariba serve`, or check `kariba worker`, `kariba beat` and the broker."
+        return Finding("problem", "sweep", f"None has run lately, so clocks stand still. {advice}")
+    return Finding("ok", "sweep", "One has just run.")
+
+
+def _broker() -> Finding:
+    if not settings.REDIS_URL:
+        return Finding("ok", "broker", "A queue in the data folder, which serves one host.")
+    try:
+        with redis.Redis.from_url(
+            settings.REDIS_URL,
+            socket_timeout=PATIENCE_SECONDS,
+            socket_connect_timeout=PATIENCE_SECONDS,
+        ) as client:
+            client.ping()
+    except (redis.RedisError, OSError, ValueError, TypeError) as error:
+        advice = "Check REDIS_URL, and that Redis is running."
+        return Finding("problem", "broker", f"{_in_a_line(error)}. {advice}")
+    return Finding("ok", "broker", "Redis answers.")
+
+
+def _mail() -> Finding:
+    if not settings.EMAIL_HOST:
+        text = f"Mail only goes to files in {settings.EMAIL_FILE_PATH}. Set EMAIL_URL to send it."
+        return Finding("warning", "mail", text)
+    server = get_connection(timeout=PATIENCE_SECONDS)
+    try:
+        server.open()
+    except smtplib.SMTPAuthenticationError:
+        return Finding("problem", "mail", "Refused. Check the user and password in EMAIL_URL.")
+    except (OSError, ValueError) as error:
+        advice = "Check the scheme, host and port in EMAIL_URL."
+        return Finding("problem", "mail", f"{_in_a_line(error)}. {advice}")
+    finally:
+        with suppress(OSError):
+            server.close()
+    if settings.DEFAULT_FROM_EMAIL.endswith("@localhost>"):
+        return Finding("warning", "mail", "The sender is at localhost. Set KARIBA_EMAIL_FROM.")
+    return Finding("ok", "mail", f"{settings.EMAIL_HOST} answers.")
+
+
+def _in_a_line(error: Exception) -> str:
+    return " ".join(str(error).split()).rstrip(".?")

@@ -1,0 +1,54 @@
+import gzip
+from dataclasses import replace
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from kariba_site.backup import archive
+
+HEADER = archive.Header("1", "2026-01-01T00:00:00+00:00", [], "secret", "", {})
+
+
+@pytest.fixture
+def file(tmp_path):
+    archive.write(tmp_path / "file", HEADER, [archive.Batch("table", ["id"], [[1], [2]])])
+    return tmp_path / "file"
+
+
+def test_a_backup_cut_short_anywhere_is_refused(file):
+    whole = file.read_bytes()
+    for length in range(len(whole)):
+        file.write_bytes(whole[:length])
+        with pytest.raises(CommandError, match=r"damaged|not a Kariba backup"):
+            call_command("restore", file)
+
+
+def test_a_changed_value_is_noticed(file):
+    plain = gzip.compress(gzip.decompress(file.read_bytes()), compresslevel=0)
+    file.write_bytes(plain.replace(b"[2]", b"[3]"))
+    with pytest.raises(CommandError, match="damaged"):
+        call_command("restore", file)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [({"migrations": [["games", "9999_x"]]}, "newer"), ({"pages": {"notes.txt": ""}}, "damaged")],
+)
+def test_what_this_release_does_not_know_is_refused(file, change, reason):
+    archive.write(file, replace(HEADER, **change), [])
+    with pytest.raises(CommandError, match=reason):
+        call_command("restore", file)
+
+
+def test_a_failed_backup_leaves_the_one_before(file):
+    before = file.read_bytes()
+    with pytest.raises(TypeError):
+        archive.write(file, HEADER, [archive.Batch("table", ["id"], [[object()]])])
+    assert [each.read_bytes() for each in file.parent.iterdir()] == [before]
+
+
+def test_a_backup_overwrites_no_other_file(file):
+    file.write_text("my diary")
+    with pytest.raises(CommandError, match="Choose another name"):
+        call_command("backup", file)
+    assert file.read_text() == "my diary"
