@@ -7,7 +7,7 @@ SPREAD := -n auto --maxprocesses 8 --dist worksteal
 # Tests start many processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgres bench lint pins translations
+.PHONY: run test test-postgres bench lint pins translations simulate
 
 # Serve on PORT until Ctrl-C.
 run: .venv/ready
@@ -24,6 +24,10 @@ test-postgres: .venv-dev/ready
 # The figures of docs/performance.md. ARGS="--only moves --quick" takes less time.
 bench: .venv-dev/ready
 	$(DEV)/python -m tests.bench $(ARGS)
+
+# Play while processes are killed, and check that nothing is lost. ARGS=--help lists the options.
+simulate: .venv-dev/ready
+	$(DEV)/python -m tests.simulation $(ARGS)
 
 lint: .venv-dev/ready
 	$(DEV)/ruff check

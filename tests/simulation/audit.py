@@ -1,0 +1,139 @@
+"""Comparing what clients and receivers saw with what the database holds. Checks yield faults."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from tests.simulation.players import SHORT_TURN_SECONDS
+
+EVENTS = """
+    SELECT match_id::text, type, payload, extract(epoch FROM at)::float,
+           extract(epoch FROM deadline)::float
+    FROM games_event ORDER BY match_id, seq"""
+OPEN_MATCHES = """
+    SELECT id::text, turn_seconds, turn, to_move FROM games_match
+    WHERE status IN ('waiting', 'active')"""
+UNSETTLED = """
+    SELECT (SELECT count(*) FROM games_match WHERE status = 'active' AND turn_seconds = %s)
+         + (SELECT count(*) FROM notifications_notification WHERE due_at <= now())
+         + (SELECT count(*) FROM notifications_delivery WHERE status = 'waiting')"""
+
+
+class Event(NamedTuple):
+    type: str
+    payload: dict
+    at: float
+    deadline: float | None
+
+    @property
+    def is_timeout(self):
+        return self.payload.get("auto") or self.payload.get("reason") == "timed_out"
+
+
+def unsettled(database):
+    """How many short clocks still run, and how many notices still wait."""
+    return database.execute(UNSETTLED, [SHORT_TURN_SECONDS]).fetchone()[0]
+
+
+class Audit:
+    def __init__(self, database, ledger, requests, hooked, outages):
+        self.ledger, self.hooked, self.outages = ledger, hooked, outages
+        self.logs = defaultdict(list)
+        for match, *event in database.execute(EVENTS):
+            self.logs[match].append(Event(*event))
+        self.open = database.execute(OPEN_MATCHES).fetchall()
+        self.answered = list(ledger.moves)
+        self.received = defaultdict(list)  # (name, type, match, turn): the id of each copy
+        for request in requests:
+            body = request.json()
+            notice = request.path[1:], body["type"], body["data"]["match"], body["data"]["turn"]
+            self.received[notice].append(request.headers["webhook-id"])
+
+    def faults(self):
+        return {
+            "answered moves lost": list(self._lost()),
+            "moves or matches doubled": list(self._doubled()),
+            "matches stuck": list(self._stuck()),
+            "timeouts early": list(self._early()),
+            "notices missing": [str(each) for each in self._due() if each not in self.received],
+            "notices under two ids": list(self._renamed()),
+        }
+
+    def figures(self):
+        return {
+            "matches": len(self.logs),
+            "timeouts": sum(bool(each.is_timeout) for log in self.logs.values() for each in log),
+            "notices due": len(list(self._due())),
+            "notices received": len(self.received),
+            "notices repeated": sum(len(ids) > 1 for ids in self.received.values()),
+        }
+
+    def _stored(self):
+        for match, log in self.logs.items():
+            yield from ((match, each.payload) for each in log if each.type == "move_played")
+
+    def _lost(self):
+        stored = {
+            (match, move["turn"]): (move["seat"], move["animal"], move["count"])
+            for match, move in self._stored()
+        }
+        for match, turn, move, _ in self.answered:
+            if (found := stored.get((match, turn))) != move:
+                yield f"{match}, turn {turn}: {move} was answered, and the log has {found}"
+        new = Counter((match, turn) for match, turn, _, status in self.answered if status == 201)
+        yield from (f"{turn} was stored as new {n} times" for turn, n in new.items() if n > 1)
+
+    def _doubled(self):
+        turns = Counter((match, move["turn"]) for match, move in self._stored())
+        yield from (f"{turn} is in the log {n} times" for turn, n in turns.items() if n > 1)
+        answered = {(match, turn) for match, turn, *_ in self.answered}
+        for match, move in self._stored():
+            if not move["auto"] and (match, move["turn"]) not in answered:
+                yield f"{match}, turn {move['turn']}: no client was told of this move"
+        for match in self.logs.keys() - self.ledger.matches.keys():
+            yield f"{match}: no client was told of this match"
+
+    def _stuck(self):
+        for match, turn_seconds, turn, to_move in self.open:
+            if to_move is None or turn_seconds == SHORT_TURN_SECONDS:
+                yield f"{match} stands at turn {turn}"
+
+    def _early(self):
+        for match, log in self.logs.items():
+            began = deadline = None
+            for event in log:
+                if event.is_timeout:
+                    had = event.at - began - self._time_down(began, event.at)
+                    if event.at < deadline or had < log[0].payload["settings"]["turn_seconds"]:
+                        yield f"{match}, turn {event.payload['turn']}: it had {had:.3f} s"
+                if event.type in ("game_started", "move_played"):
+                    began = event.at
+                deadline = event.deadline
+
+    def _time_down(self, since, until):
+        return sum(max(0, min(end, until) - max(start, since)) for start, end in self.outages)
+
+    def _due(self):
+        """Worked out from the logs, and not from the outbox, which might have forgotten one."""
+        calls = {match: ("your_turn", seat, turn) for match, _, turn, seat in self.open}
+        for match, names in self.ledger.matches.items():
+            news = [each for event in self.logs.get(match, []) for each in _news_of(event)]
+            for kind, seat, turn in [*news, *([calls[match]] if match in calls else [])]:
+                if seat is not None and names[seat] in self.hooked:
+                    yield names[seat], kind, match, turn
+
+    def _renamed(self):
+        for notice, ids in self.received.items():
+            # A deadline that moves earns a new reminder.
+            if len(set(ids)) > 1 and notice[1] != "deadline_near":
+                yield f"{notice} came as {sorted(set(ids))}"
+
+
+def _news_of(event):
+    if event.is_timeout:
+        kind = "stand_in_moved" if event.type == "move_played" else "timed_out"
+        return [(kind, event.payload["seat"], event.payload["turn"])]
+    if event.type == "game_started" and event.payload["game_number"] == 1:
+        return [("match_started", seat, None) for seat in (0, 1)]
+    if event.type == "match_finished":
+        return [("match_finished", seat, None) for seat in (0, 1)]
+    return []

@@ -1,0 +1,100 @@
+"""Pairs who play match after match, and write down what they were told."""
+
+import asyncio
+import uuid
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tests.simulation.client import Client
+
+SHORT_TURN_SECONDS = 2
+
+
+@dataclass
+class Ledger:
+    matches: dict = field(default_factory=dict)  # id: the players' names, by seat
+    moves: list = field(default_factory=list)  # match, turn, (seat, animal, count), status
+    outcomes: Counter = field(default_factory=Counter)
+    surprises: list = field(default_factory=list)
+    closing: bool = False
+
+
+class Surprise(Exception):
+    """An answer that a client who follows the guide should never get."""
+
+
+class Pair:
+    """Sleepy pairs have short turns. They miss some, and send other moves just as time runs out."""
+
+    def __init__(self, players, ports, ledger, dice, *, sleepy):
+        self.names = tuple(player.username for player in players)
+        self.tokens = [player.headers["Authorization"].split()[1] for player in players]
+        self.client = Client(ports, ledger.outcomes)
+        self.ledger, self.dice, self.sleepy = ledger, dice, sleepy
+        self.view, self.own_views = None, {}
+
+    @property
+    def is_playing(self):
+        return self.view is not None and self.view["status"] == "active"
+
+    async def play(self):
+        while not self.ledger.closing:
+            await self._noting_surprises(self._take_turn if self.is_playing else self._begin)
+        if self.sleepy and self.is_playing and self.on_timeout == "autoplay":
+            await self._noting_surprises(self._resign)  # the others are left to the clock
+
+    async def play_once_more(self):
+        """Shows that a match which was left open is not stuck."""
+        if self.is_playing and not self.sleepy:
+            await self._noting_surprises(self._take_turn)
+
+    async def _noting_surprises(self, step):
+        try:
+            await step()
+        except Surprise as surprise:
+            self.ledger.surprises.append(str(surprise))
+            self.view = None
+
+    async def _call(self, seat, method, path, body=None, key=None, also=()):
+        status, answer = await self.client.call(method, path, self.tokens[seat], body, key)
+        if status in (200, 201):
+            self.view = self.own_views[seat] = answer
+        elif status not in also:
+            raise Surprise(f"{method} {path} {body} was answered with {status} {answer}")
+        return status
+
+    async def _begin(self):
+        self.on_timeout = self.dice.choice(["autoplay", "forfeit"])
+        settings = {"games": self.dice.randint(1, 3), "on_timeout": self.on_timeout}
+        if self.sleepy:
+            settings["turn_seconds"] = SHORT_TURN_SECONDS
+        await self._call(0, "POST", "/matches", settings, key=uuid.uuid4())
+        self.ledger.matches[self.view["id"]] = self.names
+        self.path, self.own_views = f"/matches/{self.view['id']}", {}
+        await self._call(1, "POST", f"{self.path}/join", {"code": self.view["join_code"]})
+
+    async def _resign(self):
+        await self._call(0, "POST", f"{self.path}/resign", {}, also=[409])
+
+    async def _take_turn(self):
+        seat, turn = self.view["to_move"], self.view["turn"]
+        own = self.own_views.get(seat)
+        if own is not self.view and not self._hand_is_unchanged(own, seat):
+            await self._call(seat, "GET", self.path)
+            return
+        if self.sleepy and self.dice.random() < 0.3:
+            await asyncio.sleep(SHORT_TURN_SECONDS + self.dice.uniform(0, 2))
+        animal = self.dice.choice(own["game"]["hand"])
+        count = self.dice.randint(1, own["game"]["hand"].count(animal))
+        move = {"turn": turn, "animal": animal, "count": count}
+        late = [409] if self.sleepy else []
+        status = await self._call(seat, "POST", f"{self.path}/moves", move, also=late)
+        if status == 409:
+            await self._call(seat, "GET", self.path)
+        else:
+            self.ledger.moves.append((self.view["id"], turn, (seat, animal, count), status))
+
+    def _hand_is_unchanged(self, own, seat):
+        if not (own and own["game"]) or own["game"]["number"] != self.view["game"]["number"]:
+            return False
+        return own["turn"] + (own["to_move"] != seat) == self.view["turn"]

@@ -1,0 +1,115 @@
+"""One run: play while things are killed, let the site settle, and then look for faults."""
+
+import asyncio
+import random
+import time
+
+import psycopg
+
+from tests.simulation import audit
+from tests.simulation.cluster import plan
+from tests.simulation.players import Ledger, Pair
+
+PROGRESS_SECONDS = 10
+
+
+class Simulation:
+    def __init__(self, options, cluster, receiver):
+        self.options, self.cluster, self.receiver = options, cluster, receiver
+        self.ledger, self.hooked = Ledger(), set()
+        self.pairs = [self._pair(number) for number in range(options.pairs)]
+        self.began = time.monotonic()
+
+    def _pair(self, number):
+        """Every third pair is sleepy. Those, and every fourth, have a webhook for one seat."""
+        players, sleepy = [self.cluster.site.player() for _ in range(2)], number % 3 == 0
+        if sleepy or number % 4 == 1:
+            player = players[number % 2]
+            url = f"{self.receiver.url}/{player.username}"
+            player.post("/me/webhooks", {"url": url}).raise_for_status()
+            self.hooked.add(player.username)
+        dice = random.Random(f"{self.options.seed} {number}")
+        return Pair(players, self.cluster.ports, self.ledger, dice, sleepy=sleepy)
+
+    @property
+    def seconds(self):
+        return time.monotonic() - self.began
+
+    async def run(self):
+        """The figures, and the faults by kind."""
+        progress = asyncio.create_task(self._show_progress())
+        playing = [asyncio.create_task(pair.play()) for pair in self.pairs]
+        await self._kill()
+        figures = {"seconds of play": round(self.seconds)}
+        self.ledger.closing = True
+        hanging = await self._finish(playing)
+        found = await asyncio.to_thread(self._audit)
+        faults = found.faults()
+        last_moves = [asyncio.create_task(pair.play_once_more()) for pair in self.pairs]
+        faults["matches stuck"] += hanging + await self._finish(last_moves)
+        faults["unexpected answers"] = self.ledger.surprises
+        faults["differences found by verify"] = await asyncio.to_thread(self._verify)
+        progress.cancel()
+        for pair in self.pairs:
+            pair.client.close()
+        return figures | self._figures(found), faults
+
+    def _figures(self, found):
+        return {
+            "moves": len(found.answered),
+            "moves answered as repeats": sum(move[-1] == 200 for move in found.answered),
+            "kills": self.cluster.kills.total(),
+            "kills by kind": dict(self.cluster.kills),
+            "answers": dict(self.ledger.outcomes),
+            **found.figures(),
+        }
+
+    async def _kill(self):
+        """Spreads the kills over the moves, and goes on until there are enough of both."""
+        dice = random.Random(self.options.seed)
+        share = self.options.moves / (self.options.kills + 1)
+        for number, kind in enumerate(plan(self.options.kills, dice)):
+            # Moves are made between any two kills, however long the last one took.
+            due = max(share * (number + 0.5 + dice.random()), len(self.ledger.moves) + share / 4)
+            if not await self._reach(due):
+                return
+            await asyncio.to_thread(self.cluster.kill, kind, dice)
+        await self._reach(max(self.options.moves, len(self.ledger.moves) + share / 4))
+
+    async def _reach(self, moves):
+        while self.seconds < self.options.limit:
+            if len(self.ledger.moves) >= moves:
+                return True
+            await asyncio.sleep(0.02)
+        return False
+
+    async def _finish(self, tasks):
+        done, hanging = await asyncio.wait(tasks, timeout=self.options.settle)
+        for task in done:
+            task.result()
+        for task in hanging:
+            task.cancel()
+        return ["a pair's request was never answered"] * len(hanging)
+
+    def _audit(self):
+        give_up_at = time.monotonic() + self.options.settle
+        with psycopg.connect(self.cluster.database_url, autocommit=True) as database:
+            while audit.unsettled(database) and time.monotonic() < give_up_at:
+                self.cluster.revive()
+                time.sleep(0.2)
+            requests = list(self.receiver.requests)
+            return audit.Audit(database, self.ledger, requests, self.hooked, self.cluster.outages)
+
+    def _verify(self):
+        verified = self.cluster.run("verify")
+        return [verified.stdout + verified.stderr] if verified.returncode else []
+
+    async def _show_progress(self):
+        while True:
+            await asyncio.sleep(PROGRESS_SECONDS)
+            print(
+                f"{self.seconds:4.0f} s: {len(self.ledger.moves)} moves, "
+                f"{self.cluster.kills.total()} kills, {len(self.receiver.requests)} notices"
+                f"{', settling and checking' if self.ledger.closing else ''}",
+                flush=True,
+            )
