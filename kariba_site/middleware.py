@@ -21,7 +21,7 @@ def check_host(get_response: Handler) -> Handler:
     """Django checks the host only where it is read. Probes come by any name, and read none."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
-        if request.path_info not in ("/healthz", "/readyz"):
+        if request.path_info not in ("/healthz", "/readyz", "/metrics"):
             request.get_host()
         return get_response(request)
 

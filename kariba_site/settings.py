@@ -1,6 +1,7 @@
 """Django's settings. Operators set theirs in the environment: see docs/settings.md."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -34,6 +35,9 @@ NUDGES = True  # tests that have no worker turn them off
 REDIS_URL = env.redis("REDIS_URL")
 WEB_PROCESSES = env.number("KARIBA_WEB_PROCESSES", 2, most=64)
 WEB_THREADS = env.number("KARIBA_WEB_THREADS", 4, most=64)
+METRICS_TOKEN = env.token("KARIBA_METRICS_TOKEN")
+LOG_FORMAT = env.choice("KARIBA_LOG_FORMAT", "auto", "text", "json")
+LOG_REQUESTS = env.switch("KARIBA_LOG_REQUESTS", default=False)
 CONTACT_URL = env.url("KARIBA_CONTACT_URL", "https", "http")
 TERMS_URL = env.url("KARIBA_TERMS_URL", "https", "http")
 PRIVACY_URL = env.url("KARIBA_PRIVACY_URL", "https", "http")
@@ -132,6 +136,18 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https:")
 CSRF_FAILURE_VIEW = "kariba_site.web.shell.errors.stale_form"
 CSRF_TRUSTED_ORIGINS = [BASE_URL] if BASE_URL else []  # a proxy may hide the scheme
 
+if BASE_URL.startswith("https:"):
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(BASE_URL).netloc
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)/?$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+SILENCED_SYSTEM_CHECKS = [
+    "security.W003",  # it looks for the CSRF middleware by name, and ours is a subclass
+    "security.W021",  # only a domain's owner may ask browsers to preload it
+]
+
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
 
@@ -143,15 +159,19 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
 ] + [{"NAME": "accounts.passwords.TypableValidator"}]
 
+_readable = LOG_FORMAT == "text" or (LOG_FORMAT == "auto" and sys.stderr and sys.stderr.isatty())
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "line": {"()": f"kariba_site.monitoring.logs.{'Lines' if _readable else 'Json'}"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
+        "kariba_site.monitoring.requests": {"level": "INFO" if LOG_REQUESTS else "WARNING"},
         "django.request": {"level": "ERROR"},  # a refused request is the client's business
     },
 }
@@ -171,9 +191,9 @@ CORS_ALLOW_ALL_ORIGINS = True
 CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke)$|\.well-known/)"
 CORS_ALLOW_HEADERS = [
     *("accept", "authorization", "content-type"),
-    *("idempotency-key", "if-none-match", "last-event-id"),
+    *("idempotency-key", "if-none-match", "last-event-id", "x-request-id"),
 ]
-CORS_EXPOSE_HEADERS = ["ETag", "Location", "Retry-After", "WWW-Authenticate"]
+CORS_EXPOSE_HEADERS = ["ETag", "Location", "Retry-After", "WWW-Authenticate", "X-Request-ID"]
 
 IDP_OIDC_ADAPTER = "kariba_site.oauth.adapter.Adapter"
 IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 180 * 24 * 3600

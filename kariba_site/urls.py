@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 from kariba_site import health
 from kariba_site.api import account, server
 from kariba_site.moderation.panel.site import site as panel
+from kariba_site.monitoring.metrics import metrics
 from kariba_site.web.shell import errors
 
 api: list[URLPattern | URLResolver] = [
@@ -30,6 +31,7 @@ urlpatterns = [
     path("admin", RedirectView.as_view(url="/admin/")),
     path("healthz", health.healthz),
     path("readyz", health.readyz),
+    path("metrics", metrics),
 ]
 
 handler400 = errors.bad_request

@@ -7,7 +7,10 @@ from collections.abc import Callable
 from functools import partial
 
 import uvicorn
+from django.conf import settings
 
+from kariba_site import patience
+from kariba_site.monitoring import meter
 from kariba_site.server import pulse
 from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
@@ -32,11 +35,14 @@ def address_of(listener: socket.socket) -> str:
 
 def roles(application: Callable[..., object], listener: socket.socket, count: int) -> list[Role]:
     run = partial(_serve, server_for(application), listener)
-    return [Role(f"web-{number}", run) for number in range(1, count + 1)]
+    return [Role(f"web-{index + 1}", partial(run, index)) for index in range(count)]
 
 
-def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
+def _serve(server: uvicorn.Server, listener: socket.socket, index: int) -> None:
+    if settings.METRICS_TOKEN:
+        meter.shared().claim(index)
     _allow_many_sockets()
+    patience.limit_to(patience.WEB_SECONDS)
     pulse.start()
     server.run(sockets=[listener])
 

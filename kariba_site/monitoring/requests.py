@@ -1,0 +1,83 @@
+"""Each request gets an id, and is counted and logged by its route, never by its address."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.http import HttpRequest, HttpResponseBase
+
+from kariba_site.monitoring import logs, meter
+from kariba_site.server.bridge import Receive, Scope, Send
+
+logger = logging.getLogger(__name__)
+
+ID_HEADER = b"x-request-id"
+ROUTE_HEADER = b"kariba-route"  # from `Handler` to `Watched`, which never lets it out
+HARMLESS_ID = re.compile(rb"[A-Za-z0-9-]{8,36}")  # too short for any of our tokens
+STREAM = (b"Content-Type", b"text/event-stream")
+
+
+class Handler(WSGIHandler):
+    """Django, on a pool thread."""
+
+    def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        logs.request_id.set(request.META.get("HTTP_X_REQUEST_ID"))
+        if settings.SECURE_SSL_REDIRECT:  # or a proxy that names no scheme would cause a loop
+            request.META["wsgi.url_scheme"] = "https"
+        response = super().get_response(request)
+        if match := request.resolver_match:
+            response[ROUTE_HEADER] = f"/{match.route}"
+        return response
+
+
+class Watched:
+    """The outermost application, on the event loop: it also sees what never reaches Django."""
+
+    def __init__(self, inner: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
+        self.inner = inner
+        self.meter = meter.shared() if settings.METRICS_TOKEN else None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started, request_id, streams = time.perf_counter(), _identify(scope), 0
+
+        def send_marked(part: Mapping[str, Any]) -> Awaitable[None]:
+            nonlocal streams
+            if part["type"] != "http.response.start":
+                return send(part)
+            route = dict(part["headers"]).get(ROUTE_HEADER, b"").decode() or meter.OTHER
+            self._note(route, scope["method"], part["status"], time.perf_counter() - started)
+            if self.meter and STREAM in part["headers"]:
+                streams = 1
+                self.meter.count_streams(1)
+            public = [header for header in part["headers"] if header[0] != ROUTE_HEADER]
+            return send({**part, "headers": [*public, (ID_HEADER, request_id)]})
+
+        try:
+            await self.inner(scope, receive, send_marked)
+        finally:
+            if self.meter and streams:
+                self.meter.count_streams(-1)
+
+    def _note(self, route: str, method: str, status: int, seconds: float) -> None:
+        if self.meter:
+            self.meter.count_answer(route, method, status, seconds)
+        if logger.isEnabledFor(logging.INFO):
+            ms = round(seconds * 1000, 1)
+            facts = {"method": method, "route": route, "status": status, "ms": ms}
+            logger.info("%s %s %s in %s ms", *facts.values(), extra={"facts": facts})
+
+
+def _identify(scope: Scope) -> bytes:
+    """The client's or the proxy's id if it is harmless, or else a new one."""
+    headers = scope["headers"]
+    request_id: bytes = dict(headers).get(ID_HEADER, b"")
+    if not HARMLESS_ID.fullmatch(request_id):
+        request_id = os.urandom(16).hex().encode()
+    headers[:] = [*(each for each in headers if each[0] != ID_HEADER), (ID_HEADER, request_id)]
+    logs.request_id.set(request_id.decode())  # for this task alone
+    return request_id
