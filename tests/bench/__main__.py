@@ -11,11 +11,15 @@ from contextlib import aclosing
 
 import pytest
 
-from tests.bench import moves
+from tests.bench import due, moves, stored, streams
 from tests.bench.rig import Row
 
 MEASURES = {
-    each.__name__: each for each in (moves.moves, moves.fetching, moves.embedded, moves.ninth)
+    each.__name__: each
+    for each in (
+        *(moves.moves, moves.fetching, moves.webhooks, moves.embedded, moves.ninth),
+        *(stored.stored, due.due, streams.streams, streams.idle),
+    )
 }
 LIMIT_SECONDS = 200  # for each measure
 HEAD = "| Measure | Target | Figure | |\n| --- | --- | --- | --- |"

@@ -1,7 +1,7 @@
-"""Fills an empty, migrated database in bulk, for benchmarks of lists. Set Django up first.
+"""Fills a PostgreSQL database in bulk, for benchmarks of lists. Set Django up first.
 
-Matches get their rows and seats but no log, so they can be listed and not opened. No deadline has
-passed, so a sweep leaves them alone. The users are `player0` and so on, and have no password.
+Matches get their rows and seats but no log of their own, so they can be listed and not opened. No
+deadline has passed, so a sweep leaves them alone. The users are `player0` and so on.
 """
 
 import json
@@ -20,6 +20,17 @@ DAYS = 365  # over which the history is spread
 BATCH = 5000
 SETTINGS = {"games": 1, "variant": "standard", "turn_seconds": 172800, "on_timeout": "autoplay"}
 
+# Each match gets as many events as its row says, from the longest real log, to weigh on the index.
+BALLAST = """
+    INSERT INTO games_event (match_id, seq, type, version, payload, at)
+    SELECT m.id, e.seq, e.type, e.version, e.payload, m.updated_at
+    FROM (
+        SELECT * FROM games_match WHERE id NOT IN (SELECT match_id FROM games_event) ORDER BY id
+    ) m
+    JOIN games_event e ON e.seq <= m.seq
+    WHERE e.match_id = (SELECT match_id FROM games_event ORDER BY seq DESC LIMIT 1)
+"""
+
 
 def insert(model, rows):
     """Rows are dicts of the same fields, as the driver takes them. Other fields get defaults."""
@@ -31,29 +42,24 @@ def insert(model, rows):
     columns = [f'"{field.column}"' for field in (*given, *rest)]
     target = f'"{model._meta.db_table}" ({", ".join(columns)})'
     values = ((*row.values(), *defaults) for row in rows)
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in values:
-                    copy.write_row(row)
-        else:
-            marks = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", values)
+    with connection.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for row in values:
+            copy.write_row(row)
 
 
 class World:
     """Seeded, so that two runs measure the same rows."""
 
-    def __init__(self, size, days):
-        self.random, self.days = random.Random(1), days
-        self.now = timezone.now().replace(tzinfo=None)
+    def __init__(self, size):
+        self.random = random.Random(1)
+        self.now = timezone.now()
         self.people = [self.new_id() for _ in range(size)]
 
     def new_id(self):
         return f"{self.random.getrandbits(128):032x}"
 
-    def past(self, days=None):
-        return str(self.now - timedelta(days=self.random.uniform(0, days or self.days)))
+    def past(self, days=DAYS):
+        return str(self.now - timedelta(days=self.random.uniform(0, days)))
 
     def future(self):
         return str(self.now + timedelta(days=self.random.uniform(1, 2)))
@@ -129,11 +135,12 @@ class World:
         return letter | {"kind": "verify", "status": "failed", "finished_at": self.past()}
 
 
-def fill(size, days=DAYS):
+def fill(size):
     """`size` users, matches and audit entries, a tenth as many reports, and fewer of the rest."""
-    world = World(size, days)
+    world = World(size)
     tables = (world.table() for _ in range(size))
-    with transaction.atomic():
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL session_replication_role = replica")  # no checks of foreign keys
         insert(User, list(world.users()))
         while batch := list(islice(tables, BATCH)):
             insert(Match, [match for match, _ in batch])
@@ -142,6 +149,7 @@ def fill(size, days=DAYS):
         insert(Sanction, [world.sanction() for _ in range(size // 20)])
         insert(AuditEntry, [world.audit_entry() for _ in range(size)])
         insert(Letter, [world.failed_letter() for _ in range(size // 100)])
-    if connection.vendor == "postgresql":  # as autovacuum would; nothing does it on SQLite
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE")
+        cursor.execute(BALLAST)
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE")  # now, so that it does not start during a measure
+        cursor.execute("CHECKPOINT")

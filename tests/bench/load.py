@@ -10,6 +10,10 @@ from typing import NamedTuple
 MATCHES_AT_ONCE = 16
 
 
+def content_length(head):
+    return int(head.split(b"content-length: ")[1].split(b"\r")[0])
+
+
 class Connection:
     """Raw keep-alive HTTP to a server on loopback."""
 
@@ -37,8 +41,7 @@ class Connection:
 
     async def call(self, method, path, token="", body=None):
         head = (await self.ask(method, path, token, body)).lower()
-        length = int(head.split(b"content-length: ")[1].split(b"\r")[0])
-        return json.loads(await self.reader.readexactly(length))
+        return json.loads(await self.reader.readexactly(content_length(head)))
 
     async def register(self):
         account = {"username": f"bench-{uuid.uuid4().hex[:12]}", "password": "a long dry season"}

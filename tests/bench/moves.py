@@ -1,25 +1,15 @@
 """Moves a second, beside the peer and on SQLite, and what a long match does to a move."""
 
 import asyncio
-import json
-import subprocess
 import time
-from pathlib import Path
+from itertools import chain
 from statistics import median
 
-from tests.bench import load, rig
-from tests.bench.load import Connection, Pair, Speed
+from tests.bench import load, peer, rig
+from tests.bench.load import Connection, Pair
 from tests.bench.rig import Row
-from tests.support.programs import need
 
-PEER = Path(__file__).parent / "peer" / "run"
 RUNS, SECONDS = 5, 5
-
-
-def peer_speed(database_url, seconds):
-    need("node")
-    output = subprocess.check_output([need("bash"), PEER, database_url, str(seconds)], text=True)
-    return Speed(*json.loads(output.splitlines()[-1]).values())
 
 
 def middle(speeds):
@@ -48,13 +38,14 @@ async def run(server, pairs, seconds, fetch=False):
 
 
 async def moves(quick):
-    runs, seconds = (1, 3) if quick else (RUNS, SECONDS)
+    runs = 1 if quick else RUNS
     ours, theirs = [], []
-    with rig.serve_on_postgres() as (server, postgres):
-        pairs, peer_url = await warmed_up(server), postgres.new_database()
+    with rig.serve_on_postgres() as (server, postgres), peer.serve(postgres.new_database()) as play:
+        pairs = await warmed_up(server)
+        play(SECONDS)  # for its compiler to warm up
         for _ in range(runs):
-            ours.append(await run(server, pairs, seconds))
-            theirs.append(peer_speed(peer_url, seconds))
+            ours.append(await run(server, pairs, SECONDS))
+            theirs.append(play(SECONDS))
             print(f"  the peer: {theirs[-1]}", flush=True)
     ratio = middle(ours).moves_a_second / middle(theirs).moves_a_second
     yield Row("Moves a second, the peer", "", with_range(theirs))
@@ -65,8 +56,31 @@ async def moves(quick):
 async def fetching(quick):
     with rig.serve_on_postgres() as (server, _):
         pairs = await warmed_up(server)
-        speeds = [await run(server, pairs, 3, fetch=True) for _ in range(1 if quick else RUNS)]
+        speeds = [await run(server, pairs, 3, fetch=True) for _ in range(1 if quick else 3)]
     yield Row("Moves a second, fetching the view before each", "", with_range(speeds))
+
+
+async def webhooks(quick):
+    """The worker also posts each notice that is still current when it gets to it."""
+    received = []
+
+    async def receive(reader, writer):
+        head = (await reader.readuntil(b"\r\n\r\n")).lower()
+        received.append(await reader.readexactly(load.content_length(head)))
+        writer.write(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n")
+        writer.close()
+
+    with rig.serve_on_postgres(KARIBA_WEBHOOK_ALLOW_PRIVATE="on") as (server, _):
+        async with await asyncio.start_server(receive, "127.0.0.1", 0) as receiver:
+            hook = {"url": f"http://127.0.0.1:{receiver.sockets[0].getsockname()[1]}/"}
+            pairs, connection = await warmed_up(server), await Connection.open(server.port)
+            for token in chain(*pairs):
+                await connection.call("POST", "/me/webhooks", token, hook)
+            connection.close()
+            speeds = [await run(server, pairs, 3) for _ in range(1 if quick else 3)]
+    assert received, "no webhook arrived"
+    figure = f"{with_range(speeds)}; {len(received)} delivered"
+    yield Row("Moves a second, with a webhook for every player", "", figure)
 
 
 async def embedded(quick):

@@ -1,12 +1,15 @@
 """What the measures share: real servers, what they use of the machine, and a row of the table."""
 
+import asyncio
+import json
 import os
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.support.server import Server
+from tests.support.server import ROOT, Server
 from tests.support.services import Postgres, Redis
 
 
@@ -26,8 +29,12 @@ def serve(**env):
     """`kariba serve` as it comes, so with its rate limits on unless `env` says otherwise."""
     env = {"KARIBA_RATE_LIMITS": "on", **env}
     with tempfile.TemporaryDirectory() as folder, Server(folder, env) as server:
-        server.wait_until_ready()
-        yield server
+        try:
+            server.wait_until_ready()
+            yield server
+        except Exception:
+            print("The server's log ends:", server.log[-2000:], sep="\n", file=sys.stderr)
+            raise
 
 
 @contextmanager
@@ -37,6 +44,23 @@ def serve_on_postgres(**env):
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
         urls = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
         yield stack.enter_context(serve(**urls, **env)), postgres
+
+
+async def inside(server, job, *numbers):
+    """Runs a function of `tests.bench.jobs` in a process with the server's settings."""
+    env = server.env | {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": "kariba_site.settings"}
+    code = "import django, json; django.setup(); from tests.bench import jobs; "
+    code += f"print(json.dumps(jobs.{job}(*{numbers})))"
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", code, cwd=server.folder, env=env, stdout=asyncio.subprocess.PIPE
+    )
+    try:
+        output, _ = await process.communicate()
+    finally:
+        if process.returncode is None:
+            process.kill()
+    assert process.returncode == 0, f"{job} failed"
+    return json.loads(output.splitlines()[-1])
 
 
 def processes(server):

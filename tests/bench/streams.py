@@ -1,34 +1,15 @@
-"""What streams cost: `python -m tests.bench.streams`. It reads /proc, so it needs Linux.
+"""What the server holds at rest, alone and with idle streams."""
 
-It uses SQLite, or the database in DATABASE_URL, which it fills with players and matches.
-"""
-
-import argparse
 import asyncio
-import os
 import random
-import resource
-import signal
-import sys
-import tempfile
 import time
 from itertools import cycle, islice
-from pathlib import Path
 
-import psycopg
+from tests.bench import load, rig
+from tests.bench.load import Connection, Pair
+from tests.bench.rig import Row
 
-from tests.bench import load
-from tests.bench.load import Connection
-from tests.support.server import KARIBA, ROOT, Server
-
-WITHOUT_STREAMS = (sys.executable, "-m", "tests.bench.without_streams")
-DATABASE_URL = os.environ.get("DATABASE_URL", "")
-QUIET_SECONDS = 15  # one round of heartbeats, and one review
 MATCHES_EACH = 10
-
-
-def serve(folder, program):
-    return Server(folder, {"DATABASE_URL": DATABASE_URL, "PYTHONPATH": str(ROOT)}, program)
 
 
 async def open_stream(port, path, token):
@@ -53,94 +34,52 @@ async def open_idle_streams(port, count):
     return [each for share in await asyncio.gather(*map(open_share, tokens)) for each in share]
 
 
-async def latency(port, tokens, moves=40):
-    """From sending a move until the other end of a stream has it."""
-    connection, waits, pauses = await Connection.open(port), [], random.Random(1)
-    view = await connection.start_match(tokens)
-    stream = await open_stream(port, f"/matches/{view['id']}/stream", tokens[0])
+async def arrivals(port, tokens, moves=30):
+    """The seconds from sending each move until the other end of a stream has it."""
+    pair, waits, pauses = Pair(await Connection.open(port), tokens, games=3), [], random.Random(1)
+    await pair.start()
+    stream = await open_stream(port, f"/matches/{pair.view['id']}/stream", tokens[0])
     for _ in range(moves):
-        move = await connection.next_move(view, tokens)
-        await asyncio.sleep(pauses.uniform(0, 0.05))  # out of step with the poller
+        await asyncio.sleep(pauses.uniform(0, 0.2))  # out of step with the poller
         sent = time.perf_counter()
-        view = await connection.call(*move)
-        await stream.reader.readuntil(b"id: %d\n" % view["seq"])
+        await pair.move()
+        await stream.reader.readuntil(b"id: %d\n" % pair.view["seq"])
         waits.append(time.perf_counter() - sent)
-    connection.close()
+    pair.connection.close()
     stream.close()
-    return f"p50 {load.percentile_ms(waits, 0.5):.0f} ms, slowest {1000 * max(waits):.0f} ms"
+    return waits
 
 
-async def footprint(server):
-    """Of all the server's children, while nobody plays."""
-    processes = [Path(f"/proc/{pid}") for pid in server.children()]
-    before = sum(map(cpu_seconds, processes))
-    await asyncio.sleep(QUIET_SECONDS)
-    cpu = (sum(map(cpu_seconds, processes)) - before) / QUIET_SECONDS
-    threads = sum(figure(each / "status", "Threads:") for each in processes)
-    megabytes = sum(figure(each / "smaps_rollup", "Pss:") for each in processes) / 1024
-    held = database_connections(processes)
-    return f"{threads} threads, {held} connections, {megabytes:.0f} MB, {cpu:.1%} of a core"
-
-
-def figure(file, label):
-    return int(file.read_text().split(label)[1].split()[0])
-
-
-def cpu_seconds(process):
-    fields = (process / "stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def database_connections(processes):
-    if not DATABASE_URL.startswith("postgres"):
-        files = (file.resolve() for each in processes for file in (each / "fd").iterdir())
-        return sum(file.name.endswith("-line") for file in files)  # one for each connection
-    with psycopg.connect(DATABASE_URL) as connection:
-        others = "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database()"
-        return connection.execute(others).fetchone()[0]
-
-
-async def play(server, pairs, seconds):
-    """Processor time says more than speed on a machine that has other work."""
-    processes = [Path(f"/proc/{pid}") for pid in server.children()]
-    before, began = sum(map(cpu_seconds, processes)), time.perf_counter()
-    speed = await load.play(server.port, pairs, seconds)
-    moves = speed.moves_a_second * (time.perf_counter() - began)
-    cpu = sum(map(cpu_seconds, processes)) - before
-    return f"{speed}, {1000 * cpu / moves:.1f} ms of processor time a move"
-
-
-async def warmed_up(server):
-    pairs = await load.register_pairs(server.port)
-    await load.play(server.port, pairs, 1)
-    return pairs
-
-
-async def measure(seconds, idle):
-    with tempfile.TemporaryDirectory() as folder, serve(folder, WITHOUT_STREAMS) as server:
-        pairs = await warmed_up(server)
-        print("Streams absent:", await play(server, pairs, seconds))
-    with tempfile.TemporaryDirectory() as folder, serve(folder, KARIBA) as server:
-        pairs = await warmed_up(server)
-        print("None open:", await play(server, pairs, seconds))
-        print("  at rest:", await footprint(server))
-        streams = await open_idle_streams(server.port, idle)
-        print(f"{len(streams)} idle:", await play(server, pairs, seconds))
-        print("  move to stream:", await latency(server.port, pairs[0]))
-        print("  at rest:", await footprint(server))
-        for stream in streams:
+async def streams(quick):
+    with rig.serve_on_postgres(KARIBA_RATE_LIMITS="off") as (server, _):
+        pairs = await load.register_pairs(server.port, 4)
+        await load.play(server.port, pairs, 1)
+        before = rig.megabytes(server)
+        opened = await open_idle_streams(server.port, 200 if quick else 5000)
+        waits = await arrivals(server.port, pairs[0])
+        more = rig.megabytes(server) - before
+        assert not any(each.reader.at_eof() for each in opened), "a stream was closed"
+        for stream in opened:
             stream.close()
+    name = f"{len(opened):,} idle streams"
+    yield Row(f"{name}: memory", "under 200 MB more", f"{more:.0f} MB more", more < 200)
+    figure = f"p50 {load.percentile_ms(waits, 0.5):.0f} ms, slowest {1000 * max(waits):.0f} ms"
+    yield Row(f"{name}: a move arrives", "within 100 ms", figure, max(waits) <= 0.1)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=10, help="of play, for each figure")
-    parser.add_argument("--idle", type=int, default=5000, help="streams to keep open")
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too
-    asyncio.run(measure(**vars(parser.parse_args())))
-
-
-if __name__ == "__main__":
-    main()
+async def idle(quick):
+    seconds, began = 5 if quick else 15, time.perf_counter()
+    with rig.serve() as server:
+        first = time.perf_counter() - began
+        server.stop()
+        began = time.perf_counter()
+        server.start().wait_until_ready()
+        again = time.perf_counter() - began
+        await asyncio.sleep(3)  # the workers may still be starting
+        before = rig.cpu_seconds(server)
+        await asyncio.sleep(seconds)
+        share, held = (rig.cpu_seconds(server) - before) / seconds, rig.megabytes(server)
+    figure = f"{first:.1f} s with a new database, then {again:.1f} s"
+    yield Row("`kariba serve`: ready", "in 5 s", figure, max(first, again) <= 5)
+    yield Row("`kariba serve`, idle: memory", "under 500 MB", f"{held:.0f} MB", held < 500)
+    yield Row("`kariba serve`, idle: processor", "under 2% of a core", f"{share:.1%}", share < 0.02)

@@ -1,0 +1,57 @@
+"""The parts of a measure that need Django. `rig.inside` runs them beside a server."""
+
+import time
+from statistics import median
+
+from django.conf import settings
+from django.test import Client
+
+from accounts.models import User
+from kariba_site.celery import SWEEPS, app
+from kariba_site.moderation.models import Report
+from tests.bench.fill import fill
+
+__all__ = ["fill", "idle_sweep", "slowest_list"]
+
+LISTS = """
+    / /?page=10 /reports/ /reports/?page=100 /sanctions/ /signals/ /deliveries/ /apps/
+    /people/ /people/?page=1000 /people/?q=player999 /people/?q=nobody
+    /matches/ /matches/?page=1000 /matches/?status=waiting /matches/?status=annulled
+    /matches/?player=player0 /matches/?player=player0&status=active
+    /audit/ /audit/?page=1000 /audit/?user=player0 /audit/?action=ban /audit/?until=2020-01-01
+"""
+
+
+def median_seconds(call, repeats, pause=0):
+    waits = []
+    for _ in range(repeats):
+        time.sleep(pause)
+        began = time.perf_counter()
+        call()
+        waits.append(time.perf_counter() - began)
+    return median(waits)
+
+
+def idle_sweep():
+    """Every task that beat starts each few seconds, with nothing due."""
+    app.loader.import_default_modules()
+    return median_seconds(lambda: [app.tasks[name]() for name in SWEEPS], 100, pause=0.02)
+
+
+def slowest_list():
+    """The seconds and the path of the panel's slowest page."""
+    settings.STAFF_MFA = False
+    browser = Client(headers={"host": "127.0.0.1"})
+    browser.force_login(User.objects.create_superuser("operator"))
+    busiest = User.objects.named("player0")
+    report = Report.objects.filter(about=busiest.id).earliest("created_at")
+
+    def seconds(path):
+        def load():
+            answer = browser.get(f"/admin{path}")
+            assert answer.status_code == 200, (path, answer.status_code)
+
+        return median_seconds(load, 3)
+
+    paths = [*LISTS.split(), f"/people/{busiest.id}/", f"/reports/{report.id}/"]
+    return max((seconds(path), path) for path in paths)
