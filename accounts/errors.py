@@ -17,6 +17,7 @@ CODES: dict[str, tuple[int, str]] = {
     "muted": (403, "A moderator has stopped you from chatting. See `reason` and `until`."),
     "not_found": (404, "There is no such thing, or you may not see it."),
     "method_not_allowed": (405, "This address does not take that method."),
+    "too_slow": (408, "The body took too long to arrive."),
     "stale_turn": (409, "The move is for another turn than the current one."),
     "not_your_turn": (409, "Another seat is to move."),
     "match_not_active": (409, "The match is not being played."),
@@ -27,6 +28,7 @@ CODES: dict[str, tuple[int, str]] = {
     "illegal_move": (422, "The rules forbid this move."),
     "idempotency_key_reused": (422, "This key was used with another body."),
     "rate_limited": (429, "Too many requests of this kind. Retry after `Retry-After` seconds."),
+    "head_too_large": (431, "The address and the headers are over 32 KiB."),
     "server_error": (500, "A fault of ours."),
     "unavailable": (503, "The service cannot answer now. Retry after `Retry-After` seconds."),
 }

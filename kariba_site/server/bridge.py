@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import sys
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -10,12 +11,15 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
+from accounts.errors import CODES, MEDIA_TYPE, Refusal
+
 Scope = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Headers = list[tuple[bytes, bytes]]
 
 BODY_SECONDS = 30.0
+QUEUE_SECONDS = 10.0  # for a free thread
 LINGER_SECONDS = 2.0
 CLOSE = (b"connection", b"close")
 
@@ -26,7 +30,22 @@ class Answer(NamedTuple):
     body: bytes
 
 
-TOO_SLOW = Answer(408, [CLOSE, (b"content-length", b"0")], b"")
+def refusal(code: str, detail: str = "", **extra: Any) -> Answer:
+    """A problem document for a request that never reaches Django."""
+    document = Refusal(code, detail or CODES[code][1], **extra).document()
+    body = json.dumps(document).encode()
+    headers = [
+        CLOSE,
+        (b"content-type", MEDIA_TYPE.encode()),
+        (b"content-length", b"%d" % len(body)),
+    ]
+    if "retry_after" in extra:
+        headers.append((b"retry-after", b"%d" % extra["retry_after"]))
+    return Answer(document["status"], headers, body)
+
+
+TOO_SLOW = refusal("too_slow")
+TOO_BUSY = refusal("unavailable", "The server is too busy, and did nothing.", retry_after=2)
 
 
 class Bridge:
@@ -44,11 +63,23 @@ class Bridge:
             return await _send(send, TOO_SLOW)
         except ConnectionAbortedError:
             return None
-        loop = asyncio.get_running_loop()
-        answer = await loop.run_in_executor(self.pool, _call, self.wsgi, _environ(scope, body))
+        answer = await self._run(_environ(scope, body))
         if unread:
             return await _send_and_close(send, receive, answer)
         return await _send(send, answer)
+
+    async def _run(self, environ: WSGIEnvironment) -> Answer:
+        """Only a request that has not begun can be cancelled, so a refusal has no effect."""
+        job = self.pool.submit(_call, self.wsgi, environ)
+        timer = asyncio.get_running_loop().call_later(QUEUE_SECONDS, job.cancel)
+        try:
+            return await asyncio.wrap_future(job)
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            return TOO_BUSY
+        finally:
+            timer.cancel()
 
 
 async def _read_body(receive: Receive, limit: int) -> tuple[bytes, bool]:

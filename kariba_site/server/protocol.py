@@ -6,8 +6,15 @@ from http import HTTPStatus
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from accounts.errors import invalid
+from kariba_site.server.bridge import Answer, refusal
+
 HEAD_SECONDS = 15.0
 MAX_HEAD_BYTES = 32 * 1024
+
+_fault = invalid("request", "malformed", "The request is not valid HTTP.")
+NOT_HTTP = refusal(_fault.code, _fault.detail, **_fault.extra)
+HEAD_TOO_LARGE = refusal("head_too_large")
 
 
 class BoundedProtocol(HttpToolsProtocol):
@@ -32,7 +39,7 @@ class BoundedProtocol(HttpToolsProtocol):
             self.pending_bytes += len(piece)
             self._parse(piece)
             if self.pending_bytes >= MAX_HEAD_BYTES:
-                self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+                self._refuse(HEAD_TOO_LARGE)
         if self.awaiting_head and self.pending_bytes:
             self._start_head_timer()
 
@@ -57,12 +64,12 @@ class BoundedProtocol(HttpToolsProtocol):
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserError:
-            self._refuse(HTTPStatus.BAD_REQUEST)
+            self._refuse(NOT_HTTP)
         except httptools.HttpParserUpgrade as upgrade:
             if self._offers_upgrade():
                 self._decline_upgrade(data[upgrade.args[0] :])
             else:
-                self._refuse(HTTPStatus.BAD_REQUEST)
+                self._refuse(NOT_HTTP)
 
     def _offers_upgrade(self) -> bool:
         return self.parser.should_upgrade() and any(name == b"upgrade" for name, _ in self.headers)
@@ -83,8 +90,9 @@ class BoundedProtocol(HttpToolsProtocol):
             self.head_timer.cancel()
             self.head_timer = None
 
-    def _refuse(self, status: HTTPStatus) -> None:
+    def _refuse(self, answer: Answer) -> None:
         if not self.transport.is_closing():
-            line = f"HTTP/1.1 {status.value} {status.phrase}\r\n".encode()
-            self.transport.write(line + b"content-length: 0\r\nconnection: close\r\n\r\n")
+            lines = [f"HTTP/1.1 {answer.status} {HTTPStatus(answer.status).phrase}".encode()]
+            lines += [b"%s: %s" % header for header in answer.headers]
+            self.transport.write(b"\r\n".join([*lines, b"", answer.body]))
             self.transport.close()

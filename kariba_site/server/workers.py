@@ -13,6 +13,7 @@ from celery.worker.consumer import Consumer
 from django.db import close_old_connections
 
 from accounts import background
+from kariba_site import patience
 from kariba_site.celery import QUEUES, SWEEPS, app
 from kariba_site.server.supervisor import Role
 
@@ -31,6 +32,7 @@ def beat_role() -> Role:
 def _work(queue: str) -> None:
     if queue == "thinking":
         os.nice(10)  # requests and clocks get the cores first
+    patience.limit_to(patience.WORKER_SECONDS)
     signals.task_prerun.connect(_drop_broken_connections)
     worker = WorkController(
         app=app,

@@ -2,10 +2,14 @@
 
 import fcntl
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
 from django.db.backends.sqlite3 import base
+
+from kariba_site import patience
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -17,38 +21,36 @@ class DatabaseWrapper(base.DatabaseWrapper):
     line: IO[bytes] | None = None
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
-        connection: sqlite3.Connection = super().get_new_connection(conn_params | {"timeout": 10})
-        try:
-            self.line = Path(f"{self.settings_dict['NAME']}-line").open("ab")  # noqa: SIM115
-        except OSError as error:
-            connection.close()
-            raise sqlite3.OperationalError(str(error)) from error
+        self.line = self._open_line()
+        timeout = {"timeout": self.settings_dict.get(patience.SETTING, 10)}
+        connection: sqlite3.Connection = super().get_new_connection(conn_params | timeout)
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
-            self._flock(fcntl.LOCK_EX)
+            self._wait_in_line()
             try:
                 connection.execute("PRAGMA journal_mode = WAL")
             finally:
-                self._flock(fcntl.LOCK_UN)
+                self._leave_line()
         connection.execute("PRAGMA synchronous = FULL")
         return connection
 
     def _start_transaction_under_autocommit(self) -> None:
-        self._flock(fcntl.LOCK_EX)
+        with self.wrap_database_errors:
+            self._wait_in_line()
         try:
             self.cursor().execute("BEGIN IMMEDIATE")
         except BaseException:
-            self._flock(fcntl.LOCK_UN)
+            self._leave_line()
             raise
 
     def _commit(self) -> None:
         super()._commit()  # type: ignore[misc]
-        self._flock(fcntl.LOCK_UN)
+        self._leave_line()
 
     def _rollback(self) -> None:
         try:
             super()._rollback()  # type: ignore[misc]
         finally:
-            self._flock(fcntl.LOCK_UN)
+            self._leave_line()
 
     def _close(self) -> None:
         try:
@@ -58,6 +60,35 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 self.line.close()
             self.line = None
 
-    def _flock(self, operation: int) -> None:
+    def _open_line(self) -> IO[bytes]:
+        try:
+            return Path(f"{self.settings_dict['NAME']}-line").open("ab")
+        except OSError as error:
+            raise sqlite3.OperationalError(str(error)) from error
+
+    def _wait_in_line(self) -> None:
+        line = self.line = self.line or self._open_line()
+        seconds = self.settings_dict.get(patience.SETTING)
+        try:
+            fcntl.flock(line, fcntl.LOCK_EX | (fcntl.LOCK_NB if seconds else 0))
+        except BlockingIOError:
+            self._wait_at_most(line, seconds)
+
+    def _wait_at_most(self, line: IO[bytes], seconds: float | None) -> None:
+        """`flock` has no timeout, so another thread stands in line for us."""
+        turn = self._stand_in.submit(fcntl.flock, line, fcntl.LOCK_EX)
+        try:
+            turn.result(seconds)
+        except TimeoutError:
+            self.line = None
+            turn.cancel()
+            turn.add_done_callback(lambda _: line.close())
+            raise sqlite3.OperationalError(f"another writer took over {seconds} seconds") from None
+
+    @cached_property
+    def _stand_in(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(1, thread_name_prefix="line")
+
+    def _leave_line(self) -> None:
         if self.line:
-            fcntl.flock(self.line, operation)
+            fcntl.flock(self.line, fcntl.LOCK_UN)

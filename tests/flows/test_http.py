@@ -19,8 +19,13 @@ def echo(environ, start_response):
 
 
 @pytest.fixture(scope="module")
-def address():
-    server = web.server_for(bridge.Bridge(echo, threads=1, max_body=10))
+def application():
+    return bridge.Bridge(echo, threads=1, max_body=10)
+
+
+@pytest.fixture(scope="module")
+def address(application):
+    server = web.server_for(application)
     with web.listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
@@ -34,6 +39,12 @@ def exchange(address, request):
     with socket.create_connection(address, timeout=30) as connection:
         connection.sendall(request)
         return connection.makefile("rb").read()
+
+
+def refused(address, request):
+    head, _, body = exchange(address, request).partition(b"\r\n\r\n")
+    assert b"content-type: application/problem+json" in head
+    return int(head.split()[1]), json.loads(body)["code"]
 
 
 def seen(address, request):
@@ -82,7 +93,7 @@ def test_a_stalled_body_holds_no_thread(address):
 
 def test_a_stalled_body_times_out(address, monkeypatch):
     monkeypatch.setattr(bridge, "BODY_SECONDS", 0.05)
-    assert exchange(address, POST + b"Content-Length: 5\r\n\r\nhi").startswith(b"HTTP/1.1 408")
+    assert refused(address, POST + b"Content-Length: 5\r\n\r\nhi") == (408, "too_slow")
 
 
 @pytest.mark.parametrize("sent", [b"", POST], ids=["nothing", "half a head"])
@@ -93,8 +104,18 @@ def test_a_stalled_head_times_out(address, monkeypatch, sent):
 
 def test_an_oversized_head_is_refused(address):
     head = (POST + b"Cookie: ").ljust(protocol.MAX_HEAD_BYTES, b"x")
-    assert exchange(address, head).startswith(b"HTTP/1.1 431")
+    assert refused(address, head) == (431, "head_too_large")
 
 
 def test_what_is_not_http_is_refused(address):
     assert exchange(address, b"hello\r\n\r\n").startswith(b"HTTP/1.1 400")
+
+
+def test_a_request_that_finds_no_free_thread_is_refused(address, application, monkeypatch):
+    request, freed = POST + b"Content-Length: 2\r\n\r\nhi", threading.Event()
+    application.pool.submit(freed.wait, 60)
+    with monkeypatch.context() as patch:
+        patch.setattr(bridge, "QUEUE_SECONDS", 0.05)
+        assert refused(address, request) == (503, "unavailable")
+    freed.set()
+    assert seen(address, request)["body"] == "hi"

@@ -55,7 +55,12 @@ def test_an_operation_lists_the_errors_of_its_kind(route):
 
 def test_every_error_that_an_operation_can_give_is_listed_somewhere():
     listed = {code for operation in OPERATIONS.values() for _, code in codes_of(operation)}
-    assert set(CODES) - listed == {"method_not_allowed", "server_error"}
+    assert set(CODES) - listed == {
+        "method_not_allowed",
+        "server_error",
+        "too_slow",
+        "head_too_large",
+    }
 
 
 def test_the_schema_says_which_operations_need_a_token():
