@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -16,7 +15,6 @@ HELD_FOR = timedelta(days=90)
 @transaction.atomic
 def reserve(name: str, owner: User | None) -> None:
     now = timezone.now()
-    ReservedName.objects.filter(until__lte=now).delete()
     held = {"owner": owner, "until": now + HELD_FOR}
     ReservedName.objects.update_or_create(digest=_digest_of(name), defaults=held)
 
@@ -28,10 +26,6 @@ def claim(name: str, user: User) -> bool:
         return False
     reserved.delete()
     return True
-
-
-def held_for(user: User) -> QuerySet[ReservedName]:
-    return ReservedName.objects.filter(owner=user, until__gt=timezone.now())
 
 
 def _digest_of(name: str) -> str:

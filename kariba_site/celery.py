@@ -3,6 +3,7 @@
 from typing import Any
 
 from celery import Celery
+from celery.schedules import crontab
 from django.conf import settings
 
 # Each queue has a worker process with this many threads. Task `clocks.x` goes to queue `clocks`.
@@ -46,5 +47,6 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     beat_schedule={task: {"task": task, "schedule": settings.SWEEP_SECONDS} for task in SWEEPS},
 )
-app.conf.beat_schedule["clocks.prune_reports"] = {"task": "clocks.prune_reports", "schedule": 600}
+# By the clock, since an interval would start again with each restart.
+app.conf.beat_schedule["prune"] = {"task": "deliveries.prune", "schedule": crontab(minute="17")}
 app.autodiscover_tasks(["games", "games.notifications", "kariba_site", "kariba_site.moderation"])

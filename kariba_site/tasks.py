@@ -1,10 +1,17 @@
-"""Celery's doorway to erasure."""
+"""Celery's doorway to erasure and pruning."""
 
 from celery import shared_task
 
-from kariba_site import erasure
+from accounts.background import nudge
+from kariba_site import erasure, pruning
 
 
 @shared_task(name="deliveries.erasures")  # not among the clocks, which a long one would hold up
 def finish_erasures() -> None:
     erasure.sweep()
+
+
+@shared_task(name="deliveries.prune")
+def prune() -> None:
+    if pruning.prune():
+        nudge("deliveries.prune")

@@ -28,6 +28,7 @@ class Notification(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["user", "at"], name="inbox"),
+            models.Index(fields=["at"], name="by_age"),
             models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="outbox"
             ),

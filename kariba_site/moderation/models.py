@@ -44,7 +44,7 @@ class Sanction(models.Model):
 
 
 class Report(models.Model):
-    """It outlives the message and both accounts, until `reports.prune` takes it."""
+    """It outlives the message and both accounts, until it is pruned."""
 
     class Reason(models.TextChoices):
         ABUSE = "abuse"

@@ -1,9 +1,10 @@
 """Making a report with its copy, and forgetting it in time."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -59,10 +60,9 @@ def close(*reports: Report) -> None:
     still_open.update(status=Report.Status.CLOSED, closed_at=timezone.now())
 
 
-@transaction.atomic
-def prune() -> None:
+def past_keeping(now: datetime) -> QuerySet[Report]:
     closed = Report.objects.filter(status=Report.Status.CLOSED)
-    closed.filter(closed_at__lte=timezone.now() - KEPT_AFTER_CLOSING).delete()
+    return closed.filter(closed_at__lte=now - KEPT_AFTER_CLOSING)
 
 
 def _reported(reporter: User, username: str) -> User:

@@ -1,13 +1,8 @@
-"""Celery's doorway to the reports."""
+"""Celery's doorway to the sanctions."""
 
 from celery import shared_task
 
-from kariba_site.moderation import reports, sanctions
-
-
-@shared_task(name="clocks.prune_reports")
-def prune_reports() -> None:
-    reports.prune()
+from kariba_site.moderation import sanctions
 
 
 @shared_task(name="clocks.sanctions")

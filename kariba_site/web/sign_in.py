@@ -53,7 +53,6 @@ def begin_session(request: HttpRequest, user: User) -> None:
     """For one who has given all the proof that their account asks for."""
     auth.login(request, user)
     request.session[PASSED_SECOND_FACTOR] = mfa.is_on(user)
-    request.session.clear_expired()
 
 
 class SignInPage(FormView):  # type: ignore[type-arg]

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from games.chat import services as chat
 from games.chat.models import Message
-from kariba_site.celery import app
-from kariba_site.moderation import reports, tasks
+from kariba_site import pruning
+from kariba_site.moderation import reports
 from kariba_site.moderation.models import Report
 from tests.support.api import fields_at_fault, ok, refusal, start
 from tests.support.chat import block, say
@@ -111,9 +111,8 @@ def test_a_report_is_deleted_180_days_after_it_is_closed(ana, bobo, time_machine
     reports.close(closed)
 
     time_machine.shift(timedelta(days=180, seconds=-1))
-    tasks.prune_reports()
+    pruning.prune()
     assert Report.objects.count() == 2
     time_machine.shift(timedelta(seconds=1))
-    tasks.prune_reports()
+    pruning.prune()
     assert list(Report.objects.all()) == [still_open]
-    assert tasks.prune_reports.name in app.conf.beat_schedule

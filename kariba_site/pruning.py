@@ -1,0 +1,71 @@
+"""Deleting what nobody needs any more. docs/privacy.md says when each kind goes."""
+
+import time
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from allauth.idp.oidc.models import Token as Secret
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import Exists, Min, OuterRef, QuerySet
+from django.utils import timezone
+
+from accounts import tokens
+from accounts.models import IdempotencyKey, Letter, RegistrationCode, ReservedName, Tally, Token
+from games.models import Match, Outage
+from games.notifications.models import Delivery, Notification
+from kariba_site.moderation import reports
+
+BATCH = 500  # rows in one transaction, so that no move waits long behind it
+RUN_SECONDS = 5
+NOTICES_KEPT = timedelta(days=90)
+KEPT = timedelta(days=30)
+
+
+def prune() -> bool:
+    """Says whether work may be left."""
+    stop_at = time.monotonic() + RUN_SECONDS
+    kinds = list(_old(timezone.now()))
+    while kinds := [rows for rows in kinds if _delete_batch(rows)]:
+        if time.monotonic() >= stop_at:
+            return True
+    return False
+
+
+def _old(now: datetime) -> Iterator[QuerySet[Any]]:
+    unsent = Delivery.objects.filter(notification=OuterRef("pk"), due_at__isnull=False)
+    yield Notification.objects.filter(~Exists(unsent), at__lte=now - NOTICES_KEPT, due_at=None)
+    yield Letter.objects.filter(created_at__lte=now - KEPT, due_at=None)
+    yield IdempotencyKey.objects.filter(created_at__lte=now - KEPT)
+    yield Token.objects.filter(used_at__lte=now - tokens.LIFETIME - KEPT)
+    yield Token.objects.filter(
+        digest__startswith=tokens.OF_SESSION,
+        created_at__lte=now - timedelta(seconds=settings.SESSION_COOKIE_AGE),
+    )
+    yield Secret.objects.filter(expires_at__lte=now - KEPT)
+    yield RegistrationCode.objects.filter(expires_at__lte=now - KEPT)
+    yield Session.objects.filter(expire_date__lte=now)
+    yield Tally.objects.filter(ends_at__lte=now)
+    yield ReservedName.objects.filter(until__lte=now)
+    yield reports.past_keeping(now)
+    yield _settled_outages(now - KEPT)
+
+
+def _settled_outages(before: datetime) -> QuerySet[Outage]:
+    """A turn is owed the outages since it began, and no turn is older than its match."""
+    oldest = Match.objects.filter(status="active").aggregate(at=Min("created_at"))["at"]
+    return Outage.objects.filter(ended_at__lte=min(before, oldest or before))
+
+
+def _delete_batch(rows: QuerySet[Any]) -> bool:
+    """Says whether more may wait. The search holds no lock, so the rows are judged again."""
+    found = list(rows.values_list("pk", flat=True)[:BATCH])
+    if not found:
+        return False
+    with transaction.atomic():
+        free = rows.filter(pk__in=found).select_for_update(skip_locked=True, of=["self"])
+        mine = list(free.values_list("pk", flat=True))
+        rows.model.objects.filter(pk__in=mine).delete()
+    return len(mine) == BATCH
