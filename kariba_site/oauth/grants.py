@@ -12,7 +12,7 @@ from accounts import tickets
 from accounts.errors import Refusal
 from accounts.models import Token, User
 
-LAPSED_KEPT = timedelta(days=7)  # meanwhile, an app is told `token_expired`
+RETRY_GRACE = timedelta(minutes=1)  # a repeat this soon is an app racing itself, not a thief
 
 
 def of(user: User) -> QuerySet[Token]:
@@ -33,7 +33,18 @@ def note_issue(access: Secret) -> None:
         digest=f"grant {access.get_grant_id()}",  # no secret has this digest
         defaults={"scopes": " ".join(access.get_scopes()), "used_at": now},
     )
-    Secret.objects.filter(expires_at__lt=now - LAPSED_KEPT).delete()
+
+
+def note_spent(refresh: Secret) -> None:
+    """allauth has deleted it. It comes back lapsed, so that a second use can be recognised."""
+    refresh.pk, refresh.expires_at = None, timezone.now()
+    refresh.data = {"grant_id": refresh.get_grant_id(), "spent": True}
+    refresh.save()
+
+
+def is_replayed(refresh: Secret) -> bool:
+    """Two parties hold it, and either may be the thief (RFC 9700, section 4.14.2)."""
+    return bool(refresh.data.get("spent")) and timezone.now() - refresh.expires_at > RETRY_GRACE
 
 
 @transaction.atomic

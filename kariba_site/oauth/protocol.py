@@ -38,13 +38,18 @@ def token(request: Any) -> Any:
 
 @transaction.atomic
 def _exchange(request: HttpRequest) -> Any:
+    refresh = None
     if request.POST["grant_type"] == "refresh_token":
-        secret = secrets_matching(request.POST.get("refresh_token", "")).first()
-        if secret and not grants.lock(secret):
+        refresh = secrets_matching(request.POST.get("refresh_token", "")).first()
+        if refresh and not grants.lock(refresh):
             return _error("invalid_grant", "This grant has ended. Sign in again.")
     response = views.token(request)
     if response.status_code == 200:
         grants.note_issue(secrets_matching(json.loads(response.content)["access_token"]).get())
+        if refresh:
+            grants.note_spent(refresh)
+    elif refresh and grants.is_replayed(refresh) and response.status_code != 401:
+        grants.end(refresh.user_id, refresh.get_grant_id())
     return response
 
 

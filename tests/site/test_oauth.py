@@ -148,6 +148,19 @@ def test_a_lapsed_token_is_refreshed_once_and_never_widened(app, ana, time_machi
     assert len(ana.every("/me/grants")) == 1
 
 
+def test_a_refresh_token_that_is_used_again_later_ends_its_grant(app, ana, time_machine):
+    first, other = app.sign_in(ana), app.sign_in(ana)
+    third = ok(app.refresh(ok(app.refresh(first))))
+    time_machine.move_to(timezone.now() + timedelta(minutes=2))
+    assert app.refresh(first, client_id="unknown").status_code == 401
+    ok(holder_of(third).get("/me"))
+
+    assert ok(app.refresh(first), 400)["error"] == "invalid_grant"
+    assert holder_of(third).get("/me").status_code == 401
+    assert app.refresh(third).status_code == 400
+    ok(app.refresh(other))
+
+
 def test_a_refresh_token_does_not_open_the_api(app, ana):
     holder = holder_of({"access_token": app.sign_in(ana)["refresh_token"]})
     assert refusal(holder.get("/me")) == (401, "not_authenticated")
