@@ -2,6 +2,8 @@
 
 import logging
 import smtplib
+import socket
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import parseaddr
@@ -19,7 +21,10 @@ from accounts.failures import GiveUp, TryLater
 
 logger = logging.getLogger(__name__)
 
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 10  # for each step of connecting
+LIMIT_SECONDS = 25  # for everything: within a lease, or a second worker would send it too
+# A missing login is ours to put right, and RFC 5321 (4.5.3.1.10) has a recipient's 552 mean 452.
+NOT_FINAL = {("RCPT", 530), ("DATA", 530), ("RCPT", 552)}
 
 
 class Section(NamedTuple):
@@ -71,25 +76,43 @@ def _headers(mail_id: UUID, unsubscribe: str) -> dict[str, str]:
 
 def _hand_over(mail: EmailMessage) -> None:
     connection = get_connection(timeout=TIMEOUT_SECONDS)
+    watchdog = threading.Timer(LIMIT_SECONDS, _hang_up, [connection])
+    watchdog.daemon = True
+    watchdog.start()
     try:
         connection.open()
+        if line := _socket_of(connection):  # to give up on a slow "accepted" is to send it twice
+            line.settimeout(LIMIT_SECONDS)
         connection.send_messages([mail])
     finally:
         with suppress(OSError):  # a rude goodbye must not get an accepted mail sent again
             connection.close()
+        watchdog.cancel()
+
+
+def _socket_of(backend: BaseEmailBackend) -> socket.socket | None:
+    smtp = getattr(backend, "connection", None) or getattr(backend, "_partial_connection", None)
+    return getattr(smtp, "sock", None)
+
+
+def _hang_up(backend: BaseEmailBackend) -> None:
+    if line := _socket_of(backend):
+        with suppress(OSError):
+            socket.socket.shutdown(line, socket.SHUT_RDWR)  # beneath TLS, which is in use
 
 
 def _failure_of(error: OSError) -> GiveUp | TryLater:
     """Only a refusal of this very mail is final. A wrong password of ours can be put right."""
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         [(code, _)] = error.recipients.values()
+        step = "RCPT"
     elif isinstance(error, smtplib.SMTPDataError):
-        code = error.smtp_code
+        step, code = "DATA", error.smtp_code
     elif isinstance(error, smtplib.SMTPResponseException):
         return TryLater(f"The mail server turned this site away ({error.smtp_code}).")
     else:
         return TryLater("The mail server could not be reached.")
-    failure = GiveUp if code >= 500 else TryLater
+    failure = GiveUp if code >= 500 and (step, code) not in NOT_FINAL else TryLater
     return failure(f"The mail server refused the mail ({code}).")
 
 

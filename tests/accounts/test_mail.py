@@ -1,3 +1,4 @@
+import asyncio
 import email
 import email.policy
 import socket
@@ -7,6 +8,7 @@ import pytest
 
 from accounts import mail
 from accounts.failures import GiveUp, TryLater
+from games.notifications import leases
 from tests.support.smtp import text_of
 
 MAIL_ID = uuid4()
@@ -39,7 +41,7 @@ def test_a_repeat_has_the_same_message_id_and_the_set_sender(smtp, settings):
     assert seen == [(f"<{MAIL_ID.hex}@club.example>", "Club <play@club.example>")] * 2
 
 
-@pytest.mark.parametrize(("code", "failure"), [(451, TryLater), (554, GiveUp)])
+@pytest.mark.parametrize(("code", "failure"), [(451, TryLater), (530, TryLater), (554, GiveUp)])
 def test_only_a_permanent_refusal_is_final_and_its_words_are_not_shown(smtp, code, failure):
     smtp.refusals.append(f"{code} inner.host says no")
     with pytest.raises(failure, match=rf"^The mail server refused the mail \({code}\)\.$"):
@@ -71,3 +73,33 @@ def test_without_a_server_each_mail_is_one_file(settings, tmp_path):
     assert file == tmp_path / "mail" / f"{MAIL_ID.hex}.eml"
     saved = email.message_from_bytes(file.read_bytes(), policy=email.policy.default)
     assert saved["Subject"] == "Здравей"
+
+
+def slow_to_accept(smtp, seconds):
+    async def accept(*_):
+        await asyncio.sleep(seconds)
+        return "250 OK"
+
+    smtp.handle_DATA = accept
+
+
+def test_a_server_that_is_slow_to_accept_is_waited_for(smtp, monkeypatch):
+    monkeypatch.setattr(mail, "TIMEOUT_SECONDS", 1)
+    slow_to_accept(smtp, 1.5)
+    smtp.refusals.append("554 only the usual handler says this")
+    send()
+
+
+def test_steps_that_are_each_in_time_cannot_outlast_the_lease(smtp, monkeypatch):
+    assert leases.LEASE.total_seconds() > mail.LIMIT_SECONDS
+
+    async def dawdle(server, session, envelope, address, options):
+        await asyncio.sleep(0.7)
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    monkeypatch.setattr(mail, "LIMIT_SECONDS", 1)
+    smtp.handle_RCPT = dawdle
+    slow_to_accept(smtp, 0.7)
+    with pytest.raises(TryLater):
+        send()

@@ -11,14 +11,21 @@ from games.notifications.models import Delivery
 from games.notifications.transports import formats, guarded_http
 from games.notifications.transports.base import GiveUp, Message, TryLater
 
+# Slack and Discord mean these for good, and Discord bars a server that keeps asking.
+CHAT_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
+CHAT_FINAL = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+
 
 def send(delivery: Delivery, message: Message) -> None:
     webhook = delivery.webhook
     assert webhook is not None
     body = to_json(formats.WEBHOOK_FORMATS[webhook.format](message))
     answer = guarded_http.post(webhook.url, body, _headers(str(delivery.id), webhook.secret, body))
-    if answer.status_code == HTTPStatus.GONE:
+    is_chat = webhook.format != "standard"
+    if answer.status_code in (CHAT_GONE if is_chat else [HTTPStatus.GONE]):
         webhooks.switch_off(webhook)
+        raise GiveUp(guarded_http.refused(answer))
+    if is_chat and answer.status_code in CHAT_FINAL:
         raise GiveUp(guarded_http.refused(answer))
     if not answer.is_success:
         raise TryLater(guarded_http.refused(answer), guarded_http.retry_after(answer))

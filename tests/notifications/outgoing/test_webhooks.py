@@ -117,3 +117,20 @@ def test_only_a_webhook_that_keeps_failing_is_switched_off_and_its_owner_is_told
     webhooks.note_failure(hook)
     assert Webhook.objects.get().active == active
     assert [each.data for each in told_off(ana)] == ([] if active else [{"webhook": str(hook.pk)}])
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "status", "active"),
+    [
+        ("discord", 404, "failed", False),
+        ("slack", 403, "failed", True),
+        ("slack", 429, "waiting", True),
+        ("standard", 404, "waiting", True),
+    ],
+)
+def test_a_chat_services_final_answer_ends_the_tries(ana, receive, name, answer, status, active):
+    _, path = add(ana, receive(answer).url, format=name)
+    ana.post(f"{path}/test")
+    sweep()
+    assert ana.every(f"{path}/deliveries")[0]["status"] == status
+    assert ok(ana.get(path))["active"] is active
