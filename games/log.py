@@ -13,6 +13,7 @@ from accounts.compiled import Argument, Query
 from accounts.errors import Refusal
 from games import index, positions
 from games.engine import payloads
+from games.engine.errors import BrokenLog
 from games.engine.events import Event, MatchCreated
 from games.models import Event as EventRow
 from games.models import Match, Seat
@@ -38,7 +39,17 @@ def no_such_match() -> Refusal:
 
 def entries(match_id: MatchId, after: int = 0, until: int | None = None) -> list[Entry]:
     rows = _EVENTS.values(match_id, after, MAX_SEQ if until is None else until)
-    return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
+    with _blaming(match_id):
+        return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
+
+
+def replayed(match: Match, until: int | None = None) -> Position:
+    """From the first event, trusting no cache."""
+    with _blaming(match.id):
+        position = position_after(entries(match.id, until=until))
+        if position.last.seq < match.seq:
+            raise BrokenLog(f"it ends at event {position.last.seq}, but the match had {match.seq}")
+    return position
 
 
 def load(match_id: MatchId) -> Table:
@@ -81,17 +92,29 @@ def append(
 
 
 def _position(match: Match, until: int | None = None) -> Position:
+    if match.set_aside_at:  # whatever this process remembers of it
+        raise BrokenLog(match.fault)
     known, is_current = positions.recall(match)
     if known and is_current:
         return known
     fresh = entries(match.id, known.last.seq - 1, until) if known else []
     # Its last event is read again: a rollback or a restore may have put another in that place.
     if known and fresh[:1] == [known.last]:
-        position = position_after(fresh[1:], known)
+        with _blaming(match.id):
+            position = position_after(fresh[1:], known)
     else:
-        position = position_after(entries(match.id, until=until))
+        position = replayed(match, until)
     positions.remember(match, position)
     return position
+
+
+@contextmanager
+def _blaming(match_id: MatchId) -> Iterator[None]:
+    try:
+        yield
+    except BrokenLog as error:
+        error.match_id = match_id
+        raise
 
 
 def _store(match: Match, added: Sequence[Entry]) -> None:

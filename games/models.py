@@ -15,6 +15,8 @@ class Match(models.Model):
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField(db_index=True)
     postponed_until = models.DateTimeField(null=True)  # the sweep failed on it
+    set_aside_at = models.DateTimeField(null=True)  # its log does not replay
+    fault = models.TextField(default="", db_default="")  # and why
 
     # Derived from the log: see `games.index`.
     players = models.SmallIntegerField()
@@ -39,6 +41,11 @@ class Match(models.Model):
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="sweep"),
             models.Index(fields=["due_at"], condition=models.Q(bot_to_move=True), name="thinking"),
             models.Index(fields=["status", "updated_at"], name="by_status"),
+            models.Index(
+                fields=["set_aside_at"],
+                condition=models.Q(set_aside_at__isnull=False),
+                name="set_aside",
+            ),
             models.Index(
                 fields=["created_at", "id"],
                 condition=models.Q(status="waiting", visibility="public"),

@@ -153,7 +153,7 @@ def lobby(user: User, **wanted: object) -> QuerySet[Match]:
     """Those who have waited longest come first. `wanted` are lookups on the settings."""
     seats = Seat.objects.filter(match=OuterRef("pk"))
     waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
-    waiting = waiting.filter(Exists(seats.filter(status="open")))
+    waiting = waiting.filter(Exists(seats.filter(status="open")), set_aside_at=None)
     waiting = waiting.exclude(
         Exists(Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True))
     )
@@ -171,7 +171,8 @@ def bot_turn_ids() -> QuerySet[Match, UUID]:
 
 
 def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:
-    found = Match.objects.filter(**wanted).exclude(postponed_until__gt=timezone.now())
+    found = Match.objects.filter(set_aside_at=None, **wanted)
+    found = found.exclude(postponed_until__gt=timezone.now())
     return found.order_by("due_at").values_list("id", flat=True)
 
 

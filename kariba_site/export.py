@@ -14,6 +14,8 @@ from accounts.api.me import me_view
 from accounts.models import User
 from games import log, selectors
 from games.engine.payloads import Json
+from games.models import Match
+from games.services.postponing import skipped_if_broken
 
 FORMAT, VERSION = "kariba-export", 1
 
@@ -102,15 +104,21 @@ def _account(user: User) -> Json:
 
 
 def _matches(user: User) -> list[Json]:
-    """As their own seat sees them, so an export tells no more than playing does."""
-    matches = []
-    for match_id in user.seats.order_by("match__created_at").values_list("match", flat=True):
+    match_ids = user.seats.order_by("match__created_at").values_list("match", flat=True)
+    return [shown for match_id in match_ids if (shown := _match(user, match_id))]
+
+
+def _match(user: User, match_id: log.MatchId) -> Json | None:
+    """As their own seat sees it, so an export tells no more than playing does."""
+    with skipped_if_broken():
         table = log.load(match_id)
-        if (seat := table.seat_of(user)) is not None:  # they may have left just now
-            entries = log.entries(match_id, until=table.position.last.seq)
-            events = [selectors.entry_view(entry, seat) for entry in entries]
-            matches.append({**selectors.match_view(table, seat), "events": events})
-    return matches
+        if (seat := table.seat_of(user)) is None:  # they may have left just now
+            return None
+        entries = log.entries(match_id, until=table.position.last.seq)
+        events = [selectors.entry_view(entry, seat) for entry in entries]
+        return {**selectors.match_view(table, seat), "events": events}
+    match = selectors.with_seats(Match.objects.all()).get(pk=match_id)
+    return {**selectors.summary(match, user), "events": [], "set_aside": True}
 
 
 def _rows(section: Section, user: User) -> list[Json]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from accounts import errors
 from accounts.api.codec import to_json
 from accounts.errors import Refusal
 from games.engine.errors import BrokenLog, RuleError
+from games.services.postponing import set_aside
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +54,9 @@ def as_refusal(error: BaseException) -> Refusal | None:
             logger.error("The database is not answering: %s", error)
             return Refusal("unavailable", "The service cannot reach its data.", retry_after=2)
         case BrokenLog():
-            logger.error("A match cannot be replayed", exc_info=error)
+            logger.error("A match cannot be replayed: %s", error)
+            with suppress(DatabaseError, InterfaceError):  # the next to meet it will try again
+                set_aside(error)
             return Refusal("unavailable", "This match is waiting for repair.", retry_after=3600)
     return None
 

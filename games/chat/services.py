@@ -1,11 +1,16 @@
 """Writing, reading, hiding and erasing chat. Each holds the match's lock."""
 
+from collections.abc import Iterable
+
+from django.db import transaction
+
 from accounts import restrictions
 from accounts.models import User
 from games import index, log
 from games.chat import selectors
 from games.chat.models import Bookmark, Message
 from games.log import MatchId
+from games.models import Match, Seat
 from games.table import Table
 
 
@@ -32,27 +37,44 @@ def mark_read(user: User, match_id: MatchId, number: int | None = None) -> Table
     return table
 
 
+@transaction.atomic
 def set_hidden(message: Message, *, hidden: bool) -> None:
-    with log.locked(message.match_id) as table:
-        message.hidden = hidden
-        message.save(update_fields=["hidden"])
-        recount(table)
-        index.touch(table.match)
+    match = _lock(message.match_id)
+    message.hidden = hidden
+    message.save(update_fields=["hidden"])
+    _recount(match, match.seats.all())
+    index.touch(match)
 
 
 def erase(author: User) -> None:
     """Each match in a transaction of its own. Call it again if it was cut short."""
     for match_id in set(author.messages.values_list("match", flat=True)):
-        with log.locked(match_id) as table:
+        with transaction.atomic():
+            match = _lock(match_id)
             author.messages.filter(match=match_id).update(author=None, text="", hidden=True)
-            recount(table)
-            index.touch(table.match)
+            _recount(match, match.seats.all())
+            index.touch(match)
 
 
 def recount(table: Table) -> None:
     """Brings every seat's unread count up to date. Call it on a locked table."""
-    for seat in table.seats:
-        count = selectors.unread(table.match.id, seat.user).count() if seat.user else 0
+    _recount(table.match, table.seats)
+
+
+@transaction.atomic
+def recount_in(match_id: MatchId) -> None:
+    match = _lock(match_id)
+    _recount(match, match.seats.all())
+
+
+def _lock(match_id: MatchId) -> Match:
+    """With no replay, so that words can be taken away even where the log is broken."""
+    return Match.objects.select_for_update(no_key=True).get(pk=match_id)
+
+
+def _recount(match: Match, seats: Iterable[Seat]) -> None:
+    for seat in seats:
+        count = selectors.unread(match.id, seat.user).count() if seat.user else 0
         if count != seat.unread_messages:
             index.save_changes(seat, {"unread_messages": count})
-            index.touch(table.match)
+            index.touch(match)

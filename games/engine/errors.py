@@ -36,6 +36,8 @@ class IllegalMove(RuleError):
 class BrokenLog(Exception):
     """Stored events that cannot be read, or that do not follow from one another."""
 
+    match_id: object = None  # told by whoever loaded them
+
 
 class BadRecord(Exception):
     """A record that cannot be read or does not hold up. One line says where and why."""

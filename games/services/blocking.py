@@ -13,6 +13,7 @@ from games.chat import services as chat
 from games.chat.models import Message
 from games.models import Match
 from games.services import lobby
+from games.services.postponing import skipped_if_broken
 
 
 def block(user: User, username: str) -> None:
@@ -47,7 +48,7 @@ def _shared(user: User, other: User) -> QuerySet[Match]:
 
 def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
     """Whoever made it: accepting it would seat the two together. The blocker's goes first."""
-    with log.locked(match_id) as table:
+    with skipped_if_broken(), log.locked(match_id) as table:
         seats = [table.seat_of(user), table.seat_of(other)]
         invited = [seat for seat in seats if seat in table.state.seats_that_are("invited")]
         if table.state.status == "waiting" and None not in seats and invited:
@@ -57,5 +58,4 @@ def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
 def _recount_chat(user: User, other: User) -> None:
     said = Message.objects.filter(match__in=_shared(user, other), author__in=[user, other])
     for match_id in said.values_list("match", flat=True).distinct():
-        with log.locked(match_id) as table:
-            chat.recount(table)
+        chat.recount_in(match_id)

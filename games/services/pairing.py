@@ -16,6 +16,7 @@ from games.engine.settings import Settings
 from games.log import MatchId
 from games.models import Match
 from games.services import lobby
+from games.services.postponing import skipped_if_broken
 from games.table import Table
 
 CANDIDATES = 20
@@ -57,6 +58,7 @@ def find(user: User, wishes: Json, entropy: str = "") -> UUID:
     if waiting_in := fitting.filter(seats__user=user, seats__status="playing").first():
         return waiting_in
     for match_id in fitting[:CANDIDATES]:
-        with suppress(RuleError, Refusal):  # it filled meanwhile, or will not have them
+        # It may have filled meanwhile, or will not have them.
+        with skipped_if_broken(), suppress(RuleError, Refusal):
             return lobby.join(user, match_id, entropy=entropy).match.id
     return lobby.create(user, Settings(**wishes, visibility="public"), entropy).match.id

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from games import selectors
-from games.services import clocks, heartbeat, vacation
+from games.services import clocks, heartbeat, repairs, vacation
 from games.services.postponing import postponed_if_bad
 
 BATCH = 200
@@ -18,6 +18,7 @@ def sweep() -> bool:
     look like an outage."""
     stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2
     heartbeat.beat("sweep")
+    repairs.look_again()
     for user in User.objects.filter(vacation_visit_at__lte=timezone.now())[:BATCH]:
         vacation.visit_matches(user)
         if time.monotonic() > stop_at:

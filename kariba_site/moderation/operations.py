@@ -32,7 +32,7 @@ def health() -> Json:
     return {
         "swept_at": swept_at,
         "is_sweeping": swept_at is not None and swept_at > lately,
-        "overdue": Match.objects.filter(due_at__lte=lately).count(),
+        "overdue": Match.objects.filter(due_at__lte=lately, set_aside_at=None).count(),
         "waiting": sum(each.objects.filter(due_at__lte=now).count() for each in waiting),
         "failed": sum(each.objects.filter(status="failed").count() for each in SENT_AS),
     }

@@ -49,7 +49,9 @@ def page(methods: Sequence[str] = GET, *, public: bool = False) -> Callable[[Vie
             except Exception as error:
                 if not (refusal := as_refusal(error)):
                     raise
-            if request.method == "POST" and refusal.code not in ("not_found", "unavailable"):
+            if refusal.code == "unavailable":
+                return bare_error_page(503, in_words(refusal))
+            if request.method == "POST" and refusal.code != "not_found":
                 messages.error(request, in_words(refusal))
                 return back(request)
             return error_page(request, CODES[refusal.code][0], in_words(refusal))

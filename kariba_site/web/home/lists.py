@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from games import selectors
@@ -16,6 +17,7 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox, messages
 from games.notifications.models import Notification
+from games.services.postponing import skipped_if_broken
 from kariba_site.web.home.forms import LobbyFilter, NewMatchForm, turn_length
 from kariba_site.web.pages import FORM, Request, page
 from kariba_site.web.room.posts import new_key
@@ -95,6 +97,8 @@ def _news(user: User) -> QuerySet[Notification]:
 def _notice(notification: Notification, reader: User) -> Json:
     """A match's lines tell how it stands now, so they do not belong under old news."""
     notification.user = reader
-    message = messages.compose(notification)
-    lines = () if notification.match_id else message.lines
-    return {"notification": notification, "title": message.title, "lines": lines}
+    with skipped_if_broken():
+        message = messages.compose(notification)
+        lines = () if notification.match_id else message.lines
+        return {"notification": notification, "title": message.title, "lines": lines}
+    return {"notification": notification, "title": _("News from Kariba"), "lines": ()}

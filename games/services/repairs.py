@@ -1,0 +1,45 @@
+"""Matches that were set aside come back once their logs replay again."""
+
+import math
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from games import index, log
+from games.engine.errors import BrokenLog
+from games.log import MatchId
+from games.models import Match
+from games.services import rulings
+from games.services.postponing import RECHECK, postponed_if_bad
+
+BATCH = 20
+
+
+def awaited() -> QuerySet[Match]:
+    return Match.objects.filter(set_aside_at__isnull=False).order_by("set_aside_at")
+
+
+def look_again() -> None:
+    due = awaited().filter(postponed_until__lte=timezone.now()).order_by("postponed_until")
+    for match_id in due.values_list("id", flat=True)[:BATCH]:
+        with postponed_if_bad(match_id):
+            _bring_back(match_id)
+
+
+@transaction.atomic
+def _bring_back(match_id: MatchId) -> None:
+    """The one to move gets back the time in which they could not."""
+    match, now = Match.objects.select_for_update(no_key=True).get(pk=match_id), timezone.now()
+    if match.set_aside_at is None:  # another sweep was quicker
+        return
+    lost = math.ceil((now - match.set_aside_at).total_seconds())
+    try:
+        log.replayed(match)
+    except BrokenLog as error:
+        index.save_changes(match, {"fault": str(error), "postponed_until": now + RECHECK})
+        return
+    index.touch(match, set_aside_at=None, fault="", postponed_until=None)
+    with log.locked(match_id) as table:
+        if table.deadline:
+            rulings.extend(table, lost)
