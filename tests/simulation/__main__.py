@@ -31,7 +31,9 @@ def parse():
     ]:
         parser.add_argument(f"--{name}", type=int, default=default, help=f"{meaning} ({default})")
     parser.add_argument("--hurry", action="store_true", help="shorten leases and delivery retries")
-    parser.add_argument("--sabotage", choices=SABOTAGE, help="break the servers on purpose")
+    parser.add_argument(
+        "--sabotage", nargs="+", default=[], choices=SABOTAGE, help="break the servers on purpose"
+    )
     options = parser.parse_args()
     if options.pairs < 1 or min(options.kills, options.moves) < 0:
         parser.error("--pairs is at least 1, and --kills and --moves are at least 0")
@@ -39,7 +41,7 @@ def parse():
 
 
 def simulate(options, folder):
-    patches = [name for name in (options.hurry and "hurry", options.sabotage) if name]
+    patches = [*options.sabotage, *(["hurry"] if options.hurry else [])]
     with Receiver() as receiver, Cluster(folder, patches) as cluster:
         cluster.start()
         return asyncio.run(Simulation(options, cluster, receiver).run())

@@ -13,8 +13,8 @@ OPEN_MATCHES = """
     SELECT id::text, turn_seconds, turn, to_move FROM games_match
     WHERE status IN ('waiting', 'active')"""
 UNSETTLED = """
-    SELECT (SELECT count(*) FROM games_match WHERE status = 'active' AND turn_seconds = %s)
-         + (SELECT count(*) FROM notifications_notification WHERE due_at <= now())
+    SELECT (SELECT count(*) FROM games_match WHERE status = 'active' AND turn_seconds = %s),
+           (SELECT count(*) FROM notifications_notification WHERE due_at <= now())
          + (SELECT count(*) FROM notifications_delivery WHERE status = 'waiting')"""
 
 
@@ -31,7 +31,7 @@ class Event(NamedTuple):
 
 def unsettled(database):
     """How many short clocks still run, and how many notices still wait."""
-    return database.execute(UNSETTLED, [SHORT_TURN_SECONDS]).fetchone()[0]
+    return database.execute(UNSETTLED, [SHORT_TURN_SECONDS]).fetchone()
 
 
 class Audit:
@@ -41,6 +41,7 @@ class Audit:
         for match, *event in database.execute(EVENTS):
             self.logs[match].append(Event(*event))
         self.open = database.execute(OPEN_MATCHES).fetchall()
+        _, self.waiting = unsettled(database)
         self.answered = list(ledger.moves)
         self.received = defaultdict(list)  # (name, type, match, turn): the id of each copy
         for request in requests:
@@ -64,6 +65,7 @@ class Audit:
             "timeouts": sum(bool(each.is_timeout) for log in self.logs.values() for each in log),
             "notices due": len(list(self._due())),
             "notices received": len(self.received),
+            "notices still waiting": self.waiting,
             "notices repeated": sum(len(ids) > 1 for ids in self.received.values()),
         }
 

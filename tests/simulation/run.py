@@ -38,11 +38,11 @@ class Simulation:
     async def run(self):
         """The figures, and the faults by kind."""
         progress = asyncio.create_task(self._show_progress())
-        playing = [asyncio.create_task(pair.play()) for pair in self.pairs]
+        self.playing = [asyncio.create_task(pair.play()) for pair in self.pairs]
         await self._kill()
         figures = {"seconds of play": round(self.seconds)}
         self.ledger.closing = True
-        hanging = await self._finish(playing)
+        hanging = await self._finish(self.playing)
         found = await asyncio.to_thread(self._audit)
         faults = found.faults()
         last_moves = [asyncio.create_task(pair.play_once_more()) for pair in self.pairs]
@@ -77,7 +77,7 @@ class Simulation:
         await self._reach(max(self.options.moves, len(self.ledger.moves) + share / 4))
 
     async def _reach(self, moves):
-        while self.seconds < self.options.limit:
+        while self.seconds < self.options.limit and not any(task.done() for task in self.playing):
             if len(self.ledger.moves) >= moves:
                 return True
             await asyncio.sleep(0.02)
@@ -94,7 +94,7 @@ class Simulation:
     def _audit(self):
         give_up_at = time.monotonic() + self.options.settle
         with psycopg.connect(self.cluster.database_url, autocommit=True) as database:
-            while audit.unsettled(database) and time.monotonic() < give_up_at:
+            while any(audit.unsettled(database)) and time.monotonic() < give_up_at:
                 self.cluster.revive()
                 time.sleep(0.2)
             requests = list(self.receiver.requests)
