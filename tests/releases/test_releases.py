@@ -1,0 +1,61 @@
+"""Every frozen release binds today's code. Never edit one to make a test pass."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from kariba_site.api.server import schema_json
+from tests.releases import promises
+from tests.support.server import ROOT
+
+each_release = pytest.mark.parametrize("release", promises.RELEASES, ids=lambda path: path.name)
+
+
+@each_release
+def test_its_database_migrates_verifies_plays_on_and_notifies(release):
+    command = [sys.executable, "-m", "tests.releases", "resume", release]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@each_release
+def test_its_routes_fields_statuses_and_values_are_still_offered(release):
+    frozen = json.loads((release / "openapi.json").read_text())
+    assert promises.broken(frozen, json.loads(schema_json())) == []
+
+
+@each_release
+def test_its_commands_flags_settings_and_migrations_are_unchanged(release):
+    frozen = set((release / "operators.txt").read_text().splitlines())
+    assert frozen - promises.to_operators() == set()
+
+
+def schema(path="/moves", status="201", field="seat", kind="integer", values="ab", required=()):
+    fields = {field: {"type": kind}, "mood": {"x-extensible-enum": list(values)}}
+    body = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Move"}}}}
+    operation = {"operationId": "move", "requestBody": body, "responses": {status: body}}
+    shapes = {"Move": {"properties": fields, "required": required}}
+    return {"paths": {path: {"post": operation}}, "components": {"schemas": shapes}}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"path": "/plays"},
+        {"status": "200"},
+        {"field": "place"},
+        {"kind": "string"},
+        {"values": "a"},
+        {"required": ["seat"]},
+    ],
+    ids=str,
+)
+def test_a_change_that_would_break_a_client_is_noticed(change):
+    assert promises.broken(schema(), schema(**change))
+
+
+def test_a_schema_may_grow_and_some_release_is_frozen():
+    assert promises.broken(schema(), schema(values="abc")) == []
+    assert promises.RELEASES
