@@ -134,8 +134,6 @@ def _news_of(event):
     if event.is_timeout:
         kind = "stand_in_moved" if event.type == "move_played" else "timed_out"
         return [(kind, event.payload["seat"], event.payload["turn"])]
-    if event.type == "game_started" and event.payload["game_number"] == 1:
-        return [("match_started", seat, None) for seat in (0, 1)]
     if event.type == "match_finished":
         return [("match_finished", seat, None) for seat in (0, 1)]
     return []
