@@ -27,14 +27,16 @@ SIGNS_OF_USE = ("accounts_user", "games_match")
 def restore(path: Path, *, replace: bool) -> archive.Header:
     header = archive.check(path)
     migrations = {(app, name) for app, name in header.migrations}
-    known = MigrationLoader(None).graph.nodes
+    loader = MigrationLoader(None)
+    known = loader.graph.nodes
     if migrations - known.keys():
         raise CommandError(f"{path} comes from a newer release. Upgrade Kariba first.")
+    shapes = tables.after(loader, migrations)
     tables.lift_timeouts()
     with _placing(_files(header)), _one_transaction():
         _clear(replace=replace)
         _migrate(migrations)
-        _load(path, tables.after(MigrationLoader(None), migrations))
+        _load(path, shapes)
         _migrate(known)
         emit_post_migrate_signal(0, False, connection.alias)  # permissions of newer models
         _record_outage(datetime.fromisoformat(header.taken_at))

@@ -15,7 +15,7 @@ NOT_KEPT = {"streams_slot"}  # open streams end with their process
 
 
 def lift_timeouts() -> None:
-    """They are made for requests, and a whole site takes longer."""
+    """Any that the database sets are made for requests, and a whole site takes longer."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             for name in ("statement", "lock", "idle_in_transaction_session"):
