@@ -69,3 +69,28 @@ def test_chat_is_live_and_a_lost_answer_says_it_once(server, visit, console_erro
     bobo.post(f"{path}/abort")
     expect(page.get_by_role("button", name="Agree to call it off")).to_be_visible()
     screenshot(page, "room-chat")
+
+
+def test_an_offer_to_call_it_off_shows_on_a_phone_without_scrolling(server, visit, screenshot):
+    match, (ana, bobo) = server.match(first_seat=0)
+    page = visit(ana, f"/matches/{match['id']}")
+    expect(page.locator("#to-offer")).to_have_count(0)
+    bobo.post(f"/matches/{match['id']}/abort").raise_for_status()
+    for part in ("#to-offer", "#play"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    screenshot(page, "room-offer")
+    page.locator("#to-offer").click()
+    expect(page.locator("#agree-abort")).to_be_in_viewport()
+
+
+def test_the_host_is_asked_before_a_waiting_match_is_called_off(server, visit, screenshot):
+    host = server.player()
+    match = host.create()
+    page = visit(host, f"/matches/{match['id']}")
+    page.get_by_text("Call the match off").click()
+    expect(page.get_by_text("Are you sure?")).to_be_visible()
+    assert host.view(match)["status"] == "waiting"
+    screenshot(page, "room-call-off")
+    page.get_by_role("button", name="Yes, call it off").click()
+    expect(page.locator("#call-off")).to_have_count(0)
+    assert host.view(match)["status"] == "aborted"

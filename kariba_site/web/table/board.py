@@ -10,6 +10,7 @@ from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
 from games.notifications import story
+from kariba_site.web.room.parts import seating
 from kariba_site.web.table import news
 
 SOON = timedelta(minutes=1)
@@ -28,6 +29,7 @@ def context(user: User, view: Json, since: int) -> Json:
         "mover": None if view["to_move"] is None else seats[view["to_move"]],
         "almost_due": view["deadline"] and view["deadline"] - timezone.now() < SOON,
         "has_chat": view["you"] is not None and sum(not seat["bot"] for seat in seats) > 1,
+        "is_asked_to_abort": _is_asked_to_abort(view),
         "previews": _previews(view),
         "news": lines,
         "missed": sum(line["new"] and not line["mine"] for line in lines),
@@ -44,6 +46,11 @@ def _seat(view: Json, seat: Json) -> Json:
     if game is None:
         return shown
     return {**shown, "score": game["scores"][number], "holds": game["hand_counts"][number]}
+
+
+def _is_asked_to_abort(view: Json) -> bool:
+    room = seating(view)
+    return bool(room["want_abort"]) and not room["you"]["wants_abort"]
 
 
 def _previews(view: Json) -> list[Json]:
