@@ -12,6 +12,7 @@ from tests.support.chat import chat_of
 from tests.support.server import moves_of
 
 SIZES = {"phone": {"width": 360, "height": 640}, "desktop": {"width": 1280, "height": 800}}
+ANALYSIS_MS = 180_000
 THEMES = ("light", "dark")
 SETTINGS = (
     *("profile", "email", "password", "second-factor", "notifications", "push", "webhooks"),
@@ -37,6 +38,7 @@ FOR_PLAYERS = {
     "table": "/matches/{active}",
     "finished": "/matches/{finished}",
     "replay": "/matches/{finished}/replay",
+    "analysis": "/matches/{finished}/replay?turn=9",
     "consent": "/oauth/authorize?{consent}",
 }
 REFUSALS = {"not-found": 404, "mail-link": 400, "unknown-app": 400}
@@ -72,6 +74,12 @@ def cookies():
     return []
 
 
+def analyse(page):
+    for button in page.locator("#analysis button").all():  # there is none once it is made
+        button.click()
+    page.locator("#analysis ol").wait_for(timeout=ANALYSIS_MS)
+
+
 def serious_faults(page):
     found = Axe().run(page).response["violations"]
     serious = [each for each in found if each["impact"] in ("serious", "critical")]
@@ -92,6 +100,8 @@ def test_a_page_is_accessible_and_fits_a_phone(
             page.context.add_cookies(cookies)
         answer = page.goto((FOR_VISITORS | FOR_PLAYERS)[name].format(**blanks))
         assert answer.status == REFUSALS.get(name, 200)
+        if name == "analysis":
+            analyse(page)
         if name in REFUSALS:
             assert str(answer.status) in console_errors.pop(0)
         for size, theme in product(SIZES if keeping else ["phone"], THEMES):

@@ -101,6 +101,15 @@ def test_a_move_can_be_made_with_javascript_off(server, new_page):
     assert player.events(match, "move_played")[0]["animal"] == match["game"]["hand"][0]
 
 
+def test_the_hard_bots_reply_arrives_by_itself(server, new_page):
+    player = server.player()
+    page = sit(new_page(**CALM), player, player.create(bots=["hard"], first_seat=0))
+    play_by_touch(page)
+    expect(page.locator("#board")).to_have_attribute("data-turn", "3")
+    expect(page.locator("#moves > li").first).to_contain_text("Bot 2 played")
+    expect(page.locator("#status")).to_contain_text("Your turn")
+
+
 def test_four_seats_with_open_cards_fit_a_phone(server, new_page, screenshot):
     player = server.player()
     match = player.create(players=4, games=3, variant="open_play", bots=["easy"] * 3)
