@@ -80,7 +80,8 @@ def update(row: Model, names: Iterable[str]) -> None:
 
 
 def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Sequence[Any], Any]:
-    compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+    # A copy, since compiling changes a query, and two threads may do it at once.
+    compiler: Any = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
     converters = compiler.get_converters([column for column, *_ in compiler.select])
     return compiler, sql, parameters, converters

@@ -30,7 +30,7 @@ KEY_MOVES = 3
 
 def find(user: User, match_id: MatchId) -> Analysis | None:
     _state_for(user, match_id)
-    return Analysis.objects.filter(pk=match_id).first()
+    return Analysis.objects.filter(match__id=match_id).first()
 
 
 def ask_for(user: User, match_id: MatchId) -> Analysis:

@@ -23,7 +23,7 @@ def lift_timeouts() -> None:
 
 
 def after(loader: MigrationLoader, migrations: Collection[tuple[str, str]]) -> Tables:
-    state = loader.project_state([key for key in loader.graph.nodes if key in migrations])  # type: ignore[arg-type]
+    state = loader.project_state([key for key in loader.graph.nodes if key in migrations])
     found = state.apps.get_models(include_auto_created=True)
     return {each._meta.db_table: each for each in found if not each._meta.proxy}
 

@@ -54,7 +54,7 @@ class Meter:
         for labels, row in self.rows.items():
             if used := [part[row : row + WIDTH] for part in self.parts if part[row + WIDTH - 1]]:
                 *counts, seconds = map(sum, zip(*used, strict=True))
-                yield labels, counts, seconds
+                yield labels, list(counts), seconds
 
 
 @cache

@@ -31,7 +31,7 @@ class Handler(WSGIHandler):
             request.META["wsgi.url_scheme"] = "https"
         response = super().get_response(request)
         if match := request.resolver_match:
-            response[ROUTE_HEADER] = f"/{match.route}"
+            response[ROUTE_HEADER.decode()] = f"/{match.route}"
         return response
 
 

@@ -26,3 +26,9 @@ def test_rows_are_inserted_and_only_the_named_fields_updated(db):
     assert list(stored) == [({}, "", users[0].joined_at), ({"a": [1]}, "", users[1].joined_at)]
     with pytest.raises(IntegrityError), transaction.atomic():
         compiled.insert(users)
+
+
+def test_compiling_leaves_the_shared_queryset_as_it_was(db):
+    tokens = Token.objects.select_related("user")
+    compiled.Query(tokens).rows()
+    assert not tokens.query.alias_map
