@@ -1,7 +1,7 @@
 """What every route shares. `operation` states a route once, for the server and for the schema."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, cast
 
 from django.http import HttpResponseBase
@@ -102,6 +102,10 @@ def operation(
 
 
 def _checked(shape: type[Shape], data: Any) -> Json:
-    serializer = shape(data=[] if data is None else data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return dict(_checker(shape).run_validation([] if data is None else data))
+
+
+@cache
+def _checker(shape: type[Shape]) -> Shape:
+    """Making its fields costs more than checking them, and a check leaves nothing behind."""
+    return shape()

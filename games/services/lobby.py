@@ -84,7 +84,7 @@ def sit(table: Table, user: User, entropy: str) -> None:
     elif is_blocked_at(table, user):  # the block raced the invitation
         raise Refusal("forbidden", _("You cannot join this match."))
     advance(table, rules.join(table.state, seat, entropy))
-    if seat != rules.CREATOR:
+    if seat != rules.CREATOR and table.match.messages.exists():
         chat.recount(table)
 
 

@@ -1,8 +1,10 @@
 """The listening socket, and the web processes that share it."""
 
 import contextlib
+import gc
 import resource
 import socket
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -34,8 +36,22 @@ def address_of(listener: socket.socket) -> str:
 
 
 def roles(application: Callable[..., object], listener: socket.socket, count: int) -> list[Role]:
-    run = partial(_serve, server_for(application), listener)
-    return [Role(f"web-{index + 1}", partial(run, index)) for index in range(count)]
+    run = partial(_serve, server_for(application))
+    listeners = enumerate([listener, *(_twin_of(listener) for _ in range(count - 1))])
+    return [Role(f"web-{index + 1}", partial(run, own, index)) for index, own in listeners]
+
+
+def _twin_of(listener: socket.socket) -> socket.socket:
+    """On one shared socket, the first process to wake takes a whole burst of connections.
+
+    Linux spreads them over sockets that share a port. The port was bound unshared, so one that
+    another server holds has been refused by now.
+    """
+    if sys.platform != "linux":
+        return listener
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    address = listener.getsockname()
+    return socket.create_server(address, family=listener.family, backlog=BACKLOG, reuse_port=True)
 
 
 def _serve(server: uvicorn.Server, listener: socket.socket, index: int) -> None:
@@ -44,6 +60,7 @@ def _serve(server: uvicorn.Server, listener: socket.socket, index: int) -> None:
     _allow_many_sockets()
     patience.limit_to(patience.WEB_SECONDS)
     pulse.start()
+    gc.set_threshold(20_000)  # at the usual 700, every request pays for a few collections
     server.run(sockets=[listener])
 
 
