@@ -17,6 +17,6 @@ def sweep() -> None:
 
 @shared_task(name=THINKING)
 def think() -> None:
-    """Someone is waiting for a bot's move, so a batch of those comes before each bit of analysis."""
+    """Someone is waiting for a bot's move, so those come before each bit of analysis."""
     if any([thinking.sweep(), analysis.sweep()]):
         nudge(THINKING)
