@@ -14,6 +14,7 @@ VERIFIER = "v" * 50
 
 
 def hidden_fields(page):
+    page = page.partition("<footer")[0]  # the choice of language is another form
     fields = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page)
     return {name: html.unescape(value) for name, value in fields}
 
