@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from allauth.mfa.totp.internal import auth as totp
 from django.db import OperationalError, connection
-from django.test.utils import CaptureQueriesContext
 
 from accounts import charges, limits, mfa
 from accounts.errors import Refusal
@@ -220,11 +219,11 @@ def test_requests_with_no_good_token_count_for_their_address(ana, visitor, lower
 
 
 def test_a_move_pays_no_query_for_limits(ana, bobo):
-    match = start(ana, bobo)
-    with CaptureQueriesContext(connection) as queries:
+    match, queries = start(ana, bobo), []
+    with connection.execute_wrapper(lambda run, sql, *rest: queries.append(sql) or run(sql, *rest)):
         ana.move(match)
-    assert queries.captured_queries
-    assert not [query for query in queries if Tally._meta.db_table in query["sql"]]
+    assert queries
+    assert not [sql for sql in queries if Tally._meta.db_table in sql]
 
 
 def test_a_batch_that_cannot_be_saved_fails_no_request(visitor, monkeypatch, caplog):
