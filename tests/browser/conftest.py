@@ -1,6 +1,7 @@
 """Real Chromium. Set KARIBA_TEST_SCREENSHOTS to a folder to keep pictures of the pages."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tests.support.programs import need
 from tests.support.server import Server
 
 PATIENCE_MS = 20_000
+LOST_REQUEST = re.compile(r"net::ERR_|^htmx:(afterRequest|sendError|sendAbort)")
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -39,6 +41,13 @@ def console_errors():
     errors = []
     yield errors
     assert errors == []
+
+
+@pytest.fixture
+def bad_connection(console_errors):
+    """For a test that cuts the connection: any request may be under way at that moment."""
+    yield
+    console_errors[:] = [each for each in console_errors if not LOST_REQUEST.search(each)]
 
 
 @pytest.fixture

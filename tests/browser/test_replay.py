@@ -69,7 +69,7 @@ def test_autoplay_runs_to_the_end_and_stops(visit, finished):
     expect(page.locator("#autoplay")).to_have_attribute("aria-pressed", "false")
 
 
-def test_a_frame_that_was_lost_can_be_asked_for_again(visit, console_errors):
+def test_a_frame_that_was_lost_can_be_asked_for_again(visit, bad_connection):
     page = visit(service_workers="block")
     page.route("**/frame?*", lambda route: route.abort())
     page.get_by_role("link", name="Next move").click()
@@ -78,7 +78,6 @@ def test_a_frame_that_was_lost_can_be_asked_for_again(visit, console_errors):
     page.get_by_role("link", name="Next move").click()
     expect_at(page, "Game 1, move 1")
     expect(page.locator("#replay-lost")).to_be_hidden()
-    console_errors[:] = [error for error in console_errors if "/frame?" not in error]
 
 
 def test_it_steps_without_javascript(visit):

@@ -41,7 +41,7 @@ def test_the_waiting_room_keeps_what_is_typed_and_goes_to_the_table(server, visi
     expect(page.get_by_label("Your message")).to_have_value("half a thou")
 
 
-def test_chat_is_live_and_a_lost_answer_says_it_once(server, visit, console_errors, screenshot):
+def test_chat_is_live_and_a_lost_answer_says_it_once(server, visit, bad_connection, screenshot):
     match, (ana, bobo) = server.match()
     path = f"/matches/{match['id']}"
     page = visit(ana, path)
@@ -60,7 +60,6 @@ def test_chat_is_live_and_a_lost_answer_says_it_once(server, visit, console_erro
     page.route("**/chat", lambda r: lose_the_answer(r) if r.request.post_data else r.continue_())
     box.press("Enter")
     expect(page.locator("#chat-fault")).to_contain_text("Check your connection")
-    console_errors[:] = [each for each in console_errors if "ERR_FAILED" not in each]
     page.unroute("**/chat")
     box.press("Enter")
     expect(box).to_have_value("")

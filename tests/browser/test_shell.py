@@ -48,13 +48,12 @@ def test_a_hidden_tab_lets_its_stream_go_and_catches_up_when_it_wakes(waiting):
     expect(page.locator("body")).to_have_attribute("data-live", "open")
 
 
-def test_a_tab_catches_up_when_the_network_returns(waiting, console_errors):
+def test_a_tab_catches_up_when_the_network_returns(waiting, bad_connection):
     page, move = waiting
     page.context.set_offline(True)
     move()
     page.context.set_offline(False)
     expect_one_turn(page)
-    console_errors[:] = [each for each in console_errors if "net::ERR_" not in each]
 
 
 def test_signing_out_in_one_tab_signs_the_others_out(waiting):
@@ -69,7 +68,7 @@ def test_signing_out_in_one_tab_signs_the_others_out(waiting):
 
 
 def test_the_worker_keeps_no_page_of_a_players_and_stands_in_for_a_lost_server(
-    waiting, server, console_errors
+    waiting, server, bad_connection
 ):
     page, _ = waiting
     page.evaluate("navigator.serviceWorker.ready")
@@ -87,7 +86,6 @@ def test_the_worker_keeps_no_page_of_a_players_and_stands_in_for_a_lost_server(
         server.start()
     page.get_by_role("link", name="Try again").click()
     expect(page.get_by_text("Menu")).to_be_visible()
-    console_errors[:] = [each for each in console_errors if "net::ERR_" not in each]
 
 
 def test_a_push_becomes_a_notice(server, new_page):

@@ -145,7 +145,7 @@ def test_a_live_update_keeps_the_choice_and_the_focus(server, new_page):
     expect(page.locator("#hand-2")).to_be_focused()
 
 
-def test_a_move_whose_answer_is_dropped_is_made_once(server, new_page, console_errors):
+def test_a_move_whose_answer_is_dropped_is_made_once(server, new_page, bad_connection):
     player = server.player()
     match = player.create(**BOT)
     page = sit(new_page(**CALM), player, match)
@@ -161,7 +161,6 @@ def test_a_move_whose_answer_is_dropped_is_made_once(server, new_page, console_e
     expect(page.locator("#news")).to_contain_text("You played")
     expect(page.locator("#connection")).to_be_empty()
     assert [move["seat"] for move in player.events(match, "move_played")] == [0, 1]
-    console_errors[:] = [error for error in console_errors if not error.endswith("/move")]
 
 
 def test_a_move_is_spoken_and_seen_and_flies_unless_motion_is_reduced(server, new_page):
