@@ -1,6 +1,9 @@
 from collections.abc import Callable
 
+from allauth.core.context import request_context
 from django.http import HttpRequest, HttpResponseBase
+from django.template.response import SimpleTemplateResponse
+from django.urls import resolve
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -24,5 +27,19 @@ def check_host(get_response: Handler) -> Handler:
         if request.path_info not in ("/healthz", "/readyz", "/metrics"):
             request.get_host()
         return get_response(request)
+
+    return handle
+
+
+def answer_api(get_response: Handler) -> Handler:
+    """The API skips the pages' middleware, so no cookie ever signs a call in."""
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith("/api/"):
+            return get_response(request)
+        route = request.resolver_match = resolve(request.path_info)
+        with request_context(request):  # allauth's second factor reads it
+            response = route.func(request, *route.args, **route.kwargs)
+        return response.render() if isinstance(response, SimpleTemplateResponse) else response
 
     return handle

@@ -94,14 +94,15 @@ MIDDLEWARE = [
     "corsheaders.middleware.CorsMiddleware",
     "kariba_site.middleware.ignore_trailing_slash",
     "kariba_site.middleware.check_host",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "kariba_site.middleware.answer_api",  # all that follows is for pages
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "kariba_site.web.middleware.Sessions",
-    "kariba_site.web.middleware.Csrf",
-    "kariba_site.web.middleware.Authentication",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
     "kariba_site.web.middleware.Locale",
     "kariba_site.web.limited.Limits",
-    "kariba_site.web.middleware.Messages",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "kariba_site.web.sanctions.Suspensions",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it
 ]
@@ -143,10 +144,7 @@ if BASE_URL.startswith("https:"):
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)/?$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-SILENCED_SYSTEM_CHECKS = [
-    "security.W003",  # it looks for the CSRF middleware by name, and ours is a subclass
-    "security.W021",  # only a domain's owner may ask browsers to preload it
-]
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # only a domain's owner may ask browsers to preload it
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect

@@ -2,15 +2,16 @@
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from accounts import charges
 from accounts.errors import Refusal
 from accounts.models import User
-from kariba_site.web.middleware import PROBES, ForPages
+from kariba_site.web.middleware import PROBES
 from kariba_site.web.pages import bare_error_page
 
 
-class Limits(ForPages):
+class Limits(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         if not settings.RATE_LIMITS or request.path_info in PROBES:
             return None

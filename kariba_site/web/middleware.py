@@ -1,16 +1,12 @@
-"""Django's middleware for pages. The API passes it by, so no cookie ever signs a call in."""
+"""What pages add to Django's middleware."""
 
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.middleware import AuthenticationMiddleware
-from django.contrib.messages.middleware import MessageMiddleware
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.http import HttpRequest
-from django.middleware.csrf import CsrfViewMiddleware
 from django.middleware.locale import LocaleMiddleware
 from django.utils import timezone, translation
-from django.utils.deprecation import MiddlewareMixin
 
 from accounts import tickets
 from accounts.models import User
@@ -18,14 +14,7 @@ from accounts.models import User
 PROBES = ("/healthz", "/readyz")
 
 
-class ForPages(MiddlewareMixin):
-    def __call__(self, request: HttpRequest) -> Any:
-        if request.path_info.startswith("/api/"):
-            return self.get_response(request)
-        return super().__call__(request)
-
-
-class Sessions(ForPages, SessionMiddleware):
+class Sessions(SessionMiddleware):
     def process_response(self, request: HttpRequest, response: Any) -> Any:
         """Signing out, signing in and lapsing all leave the old key behind."""
         came_with = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
@@ -34,7 +23,7 @@ class Sessions(ForPages, SessionMiddleware):
         return super().process_response(request, response)
 
 
-class Locale(ForPages, LocaleMiddleware):
+class Locale(LocaleMiddleware):
     """The user's language and zone, or else the browser's language and UTC."""
 
     def process_request(self, request: HttpRequest) -> None:
@@ -52,15 +41,3 @@ class Locale(ForPages, LocaleMiddleware):
         finally:  # this thread's next request may be the API's
             translation.deactivate()
             timezone.deactivate()
-
-
-class Csrf(ForPages, CsrfViewMiddleware):
-    pass
-
-
-class Authentication(ForPages, AuthenticationMiddleware):
-    pass
-
-
-class Messages(ForPages, MessageMiddleware):
-    pass

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -15,7 +16,6 @@ from accounts.errors import Refusal
 from accounts.models import User
 from kariba_site.moderation import cases
 from kariba_site.moderation.appeals_api import MAX_APPEAL_LENGTH
-from kariba_site.web.middleware import ForPages
 
 OPEN_WHILE_SUSPENDED = (
     "language",
@@ -60,9 +60,9 @@ def appeal(request: HttpRequest, sanction_id: UUID) -> HttpResponse:
     return redirect("sanctions")
 
 
-class Suspensions(ForPages):
+class Suspensions(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_view: object) -> HttpResponse | None:
-        user, route = getattr(request, "user", None), request.resolver_match
+        user, route = request.user, request.resolver_match
         if not (isinstance(user, User) and restrictions.applies(user, "suspended")):
             return None
         if route and route.view_name in OPEN_WHILE_SUSPENDED:
