@@ -4,16 +4,20 @@ The ORM spends more on writing a query than the database does on answering it. T
 querysets and models, but their SQL is kept, and PostgreSQL keeps their plans.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
+Values = Sequence[Any]
+Row = Mapping[str, Any]  # `user_id`, not `user`; a field that is left out has its default
+
+STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField)
 
 
 class Argument(Expression):
@@ -30,9 +34,10 @@ class Argument(Expression):
 class Query(Generic[M]):
     def __init__(self, queryset: QuerySet[M, Any]) -> None:
         self.compile = cache(lambda: _compiled(queryset))
+        self.maker = cache(lambda: _maker(self.compile()[0].klass_info, self.compile()[0].select))
 
-    def values(self, *arguments: Any) -> Iterable[Sequence[Any]]:
-        db = connections[DEFAULT_DB_ALIAS]
+    def values(self, *arguments: Any) -> Iterable[Values]:
+        db: Any = connections[DEFAULT_DB_ALIAS]
         compiler, sql, parameters, converters = self.compile()
         values = [
             each.output_field.get_db_prep_value(arguments[each.place], db)
@@ -40,46 +45,49 @@ class Query(Generic[M]):
             else each
             for each in parameters
         ]
-        with _cursor(db) as cursor:
-            cursor.execute(sql, values)
-            rows: Iterable[Sequence[Any]] = cursor.fetchall()
+        cursor = db.cursor_kept_for(sql) if db.vendor == "postgresql" else db.cursor()
+        cursor.execute(sql, values)
+        with db.wrap_database_errors:
+            rows: Iterable[Values] = cursor.cursor.fetchall()
         return compiler.apply_converters(rows, converters) if converters else rows
 
     def rows(self, *arguments: Any) -> list[M]:
         """With what `select_related` asked for."""
-        model, names, related = self._shape()
-        found = []
-        for values in self.values(*arguments):
-            found.append(model.from_db(DEFAULT_DB_ALIAS, names, values[: len(names)]))
-            for each in related:
-                each.populate(values, found[-1])
-        return found
-
-    @cache  # noqa: B019 (a query lives as long as its module)
-    def _shape(self) -> tuple[type[M], list[str], list[Any]]:
-        compiler = self.compile()[0]
-        own = compiler.klass_info
-        names = [compiler.select[place][0].target.attname for place in own["select_fields"]]
-        return own["model"], names, get_related_populators(own, compiler.select, DEFAULT_DB_ALIAS)
+        return list(map(self.maker(), self.values(*arguments)))
 
 
-def insert(rows: Sequence[Model]) -> None:
-    """As `bulk_create`, but a key that the database makes is not read back."""
+def insert(model: type[Model], rows: Sequence[Row], ending: str = "", *parameters: Any) -> None:
+    """As `bulk_create`, but with no models to build, and no key read back.
+
+    `ending` is more SQL, such as what to do on a conflict, and `parameters` are its own.
+    """
     db = connections[DEFAULT_DB_ALIAS]
-    fields, sql = _insert_of(type(rows[0]), len(rows))
-    with _cursor(db) as cursor:
-        cursor.execute(sql, [value for row in rows for value in _values(row, fields, db)])
+    columns, sql = _insert_of(model, len(rows), ending)
+    values = [value for row in rows for value in _values(row, columns, db)]
+    _write(db, model, sql, [*values, *map(db.ops.adapt_unknown_value, parameters)])
 
 
 def update(row: Model, names: Iterable[str]) -> None:
     """As `save(update_fields=names)`."""
     db = connections[DEFAULT_DB_ALIAS]
-    fields, sql = _update_of(type(row), tuple(names))
-    with _cursor(db) as cursor:
-        cursor.execute(sql, _values(row, fields, db))
+    columns, sql = _update_of(type(row), tuple(names))
+    _write(db, type(row), sql, _values(vars(row), columns, db))
 
 
-def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Sequence[Any], Any]:
+def writing_together() -> AbstractContextManager[None]:
+    """Lets `insert` and `update` share a trip to the server. Use it inside a transaction."""
+    db: Any = connections[DEFAULT_DB_ALIAS]
+    return db.writing_together() if db.vendor == "postgresql" else nullcontext()
+
+
+def _write(db: Any, model: type[Model], sql: str, values: Values) -> None:
+    if db.vendor == "postgresql":
+        db.write(model._meta.db_table, sql, values)
+    else:
+        db.cursor().execute(sql, values)
+
+
+def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Values, Any]:
     # A copy, since compiling changes a query, and two threads may do it at once.
     compiler: Any = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
@@ -87,30 +95,64 @@ def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Sequence[Any], An
     return compiler, sql, parameters, converters
 
 
+def _maker(shape: dict[str, Any], select: Sequence[Any]) -> Callable[[Values], Any]:
+    """Makes a model as unpickling does: `from_db` would set each field through its descriptor."""
+    model, places = shape["model"], shape["select_fields"]
+    names = [select[place][0].target.attname for place in places]
+    own, key = slice(places[0], places[-1] + 1), places[names.index(model._meta.pk.attname)]
+    related = [
+        (each["field"].name, _maker(each, select)) for each in shape.get("related_klass_infos", ())
+    ]
+
+    def make(values: Values) -> Model | None:
+        if values[key] is None:
+            return None
+        row: Model = model.__new__(model)
+        row.__dict__.update(zip(names, values[own], strict=True))
+        state = row._state = ModelState()
+        state.db, state.adding = DEFAULT_DB_ALIAS, False
+        state.fields_cache = {name: make_it(values) for name, make_it in related}
+        return row
+
+    return make
+
+
+class _Column(NamedTuple):
+    attribute: str
+    default: Callable[[], Any]
+    prepare: Callable[[Any, Any], Any] | None
+
+
 @cache
-def _insert_of(model: type[Model], count: int) -> tuple[list[Any], str]:
+def _insert_of(model: type[Model], count: int, ending: str) -> tuple[list[_Column], str]:
     fields = [each for each in model._meta.concrete_fields if each is not model._meta.auto_field]
-    columns = ", ".join(f'"{each.column}"' for each in fields)
+    names = ", ".join(f'"{each.column}"' for each in fields)
     rows = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
-    return fields, f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES {rows}'  # noqa: S608
+    sql = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {rows} {ending}'  # noqa: S608
+    return list(map(_column, fields)), sql
 
 
 @cache
-def _update_of(model: type[Model], names: tuple[str, ...]) -> tuple[list[Any], str]:
+def _update_of(model: type[Model], names: tuple[str, ...]) -> tuple[list[_Column], str]:
     fields = [*(_field(model, name) for name in names), model._meta.pk]
     *changes, key = (f'"{each.column}" = %s' for each in fields)
-    return fields, f'UPDATE "{model._meta.db_table}" SET {", ".join(changes)} WHERE {key}'  # noqa: S608
+    sql = f'UPDATE "{model._meta.db_table}" SET {", ".join(changes)} WHERE {key}'  # noqa: S608
+    return list(map(_column, fields)), sql
 
 
-def _values(row: Model, fields: Iterable[Any], db: Any) -> list[Any]:
-    return [each.get_db_prep_save(getattr(row, each.attname), db) for each in fields]
+def _column(field: Any) -> _Column:
+    stored = field.target_field if field.is_relation else field
+    prepare = None if isinstance(stored, STORED_AS_THEY_ARE) else stored.get_db_prep_save
+    return _Column(field.attname, field.get_default, prepare)
+
+
+def _values(row: Row, columns: Iterable[_Column], db: Any) -> list[Any]:
+    values = []
+    for name, default, prepare in columns:
+        value = row[name] if name in row else default()
+        values.append(prepare(value, db) if prepare and value is not None else value)
+    return values
 
 
 def _field(model: type[Model], name: str) -> Any:
     return model._meta.get_field(name)
-
-
-@contextmanager
-def _cursor(db: Any) -> Iterator[Any]:
-    with getattr(db, "preparing_cursor", db.cursor)() as cursor, db.wrap_database_errors:
-        yield cursor

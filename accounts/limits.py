@@ -15,11 +15,11 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import Error as DatabaseFailure
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import ngettext
 
+from accounts import tallies
 from accounts.errors import Refusal
 from accounts.models import Tally
 
@@ -116,41 +116,21 @@ def spending(charges: Sequence[Charge]) -> Iterator[None]:
 
 
 def _take(charges: Sequence[Charge]) -> list[tuple[Charge, Tally]]:
-    by_digest = {charge.digest: charge for charge in charges}
+    by_digest, now = {charge.digest: charge for charge in charges}, timezone.now()
     # Looking first spares the writers' lock from a flood of refused requests.
-    running = Tally.objects.filter(pk__in=by_digest, ends_at__gt=timezone.now())
+    running = [tally for tally in tallies.read(by_digest) if tally.ends_at > now]
     _refuse_if_over([(by_digest[tally.pk], tally) for tally in running], wanted=1)
     with transaction.atomic():
-        taken = [(charge, _add(charge, 1)) for _, charge in sorted(by_digest.items())]
+        added = tallies.add(1, {digest: each.limit.period for digest, each in by_digest.items()})
+        taken = [(by_digest[tally.pk], tally) for tally in added]
         _refuse_if_over(taken, wanted=0)
-        _prune()
     return taken
 
 
-def _add(charge: Charge, uses: int) -> Tally:
-    now = timezone.now()
-    rows = Tally.objects.select_for_update()
-    ends_at = now + charge.limit.period
-    tally, _ = rows.get_or_create(digest=charge.digest, defaults={"ends_at": ends_at})
-    if tally.ends_at <= now or not tally.used:
-        tally.used, tally.ends_at = 0, ends_at
-    tally.used += uses
-    tally.save(force_update=True)
-    return tally
-
-
-def _prune() -> None:
-    over = Tally.objects.filter(ends_at__lte=timezone.now()).select_for_update(skip_locked=True)
-    Tally.objects.filter(pk__in=over.values("pk")[:500]).delete()
-
-
-def _give_back(tallies: Sequence[Tally]) -> None:
-    if not tallies:
-        return
-    with _at_best(), transaction.atomic():
-        for tally in tallies:
-            same_period = Tally.objects.filter(pk=tally.pk, ends_at=tally.ends_at, used__gt=0)
-            same_period.update(used=F("used") - 1)
+def _give_back(taken: Sequence[Tally]) -> None:
+    if taken:
+        with _at_best(), transaction.atomic():
+            tallies.take_one_off(taken)
 
 
 @contextmanager
@@ -162,10 +142,8 @@ def _at_best() -> Iterator[None]:
         logger.warning("A rate limit could not be counted: %s", error)
 
 
-def _refuse_if_over(tallies: Sequence[tuple[Charge, Tally]], wanted: int) -> None:
-    over = [
-        (t.ends_at, charge.name) for charge, t in tallies if t.used + wanted > charge.limit.most
-    ]
+def _refuse_if_over(counts: Sequence[tuple[Charge, Tally]], wanted: int) -> None:
+    over = [(t.ends_at, charge.name) for charge, t in counts if t.used + wanted > charge.limit.most]
     if over:
         raise _refusal(*max(over))
 
@@ -212,8 +190,7 @@ class Meter:
 
     def _save(self, charge: Charge) -> None:
         with transaction.atomic():
-            tally = _add(charge, BATCH)
-            _prune()
+            [tally] = tallies.add(BATCH, {charge.digest: charge.limit.period})
         if tally.used >= charge.limit.most:
             with self.lock:
                 self.barred[charge.key] = tally.ends_at

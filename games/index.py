@@ -67,7 +67,7 @@ def update(table: Table, before: State) -> None:
     old_games = game_columns(before)
     for columns in game_columns(table.state):
         if columns["number"] > len(old_games):
-            Game.objects.create(match=table.match, **columns)
+            compiled.insert(Game, [{"match_id": table.match.id, **columns}])
         elif columns not in old_games:
             Game.objects.filter(match=table.match, number=columns["number"]).update(**columns)
 

@@ -118,17 +118,16 @@ def _blaming(match_id: MatchId) -> Iterator[None]:
 
 
 def _store(match: Match, added: Sequence[Entry]) -> None:
-    compiled.insert(
-        [
-            EventRow(
-                match_id=match.id,
-                seq=entry.seq,
-                type=entry.event.type,
-                version=payloads.VERSION,
-                payload=payloads.encode(entry.event),
-                at=entry.at,
-                deadline=entry.deadline,
-            )
-            for entry in added
-        ]
-    )
+    rows = [
+        {
+            "match_id": match.id,
+            "seq": entry.seq,
+            "type": entry.event.type,
+            "version": payloads.VERSION,
+            "payload": payloads.encode(entry.event),
+            "at": entry.at,
+            "deadline": entry.deadline,
+        }
+        for entry in added
+    ]
+    compiled.insert(EventRow, rows)

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import preferences
+from accounts.compiled import Argument, Query
 from games.notifications import reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
@@ -17,16 +18,19 @@ BATCH = 200
 
 Target = Webhook | PushSubscription
 
+_due = Notification.objects.filter(due_at__lte=Argument(0, Notification, "due_at"))
+_locked = _due.select_for_update(skip_locked=True, no_key=True, of=["self"])
+_FIRST_DUE = Query(_due.order_by("due_at").values_list("due_at")[:1])
+_DUE = Query(_locked.select_related("user", "match").order_by("due_at")[:BATCH])
+
 
 def hand_out() -> bool:
     """Gives one batch its deliveries, in a fixed number of queries. Says whether more may wait."""
     now = timezone.now()
-    due = Notification.objects.filter(due_at__lte=now)
-    if not due.exists():  # an idle sweep takes no lock
+    if not any(_FIRST_DUE.values(now)):  # an idle sweep takes no lock
         return False
     with transaction.atomic():
-        locked = due.select_for_update(skip_locked=True, no_key=True, of=["self"])
-        batch = list(locked.select_related("user", "match").order_by("due_at")[:BATCH])
+        batch = _DUE.rows(now)
         current = [each for each in batch if each.is_current(now)]
         Delivery.objects.bulk_create(_deliveries(current, now))
         Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)
@@ -71,6 +75,8 @@ def _after_delay(delivery: Delivery) -> datetime:
 def _admit_reminders(batch: Sequence[Notification], now: datetime) -> None:
     """A reminder enters the inbox only now, and not at all if its turn is over."""
     outside = {each.pk: each.is_current(now) for each in batch if each.at is None}
+    if not outside:
+        return
     Notification.objects.filter(pk__in=[pk for pk in outside if outside[pk]]).update(at=now)
     Notification.objects.filter(pk__in=[pk for pk in outside if not outside[pk]]).delete()
 

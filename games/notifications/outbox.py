@@ -24,10 +24,10 @@ def queue(table: Table, added: Sequence[Entry]) -> None:
     now = added[-1].at
     news = [*_news(table, added), *_your_turn(table, added)]
     for place, notification in enumerate(news):
-        notification.at = now + timedelta(microseconds=place)  # the inbox keeps their order
-        notification.due_at = now
+        notification["at"] = now + timedelta(microseconds=place)  # the inbox keeps their order
+        notification["due_at"] = now
     if rows := [*news, *_reminder(table, added, now)]:
-        compiled.insert(rows)
+        compiled.insert(Notification, rows)
         nudge(TASK)
 
 
@@ -39,7 +39,6 @@ def tell(user: User, kind: str, data: Json | None = None) -> Notification:
     return Notification.objects.create(user=user, type=kind, data=data, at=now, due_at=now)
 
 
-@transaction.atomic
 @transaction.atomic
 def change_preferences(user: User, changes: Json) -> None:
     preferences.change(user, changes)
@@ -54,13 +53,11 @@ def reschedule_reminders(user: User) -> None:
     nudge(TASK)
 
 
-def _news(table: Table, added: Sequence[Entry]) -> Iterator[Notification]:
+def _news(table: Table, added: Sequence[Entry]) -> Iterator[Json]:
     for entry in added:
         for kind, seat, turn in _caused_by(entry.event, table.state):
             if user := table.seats[seat].user:
-                yield Notification(
-                    user=user, type=kind, match=table.match, seq=entry.seq, turn=turn
-                )
+                yield _row(kind, user, table, entry.seq, turn)
 
 
 def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | None]]:
@@ -80,12 +77,12 @@ def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | 
     return []
 
 
-def _your_turn(table: Table, added: Sequence[Entry]) -> Iterator[Notification]:
+def _your_turn(table: Table, added: Sequence[Entry]) -> Iterator[Json]:
     if (user := _mover(table)) and _begins_turn(added):
         yield _about_turn("your_turn", user, table)
 
 
-def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[Notification]:
+def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[Json]:
     """A move leaves the last turn's reminder where it is: that is dropped when it falls due."""
     user, deadline = _mover(table), table.deadline
     if not (user and deadline):
@@ -96,15 +93,18 @@ def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[N
         reminders.withdraw(user, table)
         if reminders.already_given(user, table, deadline):
             return
-    reminder = _about_turn(reminders.TYPE, user, table)
-    reminder.data = {"deadline": deadline.isoformat()}
-    reminder.due_at = reminders.due_at(user, deadline, table.state.settings.turn_seconds, now)
-    yield reminder
+    yield _about_turn(reminders.TYPE, user, table) | {
+        "data": {"deadline": deadline.isoformat()},
+        "due_at": reminders.due_at(user, deadline, table.state.settings.turn_seconds, now),
+    }
 
 
-def _about_turn(kind: str, user: User, table: Table) -> Notification:
-    seq, turn = table.position.last.seq, table.state.turn
-    return Notification(user=user, type=kind, match=table.match, seq=seq, turn=turn)
+def _about_turn(kind: str, user: User, table: Table) -> Json:
+    return _row(kind, user, table, table.position.last.seq, table.state.turn)
+
+
+def _row(kind: str, user: User, table: Table, seq: int, turn: int | None) -> Json:
+    return {"type": kind, "user_id": user.id, "match_id": table.match.id, "seq": seq, "turn": turn}
 
 
 def _mover(table: Table) -> User | None:

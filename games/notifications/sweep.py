@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.background import nudge
+from accounts.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications import channels, delivery, leases, outbox
 from games.notifications.models import Delivery
@@ -23,6 +24,10 @@ logger = logging.getLogger(__name__)
 
 RUN_SECONDS = 5
 AT_ONCE = {"email": 2, "webhook": 3, "push": 2}  # in all, fewer than a worker's threads
+
+_due = {"due_at__lte": Argument(0, Delivery, "due_at")}
+_DUE_LETTERS = Query(Letter.objects.filter(**_due).order_by("due_at")[:2])
+_FIRST_DELIVERY = Query(Delivery.objects.filter(**_due).order_by("due_at").values_list("id")[:1])
 
 
 def sweep() -> bool:
@@ -51,12 +56,12 @@ def _send_next() -> bool:
 
 
 def _due_letters() -> list[Letter]:
-    if "email" in _lines.full():
-        return []
-    return list(Letter.objects.filter(due_at__lte=timezone.now()).order_by("due_at")[:2])
+    return [] if "email" in _lines.full() else _DUE_LETTERS.rows(timezone.now())
 
 
 def _due_deliveries() -> list[Delivery]:
+    if not any(_FIRST_DELIVERY.values(timezone.now())):
+        return []
     due = Delivery.objects.filter(due_at__lte=timezone.now()).exclude(channel__in=_lines.full())
     busy = _lines.targets()
     free = due.exclude(webhook__in=busy).exclude(subscription__in=busy)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from accounts import compiled
 from accounts.background import nudge
 from games import log
 from games.bots import levels
@@ -26,14 +27,15 @@ def advance(table: Table, events: Sequence[Event]) -> None:
         return
     now = timezone.now()
     added = []
-    while events:
-        added += log.append(table, events, now, _deadline_after(table, events, now))
-        events = (
-            ratings.follow(table, events)
-            or _instant_moves(table.state)
-            or pauses.for_vacation(table, now)
-        )
-    outbox.queue(table, added)
+    with compiled.writing_together():
+        while events:
+            added += log.append(table, events, now, _deadline_after(table, events, now))
+            events = (
+                ratings.follow(table, events)
+                or _instant_moves(table.state)
+                or pauses.for_vacation(table, now)
+            )
+        outbox.queue(table, added)
     if table.match.bot_to_move:
         nudge(THINKING)
 

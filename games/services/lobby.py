@@ -34,7 +34,8 @@ def create(
     game_secrets = [secrets.token_hex(SECRET_BYTES) for _game in range(settings.games)]
     created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
     table = log.begin(Match(join_code=codes.unused()), created)
-    sit(table, user, entropy)
+    index.save_changes(table.seats[rules.CREATOR], {"user": user})
+    advance(table, rules.join(table.state, rules.CREATOR, entropy))
     for seat, level in enumerate(bots, settings.players - len(bots)):
         advance(table, rules.join(table.state, seat, bot=level))
     for guest in (guest_named(name, "invite") for name in invite):
@@ -84,7 +85,7 @@ def sit(table: Table, user: User, entropy: str) -> None:
     elif is_blocked_at(table, user):  # the block raced the invitation
         raise Refusal("forbidden", _("You cannot join this match."))
     advance(table, rules.join(table.state, seat, entropy))
-    if seat != rules.CREATOR and table.match.messages.exists():
+    if table.match.messages.exists():
         chat.recount(table)
 
 

@@ -5,9 +5,10 @@ import pytest
 from allauth.mfa.totp.internal import auth as totp
 from django.db import OperationalError, connection
 
-from accounts import charges, limits, mfa
+from accounts import charges, limits, mfa, tallies
 from accounts.errors import Refusal
 from accounts.models import Tally, User
+from kariba_site import pruning
 from tests.site.test_schema import OPERATIONS, SCHEMA
 from tests.support.api import PASSWORD, ok, refusal, start
 from tests.support.limits import caller_at, wait_of
@@ -230,7 +231,7 @@ def test_a_batch_that_cannot_be_saved_fails_no_request(visitor, monkeypatch, cap
     def fail(*_):
         raise OperationalError("the database is away")
 
-    monkeypatch.setattr(limits, "_add", fail)
+    monkeypatch.setattr(tallies, "add", fail)
     assert set(statuses(limits.BATCH, lambda: visitor.get("/server"))) == {200}
     assert "the database is away" in caplog.text
 
@@ -240,6 +241,7 @@ def test_tallies_name_nobody_and_lapsed_ones_are_deleted(visitor, clock):
     assert not re.search("somebody|127.0.0.1", str(list(Tally.objects.values())))
     clock.skip(hours=1)
     limits.spend("reports", "key")
+    pruning.prune()
     assert Tally.objects.count() == 1
 
 

@@ -1,0 +1,43 @@
+"""The rows in which rate limits are counted. Writers lock them in the order of their digests."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import timedelta
+from functools import cache
+
+from django.db.models import F
+from django.utils import timezone
+
+from accounts import compiled
+from accounts.compiled import Argument, Query
+from accounts.models import Tally
+
+_IS_OVER = "accounts_tally.ends_at <= %s OR accounts_tally.used = 0"
+_COUNT_ON = f"""
+    ON CONFLICT (digest) DO UPDATE SET
+    used = excluded.used + CASE WHEN {_IS_OVER} THEN 0 ELSE accounts_tally.used END,
+    ends_at = CASE WHEN {_IS_OVER} THEN excluded.ends_at ELSE accounts_tally.ends_at END
+"""
+
+
+def read(digests: Collection[str]) -> list[Tally]:
+    return _among(len(digests)).rows(*digests)
+
+
+def add(uses: int, periods: Mapping[str, timedelta]) -> list[Tally]:
+    """Adds to each digest's tally, or starts its period. Call it in a transaction."""
+    now = timezone.now()
+    rows = [{"digest": at, "used": uses, "ends_at": now + periods[at]} for at in sorted(periods)]
+    compiled.insert(Tally, rows, _COUNT_ON, now, now)
+    return read(periods)
+
+
+def take_one_off(tallies: Iterable[Tally]) -> None:
+    for tally in sorted(tallies, key=lambda each: each.digest):
+        same_period = Tally.objects.filter(pk=tally.pk, ends_at=tally.ends_at, used__gt=0)
+        same_period.update(used=F("used") - 1)
+
+
+@cache
+def _among(count: int) -> Query[Tally]:
+    digests = [Argument(place, Tally, "digest") for place in range(count)]
+    return Query(Tally.objects.filter(pk__in=digests))
