@@ -1,5 +1,6 @@
 """The file: gzipped JSON lines. A header, then batches of rows, then a closing line."""
 
+import fcntl
 import gzip
 import json
 import os
@@ -19,6 +20,7 @@ from django.utils.duration import duration_iso_string
 
 KIND, FORMAT = b"kariba backup ", b"1\n"
 END = b"end\n"
+DRAFT = ".kariba-draft-"
 OWN_PAGE = re.compile(r"(terms|privacy)(\.[\w-]+)?\.txt")
 
 
@@ -42,20 +44,39 @@ class Batch:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file for its owner alone, which takes the name only once it is whole and on disk."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".kariba-draft-")
+    handle, draft = _locked_draft(path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
             yield file
             file.flush()
             os.fsync(handle)
-        Path(draft).replace(path)
+            draft.replace(path)  # closing it first would give up the lock
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def _locked_draft(folder: Path) -> tuple[int, Path]:
+    """The lock ends with the process, so a draft that has none was abandoned."""
+    while True:
+        handle, name = tempfile.mkstemp(dir=folder, prefix=DRAFT)
+        with suppress(OSError):  # where nothing can be locked, nothing is discarded either
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        if Path(name).exists():
+            return handle, Path(name)
+        os.close(handle)  # it was discarded just before we locked it
+
+
+def discard_abandoned_drafts(folder: Path) -> None:
+    """They are what a killed backup or restore leaves, and they hold keys."""
+    for draft in folder.glob(f"{DRAFT}*"):
+        with suppress(OSError), draft.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            draft.unlink()
 
 
 def write(path: Path, header: Header, batches: Iterable[Batch]) -> None:

@@ -52,6 +52,7 @@ def _files(header: archive.Header) -> dict[str, bytes]:
 @contextmanager
 def _placing(files: dict[str, bytes]) -> Iterator[None]:
     """They are written first, when a full disk does no harm, and get their names last."""
+    archive.discard_abandoned_drafts(settings.DATA_DIR)
     with ExitStack() as drafts:
         for name, content in files.items():
             draft = drafts.enter_context(archive.replacing(settings.DATA_DIR / name))

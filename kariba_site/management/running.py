@@ -1,6 +1,8 @@
-"""What `serve`, `web`, `worker` and `beat` share."""
+"""What the commands share."""
 
 import contextlib
+import signal
+import sys
 from collections.abc import Iterator
 
 from django.core.management import BaseCommand, CommandError, call_command
@@ -44,3 +46,13 @@ def explaining_the_database() -> Iterator[None]:
         yield
     except DatabaseError as error:
         raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from error
+
+
+@contextlib.contextmanager
+def tidying_up_if_stopped() -> Iterator[None]:
+    """Left to itself, SIGTERM ends Python without running any `finally`."""
+    before = signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,17 +1,27 @@
 import gzip
 import json
+import signal
 import sqlite3
 import threading
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
 
-from tests.support.server import Server, moves_of
+from tests.support.server import Server, moves_of, wait_for
+from tests.support.turns import log_of, moment, quick_server, sleep_past
 
 AUDITED = """
 from kariba_site.moderation.models import AuditEntry
 AuditEntry.objects.create(actor="1" * 32, action="warn")
+"""
+SIGNALLED = """
+import signal
+from django.core.management import call_command
+from kariba_site.backup import tables
+tables.Batch = tables.insert = lambda *_: signal.raise_signal({number})
+call_command(*{arguments})
 """
 
 
@@ -91,6 +101,69 @@ def test_a_site_moves_to_postgresql_with_every_row_and_key(saved, tmp_path, post
     assert "Set KARIBA_VAPID_KEY" in advice
     with pytest.raises(psycopg.Error, match="cannot be changed"):
         query(site, "DELETE FROM moderation_auditentry")
+
+
+def test_a_site_moves_back_to_sqlite_with_every_row_and_plays_on(saved, tmp_path, postgres_url):
+    source = Server(tmp_path, {"DATABASE_URL": postgres_url})
+    run(source, "restore", saved[0])
+    with source:
+        match, players = source.match()
+        next(moves_of(match, players))
+        players[0].post(f"/matches/{match['id']}/messages", {"text": "Ура 🐘"}).raise_for_status()
+        view = players[0].view(match)
+    run(source, "backup", "there")
+
+    site = Server(tmp_path, {"KARIBA_DATA_DIR": str(tmp_path / "back")})
+    run(site, "restore", "there")
+    run(site, "backup", "back-again")
+    (_, before), (_, after) = contents(tmp_path / "there"), contents(tmp_path / "back-again")
+    for table in before.keys() - {"games_outage", "games_heartbeat"}:
+        assert after[table] == before[table], table
+    with site:
+        for player in players:
+            player.http = site.http
+        assert players[0].view(match)["game"] == view["game"]
+        list(moves_of(match, players))
+        assert site.match()[0]["status"] == "active"
+    run(site, "verify")
+
+
+def test_a_turn_that_ran_out_since_the_backup_gets_its_time_back(tmp_path, database_url):
+    # No gap is long enough to be an outage, so only the restore can give time back.
+    settings = {"DATABASE_URL": database_url, "KARIBA_OUTAGE_SECONDS": "3600"}
+    with quick_server(tmp_path, **settings) as site:
+        site.wait_until_ready()
+        for seconds in (4, 16, 64):  # a slow machine may need longer to back up in time
+            match, (player, _) = site.match(turn_seconds=seconds, on_timeout="forfeit")
+            run(site, "backup", "file")
+            taken_at = moment(contents(tmp_path / "file")[0]["taken_at"])
+            if taken_at < (deadline := moment(match["deadline"])) - timedelta(seconds=1):
+                break
+        sleep_past(match["deadline"], 0)
+        wait_for(lambda: player.view(match)["status"] != "active")
+
+        lost = datetime.now(UTC) - taken_at
+        run(site, "restore", "file", "--replace")
+        first, *_ = wait_for(lambda: log_of(player, match)[match["seq"] :])
+        assert (first["type"], first["reason"]) == ("deadline_moved", "outage")
+        assert moment(first["deadline"]) >= deadline + lost
+
+
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_no_draft_outlasts_sigterm_or_the_backup_after_a_kill(saved, tmp_path, command):
+    site = Server(tmp_path)
+    run(site, "restore", saved[0])
+    arguments = ["backup", "file"] if command == "backup" else [command, str(saved[0]), "--replace"]
+
+    def drafts_after(number):
+        script = SIGNALLED.format(number=int(number), arguments=arguments)
+        assert site.command("shell", "-c", script).returncode in (-number, 128 + number)
+        return list(tmp_path.rglob(".kariba-draft-*"))
+
+    assert not drafts_after(signal.SIGTERM)
+    assert drafts_after(signal.SIGKILL)
+    run(site, "backup", "file")
+    assert not list(tmp_path.rglob(".kariba-draft-*"))
 
 
 def test_a_running_site_is_replaced_only_on_request_and_plays_on(saved, tmp_path, database_url):

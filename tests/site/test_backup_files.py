@@ -47,6 +47,13 @@ def test_a_failed_backup_leaves_the_one_before(file):
     assert [each.read_bytes() for each in file.parent.iterdir()] == [before]
 
 
+def test_a_draft_is_not_discarded_while_it_is_written(file):
+    with archive.replacing(file) as draft:
+        draft.write(b"whole")
+        archive.discard_abandoned_drafts(file.parent)
+    assert file.read_bytes() == b"whole"
+
+
 def test_a_backup_overwrites_no_other_file(file):
     file.write_text("my diary")
     with pytest.raises(CommandError, match="Choose another name"):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from kariba_site.backup.taking import take
-from kariba_site.management.running import explaining_the_database
+from kariba_site.management.running import explaining_the_database, tidying_up_if_stopped
 
 
 class Command(BaseCommand):
@@ -16,7 +16,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
-            with explaining_the_database():
+            with tidying_up_if_stopped(), explaining_the_database():
                 take(file)
         except OSError as error:
             raise CommandError(f"Cannot back up to {file}: {error}") from error

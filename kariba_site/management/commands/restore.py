@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from kariba_site.backup.archive import Header
 from kariba_site.backup.restoring import restore
-from kariba_site.management.running import explaining_the_database
+from kariba_site.management.running import explaining_the_database, tidying_up_if_stopped
 from kariba_site.settings import env
 
 
@@ -21,7 +21,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
         try:
-            with explaining_the_database():
+            with tidying_up_if_stopped(), explaining_the_database():
                 header = restore(file, replace=replace)
         except OSError as error:
             raise CommandError(f"Cannot restore {file}: {error}") from error
