@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Iterator
+from datetime import timedelta
 from itertools import islice
 
+from django.core.cache import cache
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
@@ -20,12 +22,14 @@ from games.engine.replay import apply, replay
 from games.engine.state import State
 from games.log import MatchId
 from games.services.advance import THINKING
-from games.services.postponing import POSTPONEMENT
 
 logger = logging.getLogger(__name__)
 
 MOVES_AT_A_TIME = 4  # then any bot whose turn has come goes first
 KEY_MOVES = 3
+TRIES = 3  # in a row, at the same moves
+RETRY_AFTER = timedelta(minutes=1)
+TRIES_KEPT_SECONDS = 24 * 3600
 
 
 def find(user: User, match_id: MatchId) -> Analysis | None:
@@ -64,16 +68,39 @@ def sweep() -> bool:
     analysis = Analysis.objects.filter(due_at__lte=timezone.now()).order_by("due_at").first()
     if analysis is None:
         return False
+    if not _begin_try(analysis):
+        return True
     try:
         changes = _further(analysis)
     except (OperationalError, InterfaceError):
         raise
     except Exception:
         logger.exception("The analysis of match %s failed, and is postponed.", analysis.match_id)
-        changes = {"due_at": timezone.now() + POSTPONEMENT}
+        return True
     with transaction.atomic():  # unless another worker was quicker
         Analysis.objects.filter(pk=analysis.pk, done=analysis.done).update(**changes)
+        cache.delete(_tries_key(analysis))
     return True
+
+
+@transaction.atomic
+def _begin_try(analysis: Analysis) -> bool:
+    """It is counted and postponed beforehand, because a try may end the whole process."""
+    unchanged = Analysis.objects.filter(pk=analysis.pk, due_at=analysis.due_at)
+    if not unchanged.update(due_at=timezone.now() + RETRY_AFTER):
+        return False  # another worker has it
+    key = _tries_key(analysis)
+    if (tries := cache.get(key, 0)) < TRIES:
+        cache.set(key, tries + 1, TRIES_KEPT_SECONDS)
+        return True
+    logger.error("The analysis of match %s keeps failing, and is dropped.", analysis.match_id)
+    Analysis.objects.filter(pk=analysis.pk).delete()  # so that a player can ask for it again
+    cache.delete(key)
+    return False
+
+
+def _tries_key(analysis: Analysis) -> str:
+    return f"analysis.tries.{analysis.match_id}"
 
 
 def _further(analysis: Analysis) -> Json:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from accounts import limits
@@ -69,3 +71,39 @@ def test_one_that_fails_is_postponed(ana, monkeypatch, caplog):
     monkeypatch.setattr(player, "appraise", lambda view, played: 1 / 0)
     assert (services.sweep(), services.sweep()) == (True, False)
     assert "is postponed" in caplog.text
+
+
+def test_one_that_keeps_failing_is_dropped_until_it_is_asked_for_again(ana, clock, monkeypatch):
+    match, tries = play_out(ana.create(bots=["easy"]), ana), []
+    monkeypatch.setattr(player, "appraise", lambda view, played: tries.append(view) or 1 / 0)
+    for asked in (1, 2):
+        ok(ask(ana, match), 202)
+        for _ in range(2 * services.TRIES):
+            finish_the_work()
+            clock.skip(minutes=10)
+        assert len(tries) == asked * services.TRIES
+        assert services.find(ana.user, match["id"]) is None
+
+
+def test_failures_count_only_in_a_row(ana, clock, views, monkeypatch):
+    match = play_out(ana.create(bots=["easy"]), ana)
+    while ask(ana, match).status_code == 202:
+        done = ok(ask(ana, match), 202)["done"]
+        with monkeypatch.context() as broken:
+            broken.setattr(player, "appraise", lambda view, played: 1 / 0)
+            services.sweep()
+        clock.skip(minutes=10)
+        services.sweep()
+        assert ask(ana, match).json()["done"] > done
+
+
+def test_one_that_ends_its_worker_holds_up_no_other(ana, views, monkeypatch):
+    deadly, other = (play_out(ana.create(bots=["easy"]), ana) for _ in range(2))
+    ok(ask(ana, deadly), 202)
+    with monkeypatch.context() as broken:
+        broken.setattr(player, "appraise", lambda view, played: sys.exit())
+        with pytest.raises(SystemExit):
+            services.sweep()
+    ok(ask(ana, other), 202)
+    services.sweep()
+    assert [ok(ask(ana, match), 202)["done"] > 0 for match in (deadly, other)] == [False, True]
