@@ -30,6 +30,7 @@ COMMANDS = {
     "backup": Command("Write the whole site to one file"),
     "restore": Command("Bring a site back from such a file"),
     "invite": Command("Print a code that lets someone register"),
+    "resetmfa": Command("Remove a second factor that someone has lost"),
     "web": Command("Run the web server alone"),
     "worker": Command("Run the workers alone"),
     "beat": Command("Run beat alone, which asks for sweeps"),
