@@ -80,8 +80,16 @@ def _database() -> Iterator[Finding]:
         if migrations.level == "ok":
             yield _sweep()
     except Error as error:
-        advice = "Check DATABASE_URL, and that the database is running."
-        yield Finding("problem", "database", f"{_in_a_line(error)}. {advice}")
+        yield Finding("problem", "database", f"{_in_a_line(error)}. {_database_advice()}")
+
+
+def _database_advice() -> str:
+    if connection.vendor != "sqlite":
+        return "Check DATABASE_URL, and that the database is running."
+    return (
+        f"Check the owner and disk of {connection.settings_dict['NAME']}. If it is damaged, stop"
+        " the server, move it away with its -wal and -shm files, and run `kariba restore`."
+    )
 
 
 def _durability() -> Iterator[Finding]:

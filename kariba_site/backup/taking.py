@@ -20,6 +20,8 @@ BEGIN = {"sqlite": "BEGIN", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ
 def take(path: Path) -> None:
     if path.exists() and not (path.is_file() and _may_be_replaced(path)):
         raise CommandError(f"{path} exists, and is not a Kariba backup. Choose another name.")
+    if not path.parent.is_dir():
+        raise CommandError(f"There is no folder {path.parent}. Create it first.")
     for folder in (path.parent, settings.DATA_DIR):
         archive.discard_abandoned_drafts(folder)
     tables.lift_timeouts()

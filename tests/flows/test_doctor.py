@@ -37,3 +37,14 @@ def test_each_fault_is_named_and_no_password_is(tmp_path):
 
 def test_a_new_site_is_told_to_migrate(tmp_path):
     assert "Run `kariba migrate`" in Server(tmp_path).command("doctor").stdout
+
+
+def test_its_advice_on_a_damaged_sqlite_file_works(tmp_path):
+    site = Server(tmp_path)
+    site.command("migrate")
+    site.command("backup", "file")
+    database = site.data_dir / "kariba.sqlite3"
+    database.write_bytes(b"damaged" * 1000)
+    assert f"{database}. If it is damaged" in site.command("doctor").stdout
+    database.rename(tmp_path / "damaged")
+    assert site.command("restore", "file").returncode == 0

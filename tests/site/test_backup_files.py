@@ -59,3 +59,8 @@ def test_a_backup_overwrites_no_other_file(file):
     with pytest.raises(CommandError, match="Choose another name"):
         call_command("backup", file)
     assert file.read_text() == "my diary"
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(CommandError, match=r"no folder .*absent\."):
+        call_command("backup", tmp_path / "absent/file")
