@@ -56,10 +56,10 @@ def _text(message: Message, escape: Callable[[str], str], size: int) -> str:
 
 
 def _latest(lines: Iterable[str], size: int) -> str:
-    """The earliest lines give way, so that the last move and the deadline stay."""
+    """The earliest moves give way. The first line stays: it has the deadline or the result."""
     kept = list(lines)
-    while len(kept) > 1 and _size("\n".join(kept)) > size:
-        del kept[0]
+    while len(kept) > 2 and _size("\n".join(kept)) > size:
+        del kept[1]
     return _clip("\n".join(kept), size)
 
 

@@ -31,11 +31,13 @@ def test_a_name_cannot_ping_or_mark_up_in_discord(message, line, shown):
 
 
 @pytest.mark.parametrize("letter", ["_", "&", '"', "\x01a", "🐘"])
-def test_a_long_message_fits_each_service_and_keeps_its_end_and_link(message, letter):
-    long = message(*[letter * 90] * 99, "Move by noon.", title=letter * 999)
+def test_a_long_message_fits_each_service_and_keeps_its_start_end_and_link(message, letter):
+    long = message("Move by noon.", *[letter * 90] * 99, "Ana played.", title=letter * 999)
     slack, discord = formats.slack(long), formats.discord(long)["content"]
     assert max(len(slack["text"]), len(slack["blocks"][0]["text"]["text"])) <= 3000
     assert len(discord.encode("utf-16-le")) // 2 <= 2000
-    assert discord.endswith(f"Move by noon.\n{long.url}")
+    assert discord.endswith(f"Ana played.\n{long.url}")
+    for text in (slack["text"], discord, formats.push(long)["body"]):
+        assert "Move by noon." in text
     for each in (long, message(letter * 9999)):
         assert len(to_json(formats.push(each))) <= 3993  # RFC 8291, section 4
