@@ -1,6 +1,7 @@
 """The key by which push services know this server (RFC 8292)."""
 
 import time
+from functools import lru_cache
 
 import httpx
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -11,6 +12,7 @@ from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from py_vapid.jwt import sign  # type: ignore[import-untyped]
 
 VALID_SECONDS = 12 * 3600  # services refuse more than a day
+REUSE_SECONDS = 6 * 3600  # Apple asks for a new token no more than hourly
 _P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 
 
@@ -22,12 +24,14 @@ def public_key() -> str:
 
 def authorization(endpoint: str) -> str:
     url = httpx.URL(endpoint)
-    claims = {
-        "aud": f"{url.scheme}://{url.netloc.decode()}",
-        "exp": int(time.time()) + VALID_SECONDS,
-        "sub": _contact(),
-    }
-    return f"vapid t={sign(claims, _private_key())}, k={public_key()}"
+    expiry = int(time.time()) // REUSE_SECONDS * REUSE_SECONDS + VALID_SECONDS
+    return _signed(f"{url.scheme}://{url.netloc.decode()}", expiry, _contact(), public_key())
+
+
+@lru_cache(maxsize=256)
+def _signed(origin: str, expiry: int, contact: str, key: str) -> str:
+    claims = {"aud": origin, "exp": expiry, "sub": contact}
+    return f"vapid t={sign(claims, _private_key())}, k={key}"
 
 
 def _contact() -> str:

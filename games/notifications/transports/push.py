@@ -1,6 +1,9 @@
 """One attempt at a Web Push message (RFC 8030), encrypted for its browser (RFC 8291)."""
 
+from datetime import datetime
 from http import HTTPStatus
+
+from django.utils import timezone
 
 from accounts.api.codec import to_json
 from games import selectors
@@ -11,7 +14,8 @@ from games.notifications.transports.base import GiveUp, Message, TryLater
 
 KEEP_SECONDS = 24 * 3600  # at the push service, for a device that is off
 GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
-BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+# Microsoft's service, which Edge uses, throttles with 406.
+BUSY = (HTTPStatus.NOT_ACCEPTABLE, HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 def send(delivery: Delivery, message: Message) -> None:
@@ -42,6 +46,14 @@ def _headers(subscription: PushSubscription, message: Message) -> dict[str, str]
         "Authorization": vapid.authorization(subscription.endpoint),
         "Content-Encoding": "aes128gcm",
         "Content-Type": "application/octet-stream",
-        "TTL": str(KEEP_SECONDS),
+        "TTL": str(_seconds_to_keep(message)),
         "Urgency": "high" if message.type == "deadline_near" else "normal",
     }
+
+
+def _seconds_to_keep(message: Message) -> int:
+    """A reminder is of no use after its deadline."""
+    if message.type != "deadline_near" or not (deadline := message.data.get("deadline")):
+        return KEEP_SECONDS
+    left = datetime.fromisoformat(deadline) - timezone.now()
+    return min(max(int(left.total_seconds()), 1), KEEP_SECONDS)

@@ -1,5 +1,7 @@
 import json
 import time
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -8,8 +10,9 @@ from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from py_vapid import Vapid
 
 from games.notifications import subscriptions, vapid
-from games.notifications.models import Delivery
+from games.notifications.models import Delivery, PushSubscription
 from games.notifications.sweep import sweep
+from games.notifications.transports import push
 from kariba_site.environment import Environment
 from tests.support.api import fields_at_fault, ok, refusal, start
 from tests.support.receiver import Subscriber
@@ -30,10 +33,10 @@ def test_a_push_decrypts_with_the_browsers_key_and_is_signed_with_the_servers(an
     ana.move(match)
     sweep()
     [request] = service.requests
-    push = browser.read(request)
-    assert (push["type"], push["match"]) == ("your_turn", match["id"])
-    assert push["waiting"] == 1
-    assert "ana" in push["title"] + push["body"]
+    shown = browser.read(request)
+    assert (shown["type"], shown["match"]) == ("your_turn", match["id"])
+    assert shown["waiting"] == 1
+    assert "ana" in shown["title"] + shown["body"]
     token, key = request.headers["authorization"].removeprefix("vapid t=").split(", k=")
     assert key == ok(ana.get("/server"))["vapid_public_key"]
     assert Vapid.verify(f"vapid t={token},k={key}")
@@ -44,7 +47,11 @@ def test_a_push_decrypts_with_the_browsers_key_and_is_signed_with_the_servers(an
 
 @pytest.mark.usefixtures("private_allowed")
 @pytest.mark.parametrize(
-    ("status", "left"), [(404, []), (410, []), (403, ["failed"]), (429, ["waiting"])]
+    ("status", "left"),
+    [
+        *[(404, []), (410, []), (403, ["failed"]), (413, ["failed"])],
+        *[(406, ["waiting"]), (429, ["waiting"]), (503, ["waiting"])],
+    ],
 )
 def test_only_a_subscription_that_is_gone_is_dropped(ana, bobo, receive, status, left):
     subscribe(bobo, receive(status).url)
@@ -52,6 +59,36 @@ def test_only_a_subscription_that_is_gone_is_dropped(ana, bobo, receive, status,
     sweep()
     assert [each.status for each in Delivery.objects.all()] == left
     assert len(bobo.every(PATH)) == len(left)
+
+
+@pytest.mark.parametrize(
+    ("kind", "deadline", "expected"),
+    [
+        ("your_turn", "2027-01-07T13:00:00.000000Z", ("86400", "normal")),
+        ("deadline_near", "2027-01-07T13:00:00.000000Z", ("3600", "high")),
+        ("deadline_near", "2027-01-07T11:00:00.000000Z", ("1", "high")),
+        ("deadline_near", None, ("86400", "high")),
+    ],
+)
+def test_a_reminder_is_urgent_and_lapses_at_its_deadline(
+    time_machine, message, kind, deadline, expected
+):
+    time_machine.move_to(datetime(2027, 1, 7, 12, tzinfo=UTC), tick=False)
+    sent = replace(message(), type=kind, data={"deadline": deadline})
+    headers = push._headers(PushSubscription(endpoint="https://push.example/1"), sent)
+    assert (headers["TTL"], headers["Urgency"]) == expected
+
+
+def test_a_service_is_shown_one_token_for_hours_and_never_a_lapsed_one(time_machine):
+    seen = set()
+    for hour in range(24):
+        time_machine.move_to(datetime(2027, 1, 7, tzinfo=UTC) + timedelta(hours=hour))
+        seen.add(header := vapid.authorization(f"https://push.example:443/{hour}"))
+        claims = json.loads(urlsafe_base64_decode(header.split(".")[1]))
+        assert claims["aud"] == "https://push.example"
+        assert 3600 < claims["exp"] - time.time() < 23 * 3600
+    assert len(seen) == 4
+    assert vapid.authorization("https://other.example/") not in seen
 
 
 def test_a_browser_is_subscribed_once_and_for_its_last_user(ana, bobo):
