@@ -55,7 +55,7 @@ def trusted() -> ssl.SSLContext:
 def _post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> httpx.Response:
     ends = time.monotonic() + LIMIT_SECONDS
     found = addresses.resolve(url, LIMIT_SECONDS)
-    headers = {**headers, "Host": url.netloc.decode(), "User-Agent": "Kariba"}
+    headers = {"User-Agent": "Kariba", **headers, "Host": url.netloc.decode()}
     # A socket's timeout starts again with each byte. Only a task can be stopped as a whole.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         exchange = _first_that_connects(url, found, body, headers)

@@ -1,8 +1,11 @@
 """One attempt at a webhook, signed by the Standard Webhooks spec."""
 
+import re
 from http import HTTPStatus
 
+import httpx
 import standardwebhooks
+from django.conf import settings
 from django.utils import timezone
 
 from accounts.api.codec import to_json
@@ -15,12 +18,19 @@ from games.notifications.transports.base import GiveUp, Message, TryLater
 CHAT_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 CHAT_FINAL = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
+_DISCORD = re.compile(r"(https://(?:\w+\.)?discord(?:app)?\.com/api)(?:/v\d+)?(/webhooks/.+)")
+
 
 def send(delivery: Delivery, message: Message) -> None:
     webhook = delivery.webhook
     assert webhook is not None
     body = to_json(formats.WEBHOOK_FORMATS[webhook.format](message))
-    answer = guarded_http.post(webhook.url, body, _headers(str(delivery.id), webhook.secret, body))
+    address, headers = webhook.url, _headers(str(delivery.id), webhook.secret, body)
+    if found := _DISCORD.fullmatch(address):
+        # With no version, Retry-After is in milliseconds. With no `wait`, a lost message is a 204.
+        address = str(httpx.URL(f"{found[1]}/v10{found[2]}").copy_set_param("wait", "true"))
+        headers["User-Agent"] = f"DiscordBot ({httpx.URL(settings.BASE_URL)}, 1) Kariba"
+    answer = guarded_http.post(address, body, headers)
     is_chat = webhook.format != "standard"
     if answer.status_code in (CHAT_GONE if is_chat else [HTTPStatus.GONE]):
         webhooks.switch_off(webhook)

@@ -1,8 +1,12 @@
+from unittest import mock
+
+import httpx
 import pytest
 
 from games.notifications import webhooks
 from games.notifications.models import Notification, Webhook
 from games.notifications.sweep import sweep
+from games.notifications.transports import guarded_http
 from tests.support.api import fields_at_fault, ok, refusal, start
 
 pytestmark = pytest.mark.usefixtures("private_allowed")
@@ -134,3 +138,24 @@ def test_a_chat_services_final_answer_ends_the_tries(ana, receive, name, answer,
     sweep()
     assert ana.every(f"{path}/deliveries")[0]["status"] == status
     assert ok(ana.get(path))["active"] is active
+
+
+@pytest.mark.parametrize(
+    ("given", "used"),
+    [
+        ("discord.com/api/webhooks/1/t", "discord.com/api/v10/webhooks/1/t?wait=true"),
+        (
+            "ptb.discordapp.com/api/v6/webhooks/1/t?thread_id=2",
+            "ptb.discordapp.com/api/v10/webhooks/1/t?thread_id=2&wait=true",
+        ),
+        ("chat.example/api/webhooks/1/t", "chat.example/api/webhooks/1/t"),
+    ],
+)
+def test_discord_itself_is_asked_to_confirm_and_to_count_in_seconds(ana, given, used):
+    ana.post(f"{add(ana, f'https://{given}', format='discord')[1]}/test")
+    with mock.patch.object(guarded_http, "post", return_value=httpx.Response(200)) as post:
+        sweep()
+    address, _, headers = post.call_args.args
+    assert address == f"https://{used}"
+    agent = "DiscordBot (http://testserver, 1) Kariba" if given != used else None
+    assert headers.get("User-Agent") == agent
