@@ -1,6 +1,7 @@
 """The one way that mail leaves: as text and HTML, over SMTP or into a folder."""
 
 import logging
+import quopri
 import smtplib
 import socket
 import threading
@@ -37,11 +38,21 @@ class Section(NamedTuple):
 
 
 class Mail(EmailMultiAlternatives):
+    seven_bit = False
+
     def message(self) -> Any:
         """Unfolded, since some readers miss a List-Unsubscribe that starts on a new line."""
         message = super().message()
         message.policy = message.policy.clone(max_line_length=998)
+        for part in message.walk():
+            if self.seven_bit and part["Content-Transfer-Encoding"] == "8bit":
+                _quote(part)
         return message
+
+
+def _quote(part: Any) -> None:
+    part.set_payload(quopri.encodestring(part.get_payload(decode=True)).decode())
+    part.replace_header("Content-Transfer-Encoding", "quoted-printable")
 
 
 def send(
@@ -70,11 +81,12 @@ def _headers(mail_id: UUID, unsubscribe: str) -> dict[str, str]:
     headers = {"Message-ID": f"<{mail_id.hex}@{domain}>", "Auto-Submitted": "auto-generated"}
     if unsubscribe:
         headers["List-Unsubscribe"] = f"<{unsubscribe}>"
+    if unsubscribe.startswith("https:"):  # RFC 8058 allows one click to no other
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     return headers
 
 
-def _hand_over(mail: EmailMessage) -> None:
+def _hand_over(mail: Mail) -> None:
     connection = get_connection(timeout=TIMEOUT_SECONDS)
     watchdog = threading.Timer(LIMIT_SECONDS, _hang_up, [connection])
     watchdog.daemon = True
@@ -83,6 +95,7 @@ def _hand_over(mail: EmailMessage) -> None:
         connection.open()
         if line := _socket_of(connection):  # to give up on a slow "accepted" is to send it twice
             line.settimeout(LIMIT_SECONDS)
+            mail.seven_bit = True  # Django never asks for 8BITMIME (RFC 5321, 2.4)
         connection.send_messages([mail])
     finally:
         with suppress(OSError):  # a rude goodbye must not get an accepted mail sent again

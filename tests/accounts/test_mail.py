@@ -103,3 +103,39 @@ def test_steps_that_are_each_in_time_cannot_outlast_the_lease(smtp, monkeypatch)
     slow_to_accept(smtp, 0.7)
     with pytest.raises(TryLater):
         send()
+
+
+def test_smtp_is_given_only_seven_bits_in_lines_that_it_allows(smtp):
+    given = []
+
+    async def keep(server, session, envelope):
+        given.append(envelope.content)
+        return "250 OK"
+
+    smtp.handle_DATA = keep
+    send(line="Ред = ред.")
+    send("бобо" * 200, "бобо " * 400)
+    for content in given:
+        assert content.isascii()
+        assert content.count(b"\n") == content.count(b"\r\n")
+        assert max(map(len, content.splitlines())) <= 998
+    assert "Ред = ред." in text_of(email.message_from_bytes(given[0], policy=email.policy.default))
+
+
+@pytest.mark.parametrize(
+    ("code", "failure"), [(450, TryLater), (552, TryLater), (530, TryLater), (550, GiveUp)]
+)
+def test_a_refused_recipient_is_final_only_if_the_refusal_is(smtp, code, failure):
+    async def refuse(*_):
+        return f"{code} No"
+
+    smtp.handle_RCPT = refuse
+    with pytest.raises(failure):
+        send()
+
+
+def test_one_click_is_not_promised_for_a_link_without_https(smtp):
+    mail.send(MAIL_ID, "ana@example.com", "Hello", [], "http://kariba.example/unsubscribe/k")
+    [sent] = smtp.mails
+    assert sent["List-Unsubscribe"]
+    assert "List-Unsubscribe-Post" not in sent

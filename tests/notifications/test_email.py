@@ -44,7 +44,8 @@ def test_an_address_that_is_not_confirmed_gets_nothing(ana, turn, smtp):
     assert smtp.mails == []
 
 
-def test_one_click_stops_all_mail_but_following_the_link_does_not(ana, turn, smtp):
+def test_one_click_stops_all_mail_but_following_the_link_does_not(ana, turn, smtp, settings):
+    settings.BASE_URL = "https://testserver"
     email.send(*turn())
     [mail], client = smtp.mails, Client(enforce_csrf_checks=True)
     assert mail["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
