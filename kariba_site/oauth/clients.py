@@ -1,5 +1,6 @@
 """Apps: registering them, and switching them off. allauth calls an app a client."""
 
+import re
 from urllib.parse import urlsplit
 
 from allauth.idp.oidc.adapter import get_adapter
@@ -16,6 +17,8 @@ from accounts.oauth import MEANINGS
 MAX_APPS = 20
 GRANT_TYPES = ["authorization_code", "refresh_token"]
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+_LOOPBACK_PORT = re.compile(r"^(http://(?:127\.0\.0\.1|\[::1\]|localhost)):\d+(?=[/?]|$)")
 
 
 def register(
@@ -50,6 +53,12 @@ def delete(owner: User, app_id: str) -> None:
     if app is None or app.owner_id != owner.pk:
         raise Refusal("not_found", _("You have no such app."))
     app.delete()
+
+
+def has_redirect(app: Client, uri: str) -> bool:
+    """To the letter, but for a loopback port (RFC 8252, 8.4). allauth would allow more."""
+    registered = {_LOOPBACK_PORT.sub(r"\1", each) for each in app.get_redirect_uris()}
+    return _LOOPBACK_PORT.sub(r"\1", uri) in registered
 
 
 def is_on(app: Client) -> bool:

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from oauthlib.common import add_params_to_uri
+from oauthlib.oauth2 import MismatchingRedirectURIError
 
 from kariba_site.oauth import clients
 from kariba_site.oauth.parameters import only
@@ -37,6 +38,9 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
             urlsplit(request.GET.get("redirect_uri", ""))
         except ValueError:
             return _refusal(request, _("The app's address is malformed."))
+        asked = request.GET.getlist("redirect_uri")
+        if not all(clients.has_redirect(app, uri) for uri in asked):
+            return _refusal(request, MismatchingRedirectURIError.description)
         response = super().dispatch(request)
         if response.status_code == 200 and not hasattr(response, "template_name"):
             response.status_code = 400  # allauth's page of error

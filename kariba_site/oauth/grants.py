@@ -24,15 +24,22 @@ def lock(secret: Secret) -> bool:
     return Token.objects.select_for_update().filter(pk=secret.get_grant_id()).first() is not None
 
 
-def note_issue(access: Secret) -> None:
+def note_issue(refresh: Secret) -> None:
     now = timezone.now()
     Token.objects.update_or_create(
-        pk=access.get_grant_id(),
-        user_id=access.user_id,
-        app_id=access.client_id,
-        digest=f"grant {access.get_grant_id()}",  # no secret has this digest
-        defaults={"scopes": " ".join(access.get_scopes()), "used_at": now},
+        pk=refresh.get_grant_id(),
+        user_id=refresh.user_id,
+        app_id=refresh.client_id,
+        digest=f"grant {refresh.get_grant_id()}",  # no secret has this digest
+        defaults={"scopes": " ".join(refresh.get_scopes()), "used_at": now},
     )
+
+
+def pass_on_scopes(spent: Secret, fresh: Secret) -> None:
+    """Asking for less narrows only the access token (RFC 6749, 6). allauth narrows both."""
+    if fresh.get_scopes() != spent.get_scopes():
+        fresh.set_scopes(spent.get_scopes())
+        fresh.save(update_fields=["scopes"])
 
 
 def note_spent(refresh: Secret) -> None:

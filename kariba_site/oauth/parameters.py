@@ -8,6 +8,6 @@ from django.http import QueryDict
 def only(given: QueryDict, names: Iterable[str]) -> QueryDict:
     kept = QueryDict(mutable=True)
     for name in names:
-        if name in given:  # PostgreSQL cannot be asked about NUL
-            kept.setlist(name, [value.replace("\0", " ") for value in given.getlist(name)])
+        for value in filter(None, given.getlist(name)):  # empty means absent (RFC 6749, 3.1)
+            kept.appendlist(name, value.replace("\0", " "))  # PostgreSQL cannot be asked about NUL
     return kept

@@ -1,6 +1,7 @@
 """The routes that OAuth libraries call. They speak forms and OAuth's errors, unlike our API."""
 
 import json
+import re
 from typing import Any
 
 from allauth.core.internal.httpkit import extract_basic_auth
@@ -10,6 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
+from oauthlib.oauth2 import MismatchingRedirectURIError
 
 from accounts.oauth import MEANINGS, secrets_matching
 from kariba_site.oauth import clients, grants
@@ -18,22 +20,23 @@ from kariba_site.oauth.parameters import only
 APP = ("client_id", "client_secret")
 EXCHANGE = (*APP, "grant_type", "code", "code_verifier", "redirect_uri", "refresh_token", "scope")
 AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"]
+VERIFIER = re.compile(r"[\w.~-]{43,128}", re.ASCII)  # RFC 7636, 4.1
 
 
 @csrf_exempt
 @require_POST
 def token(request: Any) -> Any:
     request.POST = only(request.POST, EXCHANGE)
-    if request.POST.get("grant_type") not in clients.GRANT_TYPES:
+    if (kind := request.POST.get("grant_type")) not in clients.GRANT_TYPES:
         detail = "Send a form whose grant_type is authorization_code or refresh_token."
-        return _error("unsupported_grant_type", detail)
+        return _error("unsupported_grant_type" if kind else "invalid_request", detail)
     if refusal := _malformed(request):
         return refusal
     response = _exchange(request)
     code = secrets_matching(request.POST.get("code", "")).first()
     if code and code.data.get("reused"):  # someone else may hold its tokens
         grants.end(code.user_id, code.get_grant_id())
-    return response
+    return _corrected(request, response)
 
 
 @transaction.atomic
@@ -45,9 +48,11 @@ def _exchange(request: HttpRequest) -> Any:
             return _error("invalid_grant", "This grant has ended. Sign in again.")
     response = views.token(request)
     if response.status_code == 200:
-        grants.note_issue(secrets_matching(json.loads(response.content)["access_token"]).get())
+        fresh = secrets_matching(json.loads(response.content)["refresh_token"]).get()
         if refresh:
+            grants.pass_on_scopes(refresh, fresh)
             grants.note_spent(refresh)
+        grants.note_issue(fresh)
     elif refresh and grants.is_replayed(refresh) and response.status_code != 401:
         grants.end(refresh.user_id, refresh.get_grant_id())
     return response
@@ -67,7 +72,10 @@ def revoke(request: Any) -> Any:
         response = views.revoke(request)
         if secret and not secrets_matching(request.POST["token"]).exists():
             grants.end(secret.user_id, secret.get_grant_id())
-    return response
+    caller = extract_basic_auth(request.headers)[0] or request.POST.get("client_id")
+    if response.status_code == 200 and secret and secret.client_id != caller:  # RFC 7009, 2.1
+        return _error("invalid_grant", "This token was given to another app.")
+    return _corrected(request, response)
 
 
 @require_safe
@@ -98,7 +106,21 @@ def _malformed(request: HttpRequest) -> JsonResponse | None:
         return _error("invalid_request", "Send parameters in the body, not in the address.")
     if "\0" in (extract_basic_auth(request.headers)[0] or ""):
         return _error("invalid_request", "The Authorization header is malformed.")
+    if any(len(values) > 1 for _, values in request.POST.lists()):
+        return _error("invalid_request", "Send each parameter once.")
+    if not all(map(VERIFIER.fullmatch, request.POST.getlist("code_verifier"))):
+        return _error("invalid_request", "A code_verifier is 43 to 128 of A-Z a-z 0-9 - . _ ~")
     return None
+
+
+def _corrected(request: HttpRequest, response: Any) -> Any:
+    """Where oauthlib's errors differ from those of RFC 6749, section 5.2."""
+    if response.status_code == 401 and "Authorization" in request.headers:
+        response["WWW-Authenticate"] = 'Basic realm="Kariba"'
+    mismatch = MismatchingRedirectURIError.description
+    if response.status_code == 400 and mismatch in response.text:
+        return _error("invalid_grant", mismatch)
+    return response
 
 
 def _error(code: str, description: str) -> JsonResponse:

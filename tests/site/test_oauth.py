@@ -10,7 +10,7 @@ from accounts import oauth, tickets
 from accounts.errors import Refusal
 from kariba_site.oauth import clients
 from tests.support.api import PASSWORD, fields_at_fault, ok, refusal
-from tests.support.oauth import App, holder_of, sent_back
+from tests.support.oauth import REDIRECT, App, holder_of, sent_back
 
 
 @pytest.fixture
@@ -65,6 +65,7 @@ def test_only_the_code_flow_with_s256_is_offered(ana, changes, confidential):
 @pytest.mark.parametrize(
     "changes",
     [{"redirect_uri": uri} for uri in ("https://other.example/", "http://[", "", "\0", None)]
+    + [{"redirect_uri": f"{REDIRECT}?next=elsewhere"}]
     + [{"client_id": each} for each in ("nobody", "\0", None)],
     ids=ascii,
 )
@@ -124,9 +125,68 @@ def test_a_malformed_basic_header_is_refused(app, basic):
     assert app.call("revoke", headers, token="x", client_id=None).status_code in (400, 401)
 
 
-@pytest.mark.parametrize("kind", ["password", "client_credentials", None])
+@pytest.mark.parametrize("kind", ["password", "client_credentials"])
 def test_other_grant_types_are_refused(app, kind):
     assert ok(app.call("token", grant_type=kind), 400)["error"] == "unsupported_grant_type"
+
+
+@pytest.mark.parametrize(
+    ("registered", "asked"),
+    [
+        ("https://a.example/done?k=1", "https://a.example/done?k=1&more=2"),
+        ("https://a.example/done", "https://user@a.example/done"),
+        ("http://127.0.0.1/done", "http://127.0.0.1:50123/done?more=2"),
+    ],
+)
+def test_an_address_must_match_to_the_letter(ana, registered, asked):
+    app = App(ana, redirect_uris=[registered])
+    assert app.ask(ana, redirect_uri=registered).status_code == 200
+    assert app.ask(ana, redirect_uri=asked).status_code == 400
+
+
+def test_an_empty_parameter_counts_as_absent(app, ana):
+    assert app.ask(ana, scope="").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("changes", "error"),
+    [
+        ({"redirect_uri": "org.example.app:/other"}, "invalid_grant"),
+        ({"code_verifier": "w" * 43}, "invalid_grant"),
+        ({"code_verifier": "w" * 42}, "invalid_request"),
+        ({"code_verifier": "w" * 129}, "invalid_request"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_failed_exchange_has_the_standard_error(app, ana, changes, error):
+    assert ok(app.exchange(sent_back(app.consent(ana))["code"], **changes), 400)["error"] == error
+
+
+@pytest.mark.parametrize("rest", ["", "&grant_type=refresh_token&refresh_token=a&refresh_token=b"])
+def test_a_missing_or_repeated_parameter_is_an_invalid_request(app, rest):
+    kind = "application/x-www-form-urlencoded"
+    answer = Client().post("/oauth/token", f"client_id={app.id}{rest}", kind)
+    assert ok(answer, 400)["error"] == "invalid_request"
+
+
+def test_a_basic_header_is_answered_in_kind(ana):
+    app = App(ana, confidential=True)
+    token, bare = app.sign_in(ana)["access_token"], {"client_id": None, "client_secret": None}
+    wrong, right = (
+        {"Authorization": f"Basic {base64.b64encode(f'{app.id}:{secret}'.encode()).decode()}"}
+        for secret in ("wrong", app.secret)
+    )
+    for answer in (app.exchange("x", headers=wrong, **bare), app.call("revoke", wrong, token="x")):
+        assert (answer.status_code, answer["WWW-Authenticate"]) == (401, 'Basic realm="Kariba"')
+    ok(app.call("revoke", right, token=token, **bare))
+    assert ana.every("/me/grants") == []
+
+
+def test_a_refresh_that_asks_for_less_narrows_only_its_access_token(app, ana):
+    narrow = ok(app.refresh(app.sign_in(ana), scope="read"))
+    assert refusal(holder_of(narrow).post("/matches", {})) == (403, "forbidden")
+    assert ana.every("/me/grants")[0]["scopes"] == ["read", "play"]
+    assert ok(app.refresh(narrow))["scope"] == "read play"
 
 
 def test_a_code_that_is_used_again_ends_what_it_gave(app, ana):
@@ -219,7 +279,8 @@ def test_others_cannot_end_a_grant_or_delete_an_app(app, ana, stranger):
     for path in (f"grants/{grant['id']}", f"apps/{app.id}", "apps/%00", "grants/%00"):
         assert refusal(stranger.delete(f"/me/{path}")) == (404, "not_found")
     other = App(stranger)
-    ok(other.call("revoke", token=tokens["access_token"]))
+    assert ok(other.call("revoke", token=tokens["access_token"]), 400)["error"] == "invalid_grant"
+    ok(other.call("revoke", token="unknown"))
     assert other.refresh(tokens).status_code == 400
     ok(holder_of(tokens).get("/me"))
 
