@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.utils import timezone, translation
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from accounts.api.codec import timestamp
@@ -26,15 +25,21 @@ def compose(notification: Notification) -> Message:
     url = f"{settings.BASE_URL}/"
     with translation.override(notification.user.language or settings.LANGUAGE_CODE):
         if notification.match_id is None:
-            title, lines = _about_no_match(notification)
+            title, lines = about_no_match(notification)
         else:
             view, events = _seen_by(notification.user, notification.match_id)
-            title = _title(notification.type, view) % {"names": story.opponents(view)}
+            title = title_of(notification.type, view)
             lines = [*_standing(view, notification.user), *story.since_last_move(view, events)]
             data |= _facts(notification, view)
             url += f"matches/{notification.match_id}"
     at = notification.at or timezone.now()
     return Message(notification.type, at, title, tuple(lines), url, data)
+
+
+def title_of(kind: str, view: Json) -> str:
+    """`view` may be a list's summary. One who has left learns nothing of who came later."""
+    names = story.name_of(view, CREATOR) if view["you"] is None else story.opponents(view)
+    return _title(kind, view) % {"names": names}
 
 
 def _seen_by(user: User, match_id: log.MatchId) -> tuple[Json, list[Json]]:
@@ -55,7 +60,7 @@ def _facts(notification: Notification, view: Json) -> Json:
     }
 
 
-def _about_no_match(notification: Notification) -> Words:
+def about_no_match(notification: Notification) -> Words:
     kind, facts = notification.type, notification.data or {}
     if kind == "sanctioned":
         return _sanction(facts, notification.user)
@@ -126,4 +131,4 @@ def _standing(view: Json, user: User) -> Iterator[str]:
 
 def _local(moment: datetime, user: User) -> str:
     local = moment.astimezone(ZoneInfo(user.time_zone))
-    return f"{date_format(local, 'l j F Y, H:i')} ({user.time_zone})"
+    return f"{story.dated(local, 'l j F Y, H:i')} ({user.time_zone})"

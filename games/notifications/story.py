@@ -1,14 +1,17 @@
 """A match in words, from one seat's view and that seat's views of the events."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
+from django.utils.formats import date_format
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from games.engine.payloads import Json
 
 TOLD = ("move_played", "game_finished", "player_forfeited")
 MOST_LINES = 12
+LOWER_CASE_DATES = {"bg"}  # Django capitalises the months in these languages, wrongly
 
 
 def name_of(view: Json, seat: int) -> str:
@@ -50,6 +53,12 @@ def cards(animal: int, count: int) -> str:
         ngettext("%(count)d elephant", "%(count)d elephants", count),
     )
     return phrases[animal - 1] % {"count": count}
+
+
+def dated(moment: datetime, pattern: str = "j M Y") -> str:
+    """`moment` is in the reader's zone already."""
+    text = date_format(moment, pattern)
+    return text.lower() if get_language() in LOWER_CASE_DATES else text
 
 
 def _sentences(view: Json, event: Json) -> Iterator[str]:

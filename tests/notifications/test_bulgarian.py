@@ -45,7 +45,7 @@ def test_each_player_is_told_in_their_own_language(reader, bobo):
     _, message = turn_of(reader, match)
     deadline, move = message.lines
     assert message.title == "Твой ред е срещу бобо"
-    assert deadline.lower() == "срок за хода: събота 9 януари 2027, 14:00 (europe/sofia)."
+    assert deadline == "Срок за хода: събота 9 януари 2027, 14:00 (Europe/Sofia)."
     assert move.startswith("бобо изигра ")
     assert turn_of(bobo, match)[1].title == "Your turn against ana"
 

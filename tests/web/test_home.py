@@ -181,3 +181,34 @@ def test_a_profile_shows_its_players_results_but_not_their_unread_chat(browse, a
     page = browse(ana).get("/users/бобо").text
     assert "Place 2" in page
     assert "new message" not in page
+
+
+def test_more_notices_cost_no_more_queries(browse, ana, bobo, django_assert_max_num_queries):
+    client = browse(ana)
+    start(ana, bobo)
+    with CaptureQueriesContext(connection) as few:
+        client.get("/inbox")
+    most = len(few)
+    for _ in range(5):
+        start(ana, bobo)
+    with django_assert_max_num_queries(most):
+        assert client.get("/inbox").text.count("Your turn against бобо") == 6
+
+
+def test_a_declined_invitation_does_not_tell_who_sat_down_later(browse, ana, bobo, stranger):
+    match = bobo.create(invite=["ana"])
+    ok(ana.post(f"/matches/{match['id']}/leave"))
+    stranger.join(match)
+    page = browse(ana).get("/inbox").text
+    assert "You are invited to play with бобо" in page
+    assert "stranger" not in page
+    assert f"/matches/{match['id']}" not in page
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", "8 Jan 2027, 01:00"), ("bg", "8 ян 2027, 01:00")]
+)
+def test_dates_follow_the_readers_language_and_zone(clock, browse, ana, bobo, language, words):
+    ok(ana.patch("/me", {"language": language, "time_zone": "Pacific/Auckland"}))
+    start(ana, bobo)
+    assert words in browse(ana).get("/inbox").text

@@ -1,15 +1,12 @@
 """Lists of matches and of notices: one's own matches, the lobby and the inbox."""
 
 from collections.abc import Iterable
-from copy import copy
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import translation
-from django.utils.translation import gettext as _
 
 from accounts.models import User
 from games import selectors
@@ -17,7 +14,6 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox, messages
 from games.notifications.models import Notification
-from games.services.postponing import skipped_if_broken
 from kariba_site.web.home.forms import LobbyFilter, NewMatchForm, turn_length
 from kariba_site.web.pages import FORM, Request, page
 from kariba_site.web.room.posts import new_key
@@ -80,9 +76,9 @@ def notices(request: Request) -> HttpResponse:
     if request.method == "POST":
         inbox.mark_read(request.user)
         return redirect("inbox")
-    found, reader = page_of(request, _news(request.user)), copy(request.user)
-    reader.language = translation.get_language()  # it may be the browser's, not a chosen one
-    rows = [_notice(each, reader) for each in found]
+    matches = Prefetch("match", selectors.with_seats(Match.objects.all()))
+    found = page_of(request, _news(request.user).prefetch_related(matches))
+    rows = [{"notification": each, **_words(each, request.user)} for each in found]
     context = {"rows": rows, "page": found, "unread": inbox.unread(request.user).count()}
     return render(request, "web/home/inbox.html", context)
 
@@ -94,11 +90,13 @@ def _news(user: User) -> QuerySet[Notification]:
     return told.filter(~Exists(later))
 
 
-def _notice(notification: Notification, reader: User) -> Json:
+def _words(notification: Notification, reader: User) -> Json:
     """A match's lines tell how it stands now, so they do not belong under old news."""
-    notification.user = reader
-    with skipped_if_broken():
-        message = messages.compose(notification)
-        lines = () if notification.match_id else message.lines
-        return {"notification": notification, "title": message.title, "lines": lines}
-    return {"notification": notification, "title": _("News from Kariba"), "lines": ()}
+    if notification.match is None:
+        title, lines = messages.about_no_match(notification)
+        return {"title": title, "lines": lines}
+    match = selectors.summary(notification.match, reader)
+    return {
+        "title": messages.title_of(notification.type, match),
+        "seated": match["you"] is not None,
+    }

@@ -16,6 +16,7 @@ ANIMAL_NAMES = (
 LEVEL_NAMES = {"easy": _("easy"), "normal": _("normal"), "hard": _("hard")}
 
 register.simple_tag(story.cards, name="cards")
+register.filter("dated", story.dated, expects_localtime=True)
 register.filter("name_of", story.name_of)
 register.filter("opponents", story.opponents)
 
