@@ -45,7 +45,9 @@ def reports_in(report: Report) -> QuerySet[Report]:
 
 
 def objection(by: User, report: Report) -> str | None:
-    return next(filter(None, (staff.report_objection(by, r) for r in reports_in(report))), None)
+    if reports_in(report).filter(reporter=by).exists():
+        return "You made this report."
+    return staff.objection(by, report.reported, report.match_id)
 
 
 def claimant(report: Report) -> User | None:

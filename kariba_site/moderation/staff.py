@@ -61,12 +61,6 @@ def match_objection(by: User, match_id: UUID) -> str | None:
     return next(filter(None, (objection(by, player, match_id) for player in players)), None)
 
 
-def report_objection(by: User, report: Report) -> str | None:
-    if report.reporter_id == by.id:
-        return "You made this report."
-    return objection(by, report.reported, report.match_id)
-
-
 def require_impartial(by: User, user: User | None = None, match_id: UUID | None = None) -> None:
     refuse_if(objection(by, user, match_id))
 

@@ -1,3 +1,6 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from kariba_site.moderation import cases
 from kariba_site.moderation.models import AuditEntry, Report
 from tests.support.api import PASSWORD, ok, start
@@ -67,3 +70,23 @@ def test_the_copy_is_read_freely_and_judged_after_both_are_erased(moderator, ana
     moderator.do("close", case, seen=1, reason="бобо has gone")
     entry = AuditEntry.objects.get()
     assert (entry.user, entry.reason) == (bobo.user.id, f"<{bobo.user.id}> has gone")
+
+
+def test_more_reporters_cost_no_more_queries(
+    moderator, ana, bobo, sign_up, django_assert_max_num_queries
+):
+    case = report(ana, bobo)
+    with CaptureQueriesContext(connection) as few:
+        moderator.page("case", case)
+    most, others = len(few), [sign_up(f"other{number}") for number in range(4)]
+    for other in others:
+        report(other, bobo)
+    moderator.give(others[2], "note", reason="Reports everyone.")
+    made, received = report(others[3], others[0]), report(ana, others[1])
+
+    with django_assert_max_num_queries(most):
+        page = moderator.page("case", case).text
+    histories = page.split("Reporter: ")[1:]
+    assert ["Reports everyone." in each for each in histories] == [0, 0, 0, 1, 0]
+    assert [made in each for each in histories] == [0, 1, 0, 0, 1]
+    assert [received in each for each in histories] == [1, 0, 1, 0, 0]

@@ -30,7 +30,8 @@ def case(request: HttpRequest, report_id: UUID) -> HttpResponse:
     report = _report(me, report_id)
     reports = list(cases.reports_in(report).select_related("reporter"))
     match = with_seats(Match.objects.filter(pk__in=[report.match_id])).first()
-    reporters = {each.reporter for each in reports} - {report.reported}
+    concerned = dict.fromkeys([report.reported, *(each.reporter for each in reports)])
+    histories = people.histories(me, [each for each in concerned if each], reports)
     name = report.reported.username if report.reported else "an erased account"
     return show(
         request,
@@ -42,8 +43,8 @@ def case(request: HttpRequest, report_id: UUID) -> HttpResponse:
         match=match and summary(match, me),
         claimant=cases.claimant(report),
         objection=cases.objection(me, report),
-        subject=report.reported and people.history(me, report.reported, reports),
-        reporters=[people.history(me, each, reports) for each in reporters if each],
+        subject=histories[0] if report.reported else None,
+        reporters=histories[1:] if report.reported else histories,
         form=people.SanctionForm(initial={"report": report.id}),
     )
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import cast
+from typing import Any, cast
 from uuid import UUID
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -59,15 +59,23 @@ def restricting() -> QuerySet[Sanction]:
     return in_force.select_related("user", "by").order_by("-created_at")
 
 
-def history(me: User, user: User, besides: Sequence[Report] = ()) -> Json:
-    reports = cases.readable_by(me).filter(Q(about=user.id) | Q(reporter=user))
-    earlier = reports.exclude(pk__in=[each.pk for each in besides]).order_by("-created_at")
-    given = cases.sanctions_of(user) if user == me else user.sanctions.order_by("-created_at")
-    return {
-        "user": user,
-        "reports": earlier.select_related("reporter", "reported")[:HISTORY],
-        "sanctions": given.select_related("user", "by")[:HISTORY],
-    }
+def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
+    """In three queries, however many have reported someone."""
+    reports = cases.readable_by(me).exclude(pk__in=[each.pk for each in besides])
+    reports = reports.select_related("reporter", "reported").order_by("-created_at")
+    given = Sanction.objects.exclude(user=me, kind=Kind.NOTE).select_related("by")
+    prefetch_related_objects(
+        users,
+        Prefetch("reports_made", reports[:HISTORY], "made"),
+        Prefetch("reports_about", reports[:HISTORY], "received"),
+        Prefetch("sanctions", given.order_by("-created_at")[:HISTORY], "given"),
+    )
+    return [_history(user) for user in users]
+
+
+def _history(user: Any) -> Json:
+    reports = sorted({*user.made, *user.received}, key=lambda each: each.created_at, reverse=True)
+    return {"user": user, "reports": reports[:HISTORY], "sanctions": user.given}
 
 
 def search(request: HttpRequest) -> HttpResponse:
@@ -88,7 +96,7 @@ def person(request: HttpRequest, user_id: UUID) -> HttpResponse:
         request,
         "person",
         user.username,
-        subject=history(me, user),
+        subject=histories(me, [user])[0],
         profile=profile(user),
         objection=staff.objection(me, user),
         form=SanctionForm(),
