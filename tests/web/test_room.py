@@ -134,3 +134,9 @@ def test_a_refused_report_keeps_what_was_written(browse, ana, bobo, fault):
 
 def test_every_reason_to_report_has_words():
     assert list(reporting.REASONS) == Report.Reason.values
+
+
+@pytest.mark.parametrize(("seconds", "words"), [(90, "90 seconds"), (30 * 86400, "30 days")])
+def test_the_waiting_room_gives_the_exact_time_for_a_turn(browse, ana, seconds, words):
+    match = ana.create(turn_seconds=seconds)
+    assert f"{words} for a turn" in browse(ana).get(f"/matches/{match['id']}").text

@@ -1,6 +1,5 @@
 """The waiting room: sitting down, getting up, and what the creator can do until the start."""
 
-from datetime import timedelta
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -8,8 +7,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from django.utils import timezone
-from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from accounts.api.shapes import Json
@@ -21,6 +18,7 @@ from games.bots.levels import LEVELS
 from games.engine.rules import CREATOR
 from games.notifications import inbox
 from games.services import hosting, lobby
+from kariba_site.web.home.forms import turn_length
 from kariba_site.web.pages import POST, Request, page, paying
 from kariba_site.web.room import parts
 from kariba_site.web.room.posts import fields_of, once, to_table
@@ -33,7 +31,6 @@ def waiting_page(request: Request, view: Json) -> HttpResponse:
 
 
 def waiting_room(view: Json) -> Json:
-    now = timezone.now()
     return {
         **parts.seating(view),
         "host": view["seats"][CREATOR],
@@ -41,7 +38,7 @@ def waiting_room(view: Json) -> Json:
         "has_free_seat": any(seat["status"] == "open" for seat in view["seats"]),
         "levels": list(LEVELS),
         "code_page": f"{urlsplit(settings.BASE_URL).netloc}/join",
-        "turn_time": timesince(now - timedelta(seconds=view["settings"]["turn_seconds"]), now),
+        "turn_time": turn_length(view["settings"]["turn_seconds"]),
     }
 
 
