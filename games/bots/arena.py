@@ -19,6 +19,10 @@ from games.engine.shuffle import SECRET_BYTES
 from games.engine.state import State
 
 NAMED = levels.LEVELS | YARDSTICKS
+UNSET = (
+    *("updated_at", "deadline", "join_code", "join_url", "rematch_id"),
+    *("seen_seq", "unread_messages"),
+)
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 
@@ -88,8 +92,7 @@ def _as_served(state: State, seat: int) -> Json:
     shown = view.state_view(state, seat)
     for each in shown["seats"]:
         each.update(user_id=None, username=None, on_vacation=False)
-    unset = dict.fromkeys(("updated_at", "deadline", "join_code", "rematch_id"))
-    return {"id": state.commitments[0][:32], "seq": state.turn, **unset, **shown}
+    return {"id": state.commitments[0][:32], "seq": state.turn, **dict.fromkeys(UNSET), **shown}
 
 
 def share_of(outcomes: Sequence[Outcome]) -> Estimate:

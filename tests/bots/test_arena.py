@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from games.api.samples import VIEW
 from games.bots import arena
 from tests.support.server import KARIBA
 
@@ -66,3 +67,11 @@ def test_a_side_that_fails_is_named_in_one_line(side, cause):
 def test_a_clean_sweep_still_has_an_interval():
     share = arena.share_of([arena.Outcome(1, 9, 0, 1)] * 10)
     assert share == pytest.approx((1, 0.722, 1), abs=0.001)
+
+
+def test_a_side_is_shown_every_field_that_the_api_shows():
+    side = python(
+        "import sys, json\nfor line in sys.stdin:\n view = json.loads(line)\n"
+        f" assert sorted(view) == {sorted(VIEW)}\n print(json.dumps(view['legal_moves'][0]))"
+    )
+    assert len(shares(run(side, "easy", "--games", "4", "--jobs", "1"))) == 2
