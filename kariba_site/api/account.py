@@ -15,7 +15,10 @@ from accounts.api.me import Me, me_view, username_field
 from accounts.api.shapes import Body, Choice, Email, Json, Text, example
 from kariba_site import joining, profile
 
-time_zones = cache(zoneinfo.available_timezones)
+
+@cache
+def time_zones() -> set[str]:
+    return zoneinfo.available_timezones() - {"localtime"}
 
 
 @example(username="ana", password="zebras-drink-at-dusk")  # noqa: S106
@@ -39,7 +42,7 @@ class MeChanges(Body):
         return address or ""
 
     def validate_time_zone(self, name: str) -> str:
-        if name not in time_zones() or name == "localtime":
+        if name not in time_zones():
             raise serializers.ValidationError("Name a zone such as Europe/Sofia.", "unknown")
         return name
 

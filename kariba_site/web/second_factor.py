@@ -6,14 +6,14 @@ from allauth.mfa.adapter import get_adapter
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts import mfa, services
-from kariba_site.web.account.common import Form, ProofForm, done, posted, show
+from kariba_site.web.account.common import ProofForm, done, show
+from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, paying
-from kariba_site.web.sign_in import PASSED_SECOND_FACTOR
+from kariba_site.web.sign_in import PASSED_SECOND_FACTOR, next_url
 
 
 class SetupForm(Form):
@@ -62,9 +62,7 @@ def _show_on(request: Request, form: ProofForm) -> HttpResponse:
 
 
 def _show_codes(request: Request, codes: list[str]) -> HttpResponse:
-    wanted = request.GET.get("next", "")
-    onward = wanted if url_has_allowed_host_and_scheme(wanted, None) else "/settings"
-    return show(request, "second_factor", codes=codes, next=onward)
+    return show(request, "second_factor", codes=codes, next=next_url(request) or "/settings")
 
 
 def _qr_code(uri: str) -> str:

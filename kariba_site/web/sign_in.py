@@ -10,26 +10,22 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView
 
-from accounts import charges, mfa, passwords, services
+from accounts import charges, mfa, services
 from accounts.errors import Refusal
 from accounts.models import User
+from kariba_site.web.forms import Form, password_field
 from kariba_site.web.room.joining import after_sign_in
 
 PASSED_SECOND_FACTOR = "passed_second_factor"  # a key of the session
 
 
-class SignInForm(forms.Form):
+class SignInForm(Form):
     username = forms.CharField(
         label=_("Name or email address"),
         max_length=254,
         widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
     )
-    password = forms.CharField(
-        label=_("Password"),
-        max_length=passwords.MAX_LENGTH,
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password"}),
-    )
+    password = password_field(_("Password"))
     code = forms.CharField(
         label=_("Code"),
         help_text=_("Type your password once more, along with the code."),
@@ -58,9 +54,6 @@ def begin_session(request: HttpRequest, user: User) -> None:
 class SignInPage(FormView):  # type: ignore[type-arg]
     form_class = SignInForm
     template_name = "web/login.html"
-
-    def get_form_kwargs(self) -> dict[str, Any]:
-        return super().get_form_kwargs() | {"label_suffix": ""}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(**context, next=next_url(self.request))

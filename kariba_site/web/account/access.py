@@ -16,7 +16,8 @@ from accounts.oauth import MEANINGS
 from accounts.tokens import SCOPES
 from kariba_site.oauth import clients, grants
 from kariba_site.oauth.api import NewApp, app_view
-from kariba_site.web.account.common import Form, done, posted, show
+from kariba_site.web.account.common import done, show
+from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 

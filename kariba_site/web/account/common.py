@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from accounts import mfa, passwords
+from accounts import mfa
 from accounts.models import User
+from kariba_site.web.forms import Form, password_field
 from kariba_site.web.pages import Request
 
 
@@ -35,20 +36,10 @@ SECTIONS = (
 )
 
 
-class Form(forms.Form):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options | {"label_suffix": ""})
-
-
 class ProofForm(Form):
     """Asks for the code only of those who have a second factor."""
 
-    password = forms.CharField(
-        label=_("Your password"),
-        max_length=passwords.MAX_LENGTH,
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password"}),
-    )
+    password = password_field(_("Your password"))
     code = forms.CharField(
         label=_("The code from your app, or a recovery code"),
         max_length=64,
@@ -59,10 +50,6 @@ class ProofForm(Form):
         super().__init__(*args, **options)
         if not mfa.is_on(user):
             del self.fields["code"]
-
-
-def posted(request: Request) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
 
 
 def show(request: Request, template: str, section: str = "", **context: object) -> HttpResponse:

@@ -14,7 +14,8 @@ from accounts.models import User
 from accounts.vacation import FARTHEST_START, FULL_BANK
 from games.api.clocks import vacation_view
 from games.services import blocking, vacation
-from kariba_site.web.account.common import Form, done, posted, show
+from kariba_site.web.account.common import done, show
+from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
 
 
@@ -74,7 +75,7 @@ def end_vacation(request: Request) -> HttpResponse:
 def blocks(request: Request) -> HttpResponse:
     form = BlockForm(posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "block_user", form.cleaned_data):
+        with faults_on(form):
             blocking.block(request.user, form.cleaned_data["username"])
             return done(request, gettext("The player is blocked."), "blocks")
     rows = request.user.blocks.filter(blocked__is_active=True).select_related("blocked")

@@ -8,12 +8,13 @@ from django.utils import translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import addresses, passwords, services
+from accounts import addresses, services
 from accounts.api.email import verification_view
 from accounts.api.password import PasswordChange
 from kariba_site import profile
 from kariba_site.api.account import MeChanges, time_zones
-from kariba_site.web.account.common import Form, ProofForm, done, posted, show
+from kariba_site.web.account.common import ProofForm, done, show
+from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 
@@ -23,7 +24,7 @@ def _languages() -> list[tuple[str, str]]:
 
 
 def _zones() -> list[tuple[str, str]]:
-    return [(name, name.replace("_", " ")) for name in sorted(time_zones() - {"localtime"})]
+    return [(name, name.replace("_", " ")) for name in sorted(time_zones())]
 
 
 class ProfileForm(Form):
@@ -38,23 +39,16 @@ class ProfileForm(Form):
 
 
 class AddressForm(ProofForm):
-    email = forms.EmailField(
-        label=_("Email address"),
+    email = email_field(
+        _("Email address"),
         help_text=_("Other players never see it. Leave it empty to remove it."),
-        max_length=254,
         required=False,
-        widget=forms.EmailInput({"autocomplete": "email"}),
     )
     field_order = ["email"]
 
 
 class PasswordForm(ProofForm):
-    new_password = forms.CharField(
-        label=_("New password"),
-        max_length=passwords.MAX_LENGTH,
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
+    new_password = password_field(_("New password"), new=True)
     field_order = ["password", "new_password"]
 
 

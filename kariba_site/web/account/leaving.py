@@ -10,7 +10,8 @@ from accounts import services
 from accounts.api.codec import to_json
 from kariba_site import erasure
 from kariba_site.export import everything_about
-from kariba_site.web.account.common import ProofForm, done, posted, show
+from kariba_site.web.account.common import ProofForm, done, show
+from kariba_site.web.forms import posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, paying
 
 

@@ -16,7 +16,8 @@ from accounts.models import User
 from games.notifications import outbox, subscriptions, vapid
 from games.notifications.api.preferences import PreferenceChanges
 from games.notifications.api.push import NewPushSubscription
-from kariba_site.web.account.common import Form, done, posted, show
+from kariba_site.web.account.common import done, show
+from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 TYPE_NAMES = {

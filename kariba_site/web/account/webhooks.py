@@ -10,8 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from games.notifications import webhooks
 from games.notifications.api.webhooks import NewWebhook
 from games.notifications.models import Webhook
-from kariba_site.web.account.common import Form, done, posted, show
+from kariba_site.web.account.common import done, show
 from kariba_site.web.account.notifications import TYPE_NAMES
+from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
 
 DELIVERIES_SHOWN = 30

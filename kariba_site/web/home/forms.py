@@ -11,6 +11,7 @@ from games.api.requests import DEFAULTS
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.payloads import Json
+from kariba_site.web.forms import Form
 from kariba_site.web.templatetags.kariba import level_name
 
 MINUTE, HOUR, DAY = 60, 3600, limits.DAY_SECONDS
@@ -52,7 +53,7 @@ def _choice(label: Any, choices: Any, initial: Any = None, kind: Any = str) -> f
     )
 
 
-class NewMatchForm(forms.Form):
+class NewMatchForm(Form):
     invite = forms.CharField(
         label=_("Invite by name"),
         help_text=_("Put commas between names. Or leave it empty, and share a link."),
@@ -69,9 +70,6 @@ class NewMatchForm(forms.Form):
     i_start = forms.BooleanField(label=_("I move first"), required=False)
     public = forms.BooleanField(label=_("Public: anyone may join or watch"), required=False)
     rated = forms.BooleanField(label=_("Rated"), required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"label_suffix": ""})
 
     def wishes(self) -> Json:
         names = ("players", "games", "variant", "turn_seconds", "on_timeout", "rated")
@@ -91,7 +89,7 @@ class NewMatchForm(forms.Form):
         }
 
 
-class LobbyFilter(forms.Form):
+class LobbyFilter(Form):
     LOOKUPS: dict[str, Json] = {
         "quick": {"turn_seconds__lt": limits.LONG_TURN_SECONDS},
         "slow": {"turn_seconds__gte": limits.LONG_TURN_SECONDS},
@@ -108,9 +106,6 @@ class LobbyFilter(forms.Form):
         [*ANY, ("quick", _("Under 12 hours")), ("slow", _("12 hours or more"))],
     )
     stakes = _choice(_("Rating"), [*ANY, ("rated", _("Rated")), ("unrated", _("Unrated"))])
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"label_suffix": ""})
 
     def wanted(self) -> Json:
         """A filter that makes no sense shows its error, and the others still apply."""

@@ -13,6 +13,7 @@ from accounts.models import User
 from games.api.requests import DEFAULTS, NewMatch, Wishes
 from games.engine.settings import Settings
 from games.services import lobby, pairing
+from kariba_site.web.forms import posted
 from kariba_site.web.home.forms import NewMatchForm, usual_turn
 from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
@@ -22,7 +23,7 @@ FIRST_MATCH = "/first-match"
 
 @page(FORM)
 def new_match(request: Request) -> HttpResponse:
-    form = NewMatchForm(request.POST if request.method == "POST" else None)
+    form = NewMatchForm(posted(request))
     finding = request.POST.get("against") == "anyone"
     operation, make = ("find_match", _find) if finding else ("create_match", _create)
     if form.is_valid():

@@ -10,11 +10,12 @@ from django.shortcuts import render
 from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
-from accounts import passwords, services
+from accounts import services
 from accounts.errors import Refusal
 from accounts.models import User
 from kariba_site import joining
 from kariba_site.api.account import MeChanges
+from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
 from kariba_site.web.pages import FORM, faults_on, page, paying
 from kariba_site.web.room.joining import after_sign_in, code_in
@@ -23,34 +24,24 @@ from kariba_site.web.sign_in import begin_session, next_url
 DOUBLE_TAP = timedelta(minutes=1)
 
 
-class SignUpForm(forms.Form):
+class SignUpForm(Form):
     username = forms.CharField(
         label=_("Name"),
         help_text=_("Other players will see it."),
         max_length=150,
         widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
     )
-    password = forms.CharField(
-        label=_("Password"),
-        help_text=_("A few words make a good one."),
-        max_length=passwords.MAX_LENGTH,
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
-    email = forms.EmailField(
-        label=_("Email address (optional)"),
+    password = password_field(_("Password"), new=True, help_text=_("A few words make a good one."))
+    email = email_field(
+        _("Email address (optional)"),
         help_text=_("To hear when it is your turn, and to get back in if you forget."),
-        max_length=254,
         required=False,
-        widget=forms.EmailInput({"autocomplete": "email"}),
     )
     code = forms.CharField(label=_("Invitation code"), max_length=64)
 
 
-class ForgottenForm(forms.Form):
-    email = forms.EmailField(
-        label=_("Email address"), max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
-    )
+class ForgottenForm(Form):
+    email = email_field(_("Email address"))
 
 
 @page(FORM, public=True)
@@ -58,7 +49,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     onward = next_url(request)
     if request.user.is_authenticated:
         return HttpResponseRedirect(onward or "/")
-    form = SignUpForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = SignUpForm(posted(request))
     link_code = code_in(onward)
     if link_code or settings.REGISTRATION != "invite":
         del form.fields["code"]
@@ -98,7 +89,7 @@ def _first_stop(request: HttpRequest, user: User, onward: str) -> str:
 
 @page(FORM, public=True)
 def forgotten(request: HttpRequest) -> HttpResponse:
-    form = ForgottenForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = ForgottenForm(posted(request))
     if form.is_valid():
         with faults_on(form), paying(request, "request_password_reset", form.cleaned_data):
             services.request_password_reset(form.cleaned_data["email"])

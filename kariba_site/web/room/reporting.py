@@ -15,6 +15,7 @@ from games.models import Seat
 from kariba_site.moderation import reports
 from kariba_site.moderation.api import MAX_TEXT_LENGTH, NewReport
 from kariba_site.moderation.models import Report
+from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
 
@@ -28,7 +29,7 @@ REASONS = {
 }
 
 
-class ReportForm(forms.Form):
+class ReportForm(Form):
     username = forms.CharField(
         label=_("The player's name"),
         max_length=150,
@@ -48,7 +49,7 @@ class ReportForm(forms.Form):
 
 @page(FORM)
 def report(request: Request) -> HttpResponse:
-    form = ReportForm(request.POST or None, initial=request.GET.dict(), label_suffix="")
+    form = ReportForm(posted(request), initial=request.GET.dict())
     if form.is_valid():
         with faults_on(form), paying(request, "create_report"):
             _create(request, form)
