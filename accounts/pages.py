@@ -3,7 +3,8 @@
 The key in the address is the whole proof, so there is no cookie to forge a request with.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -18,17 +19,27 @@ from accounts import addresses, links, preferences, services
 from accounts.errors import Invalid
 from accounts.models import User
 
-METHODS = ["GET", "HEAD", "POST"]
+View = Callable[[HttpRequest, str], HttpResponse]
 
 
-@csrf_exempt
-@never_cache
-@require_http_methods(METHODS)
+def link_page(view: View) -> View:
+    @csrf_exempt
+    @never_cache
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @wraps(view)
+    def handle(request: HttpRequest, key: str) -> HttpResponse:
+        try:
+            return view(request, key)
+        except Invalid as error:
+            fault = error.faults[0].detail
+            return _page(request, 400, title=_("This link does not work"), text=fault)
+
+    return handle
+
+
+@link_page
 def verify_email(request: HttpRequest, key: str) -> HttpResponse:
-    try:
-        user = addresses.verify(key) if request.method == "POST" else links.who_verifies(key)
-    except Invalid as error:
-        return _refusal(request, error)
+    user = addresses.verify(key) if request.method == "POST" else links.who_verifies(key)
     facts = {"name": user.username, "address": user.email}
     if user.email_verified:
         text = _("Mail for %(name)s now goes to %(address)s.") % facts
@@ -37,14 +48,9 @@ def verify_email(request: HttpRequest, key: str) -> HttpResponse:
     return _page(request, title=_("Confirm your address"), text=text, button=_("Yes, confirm it"))
 
 
-@csrf_exempt
-@never_cache
-@require_http_methods(METHODS)
+@link_page
 def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
-    try:
-        user = links.who_unsubscribes(key)
-    except Invalid as error:
-        return _refusal(request, error)
+    user = links.who_unsubscribes(key)
     if request.method == "POST":
         preferences.stop_email(user)
         text = _("You will get no more mail about matches. Your preferences can turn it back on.")
@@ -53,14 +59,9 @@ def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
     return _page(request, title=_("Unsubscribe"), text=text, button=_("Stop the mail"))
 
 
-@csrf_exempt
-@never_cache
-@require_http_methods(METHODS)
+@link_page
 def reset_password(request: HttpRequest, key: str) -> HttpResponse:
-    try:
-        user = links.who_resets(key)
-    except Invalid as error:
-        return _refusal(request, error)
+    user = links.who_resets(key)
     if request.method != "POST":
         return _password_form(request, user)
     try:
@@ -79,10 +80,6 @@ def _password_form(request: HttpRequest, user: User, faults: Sequence[str] = ())
         "faults": faults,
     }
     return render(request, "accounts/reset.html", context, status=400 if faults else 200)
-
-
-def _refusal(request: HttpRequest, error: Invalid) -> HttpResponse:
-    return _page(request, 400, title=_("This link does not work"), text=error.faults[0].detail)
 
 
 def _page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:

@@ -123,11 +123,6 @@ def update_profile(user: User, **changes: str) -> None:
     user.save(update_fields=list(changes))
 
 
-def reserve_name(user: User) -> None:
-    """Keeps the user's present name from others for 90 days, also if the user is deleted."""
-    reservations.reserve(user.username, user)
-
-
 def _rename(user: User, name: str) -> None:
     with checking("username"):
         names.check(name)
@@ -136,7 +131,7 @@ def _rename(user: User, name: str) -> None:
     with _claiming_name(user):
         user.save(update_fields=["username", "username_key"])
     if user.username_key != before.username_key:
-        reserve_name(before)
+        reservations.reserve(before.username, user)
 
 
 @contextmanager
