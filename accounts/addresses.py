@@ -49,5 +49,5 @@ def verify(key: str) -> User:
 
 
 def _lock(user: User) -> None:
-    row = User.objects.select_for_update(no_key=True).filter(pk=user.pk)
-    user.email, user.email_verified = row.values_list("email", "email_verified").get()
+    stored = User.objects.locked(user)
+    user.email, user.email_verified = stored.email, stored.email_verified

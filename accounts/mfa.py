@@ -45,7 +45,7 @@ def begin(user: User, *, again: bool = False) -> Setup:
 @transaction.atomic
 def confirm(user: User, code: str) -> list[str]:
     """Turns it on, and gives the recovery codes."""
-    _lock(user)
+    User.objects.locked(user)
     require_off(user)
     secret = cache.get(_setup_key(user))
     if secret is None:
@@ -59,7 +59,7 @@ def confirm(user: User, code: str) -> list[str]:
 @transaction.atomic
 def check(user: User, code: str) -> bool:
     """A code that passes is used up."""
-    _lock(user)
+    User.objects.locked(user)
     app, recovery, code = _of(user, APP).first(), _of(user, RECOVERY).first(), _tidy(code)
     if app and _use_app_code(app, code):
         return True
@@ -68,7 +68,7 @@ def check(user: User, code: str) -> bool:
 
 @transaction.atomic
 def new_recovery_codes(user: User) -> list[str]:
-    _lock(user)
+    User.objects.locked(user)
     if not is_on(user):
         raise invalid("code", "off", _("Your account has no second factor."))
     _of(user, RECOVERY).delete()
@@ -82,7 +82,7 @@ def recovery_codes_left(user: User) -> int:
 @transaction.atomic
 def turn_off(user: User) -> None:
     """The caller has made sure who is asking."""
-    _lock(user)
+    User.objects.locked(user)
     _of(user, APP, RECOVERY).delete()
 
 
@@ -106,10 +106,6 @@ def require_off(user: User) -> None:
 def _of(user: User, *types: object) -> QuerySet[Authenticator]:
     rows: QuerySet[Authenticator] = Authenticator.objects.filter(user=user, type__in=types)
     return rows
-
-
-def _lock(user: User) -> None:
-    User.objects.select_for_update(no_key=True).only("pk").get(pk=user.pk)
 
 
 def _tidy(code: str) -> str:

@@ -20,6 +20,10 @@ class UserManager(BaseUserManager["User"]):
         verified = self.filter(email_verified=True).alias(address=Lower("email"))
         return verified.filter(address=address.strip().lower()).first()
 
+    def locked(self, user: "User") -> "User":
+        """The user as stored now. Until this transaction ends, others who ask for it wait."""
+        return self.select_for_update(no_key=True).get(pk=user.pk)
+
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username_key=names.key_of(username or ""))
 

@@ -32,11 +32,6 @@ def checking(field: str) -> Iterator[None]:
         raise Invalid(*faults) from error
 
 
-def register(username: str, password: str, email: str = "") -> User:
-    """Whether this server takes newcomers is for `kariba_site.joining` to say."""
-    return admit(newcomer(username, password, email), email)
-
-
 def newcomer(username: str, password: str, email: str = "") -> User:
     """Checked and hashed but not stored: hashing is too slow for a transaction."""
     user = User(username=username.strip())
@@ -80,7 +75,7 @@ def issue_token(
     user: User, scopes: Collection[str] = tokens.SCOPES, name: str = ""
 ) -> tokens.Issued:
     """Under the user's lock, so that none slips past a change of password."""
-    if _locked(user).password != user.password:
+    if User.objects.locked(user).password != user.password:
         raise _wrong_credentials()
     return tokens.issue(user, scopes, name)
 
@@ -126,7 +121,7 @@ def update_profile(user: User, **changes: str) -> None:
 def _rename(user: User, name: str) -> None:
     with checking("username"):
         names.check(name)
-    before = _locked(user)
+    before = User.objects.locked(user)
     user.username = name
     with _claiming_name(user):
         user.save(update_fields=["username", "username_key"])
@@ -168,10 +163,6 @@ def _require_second_factor(user: User, code: str | None) -> None:
         raise Refusal("mfa_required", _("Give the code from your app, or a recovery code."))
     if not mfa.check(user, code):
         raise WrongCode
-
-
-def _locked(user: User) -> User:
-    return User.objects.select_for_update(no_key=True).get(pk=user.pk)
 
 
 def _wrong_credentials() -> Refusal:

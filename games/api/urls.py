@@ -28,7 +28,6 @@ urlpatterns = [
     path("", include("games.api.blocks")),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
     path("", include("games.notifications.api.urls")),
-    path("", include("games.notifications.api.channel_urls")),
     path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
     path("invites/<str:code>", matches.InviteEndpoint.as_view()),

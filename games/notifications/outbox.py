@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import compiled, preferences
+from accounts import compiled, letters, preferences
 from accounts.background import nudge
 from accounts.models import User
 from games.engine import events
@@ -16,7 +16,7 @@ from games.notifications import reminders
 from games.notifications.models import Delivery, Notification
 from games.table import Entry, Table
 
-TASK = "deliveries.sweep"
+TASK = letters.TASK
 
 
 def queue(table: Table, added: Sequence[Entry]) -> None:

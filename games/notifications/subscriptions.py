@@ -16,7 +16,7 @@ MAX_SUBSCRIPTIONS = 20
 @transaction.atomic
 def subscribe(user: User, endpoint: str, p256dh: str, auth: str) -> PushSubscription:
     """`endpoint` has passed the address guard. A browser belongs to whoever signed in last."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    User.objects.locked(user)
     # Deleted, not handed over: what was waiting for the last user must not reach this one.
     PushSubscription.objects.filter(endpoint=endpoint).exclude(user=user).delete()
     fields = {"user": user, "p256dh": p256dh, "auth": auth, "created_at": timezone.now()}

@@ -24,7 +24,7 @@ MAX_FAILURES, MAX_FAILING = 10, timedelta(days=1)
 @transaction.atomic
 def create(user: User, url: str, format_name: str) -> Webhook:
     """`url` has passed the address guard."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    User.objects.locked(user)
     if user.webhooks.count() >= MAX_WEBHOOKS:
         detail = _("You may have %(most)d webhooks. Delete one first.") % {"most": MAX_WEBHOOKS}
         raise invalid("url", "too_many", detail)
@@ -61,7 +61,7 @@ def send_test(user: User, webhook_id: UUID) -> Delivery:
     earlier = webhook.deliveries.filter(status="waiting", notification__type="test")
     earlier.update(status="cancelled", due_at=None, finished_at=now)
     notification = Notification.objects.create(user=user, type="test")
-    nudge("deliveries.sweep")
+    nudge(outbox.TASK)
     return notification.deliveries.create(channel="webhook", webhook=webhook, due_at=now)
 
 

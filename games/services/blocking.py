@@ -6,19 +6,20 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal, invalid
+from accounts.errors import invalid
 from accounts.models import Block, User
 from games import log
 from games.chat import services as chat
 from games.chat.models import Message
 from games.models import Match
+from games.ratings.selectors import player_named
 from games.services import lobby
 from games.services.postponing import skipped_if_broken
 
 
 def block(user: User, username: str) -> None:
     """Each match is changed in a transaction of its own, so a retry finishes the work."""
-    other = _someone(username)
+    other = player_named(username)
     if other == user:
         raise invalid("username", "yourself", _("You cannot block yourself."))
     with transaction.atomic():
@@ -29,17 +30,10 @@ def block(user: User, username: str) -> None:
 
 
 def unblock(user: User, username: str) -> None:
-    other = _someone(username)
+    other = player_named(username)
     with transaction.atomic():
         Block.objects.filter(blocker=user, blocked=other).delete()
     _recount_chat(user, other)
-
-
-def _someone(username: str) -> User:
-    other = User.objects.named(username)
-    if other is None or not other.is_active:
-        raise Refusal("not_found", _("Nobody has that name."))
-    return other
 
 
 def _shared(user: User, other: User) -> QuerySet[Match]:

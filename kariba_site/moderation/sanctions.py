@@ -111,7 +111,7 @@ def _remove_from_matches(ban: Sanction) -> None:
 
 def _restrict(user: User) -> None:
     """Copies the sanction that lasts longest to the user, where every request finds it."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    User.objects.locked(user)
     theirs = in_force().filter(user=user).order_by(F("until").desc(nulls_first=True), "-created_at")
     for name, kinds in RESTRICTS.items():
         longest = theirs.filter(kind__in=kinds).first()

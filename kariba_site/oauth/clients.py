@@ -35,7 +35,7 @@ def register(
     secret = get_adapter().generate_client_secret() if confidential else None
     app.set_secret(secret)
     with transaction.atomic():
-        User.objects.select_for_update(no_key=True).get(pk=owner.pk)
+        User.objects.locked(owner)
         if Client.objects.filter(owner=owner).count() >= MAX_APPS:
             detail = _("You may have %(most)d apps. Delete one first.") % {"most": MAX_APPS}
             raise invalid("body", "too_many", detail)

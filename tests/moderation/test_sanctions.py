@@ -186,7 +186,7 @@ def test_a_forced_rename_takes_the_name_from_everyone_until_its_end(moderator, a
     assert name_of(ana).startswith("player-")
     assert fields_at_fault(ana.patch("/me", {"username": "Ana"})) == ["username"]
     with pytest.raises(Invalid):
-        services.register("ana", PASSWORD)
+        services.admit(services.newcomer("ana", PASSWORD))
     wait(clock, hours=1)
     assert name_of(ana) == "ana"
 

@@ -16,7 +16,7 @@ class Player:
 
     @classmethod
     def signed_up(cls, username, **more):
-        user = services.register(username, PASSWORD, **more)
+        user = services.admit(services.newcomer(username, PASSWORD, **more), **more)
         return cls(tokens.issue(user).secret, user)
 
     def call(self, method, path, body=None, headers=None):
