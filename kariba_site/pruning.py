@@ -37,6 +37,10 @@ def prune() -> bool:
 def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     unsent = Delivery.objects.filter(notification=OuterRef("pk"), due_at__isnull=False)
     yield Notification.objects.filter(~Exists(unsent), at__lte=now - NOTICES_KEPT, due_at=None)
+    tests = Delivery.objects.filter(notification=OuterRef("pk")).exclude(
+        finished_at__lte=now - KEPT
+    )
+    yield Notification.objects.filter(~Exists(tests), type="test", at=None, due_at=None)
     yield Letter.objects.filter(created_at__lte=now - KEPT, due_at=None)
     yield IdempotencyKey.objects.filter(created_at__lte=now - KEPT)
     yield Token.objects.filter(used_at__lte=now - tokens.LIFETIME - KEPT)

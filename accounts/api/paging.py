@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.core import signing
 from django.db.models import Model, Q, QuerySet
+from django.utils.encoding import escape_uri_path
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -55,7 +56,7 @@ def url_with(request: Request, **changes: Any) -> str:
         query[name] = str(value)
     # Behind a proxy that ends TLS, only the setting knows the scheme.
     scheme = "https" if settings.BASE_URL.startswith("https") else "http"
-    return f"{scheme}://{request.get_host()}{request.path}?{query.urlencode()}"
+    return f"{scheme}://{request.get_host()}{escape_uri_path(request.path)}?{query.urlencode()}"
 
 
 def _after(order: Sequence[str], place: Sequence[str]) -> Q:

@@ -16,6 +16,7 @@ from games.engine.cards import Animal
 from games.engine.settings import OnTimeout, Settings, Variant, Visibility
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.engine.state import Status
+from games.services.lobby import usual_turn
 
 DEFAULTS = Settings()
 
@@ -41,7 +42,7 @@ class NewMatch(Body):
     turn_seconds = Integer(
         min_value=1,
         max_value=limits.MAX_TURN_SECONDS,
-        default=DEFAULTS.turn_seconds,
+        default=usual_turn(),
         help_text="At least the `min_turn_seconds` of `/server`.",
     )
     on_timeout = Choice(get_args(OnTimeout), default=DEFAULTS.on_timeout)

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from typing import NoReturn
 
+from django.conf import settings as site
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -21,6 +22,11 @@ from games.log import MatchId
 from games.models import Departure, Match
 from games.services.advance import advance
 from games.table import Table
+
+
+def usual_turn() -> int:
+    """The seconds for a turn if none are asked for. A site's least may be above the usual."""
+    return max(Settings().turn_seconds, site.MIN_TURN_SECONDS)
 
 
 @transaction.atomic

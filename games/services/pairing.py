@@ -61,4 +61,5 @@ def find(user: User, wishes: Json, entropy: str = "") -> UUID:
         # It may have filled meanwhile, or will not have them.
         with skipped_if_broken(), suppress(RuleError, Refusal):
             return lobby.join(user, match_id, entropy=entropy).match.id
-    return lobby.create(user, Settings(**wishes, visibility="public"), entropy).match.id
+    chosen: Json = {"turn_seconds": lobby.usual_turn(), **wishes, "visibility": "public"}
+    return lobby.create(user, Settings(**chosen), entropy).match.id

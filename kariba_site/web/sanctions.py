@@ -28,6 +28,9 @@ OPEN_WHILE_SUSPENDED = (
     "logout",
     "export",
     "erase",
+    "rules",
+    "terms",
+    "privacy",
 )
 
 

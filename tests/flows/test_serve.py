@@ -75,3 +75,11 @@ def test_children_do_not_outlive_a_killed_supervisor(own_server):
     own_server.process.kill()
 
     wait_for(lambda: not own_server.children())
+
+
+def test_the_default_turn_is_never_under_the_sites_least(tmp_path):
+    week = 7 * 24 * 3600
+    with Server(tmp_path, {"KARIBA_MIN_TURN_SECONDS": str(week)}) as server:
+        player = server.player()
+        for path in ("/matches", "/matches/find"):
+            assert player.post(path, {}).json()["settings"]["turn_seconds"] == week

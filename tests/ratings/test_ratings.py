@@ -172,3 +172,11 @@ def test_a_rated_match_is_finished_and_reversed_without_an_erased_player(ana, bo
     assert rating(ana)["value"] == 1395
     reverse(match)
     assert rating(ana) == NEW
+
+
+def test_the_link_to_a_next_page_escapes_a_name(sign_up, ana):
+    bobo = sign_up("бобо")
+    for _ in range(2):
+        beat(ana, bobo, visibility="public")
+    following = ok(ana.get("/users/бобо/matches?limit=1"))["next"]
+    assert "/users/%D0%B1%D0%BE%D0%B1%D0%BE/matches?" in following

@@ -8,8 +8,8 @@ from django.utils import timezone
 from accounts import letters, registration, tickets
 from accounts.models import Letter, Tally
 from games.models import Outage
-from games.notifications import outbox
-from games.notifications.models import Delivery, Notification
+from games.notifications import leases, outbox, webhooks
+from games.notifications.models import Delivery, Notification, Webhook
 from kariba_site import pruning, tasks
 from kariba_site.celery import app
 from tests.support.api import ok, start
@@ -100,3 +100,15 @@ def test_a_run_that_is_out_of_time_asks_for_another(monkeypatch):
         tasks.prune()
         assert (Tally.objects.count(), asked) == (left, [tasks.prune.name])
     assert app.conf.beat_schedule["prune"]["task"] == tasks.prune.name
+
+
+def test_a_webhooks_test_goes_though_it_never_reached_the_inbox(clock, ana):
+    hook = Webhook.objects.create(user=ana.user, url="https://example.com/", format="standard")
+    delivery = webhooks.send_test(ana.user, hook.pk)
+    clock.skip(days=31)
+    pruning.prune()
+    leases.finish(delivery, "sent")
+    for days, left in ((29, 1), (2, 0)):
+        clock.skip(days=days)
+        pruning.prune()
+        assert Notification.objects.count() == left

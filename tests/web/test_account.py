@@ -230,6 +230,7 @@ def test_a_suspended_player_can_still_take_their_data_and_go(site, ana, bobo):
     refused = site.get("/settings/tokens")
     assert refused.status_code == 403
     assert 'href="/settings/erase"' in refused.text
+    assert {site.get(path).status_code for path in ("/rules", "/terms", "/privacy")} == {200}
     assert site.post("/settings/export").json()["account"]["username"] == "ana"
     assert errors(site.post("/settings/erase", PROOF))
     assert "is erased" in site.post("/settings/erase", PROOF | {"sure": "on"}, follow=True).text

@@ -11,6 +11,7 @@ from games.api.requests import DEFAULTS
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.payloads import Json
+from games.services.lobby import usual_turn
 from kariba_site.web.forms import Form
 from kariba_site.web.templatetags.kariba import level_name
 
@@ -32,10 +33,6 @@ def turn_length(seconds: int) -> str:
         if seconds % unit == 0:
             return words % {"count": seconds // unit}
     return ngettext("%(count)d second", "%(count)d seconds", seconds) % {"count": seconds}
-
-
-def usual_turn() -> int:
-    return max(DEFAULTS.turn_seconds, settings.MIN_TURN_SECONDS)
 
 
 def _turns() -> list[tuple[int, str]]:

@@ -14,7 +14,7 @@ from games.api.requests import DEFAULTS, NewMatch, Wishes
 from games.engine.settings import Settings
 from games.services import lobby, pairing
 from kariba_site.web.forms import posted
-from kariba_site.web.home.forms import NewMatchForm, usual_turn
+from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
 from kariba_site.web.room.posts import new_key, once, to_table
 
@@ -34,7 +34,7 @@ def new_match(request: Request) -> HttpResponse:
 
 def first_match(user: User, entropy: str) -> str:
     """A gentle start: the easy bot, and the first move."""
-    settings = replace(DEFAULTS, first_seat=0, turn_seconds=usual_turn())
+    settings = replace(DEFAULTS, first_seat=0, turn_seconds=lobby.usual_turn())
     given = Wishes(data={"entropy": entropy, "turn_seconds": settings.turn_seconds})
     entropy = entropy if given.is_valid() else ""
     return idempotency.once(
