@@ -5,12 +5,17 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from accounts.compiled import Argument, Query
 from accounts.models import Block, User
+
+_USER = Argument(0, User, "id")
+_PAIRS = Query(
+    Block.objects.filter(Q(blocker=_USER) | Q(blocked=_USER)).values_list("blocker", "blocked")
+)
 
 
 def kept_apart_from(user: User) -> set[UUID]:
-    pairs = Block.objects.filter(Q(blocker=user) | Q(blocked=user))
-    return {each for pair in pairs.values_list("blocker", "blocked") for each in pair} - {user.id}
+    return {each for pair in _PAIRS.values(user.id) for each in pair} - {user.id}
 
 
 def stands_between(user: User, others: Iterable[UUID | None]) -> bool:

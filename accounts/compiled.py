@@ -69,9 +69,17 @@ def insert(model: type[Model], rows: Sequence[Row], ending: str = "", *parameter
 
 def update(row: Model, names: Iterable[str]) -> None:
     """As `save(update_fields=names)`."""
+    model = type(row)
+    attributes = [_field(model, name).attname for name in names]
+    changes = {each: getattr(row, each) for each in attributes}
+    update_where(model, {model._meta.pk.attname: row.pk}, changes)
+
+
+def update_where(model: type[Model], equal: Row, changes: Row) -> None:
+    """As `filter(**equal).update(**changes)`, where nothing in `equal` is None."""
     db = connections[DEFAULT_DB_ALIAS]
-    columns, sql = _update_of(type(row), tuple(names))
-    _write(db, type(row), sql, _values(vars(row), columns, db))
+    changed, compared, sql = _update_of(model, tuple(changes), tuple(equal))
+    _write(db, model, sql, [*_values(changes, changed, db), *_values(equal, compared, db)])
 
 
 def writing_together() -> AbstractContextManager[None]:
@@ -133,11 +141,14 @@ def _insert_of(model: type[Model], count: int, ending: str) -> tuple[list[_Colum
 
 
 @cache
-def _update_of(model: type[Model], names: tuple[str, ...]) -> tuple[list[_Column], str]:
-    fields = [*(_field(model, name) for name in names), model._meta.pk]
-    *changes, key = (f'"{each.column}" = %s' for each in fields)
-    sql = f'UPDATE "{model._meta.db_table}" SET {", ".join(changes)} WHERE {key}'  # noqa: S608
-    return list(map(_column, fields)), sql
+def _update_of(
+    model: type[Model], changed: tuple[str, ...], compared: tuple[str, ...]
+) -> tuple[list[_Column], list[_Column], str]:
+    sets, tests = ([_field(model, name) for name in names] for names in (changed, compared))
+    changes = ", ".join(f'"{each.column}" = %s' for each in sets)
+    where = " AND ".join(f'"{each.column}" = %s' for each in tests)
+    sql = f'UPDATE "{model._meta.db_table}" SET {changes} WHERE {where}'  # noqa: S608
+    return list(map(_column, sets)), list(map(_column, tests)), sql
 
 
 def _column(field: Any) -> _Column:

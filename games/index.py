@@ -69,7 +69,9 @@ def update(table: Table, before: State) -> None:
         if columns["number"] > len(old_games):
             compiled.insert(Game, [{"match_id": table.match.id, **columns}])
         elif columns not in old_games:
-            Game.objects.filter(match=table.match, number=columns["number"]).update(**columns)
+            compiled.update_where(
+                Game, {"match_id": table.match.id, "number": columns["number"]}, columns
+            )
 
 
 def create(table: Table) -> None:

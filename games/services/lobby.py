@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import blocks
+from accounts.compiled import Argument, Query
 from accounts.errors import Refusal, invalid
 from accounts.models import User
 from games import access, codes, index, log
@@ -22,6 +23,10 @@ from games.log import MatchId
 from games.models import Departure, Match
 from games.services.advance import advance
 from games.table import Table
+
+_DEPARTURES = Query(
+    Departure.objects.filter(match=Argument(0, Match, "id"), user=Argument(1, User, "id"))
+)
 
 
 def usual_turn() -> int:
@@ -82,8 +87,8 @@ def sit(table: Table, user: User, entropy: str) -> None:
     seat = table.seat_of(user)
     if seat is None:
         seat = rules.free_seat(table.state)
-        was_removed = Departure.objects.filter(match=table.match, user=user, removed=True)
-        if was_removed.exists() or is_blocked_at(table, user):
+        was_removed = any(each.removed for each in _DEPARTURES.rows(table.match.id, user.id))
+        if was_removed or is_blocked_at(table, user):
             raise Refusal("forbidden", _("You cannot join this match."))
         _give_seat(table, seat, user)
     elif table.state.seats[seat].status != "invited":
@@ -123,5 +128,6 @@ def is_blocked_at(table: Table, user: User) -> bool:
 
 
 def _give_seat(table: Table, seat: int, user: User) -> None:
-    Departure.objects.filter(match=table.match, user=user).delete()
+    for departure in _DEPARTURES.rows(table.match.id, user.id):
+        departure.delete()
     index.save_changes(table.seats[seat], {"user": user})
