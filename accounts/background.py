@@ -12,7 +12,7 @@ from django.db import transaction
 
 logger = logging.getLogger(__name__)
 
-PAUSE_SECONDS = 0.2  # nudges within it become one, so a busy server sends few messages
+PAUSE_SECONDS = 0.5  # nudges within it become one, so a busy server sends few messages
 PAUSE_AFTER_FAILURE_SECONDS = 5
 EXPIRY_SECONDS = 60
 

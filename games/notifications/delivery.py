@@ -15,7 +15,6 @@ from games.notifications.transports.base import GiveUp, TryLater
 logger = logging.getLogger(__name__)
 
 TRANSPORTS = {"email": email, "webhook": webhook, "push": push}
-RELATED = ("notification__user", "notification__match", "webhook", "subscription")
 
 
 def send_letter(letter: Letter) -> None:
@@ -25,13 +24,13 @@ def send_letter(letter: Letter) -> None:
 
 def send(delivery: Delivery) -> None:
     """A mail for a digest takes the reader's other due mails with it."""
-    rows = Delivery.objects.select_related(*RELATED)
     if channels.digest_time(delivery):
+        rows = Delivery.objects.select_related(*leases.RELATED)
         theirs = rows.filter(channel="email", notification__user=delivery.notification.user_id)
         taken = leases.take(theirs.exclude(notification__type=reminders.TYPE), together=True)
         if ready := _checked(taken):
             _attempt(ready, lambda: _send_digest(ready))
-    elif ready := _checked(leases.take(rows.filter(pk=delivery.pk))):
+    elif ready := _checked(leases.take_delivery(delivery)):
         _attempt(ready, lambda: _send_one(ready[0]))
 
 

@@ -8,9 +8,11 @@ from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts import compiled
+from accounts.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications.models import Delivery
 from games.notifications.transports.base import GiveUp, TryLater
@@ -22,18 +24,34 @@ ATTEMPTS = len(RETRY_SECONDS) + 1
 Row = Delivery | Letter
 R = TypeVar("R", Delivery, Letter)
 
+RELATED = ("notification__user", "notification__match", "webhook", "subscription")
+_ONE_DELIVERY = Query(
+    Delivery.objects.select_related(*RELATED)
+    .filter(pk=Argument(0, Delivery, "id"), due_at__lte=Argument(1, Delivery, "due_at"))
+    .select_for_update(skip_locked=True, no_key=True, of=["self"])
+)
+
 
 @transaction.atomic
 def take(rows: QuerySet[R], *, together: bool = False) -> list[R]:
     """Those of `rows` that are due and free. `together` keeps two workers from sharing them out."""
+    due = rows.filter(due_at__lte=timezone.now()).order_by("created_at", "pk")
+    return _leased(list(due.select_for_update(skip_locked=not together, no_key=True, of=["self"])))
+
+
+@transaction.atomic
+def take_delivery(delivery: Delivery) -> list[Delivery]:
+    """As `take`, for the usual case."""
+    return _leased(_ONE_DELIVERY.rows(delivery.pk, timezone.now()))
+
+
+@transaction.atomic
+def cancel_untaken(deliveries: Sequence[Delivery]) -> None:
+    """With no lease, and all at once."""
     now = timezone.now()
-    locked = rows.select_for_update(skip_locked=not together, no_key=True, of=["self"])
-    taken = list(locked.filter(due_at__lte=now).order_by("created_at", "pk"))
-    mine = rows.model.objects.filter(pk__in=[row.pk for row in taken])
-    mine.update(due_at=now + LEASE, attempts=F("attempts") + 1)
-    for row in taken:
-        row.attempts += 1
-    return taken
+    due = Delivery.objects.filter(pk__in=[each.pk for each in deliveries], due_at__lte=now)
+    free = Delivery.objects.filter(pk__in=due.select_for_update(skip_locked=True, no_key=True))
+    free.update(status="cancelled", due_at=None, finished_at=now)
 
 
 @transaction.atomic
@@ -62,10 +80,19 @@ def hold(row: Row, until: datetime) -> None:
     _change(row, attempts=row.attempts - 1, due_at=until)
 
 
-@transaction.atomic
+def _leased(rows: list[R]) -> list[R]:
+    until = timezone.now() + LEASE
+    for row in rows:
+        _change(row, due_at=until, attempts=row.attempts + 1)
+        row.attempts += 1
+    return rows
+
+
+@transaction.atomic(savepoint=False)
 def _change(row: Row, **columns: Any) -> None:
     """Does nothing if the row is gone, or if another worker has taken it since."""
-    type(row).objects.filter(pk=row.pk, attempts=row.attempts, status="waiting").update(**columns)
+    as_it_was = {"id": row.pk, "attempts": row.attempts, "status": "waiting"}
+    compiled.update_where(type(row), as_it_was, columns)
 
 
 def _reason(failure: Exception) -> str:

@@ -16,6 +16,9 @@ from games.engine.rules import CREATOR
 from games.notifications import story
 from games.notifications.models import Notification
 from games.notifications.transports.base import Message
+from games.table import Table
+
+EVENTS_AT_A_TIME = 4
 
 Words = tuple[str, list[str]]
 
@@ -45,9 +48,19 @@ def title_of(kind: str, view: Json) -> str:
 def _seen_by(user: User, match_id: log.MatchId) -> tuple[Json, list[Json]]:
     table = log.load(match_id)
     seat = table.seat_of(user)
-    entries = [] if seat is None else log.entries(match_id, until=table.position.last.seq)
-    events = [selectors.entry_view(each, seat) for each in entries if each.event.type in story.TOLD]
-    return selectors.match_view(table, seat), events
+    return selectors.match_view(table, seat), [] if seat is None else _latest_told(table, seat)
+
+
+def _latest_told(table: Table, seat: int) -> list[Json]:
+    """Back to the seat's own last move, or as far as a message has room for."""
+    told: list[Json] = []
+    for until in range(table.position.last.seq, 0, -EVENTS_AT_A_TIME):
+        entries = log.entries(table.match.id, max(0, until - EVENTS_AT_A_TIME), until)
+        shown = (selectors.entry_view(each, seat) for each in entries)
+        told[:0] = [each for each in shown if each["type"] in story.TOLD]
+        if len(told) > story.MOST_LINES or any(story.is_own_move(each, seat) for each in told):
+            break
+    return told
 
 
 def _facts(notification: Notification, view: Json) -> Json:

@@ -30,11 +30,15 @@ def scores(view: Json, points: Sequence[int]) -> str:
     return ", ".join(f"{name_of(view, seat)} ({each})" for seat, each in enumerate(points))
 
 
-def since_last_move(view: Json, events: Sequence[Json]) -> list[str]:
+def is_own_move(event: Json, seat: int | None) -> bool:
     """A stand-in's move is news to the reader, so it does not count as theirs."""
+    return event["type"] == "move_played" and event["seat"] == seat and not event["auto"]
+
+
+def since_last_move(view: Json, events: Sequence[Json]) -> list[str]:
     lines: list[str] = []
     for event in events:
-        if event["type"] == "move_played" and event["seat"] == view["you"] and not event["auto"]:
+        if is_own_move(event, view["you"]):
             lines.clear()
         else:
             lines.append(" ".join(_sentences(view, event)))

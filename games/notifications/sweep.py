@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -17,17 +18,23 @@ from accounts.background import nudge
 from accounts.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications import channels, delivery, leases, outbox
-from games.notifications.models import Delivery
+from games.notifications.models import Delivery, Notification
 from games.notifications.transports.base import TryLater
 
 logger = logging.getLogger(__name__)
 
 RUN_SECONDS = 5
 AT_ONCE = {"email": 2, "webhook": 3, "push": 2}  # in all, fewer than a worker's threads
+LOOK_AHEAD = 20
+ORDER = ("due_at", "created_at")
 
 _due = {"due_at__lte": Argument(0, Delivery, "due_at")}
 _DUE_LETTERS = Query(Letter.objects.filter(**_due).order_by("due_at")[:2])
-_FIRST_DELIVERY = Query(Delivery.objects.filter(**_due).order_by("due_at").values_list("id")[:1])
+_DUE_DELIVERIES = Query(
+    Delivery.objects.filter(**_due)
+    .select_related("notification__match")
+    .order_by(*ORDER)[:LOOK_AHEAD]
+)
 
 
 def sweep() -> bool:
@@ -60,12 +67,22 @@ def _due_letters() -> list[Letter]:
 
 
 def _due_deliveries() -> list[Delivery]:
-    if not any(_FIRST_DELIVERY.values(timezone.now())):
-        return []
-    due = Delivery.objects.filter(due_at__lte=timezone.now()).exclude(channel__in=_lines.full())
-    busy = _lines.targets()
-    free = due.exclude(webhook__in=busy).exclude(subscription__in=busy)
-    return list(free.select_related("notification__user").order_by("due_at", "created_at")[:2])
+    """The first two that a free line can take."""
+    now = timezone.now()
+    first = _DUE_DELIVERIES.rows(now)
+    if answered := [each for each in first if _was_answered(each.notification, now)]:
+        leases.cancel_untaken(answered)
+    free = [each for each in first if each not in answered and _lines.has_room_for(each)]
+    if free or len(first) < LOOK_AHEAD:
+        return free[:2]
+    busy = _lines.targets()  # a slow receiver's backlog must not hide the others
+    due = Delivery.objects.filter(due_at__lte=now).exclude(channel__in=_lines.full())
+    return list(due.exclude(webhook__in=busy).exclude(subscription__in=busy).order_by(*ORDER)[:2])
+
+
+def _was_answered(notification: Notification, now: datetime) -> bool:
+    """In a quick game most calls to move are, and a lease for each would let the queue grow."""
+    return notification.type == "your_turn" and not notification.is_current(now)
 
 
 @contextmanager
@@ -97,13 +114,16 @@ class _Lines:
             counts = Counter(self.busy.values())
         return [channel for channel, most in AT_ONCE.items() if counts[channel] >= most]
 
+    def has_room_for(self, row: leases.Row) -> bool:
+        target, channel = _line_of(row)
+        with self.lock:
+            return target not in self.busy and channel not in self.full()
+
     @contextmanager
     def taken(self, row: leases.Row) -> Iterator[bool]:
-        target, channel = row.pk, "email"
-        if isinstance(row, Delivery):
-            target, channel = row.webhook_id or row.subscription_id or row.pk, row.channel
+        target, channel = _line_of(row)
         with self.lock:
-            if free := target not in self.busy and channel not in self.full():
+            if free := self.has_room_for(row):
                 self.busy[target] = channel
         try:
             yield free
@@ -111,6 +131,12 @@ class _Lines:
             if free:
                 with self.lock:
                     del self.busy[target]
+
+
+def _line_of(row: leases.Row) -> tuple[UUID, str]:
+    if isinstance(row, Letter):
+        return row.pk, "email"
+    return row.webhook_id or row.subscription_id or row.pk, row.channel
 
 
 _lines = _Lines()

@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.background import nudge
+from accounts.compiled import Argument, Query
 from accounts.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
@@ -19,6 +20,10 @@ from games.notifications.models import Delivery, Notification, Webhook
 MAX_WEBHOOKS = 10
 # Both must be reached: neither a busy hour nor two stray failures switch a webhook off.
 MAX_FAILURES, MAX_FAILING = 10, timedelta(days=1)
+
+_FAILING = Query(
+    Webhook.objects.filter(pk=Argument(0, Webhook, "id"), failures__gt=0).values_list("id")
+)
 
 
 @transaction.atomic
@@ -66,7 +71,7 @@ def send_test(user: User, webhook_id: UUID) -> Delivery:
 
 
 def note_success(webhook: Webhook) -> None:
-    if _row(webhook).filter(failures__gt=0).exists():
+    if any(_FAILING.values(webhook.pk)):
         with transaction.atomic():
             _row(webhook).update(failures=0, failing_since=None)
 

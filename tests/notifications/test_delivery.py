@@ -1,4 +1,5 @@
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,7 +11,7 @@ from accounts.failures import GiveUp, TryLater
 from accounts.models import Letter, User
 from games.notifications import channels, leases, outbox
 from games.notifications.models import Delivery, PushSubscription, Webhook
-from games.notifications.sweep import AT_ONCE, sweep
+from games.notifications.sweep import AT_ONCE, LOOK_AHEAD, sweep
 from kariba_site.celery import QUEUES
 from tests.support.api import ok, start
 from tests.support.notices import Post, deliver_after, deliveries, verify
@@ -237,3 +238,35 @@ def test_slow_webhooks_never_take_every_thread(post, ana, bobo):
         sent = (len(post.types("webhook")), post.types("email"))
         answer.set()
     assert sent == (AT_ONCE["webhook"], ["warning"])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_receivers_backlog_does_not_hide_another_receiver(post, ana, bobo):
+    slow, stuck, answer = hook(bobo), threading.Event(), threading.Event()
+    post.act = lambda delivery: delivery.webhook == slow and (stuck.set(), answer.wait(20))
+    for _ in range(LOOK_AHEAD + 2):
+        outbox.tell(bobo.user, "warning")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(sweep_in_thread)
+        assert stuck.wait(20)
+        outbox.tell(ana.user, "warning"), sweep()
+        sent = post.types("email")
+        answer.set()
+    assert sent == ["warning"]
+
+
+def test_answered_calls_to_move_are_cancelled_together(post, ana, bobo):
+    hook(ana), hook(bobo)
+    view, costs = start(ana, bobo, games=3), set()
+    for count in (2, 10):
+        for _ in range(count):
+            channels.hand_out()
+            mover = (ana, bobo)[view["to_move"]]
+            mover.move(view, mover.view(view)["legal_moves"][0])
+            view = mover.view(view)
+        with CaptureQueriesContext(connection) as captured:
+            sweep()
+        costs.add(sum("notifications_delivery" in each["sql"] for each in captured))
+    hooked = Delivery.objects.filter(channel="webhook").values_list("status", "attempts")
+    assert Counter(hooked) == {("cancelled", 0): 11, ("sent", 1): 2}
+    assert len(costs) == 1

@@ -99,3 +99,17 @@ def test_a_notification_about_no_match_has_words_too(ana, kind, word):
     message = told(ana, kind)
     assert word in message.title
     assert message.data == {"match": None}
+
+
+def test_a_message_tells_what_the_whole_log_would(ana, bobo):
+    match = start(ana, bobo, games=2)
+    for _ in range(5):
+        play(ana, match), play(bobo, match)
+    ok(ana.post(f"/matches/{match['id']}/abort"))
+    for _ in range(5):  # events that no message tells of
+        ok(ana.delete(f"/matches/{match['id']}/abort"))
+        ok(ana.post(f"/matches/{match['id']}/abort"))
+    view = ana.view(match)
+    events = [each for each in ana.events(match) if each["type"] in story.TOLD]
+    [line] = story.since_last_move(view, events)
+    assert told(ana, "your_turn", match).lines[1:] == (line,)
