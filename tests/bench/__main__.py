@@ -10,6 +10,7 @@ import traceback
 from contextlib import aclosing
 
 import pytest
+import uvloop
 
 from tests.bench import due, moves, stored, streams
 from tests.bench.rig import Row
@@ -48,7 +49,7 @@ def main():
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers stop too
-    rows = [row for name in options.only for row in asyncio.run(rows_of(name, options.quick))]
+    rows = [row for name in options.only for row in uvloop.run(rows_of(name, options.quick))]
     print("", HEAD, *rows, sep="\n")
     sys.exit(any(row.met is False for row in rows))
 

@@ -1,17 +1,20 @@
 """The parts of a measure that need Django. `rig.inside` runs them beside a server."""
 
 import time
+from functools import partial
 from statistics import median
 
 from django.conf import settings
 from django.test import Client
 
 from accounts.models import User
+from games import log
+from games.models import Match
 from kariba_site.celery import SWEEPS, app
 from kariba_site.moderation.models import Report
 from tests.bench.fill import fill
 
-__all__ = ["fill", "idle_sweep", "slowest_list"]
+__all__ = ["fill", "idle_sweep", "replays", "slowest_list"]
 
 LISTS = """
     / /?page=10 /reports/ /reports/?page=100 /sanctions/ /signals/ /deliveries/ /apps/
@@ -36,6 +39,11 @@ def idle_sweep():
     """Every task that beat starts each few seconds, with nothing due."""
     app.loader.import_default_modules()
     return median_seconds(lambda: [app.tasks[name]() for name in SWEEPS], 100, pause=0.02)
+
+
+def replays(*match_ids):
+    matches = [Match.objects.get(pk=each) for each in match_ids]
+    return [median_seconds(partial(log.replayed, match), 50) for match in matches]
 
 
 def slowest_list():

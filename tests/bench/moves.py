@@ -5,11 +5,16 @@ import time
 from itertools import chain
 from statistics import median
 
+import psycopg
+
 from tests.bench import load, peer, rig
 from tests.bench.load import Connection, Pair
 from tests.bench.rig import Row
 
 RUNS, SECONDS = 5, 5
+WAITING = """
+    SELECT (SELECT count(*) FROM notifications_notification WHERE due_at <= now())
+         + (SELECT count(*) FROM notifications_delivery WHERE status = 'waiting')"""
 
 
 def middle(speeds):
@@ -37,20 +42,31 @@ async def run(server, pairs, seconds, fetch=False):
     return speed
 
 
-async def moves(quick):
-    runs = 1 if quick else RUNS
+async def beside_the_peer(server, postgres, pairs, runs):
+    """The ratio of the median runs, then our runs and the peer's."""
     ours, theirs = [], []
-    with rig.serve_on_postgres() as (server, postgres), peer.serve(postgres.new_database()) as play:
-        pairs = await warmed_up(server)
+    with peer.serve(postgres.new_database()) as play:
         play(SECONDS)  # for its compiler to warm up
         for _ in range(runs):
             ours.append(await run(server, pairs, SECONDS))
             theirs.append(play(SECONDS))
             print(f"  the peer: {theirs[-1]}", flush=True)
-    ratio = middle(ours).moves_a_second / middle(theirs).moves_a_second
+    return middle(ours).moves_a_second / middle(theirs).moves_a_second, ours, theirs
+
+
+async def moves(quick):
+    with rig.serve_on_postgres() as (server, postgres):
+        pairs = await warmed_up(server)
+        ratio, ours, theirs = await beside_the_peer(server, postgres, pairs, 1 if quick else RUNS)
+        assert not waiting_notices(server), "the worker fell behind"
     yield Row("Moves a second, the peer", "", with_range(theirs))
     figure = f"{ratio:.2f} times: {with_range(ours)}"
     yield Row("Moves a second, PostgreSQL", "1.25 times the peer", figure, ratio >= 1.25)
+
+
+def waiting_notices(server):
+    with psycopg.connect(server.env["DATABASE_URL"]) as database:
+        return database.execute(WAITING).fetchone()[0]
 
 
 async def fetching(quick):
@@ -70,16 +86,17 @@ async def webhooks(quick):
         writer.write(b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n")
         writer.close()
 
-    with rig.serve_on_postgres(KARIBA_WEBHOOK_ALLOW_PRIVATE="on") as (server, _):
+    with rig.serve_on_postgres(KARIBA_WEBHOOK_ALLOW_PRIVATE="on") as (server, postgres):
         async with await asyncio.start_server(receive, "127.0.0.1", 0) as receiver:
             hook = {"url": f"http://127.0.0.1:{receiver.sockets[0].getsockname()[1]}/"}
             pairs, connection = await warmed_up(server), await Connection.open(server.port)
             for token in chain(*pairs):
                 await connection.call("POST", "/me/webhooks", token, hook)
             connection.close()
-            speeds = [await run(server, pairs, 3) for _ in range(1 if quick else 3)]
+            ratio, ours, _ = await beside_the_peer(server, postgres, pairs, 1 if quick else RUNS)
+            left = waiting_notices(server)
     assert received, "no webhook arrived"
-    figure = f"{with_range(speeds)}; {len(received)} delivered"
+    figure = f"{ratio:.2f} times the peer: {with_range(ours)}; {len(received)} sent, {left} left"
     yield Row("Moves a second, with a webhook for every player", "", figure)
 
 
@@ -106,4 +123,7 @@ async def ninth(quick):
                 first.append(await young.move())
                 last.append(await old.move())
         connection.close()
+        short, long = await rig.inside(server, "replays", young.view["id"], old.view["id"])
     yield rig.growth("A move in game nine, against game one", median(first), median(last))
+    figure = f"{1000 * long:.1f} ms in game nine, {1000 * short:.1f} ms in game one"
+    yield Row("Replaying a log that a process does not remember", "", figure)

@@ -46,11 +46,11 @@ def serve_on_postgres(**env):
         yield stack.enter_context(serve(**urls, **env)), postgres
 
 
-async def inside(server, job, *numbers):
+async def inside(server, job, *arguments):
     """Runs a function of `tests.bench.jobs` in a process with the server's settings."""
     env = server.env | {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": "kariba_site.settings"}
     code = "import django, json; django.setup(); from tests.bench import jobs; "
-    code += f"print(json.dumps(jobs.{job}(*{numbers})))"
+    code += f"print(json.dumps(jobs.{job}(*{arguments})))"
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-c", code, cwd=server.folder, env=env, stdout=asyncio.subprocess.PIPE
     )

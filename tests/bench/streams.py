@@ -52,12 +52,14 @@ async def arrivals(port, tokens, moves=30):
 
 async def streams(quick):
     with rig.serve_on_postgres(KARIBA_RATE_LIMITS="off") as (server, _):
-        pairs = await load.register_pairs(server.port, 4)
+        pairs = await load.register_pairs(server.port)
         await load.play(server.port, pairs, 1)
+        alone = await load.play(server.port, pairs, 5)
         before = rig.megabytes(server)
         opened = await open_idle_streams(server.port, 200 if quick else 5000)
         waits = await arrivals(server.port, pairs[0])
         more = rig.megabytes(server) - before
+        beside = await load.play(server.port, pairs, 5)
         assert not any(each.reader.at_eof() for each in opened), "a stream was closed"
         for stream in opened:
             stream.close()
@@ -65,6 +67,8 @@ async def streams(quick):
     yield Row(f"{name}: memory", "under 200 MB more", f"{more:.0f} MB more", more < 200)
     figure = f"p50 {load.percentile_ms(waits, 0.5):.0f} ms, slowest {1000 * max(waits):.0f} ms"
     yield Row(f"{name}: a move arrives", "within 100 ms", figure, max(waits) <= 0.1)
+    figure = f"{beside.moves_a_second:.0f}, against {alone.moves_a_second:.0f} with none"
+    yield Row(f"{name}: moves a second", "", figure)
 
 
 async def idle(quick):
