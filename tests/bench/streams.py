@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 from tests.bench import load, rig
 from tests.bench.load import Connection, Pair
@@ -18,9 +18,8 @@ async def open_stream(port, path, token):
     return stream
 
 
-async def open_idle_streams(port, count):
+async def open_idle_streams(port, tokens, count):
     """Half are a user's own, and half are on waiting matches."""
-    tokens = [token for pair in await load.register_pairs(port, 10) for token in pair]
 
     async def open_share(token):
         connection, streams = await Connection.open(port), []
@@ -55,8 +54,10 @@ async def streams(quick):
         pairs = await load.register_pairs(server.port)
         await load.play(server.port, pairs, 1)
         alone = await load.play(server.port, pairs, 5)
+        # Before the count, since a process keeps the memory in which it hashed passwords.
+        readers = list(chain(*await load.register_pairs(server.port, 10)))
         before = rig.megabytes(server)
-        opened = await open_idle_streams(server.port, 200 if quick else 5000)
+        opened = await open_idle_streams(server.port, readers, 200 if quick else 5000)
         waits = await arrivals(server.port, pairs[0])
         more = rig.megabytes(server) - before
         beside = await load.play(server.port, pairs, 5)

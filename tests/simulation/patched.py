@@ -2,11 +2,13 @@
 
 import os
 import random
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 from django.core import management
-from django.db import transaction
-from django.db.backends.signals import connection_created
+from django.db import OperationalError, close_old_connections, transaction
 from django.utils import timezone
 
 from kariba_site import cli
@@ -24,13 +26,53 @@ def hurry():
 
 
 def answer_before_commit():
-    """PostgreSQL says that it has committed before it has written, so its crash loses moves."""
-    connection_created.connect(_do_not_wait_for_the_disk)
+    """As many servers do: answer from memory, and store just after. Only a kill shows it."""
+    from games.services import play
+
+    real, store = play.play, ThreadPoolExecutor(8)
+
+    def hasty(*arguments):
+        answer = Future()
+        store.submit(_commit_late, answer, partial(real, *arguments))
+        return answer.result()
+
+    play.play = hasty
 
 
-def _do_not_wait_for_the_disk(connection, **_):
-    with connection.cursor() as cursor:
-        cursor.execute("SET synchronous_commit = off")
+def _commit_late(answer, move):
+    close_old_connections()
+    try:
+        with transaction.atomic():
+            answer.set_result(move())
+            time.sleep(0.02)
+    except Exception as error:
+        if not answer.done():
+            answer.set_exception(error)
+
+
+def ignore_the_key():
+    """The retry makes a second match. Kills lose too few of these answers, so it loses more."""
+    from accounts import idempotency
+
+    def every_time(_user, _key, _body, make):
+        made = str(make())
+        if random.random() < 0.2:
+            raise OperationalError("the connection was lost after the commit")
+        return made
+
+    idempotency.once = every_time
+
+
+def rename_a_delivery():
+    from games.notifications.transports import webhook
+
+    real = webhook.send
+
+    def twice(delivery, message):
+        real(delivery, message)
+        real(type(delivery)(webhook=delivery.webhook), message)
+
+    webhook.send = twice
 
 
 def forget_a_move():
@@ -68,6 +110,8 @@ def drop_a_delivery():
 
 SABOTAGE = {
     "answer-before-commit": answer_before_commit,
+    "ignore-the-key": ignore_the_key,
+    "rename-a-delivery": rename_a_delivery,
     "forget-a-move": forget_a_move,
     "time-out-early": time_out_early,
     "never-time-out": never_time_out,
