@@ -11,6 +11,7 @@ from accounts.models import User
 from kariba_site.moderation.models import AuditEntry, Report, Sanction
 
 COLUMNS = ("at", "actor", "action", "user", "match", "target", "reason")
+COMMAND_LINE = UUID(int=0)  # the actor where nobody is signed in
 
 
 def record(

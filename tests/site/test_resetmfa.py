@@ -26,7 +26,9 @@ def test_the_password_alone_works_again_and_the_trail_says_why(ana, bobo, visito
     entry = AuditEntry.objects.get()
     assert (entry.actor, entry.action, entry.user) == (UUID(int=0), "reset_mfa", bobo.user.id)
     assert entry.reason == f"<{bobo.user.id}> lost the phone"
-    assert "lost the phone" in Staff.hired("mod").page("audit", action="reset_mfa").text
+    trail = Staff.hired("mod").page("audit", action="reset_mfa").text
+    assert "lost the phone" in trail
+    assert "(the command line)" in trail
 
 
 @pytest.mark.parametrize(

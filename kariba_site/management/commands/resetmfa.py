@@ -1,5 +1,4 @@
 from typing import Any
-from uuid import UUID
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import transaction
@@ -8,8 +7,6 @@ from accounts import mfa
 from accounts.models import User
 from kariba_site.management.running import explaining_the_database, require_migrations
 from kariba_site.moderation import audit
-
-COMMAND_LINE = UUID(int=0)  # the actor in the audit trail, since nobody is signed in
 
 
 class Command(BaseCommand):
@@ -30,5 +27,5 @@ class Command(BaseCommand):
             if not mfa.is_on(user):
                 raise CommandError(f"{user.username} has no second factor.")
             mfa.turn_off(user)
-            audit.record(User(id=COMMAND_LINE), "reset_mfa", reason, user=user)
+            audit.record(User(id=audit.COMMAND_LINE), "reset_mfa", reason, user=user)
         self.stdout.write(f"{user.username} now signs in with the password alone.")

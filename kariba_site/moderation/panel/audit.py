@@ -52,6 +52,7 @@ def trail(request: HttpRequest) -> HttpResponse:
     page = paged(request, _for(request, form))
     ids = {each for entry in page["rows"] for each in (entry.actor, entry.user)}
     names = dict(User.objects.filter(pk__in=ids).values_list("id", "username"))
+    names[audit.COMMAND_LINE] = "(the command line)"
     page["rows"] = [(row, names.get(row.actor), names.get(row.user)) for row in page["rows"]]
     return show(request, "audit", "Audit trail", form=form, **page)
 
