@@ -27,6 +27,7 @@ R = TypeVar("R", Delivery, Letter)
 RELATED = ("notification__user", "notification__match", "webhook", "subscription")
 _ONE_DELIVERY = Query(
     Delivery.objects.select_related(*RELATED)
+    .filter(status="waiting")
     .filter(pk=Argument(0, Delivery, "id"), due_at__lte=Argument(1, Delivery, "due_at"))
     .select_for_update(skip_locked=True, no_key=True, of=["self"])
 )
@@ -35,7 +36,7 @@ _ONE_DELIVERY = Query(
 @transaction.atomic
 def take(rows: QuerySet[R], *, together: bool = False) -> list[R]:
     """Those of `rows` that are due and free. `together` keeps two workers from sharing them out."""
-    due = rows.filter(due_at__lte=timezone.now()).order_by("created_at", "pk")
+    due = rows.filter(status="waiting", due_at__lte=timezone.now()).order_by("created_at", "pk")
     return _leased(list(due.select_for_update(skip_locked=not together, no_key=True, of=["self"])))
 
 

@@ -49,7 +49,9 @@ def reschedule_reminders(user: User) -> None:
     """Call it when preferences or the time zone change. Held mail is judged again too."""
     reminders.reschedule(user)
     now = timezone.now()
-    Delivery.objects.filter(notification__user=user, attempts=0, due_at__gt=now).update(due_at=now)
+    # With a join, Django would test all this in a subquery, which misses a row's later change.
+    theirs = Delivery.objects.filter(notification__in=user.notifications.all())
+    theirs.filter(attempts=0, due_at__gt=now).update(due_at=now)
     nudge(TASK)
 
 

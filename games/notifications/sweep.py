@@ -28,7 +28,7 @@ AT_ONCE = {"email": 2, "webhook": 3, "push": 2}  # in all, fewer than a worker's
 LOOK_AHEAD = 20
 ORDER = ("due_at", "created_at")
 
-_due = {"due_at__lte": Argument(0, Delivery, "due_at")}
+_due = {"status": "waiting", "due_at__lte": Argument(0, Delivery, "due_at")}
 _DUE_LETTERS = Query(Letter.objects.filter(**_due).order_by("due_at")[:2])
 _DUE_DELIVERIES = Query(
     Delivery.objects.filter(**_due)
@@ -76,7 +76,8 @@ def _due_deliveries() -> list[Delivery]:
     if free or len(first) < LOOK_AHEAD:
         return free[:2]
     busy = _lines.targets()  # a slow receiver's backlog must not hide the others
-    due = Delivery.objects.filter(due_at__lte=now).exclude(channel__in=_lines.full())
+    due = Delivery.objects.filter(status="waiting", due_at__lte=now)
+    due = due.exclude(channel__in=_lines.full())
     return list(due.exclude(webhook__in=busy).exclude(subscription__in=busy).order_by(*ORDER)[:2])
 
 

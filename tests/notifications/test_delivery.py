@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from accounts import letters
@@ -270,3 +271,10 @@ def test_answered_calls_to_move_are_cancelled_together(post, ana, bobo):
     hooked = Delivery.objects.filter(channel="webhook").values_list("status", "attempts")
     assert Counter(hooked) == {("cancelled", 0): 11, ("sent", 1): 2}
     assert len(costs) == 1
+
+
+def test_what_was_sent_is_not_sent_again_though_it_looks_due(post, ana):
+    outbox.tell(ana.user, "warning"), sweep()
+    Delivery.objects.update(due_at=F("created_at"))
+    assert not sweep()
+    assert post.types("email") == ["warning"]
