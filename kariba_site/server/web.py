@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import os
 import resource
 import socket
 import sys
@@ -57,11 +58,24 @@ def _twin_of(listener: socket.socket) -> socket.socket:
 def _serve(server: uvicorn.Server, listener: socket.socket, index: int) -> None:
     if settings.METRICS_TOKEN:
         meter.shared().claim(index)
+    _keep_to_one_core(index)
     _allow_many_sockets()
     patience.limit_to(patience.WEB_SECONDS)
     pulse.start()
     gc.set_threshold(20_000)  # at the usual 700, every request pays for a few collections
     server.run(sockets=[listener])
+
+
+def _keep_to_one_core(index: int) -> None:
+    """Only one thread runs Python at a time, and passing that turn between cores costs a tenth.
+
+    It is done only where every core gets the same share, so that no core is left out.
+    """
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        if settings.WEB_PROCESSES % len(cores) == 0:
+            with contextlib.suppress(OSError):  # a sandbox may forbid it
+                os.sched_setaffinity(0, {cores[index % len(cores)]})
 
 
 def _allow_many_sockets() -> None:
