@@ -267,7 +267,7 @@ def test_answered_calls_to_move_are_cancelled_together(post, ana, bobo):
             view = mover.view(view)
         with CaptureQueriesContext(connection) as captured:
             sweep()
-        costs.add(sum("notifications_delivery" in each["sql"] for each in captured))
+        costs.add(len(captured))
     hooked = Delivery.objects.filter(channel="webhook").values_list("status", "attempts")
     assert Counter(hooked) == {("cancelled", 0): 11, ("sent", 1): 2}
     assert len(costs) == 1
