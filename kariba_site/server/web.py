@@ -1,5 +1,6 @@
 """The listening socket, and the web processes that share it."""
 
+import asyncio
 import contextlib
 import gc
 import os
@@ -19,6 +20,7 @@ from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
 
 BACKLOG = 2048
+TICK_SECONDS = 0.4
 MAC_OPEN_FILES = 10240  # macOS says that there is no limit, and may refuse more than this
 # Longer than proxies and client pools keep a connection, so that they are the ones to close it.
 KEEP_ALIVE_SECONDS = 75
@@ -104,4 +106,11 @@ def server_for(application: Callable[..., object]) -> uvicorn.Server:
         timeout_graceful_shutdown=STOP_SECONDS - 2,
     )
     config.load()
-    return uvicorn.Server(config)
+    return _Server(config)
+
+
+class _Server(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """Uvicorn looks ten times a second whether to stop, and that is most of its idle work."""
+        while not await self.on_tick(0):  # noqa: ASYNC110
+            await asyncio.sleep(TICK_SECONDS)
