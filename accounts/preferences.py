@@ -65,13 +65,12 @@ def of(user: User) -> dict[str, Any]:
 def change(user: User, changes: dict[str, Any]) -> None:
     """Merges into the stored preferences, so changes from two devices both hold."""
     with transaction.atomic():
-        row = User.objects.filter(pk=user.pk)
-        stored = row.select_for_update(no_key=True).values_list("preferences", flat=True).get()
+        stored = User.objects.locked(user).preferences
         channels = stored.get("channels", {})
         for kind, chosen in changes.get("channels", {}).items():
             channels[kind] = {**channels.get(kind, {}), **chosen}
         user.preferences = {**stored, **changes, "channels": channels}
-        row.update(preferences=user.preferences)
+        User.objects.filter(pk=user.pk).update(preferences=user.preferences)
 
 
 def stop_email(user: User) -> None:

@@ -10,11 +10,9 @@ import psycopg
 from tests.bench import load, peer, rig
 from tests.bench.load import Connection, Pair
 from tests.bench.rig import Row
+from tests.simulation import audit
 
 RUNS, SECONDS = 5, 5
-WAITING = """
-    SELECT (SELECT count(*) FROM notifications_notification WHERE due_at <= now())
-         + (SELECT count(*) FROM notifications_delivery WHERE status = 'waiting')"""
 
 
 def middle(speeds):
@@ -66,7 +64,8 @@ async def moves(quick):
 
 def waiting_notices(server):
     with psycopg.connect(server.env["DATABASE_URL"]) as database:
-        return database.execute(WAITING).fetchone()[0]
+        _, notices = audit.unsettled(database)
+    return notices
 
 
 async def fetching(quick):
