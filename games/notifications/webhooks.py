@@ -63,7 +63,8 @@ def send_test(user: User, webhook_id: UUID) -> Delivery:
     webhook, now = find(user, webhook_id, lock=True), timezone.now()
     if not webhook.active:
         raise invalid("active", "switched_off", _("This webhook is off. Switch it on first."))
-    earlier = webhook.deliveries.filter(status="waiting", notification__type="test")
+    tests = user.notifications.filter(type="test")  # no join: see `outbox.reschedule_reminders`
+    earlier = webhook.deliveries.filter(status="waiting", notification__in=tests)
     earlier.update(status="cancelled", due_at=None, finished_at=now)
     notification = Notification.objects.create(user=user, type="test")
     nudge(outbox.TASK)
