@@ -24,7 +24,7 @@ settings.PASSWORD_HASHERS = sys.modules["kariba_site.settings"].PASSWORD_HASHERS
 django.setup()
 
 from kariba_site import __version__  # noqa: E402
-from tests.releases import promises, site  # noqa: E402
+from tests.releases import promises, python_names, site  # noqa: E402
 
 folder = options.folder or promises.HERE / __version__
 if options.action == "resume":
@@ -33,3 +33,5 @@ elif folder in promises.RELEASES and not options.replace:
     parser.error(f"{__version__} is frozen already. Raise the version, or add --replace.")
 else:
     site.freeze(folder)
+    names = "".join(f"{line}\n" for line in python_names.offered())
+    (python_names.FROZEN / f"{__version__}.txt").write_text(names)

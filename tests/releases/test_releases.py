@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from kariba_site.api.server import schema_json
-from tests.releases import promises
+from tests.releases import promises, python_names
 from tests.support.server import ROOT
 
 each_release = pytest.mark.parametrize("release", promises.RELEASES, ids=lambda path: path.name)
@@ -59,3 +59,25 @@ def test_a_change_that_would_break_a_client_is_noticed(change):
 def test_a_schema_may_grow_and_some_release_is_frozen():
     assert promises.broken(schema(), schema(values="abc")) == []
     assert promises.RELEASES
+
+
+@each_release
+def test_its_python_names_still_import_and_take_their_arguments(release):
+    lines = (python_names.FROZEN / f"{release.name}.txt").read_text().splitlines()
+    assert [fault for line in lines if (fault := python_names.fault_in(line))] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "accounts.nothing",
+        "accounts.names:nothing",
+        "accounts.names:key_of(text)",
+        "accounts.names:key_of(name=)",
+        "accounts.names:key_of(name, *, strict=)",
+        "accounts.names:key_of(name, **options)",
+        "games.engine.rules:decide(seat, state, turn, move)",
+    ],
+)
+def test_a_change_that_would_break_a_script_is_noticed(line):
+    assert python_names.fault_in(line)
