@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from accounts.compiled import Argument, Query
+from accounts.lib.compiled import Argument, Query
 from accounts.models import Block, User
 
 _USER = Argument(0, User, "id")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from django.db import transaction
 
-from accounts.errors import Refusal
+from accounts.auth.tokens import digest_of
+from accounts.lib.errors import Refusal
 from accounts.models import IdempotencyKey, User
-from accounts.tokens import digest_of
 
 
 def once(user: User, key: str, body: object, make: Callable[[], object]) -> str:

@@ -95,7 +95,7 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     name = models.CharField(max_length=60, blank=True)  # empty: it came from logging in
     scopes = models.CharField(max_length=100)  # separated by spaces
-    # Set for an OAuth grant: see `accounts.oauth`.
+    # Set for an OAuth grant: see `accounts.auth.bearer`.
     app = models.ForeignKey("allauth_idp_oidc.Client", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     used_at = models.DateTimeField(default=timezone.now)
@@ -160,7 +160,7 @@ class Block(models.Model):
 
 
 class Tally(models.Model):
-    """How much of a rate limit someone has used. See `accounts.limits`."""
+    """How much of a rate limit someone has used. See `accounts.ratelimit.limits`."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     used = models.IntegerField(default=0)

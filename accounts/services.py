@@ -10,8 +10,10 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from accounts import addresses, letters, links, mfa, names, reservations, tokens
-from accounts.errors import Fault, Invalid, Refusal, invalid
+from accounts import names, reserved_names
+from accounts.auth import mfa, tokens
+from accounts.emails import account_mail, addresses, links
+from accounts.lib.errors import Fault, Invalid, Refusal, invalid
 from accounts.models import Token, User
 
 
@@ -93,7 +95,7 @@ def change_password(
 
 def request_password_reset(address: str) -> None:
     user = User.objects.verified_at(address)
-    letters.post_reset(user if user and user.is_active else None)
+    account_mail.post_reset(user if user and user.is_active else None)
 
 
 def reset_password(key: str, password: str) -> User:
@@ -126,7 +128,7 @@ def _rename(user: User, name: str) -> None:
     with _claiming_name(user):
         user.save(update_fields=["username", "username_key"])
     if user.username_key != before.username_key:
-        reservations.reserve(before.username, user)
+        reserved_names.reserve(before.username, user)
 
 
 @contextmanager
@@ -136,7 +138,7 @@ def _claiming_name(user: User) -> Iterator[None]:
     try:
         with transaction.atomic():
             yield
-            if not reservations.claim(user.username, user):
+            if not reserved_names.claim(user.username, user):
                 raise taken
     except IntegrityError:
         raise taken from None
@@ -151,8 +153,8 @@ def _replace_password(user: User, password: str, keep: Token | None = None) -> b
         user.password = hashed
         user.tokens.exclude(pk__in=[keep.pk] if keep and not keep.app_id else []).delete()
         OAuthToken.objects.filter(user=user).delete()
-        letters.cancel(user, letters.RESET)
-        letters.warn(user, letters.PASSWORD_CHANGED)
+        account_mail.cancel(user, account_mail.RESET)
+        account_mail.warn(user, account_mail.PASSWORD_CHANGED)
     return True
 
 

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.log import no_such_match
 from games.table import Table

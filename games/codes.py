@@ -2,7 +2,7 @@
 
 import secrets
 
-from accounts.compiled import Argument, Query
+from accounts.lib.compiled import Argument, Query
 from games.models import Match
 
 ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # no I, L, O, U, 0 or 1

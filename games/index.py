@@ -3,7 +3,7 @@
 from django.db.models import Model
 from django.utils import timezone
 
-from accounts import compiled
+from accounts.lib import compiled
 from games.engine import view
 from games.engine.payloads import Json, plain
 from games.engine.state import State

@@ -8,9 +8,9 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import compiled
-from accounts.compiled import Argument, Query
-from accounts.errors import Refusal
+from accounts.lib import compiled
+from accounts.lib.compiled import Argument, Query
+from accounts.lib.errors import Refusal
 from games import index, positions
 from games.engine import payloads
 from games.engine.errors import BrokenLog

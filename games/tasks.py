@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from accounts.background import nudge
+from accounts.lib.background import nudge
 from games.analysis import services as analysis
 from games.services import sweep as service
 from games.services import thinking

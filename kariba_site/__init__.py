@@ -1,3 +1,7 @@
 """The site: settings, routes, the server and the `kariba` command."""
 
+from kariba_site import compat
+
 __version__ = "0.1.0"
+
+compat.install()

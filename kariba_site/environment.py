@@ -15,7 +15,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from dotenv.parser import Binding, parse_stream
 
-from accounts.text import decode_saved_file
+from accounts.lib.text_files import decode_saved_file
 
 
 def read_dotenv(path: Path) -> dict[str, str]:

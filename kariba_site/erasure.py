@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts import reservations
+from accounts import reserved_names
 from accounts.models import User
 from games import index, log
 from games.chat import services as chat
@@ -95,5 +95,5 @@ def _delete(user: User) -> None:
     row = User.objects.select_for_update().filter(pk=user.pk).first()
     # A request that was under way as the account closed may have added one. The sweep comes back.
     if row and not (row.seats.exists() or row.messages.exists()):
-        reservations.reserve(row.username, row)
+        reserved_names.reserve(row.username, row)
         row.delete()

@@ -4,8 +4,9 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from accounts import registration, services
-from accounts.errors import Invalid, Refusal, invalid
+from accounts import services
+from accounts.auth import registration_codes
+from accounts.lib.errors import Invalid, Refusal, invalid
 from accounts.models import User
 from games import codes
 from games.models import Match
@@ -16,11 +17,11 @@ def register(username: str, password: str, email: str = "", code: str = "") -> U
     if settings.REGISTRATION == "closed":
         raise Refusal("forbidden", _("This server takes no new players."))
     needs_code = settings.REGISTRATION == "invite" and not _opens_a_match(code)
-    if needs_code and not registration.is_usable(code):
+    if needs_code and not registration_codes.is_usable(code):
         raise _bad_code(code)
     user = services.newcomer(username, password, email)
     with transaction.atomic():
-        if needs_code and not registration.spend(code):
+        if needs_code and not registration_codes.spend(code):
             raise _bad_code(code)
         return services.admit(user, email)
 

@@ -11,9 +11,9 @@ from django.db import DatabaseError, InterfaceError, InternalError, OperationalE
 from django.http import HttpRequest, HttpResponse
 from rest_framework import exceptions
 
-from accounts import errors
-from accounts.api.codec import to_json
-from accounts.errors import Refusal
+from accounts.lib import errors
+from accounts.lib.api.codec import to_json
+from accounts.lib.errors import Refusal
 from games.engine.errors import BrokenLog, RuleError
 from games.services.postponing import set_aside
 

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import services
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from accounts.models import User
 from games.models import Match
 from games.notifications import outbox

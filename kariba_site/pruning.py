@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils import timezone
 
-from accounts import tokens
+from accounts.auth import tokens
 from accounts.models import IdempotencyKey, Letter, RegistrationCode, ReservedName, Tally, Token
 from games.models import Match, Outage
 from games.notifications.models import Delivery, Notification

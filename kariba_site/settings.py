@@ -150,12 +150,12 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
 
 AUTH_USER_MODEL = "accounts.User"
-PASSWORD_HASHERS = ["accounts.passwords.Argon2Hasher"]
+PASSWORD_HASHERS = ["accounts.auth.passwords.Argon2Hasher"]
 MFA_TOTP_TOLERANCE = 1  # a phone's clock may be one step off
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
-] + [{"NAME": "accounts.passwords.TypableValidator"}]
+] + [{"NAME": "accounts.auth.passwords.TypableValidator"}]
 
 _readable = LOG_FORMAT == "text" or (LOG_FORMAT == "auto" and sys.stderr and sys.stderr.isatty())
 LOGGING: dict[str, Any] = {
@@ -179,7 +179,7 @@ LOGGING: dict[str, Any] = {
 _smtp = mail_server(env, "EMAIL_URL")
 EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp
 if not EMAIL_HOST:
-    EMAIL_BACKEND = "accounts.mail.FolderBackend"
+    EMAIL_BACKEND = "accounts.lib.mail.FolderBackend"
 EMAIL_FILE_PATH = DATA_DIR / "mail"
 DEFAULT_FROM_EMAIL = sender(env, "KARIBA_EMAIL_FROM", BASE_URL)
 

@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from accounts.background import nudge
+from accounts.lib.background import nudge
 from kariba_site import erasure, pruning
 
 

@@ -4,10 +4,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import passwords, services, tokens
-from accounts.api.endpoint import Endpoint, operation
+from accounts import services
 from accounts.api.me import Me, me_view
-from accounts.api.shapes import Answer, Body, Json, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.auth import passwords, tokens
+from accounts.lib.api.serializers import Answer, Body, Json, Text, example
 from accounts.models import User
 
 PROOF_ERRORS = ["invalid_credentials", "mfa_required"]

@@ -4,9 +4,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import addresses, letters
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Json, OpenEnum, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.emails import account_mail, addresses
+from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, Text, example
 from accounts.models import User
 
 
@@ -27,7 +27,7 @@ class Verification(Answer):
 
 
 def verification_view(user: User) -> Json:
-    asked = user.letters.filter(kind=letters.VERIFY, address__iexact=user.email)
+    asked = user.letters.filter(kind=account_mail.VERIFY, address__iexact=user.email)
     letter = asked.order_by("created_at").last()
     return {
         "email": user.email or None,

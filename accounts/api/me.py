@@ -3,7 +3,7 @@
 from django.conf import settings
 from rest_framework import serializers
 
-from accounts.api.shapes import Answer, Json, Text, example
+from accounts.lib.api.serializers import Answer, Json, Text, example
 from accounts.models import User
 
 

@@ -4,10 +4,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import mfa, services
+from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof, password_field
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Json, Text, example, strings
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.auth import mfa
+from accounts.lib.api.serializers import Answer, Body, Json, Text, example, strings
 
 
 @example(on=True, recovery_codes_left=10)

@@ -7,8 +7,8 @@ from rest_framework.response import Response
 
 from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof, password_field
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Body, Email, Json, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Body, Email, Json, Text, example
 from accounts.models import Token
 
 

@@ -9,9 +9,9 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import tickets
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.auth import tickets
+from accounts.lib.api.serializers import Answer, example
 from accounts.models import Token, User
 
 

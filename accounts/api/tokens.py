@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import personal_tokens, tokens
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.paging import PageQuery, page, page_of
-from accounts.api.shapes import Answer, Body, Choice, Json, OpenEnum, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.auth import personal_tokens, tokens
+from accounts.lib.api.pagination import PageQuery, page, page_of
+from accounts.lib.api.serializers import Answer, Body, Choice, Json, OpenEnum, Text, example
 from accounts.models import Token
 
 SAMPLE = {

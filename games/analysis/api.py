@@ -4,8 +4,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BooleanField, FloatField, IntegerField
 
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, example, numbers
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Answer, example, numbers
 from games.analysis import services
 
 

@@ -9,9 +9,9 @@ from django.core.cache import cache
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
-from accounts import limits
-from accounts.background import nudge
+from accounts.lib.background import nudge
 from accounts.models import User
+from accounts.ratelimit import limits
 from games import access, log
 from games.analysis.models import Analysis
 from games.engine import view

@@ -4,8 +4,8 @@ from typing import get_args
 
 from rest_framework.serializers import BooleanField, CharField, DateTimeField, IntegerField
 
-from accounts.api.paging import page_of
-from accounts.api.shapes import Answer, OpenEnum, example, numbers, strings
+from accounts.lib.api.pagination import page_of
+from accounts.lib.api.serializers import Answer, OpenEnum, example, numbers, strings
 from games.api import samples
 from games.engine.events import Event as AnyEvent
 from games.engine.settings import OnTimeout, Variant, Visibility

@@ -5,9 +5,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.paging import PageQuery, page, page_of
-from accounts.api.shapes import Answer, Json, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.pagination import PageQuery, page, page_of
+from accounts.lib.api.serializers import Answer, Json, example
 from accounts.models import Block
 from games.services import blocking
 

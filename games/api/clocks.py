@@ -9,10 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts import vacation as bank
-from accounts.api import idempotency
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Integer, Json, example
-from accounts.errors import invalid
+from accounts.api_base import idempotency
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Answer, Body, Integer, Json, example
+from accounts.lib.errors import invalid
 from accounts.models import User
 from games import selectors
 from games.api.answers import THE_VIEW

@@ -5,9 +5,9 @@ from uuid import UUID
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import idempotency
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Body, Choice, Json, Text, example
+from accounts.api_base import idempotency
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Body, Choice, Json, Text, example
 from games import selectors
 from games.api.answers import THE_VIEW
 from games.bots import levels

@@ -6,9 +6,10 @@ from uuid import UUID
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import idempotency, paging
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Json
+from accounts.api_base import idempotency
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api import pagination
+from accounts.lib.api.serializers import Json
 from games import selectors
 from games.api import answers, requests
 from games.api.answers import THE_VIEW, MatchPage
@@ -30,7 +31,7 @@ class MatchesEndpoint(Endpoint):
         if since := query.get("updated_since"):
             among = matches if status or my_turn is not None else None
             matches, show = selectors.changes(self.user, since, among), selectors.change_summary
-        return paging.page(request, query, matches, partial(show, user=self.user))
+        return pagination.page(request, query, matches, partial(show, user=self.user))
 
     @operation(
         "create_match",
@@ -56,7 +57,7 @@ class LobbyEndpoint(Endpoint):
         """Public matches with a free seat, oldest first."""
         wanted = {name: value for name, value in query.items() if name not in ("limit", "cursor")}
         matches = selectors.lobby(self.user, **wanted)
-        return paging.page(request, query, matches, partial(selectors.summary, user=self.user))
+        return pagination.page(request, query, matches, partial(selectors.summary, user=self.user))
 
 
 class FindEndpoint(Endpoint):

@@ -9,10 +9,10 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import paging
-from accounts.api.codec import to_json
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Json
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api import pagination
+from accounts.lib.api.codec import to_json
+from accounts.lib.api.serializers import Json
 from games import selectors
 from games.api import answers, requests
 from games.engine.cards import Animal
@@ -84,14 +84,16 @@ class EventsEndpoint(Endpoint):
         "list_events",
         scope="read",
         query=requests.EventsQuery,
-        answers={200: paging.page_of(answers.Event)},
+        answers={200: pagination.page_of(answers.Event)},
         errors=["not_found"],
     )
     def get(self, request: Request, match_id: UUID, query: Json) -> Response:
         """The log as you may see it, oldest first."""
         after, limit = query["after"], query["limit"]
         found = selectors.events_for(self.user, match_id, after, limit + 1)
-        following = paging.url_with(request, after=after + limit) if len(found) > limit else None
+        following = (
+            pagination.url_with(request, after=after + limit) if len(found) > limit else None
+        )
         return Response({"results": found[:limit], "next": following})
 
 

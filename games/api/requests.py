@@ -7,9 +7,9 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from accounts.api.paging import MAX_LIMIT, PageQuery
-from accounts.api.shapes import Body, Boolean, Choice, Integer, Json, Query, Text, example
-from accounts.errors import invalid
+from accounts.lib.api.pagination import MAX_LIMIT, PageQuery
+from accounts.lib.api.serializers import Body, Boolean, Choice, Integer, Json, Query, Text, example
+from accounts.lib.errors import invalid
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.cards import Animal

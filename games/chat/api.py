@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import idempotency
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.paging import PageQuery, page, page_of
-from accounts.api.shapes import Answer, Body, Integer, Json, Text, example
+from accounts.api_base import idempotency
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.pagination import PageQuery, page, page_of
+from accounts.lib.api.serializers import Answer, Body, Integer, Json, Text, example
 from games import access, log
 from games.chat import selectors, services
 from games.chat.models import MAX_LENGTH, Message

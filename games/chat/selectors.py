@@ -4,7 +4,7 @@ from django.db.models import Exists, Max, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts import blocks
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import access
 from games.chat.models import Bookmark, Message

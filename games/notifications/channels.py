@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import preferences
-from accounts.compiled import Argument, Query
+from accounts.lib.compiled import Argument, Query
 from games.notifications import reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from django.utils import timezone
 
-from accounts import letters
+from accounts.emails import account_mail
 from accounts.models import Letter
 from games.notifications import channels, leases, messages, reminders, webhooks
 from games.notifications.models import Delivery
@@ -19,7 +19,7 @@ TRANSPORTS = {"email": email, "webhook": webhook, "push": push}
 
 def send_letter(letter: Letter) -> None:
     if taken := leases.take(Letter.objects.filter(pk=letter.pk).select_related("user")):
-        _attempt(taken, lambda: letters.send(taken[0]))
+        _attempt(taken, lambda: account_mail.send(taken[0]))
 
 
 def send(delivery: Delivery) -> None:

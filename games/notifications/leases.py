@@ -11,8 +11,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts import compiled
-from accounts.compiled import Argument, Query
+from accounts.lib import compiled
+from accounts.lib.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications.models import Delivery
 from games.notifications.transports.base import GiveUp, TryLater

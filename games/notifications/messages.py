@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from accounts.api.codec import timestamp
+from accounts.lib.api.codec import timestamp
 from accounts.models import User
 from games import log, selectors
 from games.engine.payloads import Json

@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import compiled, letters, preferences
-from accounts.background import nudge
+from accounts import preferences
+from accounts.emails import account_mail
+from accounts.lib import compiled
+from accounts.lib.background import nudge
 from accounts.models import User
 from games.engine import events
 from games.engine.payloads import Json
@@ -16,7 +18,7 @@ from games.notifications import reminders
 from games.notifications.models import Delivery, Notification
 from games.table import Entry, Table
 
-TASK = letters.TASK
+TASK = account_mail.TASK
 
 
 def queue(table: Table, added: Sequence[Entry]) -> None:

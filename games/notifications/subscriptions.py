@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.notifications.models import PushSubscription
 

@@ -14,8 +14,8 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.background import nudge
-from accounts.compiled import Argument, Query
+from accounts.lib.background import nudge
+from accounts.lib.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications import channels, delivery, leases, outbox
 from games.notifications.models import Delivery, Notification

@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.background import nudge
-from accounts.compiled import Argument, Query
-from accounts.errors import Refusal, invalid
+from accounts.lib.background import nudge
+from accounts.lib.compiled import Argument, Query
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
 from games.notifications.models import Delivery, Notification, Webhook

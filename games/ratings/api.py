@@ -15,10 +15,10 @@ from rest_framework.serializers import (
     IntegerField,
 )
 
-from accounts.api import paging
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.paging import PageQuery
-from accounts.api.shapes import Answer, Json, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api import pagination
+from accounts.lib.api.pagination import PageQuery
+from accounts.lib.api.serializers import Answer, Json, example
 from games.api import samples
 from games.api.answers import MatchPage
 from games.ratings import models, scale, selectors
@@ -92,7 +92,7 @@ class PublicMatchesEndpoint(Endpoint):
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's finished public matches, newest first."""
         matches = selectors.public_matches(selectors.player_named(username))
-        return paging.page(request, query, matches, partial(summary, user=self.user))
+        return pagination.page(request, query, matches, partial(summary, user=self.user))
 
 
 class HistoryEndpoint(Endpoint):
@@ -100,20 +100,20 @@ class HistoryEndpoint(Endpoint):
         "list_rating_changes",
         scope="read",
         query=PageQuery,
-        answers={200: paging.page_of(RatingChange)},
+        answers={200: pagination.page_of(RatingChange)},
         errors=["not_found"],
     )
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's rating history, newest first."""
         changes = selectors.history(selectors.player_named(username))
-        return paging.page(
+        return pagination.page(
             request, query, changes, partial(selectors.change_view, viewer=self.user)
         )
 
 
 class LeaderboardEndpoint(Endpoint):
     @operation(
-        "get_leaderboard", scope="read", query=PageQuery, answers={200: paging.page_of(Ranked)}
+        "get_leaderboard", scope="read", query=PageQuery, answers={200: pagination.page_of(Ranked)}
     )
     def get(self, request: Request, query: Json) -> Response:
         """Everyone who has played a rated match, best first, with provisional ratings last."""
@@ -125,7 +125,7 @@ class LeaderboardEndpoint(Endpoint):
             who = {"user_id": rating.user_id, "username": rating.user.username}
             return {"rank": next(places), **who, "rating": selectors.rating_view(rating)}
 
-        return paging.page(request, query, selectors.leaderboard(), ranked)
+        return pagination.page(request, query, selectors.leaderboard(), ranked)
 
 
 urlpatterns = [

@@ -3,7 +3,7 @@
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.engine.payloads import Json
 from games.models import Match, Seat

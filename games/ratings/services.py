@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from uuid import UUID
 
-from accounts.tokens import digest_of
+from accounts.auth.tokens import digest_of
 from games.engine.events import Event, GameStarted, MatchAnnulled, MatchFinished, MatchUnrated
 from games.ratings import scale
 from games.ratings.models import RatedStart, Rating, RatingChange

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from accounts import compiled
-from accounts.background import nudge
+from accounts.lib import compiled
+from accounts.lib.background import nudge
 from games import log
 from games.bots import levels
 from games.engine import rules, view

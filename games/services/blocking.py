@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from accounts.models import Block, User
 from games import log
 from games.chat import services as chat

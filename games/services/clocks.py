@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal, invalid
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access, log
 from games.engine import endings, rules

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal, invalid
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access, codes, index, log
 from games.engine import rules

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import blocks
-from accounts.compiled import Argument, Query
-from accounts.errors import Refusal, invalid
+from accounts.lib.compiled import Argument, Query
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access, codes, index, log
 from games.chat import services as chat

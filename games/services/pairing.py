@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import access, index, log, ordering, selectors
 from games.engine.errors import MatchNotFinished, RuleError

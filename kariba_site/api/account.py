@@ -8,11 +8,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import tokens
 from accounts.api.auth import PROOF_ERRORS, SignedIn, code_field, password_field, signed_in
-from accounts.api.endpoint import Endpoint, operation
 from accounts.api.me import Me, me_view, username_field
-from accounts.api.shapes import Body, Choice, Email, Json, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.auth import tokens
+from accounts.lib.api.serializers import Body, Choice, Email, Json, Text, example
 from kariba_site import joining, profile
 
 

@@ -7,9 +7,9 @@ from rest_framework.response import Response
 
 from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof
-from accounts.api.endpoint import Endpoint, operation
 from accounts.api.me import Me
-from accounts.api.shapes import Answer, Json, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Answer, Json, example
 from kariba_site import erasure, export
 
 

@@ -15,9 +15,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import codec, paging
-from accounts.api.endpoint import Endpoint, OneFormat, operation
-from accounts.api.shapes import Answer, OpenEnum, example
+from accounts.api_base.endpoint import Endpoint, OneFormat, operation
+from accounts.lib.api import codec, pagination
+from accounts.lib.api.serializers import Answer, OpenEnum, example
 from games.chat import models as chat
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
@@ -40,7 +40,7 @@ def limits() -> dict[str, int]:
         "max_entropy_length": MAX_ENTROPY_LENGTH,
         "max_body_bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         "max_body_depth": codec.MAX_DEPTH,
-        "max_page_size": paging.MAX_LIMIT,
+        "max_page_size": pagination.MAX_LIMIT,
         "max_message_length": chat.MAX_LENGTH,
         "max_webhooks": webhooks.MAX_WEBHOOKS,
     }

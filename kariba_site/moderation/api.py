@@ -6,10 +6,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api import idempotency
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Choice, Json, OpenEnum, Text, example
-from accounts.errors import Refusal
+from accounts.api_base import idempotency
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Answer, Body, Choice, Json, OpenEnum, Text, example
+from accounts.lib.errors import Refusal
 from games.chat.api import Prose
 from games.notifications.api.inbox import Id
 from kariba_site.moderation import reports

@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import CharField, DateTimeField
 
-from accounts.api import paging
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Json, OpenEnum, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api import pagination
+from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, Text, example
 from kariba_site.moderation import cases, models
 
 MAX_APPEAL_LENGTH = 2000
@@ -48,12 +48,12 @@ class SanctionsEndpoint(Endpoint):
     @operation(
         "list_sanctions",
         scope="account",
-        query=paging.PageQuery,
-        answers={200: paging.page_of(Sanction)},
+        query=pagination.PageQuery,
+        answers={200: pagination.page_of(Sanction)},
     )
     def get(self, request: Request, query: Json) -> Response:
         """What moderators have decided about you, newest first."""
-        return paging.page(request, query, cases.sanctions_of(self.user), sanction_view)
+        return pagination.page(request, query, cases.sanctions_of(self.user), sanction_view)
 
 
 class AppealEndpoint(Endpoint):

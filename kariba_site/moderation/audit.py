@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from uuid import UUID
 
-from accounts.api.codec import timestamp
+from accounts.lib.api.codec import timestamp
 from accounts.models import User
 from kariba_site.moderation.models import AuditEntry, Report, Sanction
 

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal, invalid
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
 from kariba_site.moderation import audit, reports, staff

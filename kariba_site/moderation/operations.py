@@ -8,9 +8,9 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from accounts import registration
-from accounts.background import nudge
-from accounts.errors import invalid
+from accounts.auth import registration_codes
+from accounts.lib.background import nudge
+from accounts.lib.errors import invalid
 from accounts.models import Letter, User
 from games.engine.payloads import Json
 from games.models import Match
@@ -62,7 +62,7 @@ def retry(by: User, delivery_id: UUID) -> None:
 @transaction.atomic
 def issue_code(by: User, uses: int, days: int, reason: str) -> str:
     audit.record(by, "issue_code", reason, target=f"{uses} uses in {days} days")
-    return registration.issue_code(uses, timedelta(days=days), reason[:200])
+    return registration_codes.issue_code(uses, timedelta(days=days), reason[:200])
 
 
 @transaction.atomic

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.api.codec import from_json, to_json
-from accounts.errors import Refusal, invalid
+from accounts.lib.api.codec import from_json, to_json
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access, log
 from games.chat import selectors as chat

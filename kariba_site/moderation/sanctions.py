@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from accounts import reservations, services
-from accounts.api.codec import timestamp
-from accounts.errors import invalid
+from accounts import reserved_names, services
+from accounts.lib.api.codec import timestamp
+from accounts.lib.errors import invalid
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from games import log
@@ -124,7 +124,7 @@ def _take_name(sanction: Sanction) -> None:
     sanction.former_name = sanction.user.username
     sanction.given_name = f"player-{secrets.token_hex(4)}"
     _rename(sanction.user, sanction.given_name)
-    reservations.reserve(sanction.former_name, None)
+    reserved_names.reserve(sanction.former_name, None)
 
 
 def _undo(sanction: Sanction) -> None:
@@ -136,7 +136,7 @@ def _undo(sanction: Sanction) -> None:
     if sanction.kind == Kind.BAN and user.held_until and not others.exists():
         _change(user, held_until=min(user.held_until, timezone.now()))
     if sanction.kind == Kind.RENAME and not User.objects.named(sanction.former_name):
-        reservations.reserve(sanction.former_name, user)
+        reserved_names.reserve(sanction.former_name, user)
         if user.username == sanction.given_name:
             _rename(user, sanction.former_name)
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import Group, Permission
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.models import Seat
 from kariba_site.moderation import audit

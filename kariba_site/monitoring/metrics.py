@@ -16,7 +16,7 @@ from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from games.notifications.models import Notification
 from kariba_site.moderation import operations
 from kariba_site.monitoring import meter

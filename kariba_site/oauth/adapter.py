@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from django.conf import settings
 
-from accounts.oauth import MEANINGS
+from accounts.auth.bearer import MEANINGS
 from kariba_site.oauth.models import SigningKey
 
 

@@ -10,9 +10,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from oauthlib.uri_validate import is_absolute_uri
 
-from accounts.errors import Refusal, invalid
+from accounts.auth.bearer import MEANINGS
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import Token, User
-from accounts.oauth import MEANINGS
 
 MAX_APPS = 20
 GRANT_TYPES = ["authorization_code", "refresh_token"]

@@ -1,4 +1,4 @@
-"""What people have let apps do. See `accounts.oauth` for how a grant is kept."""
+"""What people have let apps do. See `accounts.auth.bearer` for how a grant is kept."""
 
 from datetime import timedelta
 
@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import tickets
-from accounts.errors import Refusal
+from accounts.auth import tickets
+from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
 RETRY_GRACE = timedelta(minutes=1)  # a repeat this soon is an app racing itself, not a thief

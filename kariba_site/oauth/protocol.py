@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 from oauthlib.oauth2 import MismatchingRedirectURIError
 
-from accounts.oauth import MEANINGS, secrets_matching
+from accounts.auth.bearer import MEANINGS, secrets_matching
 from kariba_site.oauth import clients, grants
 from kariba_site.oauth.parameters import only
 

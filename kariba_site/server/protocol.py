@@ -6,7 +6,7 @@ from http import HTTPStatus
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from kariba_site.server.bridge import Answer, refusal
 
 HEAD_SECONDS = 15.0

@@ -12,7 +12,7 @@ from celery.worker import WorkController
 from celery.worker.consumer import Consumer
 from django.db import close_old_connections
 
-from accounts import background
+from accounts.lib import background
 from kariba_site import patience
 from kariba_site.celery import QUEUES, SWEEPS, app
 from kariba_site.server.supervisor import Role

@@ -9,11 +9,11 @@ from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiRespo
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from accounts.api.authentication import BearerAuthentication
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Json, Query
 from accounts.api.ticket import TicketAuthentication
-from accounts.errors import invalid
+from accounts.api_base.authentication import BearerAuthentication
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Json, Query
+from accounts.lib.errors import invalid
 from accounts.models import Token
 from games import access, log
 from games.api import samples

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from kariba_site.streams.models import Slot
 from kariba_site.streams.standing import batches

@@ -9,8 +9,8 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
-from accounts import tickets
-from accounts.api.shapes import Json
+from accounts.auth import tickets
+from accounts.lib.api.serializers import Json
 from games.chat.models import Message
 from games.models import Departure, Match, Seat
 

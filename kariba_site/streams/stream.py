@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from accounts.api.codec import to_json
-from accounts.api.shapes import Json
+from accounts.lib.api.codec import to_json
+from accounts.lib.api.serializers import Json
 
 GRANT_HEADER = "kariba-stream-grant"  # from Django to `app`, which never lets it out
 HEARTBEAT = b": still here\n\n"

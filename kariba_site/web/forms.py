@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, QueryDict
 
-from accounts import passwords
+from accounts.auth import passwords
 
 
 class Form(forms.Form):

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.middleware.locale import LocaleMiddleware
 from django.utils import timezone, translation
 
-from accounts import tickets
+from accounts.auth import tickets
 from accounts.models import User
 
 PROBES = ("/healthz", "/readyz")

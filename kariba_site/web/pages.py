@@ -17,10 +17,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from accounts import charges
-from accounts.api.shapes import Body, Json
-from accounts.errors import CODES, Invalid, Refusal
+from accounts.lib.api.serializers import Body, Json
+from accounts.lib.errors import CODES, Invalid, Refusal
 from accounts.models import User
+from accounts.ratelimit import costs
 from kariba_site.problems import as_refusal
 
 View = Callable[..., HttpResponse]
@@ -67,7 +67,7 @@ def paying(
 ) -> Iterator[None]:
     """Counts against the same rate limits as the API's `operation`."""
     user = request.user if isinstance(request.user, User) else None
-    with charges.paying(operation, request, user, fields or {}):
+    with costs.paying(operation, request, user, fields or {}):
         yield
 
 

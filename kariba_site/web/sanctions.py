@@ -11,8 +11,9 @@ from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from accounts import pages, restrictions
-from accounts.errors import Refusal
+from accounts import restrictions
+from accounts.emails import pages
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from kariba_site.moderation import cases
 from kariba_site.moderation.appeals_api import MAX_APPEAL_LENGTH

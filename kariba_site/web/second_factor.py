@@ -9,7 +9,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import mfa, services
+from accounts import services
+from accounts.auth import mfa
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, paying

@@ -10,9 +10,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView
 
-from accounts import charges, mfa, services
-from accounts.errors import Refusal
+from accounts import services
+from accounts.auth import mfa
+from accounts.lib.errors import Refusal
 from accounts.models import User
+from accounts.ratelimit import costs
 from kariba_site.web.forms import Form, password_field
 from kariba_site.web.room.joining import after_sign_in
 
@@ -60,7 +62,7 @@ class SignInPage(FormView):  # type: ignore[type-arg]
 
     def form_valid(self, form: SignInForm) -> HttpResponse:
         try:
-            with charges.paying("log_in", self.request, None, form.cleaned_data):
+            with costs.paying("log_in", self.request, None, form.cleaned_data):
                 user = services.log_in(**form.cleaned_data)
         except Refusal as refusal:
             return self.refuse(form, refusal)

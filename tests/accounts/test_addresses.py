@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts import letters, links, tokens
-from accounts.failures import GiveUp
+from accounts.auth import tokens
+from accounts.emails import account_mail, links
+from accounts.lib.send_errors import GiveUp
 from accounts.models import Letter
 from tests.support.api import PASSWORD, Player, fields_at_fault, ok, refusal
 from tests.support.smtp import key_in, link_in, text_of
@@ -19,7 +20,9 @@ def claim(smtp):
 
     def claim(player, address=ADDRESS):
         ok(player.patch("/me", {"email": address, "password": PASSWORD}))
-        letters.send(Letter.objects.get(user=player.user, kind=letters.VERIFY, status="waiting"))
+        account_mail.send(
+            Letter.objects.get(user=player.user, kind=account_mail.VERIFY, status="waiting")
+        )
         return smtp.mails[-1]
 
     return claim
@@ -40,7 +43,7 @@ def is_verified(player):
 
 def test_registering_sends_a_key_that_confirms_the_address_without_a_token(sign_up, visitor, smtp):
     ana = sign_up("ana", email=ADDRESS)
-    letters.send(Letter.objects.get())
+    account_mail.send(Letter.objects.get())
     [mail] = smtp.to(ADDRESS)
     assert link_in(mail) in text_of(mail, "html")
     assert not is_verified(ana)
@@ -123,7 +126,7 @@ def test_a_key_never_goes_to_an_earlier_address(sign_up, smtp):
     earlier = Letter.objects.get(address=ADDRESS)
     assert earlier.status == "cancelled"
     with pytest.raises(GiveUp):
-        letters.send(earlier)
+        account_mail.send(earlier)
     assert smtp.mails == []
 
 
@@ -147,5 +150,5 @@ def test_the_old_address_is_told_even_if_the_address_changes_again(ana, claim, s
     ok(verify(ana, key_in(claim(ana))))
     ok(ana.patch("/me", MOVE))
     ok(ana.patch("/me", MOVE | {"email": None}))
-    letters.send(Letter.objects.get(status="waiting"))
+    account_mail.send(Letter.objects.get(status="waiting"))
     assert smtp.to(ADDRESS)[-1]["Subject"] == "Your Kariba address was changed"

@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from accounts.callers import address_of
+from accounts.ratelimit.client_address import address_of
 from kariba_site.environment import Environment
 from kariba_site.proxy_settings import networks
 

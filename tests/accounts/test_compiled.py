@@ -6,7 +6,7 @@ from django.db import IntegrityError, connection, transaction
 from django.forms import model_to_dict
 from django.utils import timezone
 
-from accounts import compiled
+from accounts.lib import compiled
 from accounts.models import Tally, Token, User
 
 

@@ -5,9 +5,10 @@ import pytest
 from allauth.mfa.totp.internal import auth as totp
 from django.db import OperationalError, connection
 
-from accounts import charges, limits, mfa, tallies
-from accounts.errors import Refusal
+from accounts.auth import mfa
+from accounts.lib.errors import Refusal
 from accounts.models import Tally, User
+from accounts.ratelimit import costs, counters, limits
 from kariba_site import pruning
 from tests.site.test_schema import OPERATIONS, SCHEMA
 from tests.support.api import PASSWORD, ok, refusal, start
@@ -231,7 +232,7 @@ def test_a_batch_that_cannot_be_saved_fails_no_request(visitor, monkeypatch, cap
     def fail(*_):
         raise OperationalError("the database is away")
 
-    monkeypatch.setattr(tallies, "add", fail)
+    monkeypatch.setattr(counters, "add", fail)
     assert set(statuses(limits.BATCH, lambda: visitor.get("/server"))) == {200}
     assert "the database is away" in caplog.text
 
@@ -254,7 +255,7 @@ def test_the_switch_lifts_every_limit(settings, lower):
 
 
 def test_every_rule_is_for_an_operation_that_exists():
-    assert set(charges.RULES) <= set(BY_NAME)
+    assert set(costs.RULES) <= set(BY_NAME)
 
 
 def test_every_operation_that_takes_a_password_or_a_code_has_a_rule():
@@ -262,7 +263,7 @@ def test_every_operation_that_takes_a_password_or_a_code_has_a_rule():
         if body := operation.get("requestBody"):
             shape = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
             fields = SCHEMA["components"]["schemas"][shape].get("properties", {})
-            assert name in charges.RULES or not re.search("password|code", " ".join(fields)), name
+            assert name in costs.RULES or not re.search("password|code", " ".join(fields)), name
 
 
 def test_every_operation_tells_of_429_and_its_header():

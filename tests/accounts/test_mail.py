@@ -6,8 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from accounts import mail
-from accounts.failures import GiveUp, TryLater
+from accounts.lib import mail
+from accounts.lib.send_errors import GiveUp, TryLater
 from games.notifications import leases
 from tests.support.smtp import text_of
 
@@ -65,7 +65,7 @@ def test_a_password_is_not_sent_to_a_server_that_lacks_the_tls_asked_for(smtp, s
 
 
 def test_without_a_server_each_mail_is_one_file(settings, tmp_path):
-    settings.EMAIL_BACKEND = "accounts.mail.FolderBackend"
+    settings.EMAIL_BACKEND = "accounts.lib.mail.FolderBackend"
     settings.EMAIL_FILE_PATH = tmp_path / "mail"
     send()
     send()

@@ -1,6 +1,6 @@
 import pytest
 
-from accounts import reservations
+from accounts import reserved_names
 from accounts.models import ReservedName
 from tests.support.api import PASSWORD, faults, ok, start
 
@@ -38,7 +38,7 @@ def test_its_owner_may_take_an_old_name_back(ana):
 
 
 def test_a_reservation_outlives_the_account_and_does_not_hold_the_name(stranger, visitor):
-    reservations.reserve("stranger", stranger.user)
+    reserved_names.reserve("stranger", stranger.user)
     stranger.user.delete()
     assert "stranger" not in str(ReservedName.objects.values().get())
     newcomer = {"username": "stranger", **PROOF}

@@ -5,8 +5,10 @@ from django.contrib.auth import get_user
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from accounts import letters, services, tokens
-from accounts.errors import Refusal
+from accounts import services
+from accounts.auth import tokens
+from accounts.emails import account_mail
+from accounts.lib.errors import Refusal
 from accounts.models import Letter, User
 from tests.support.api import PASSWORD, Player, faults, fields_at_fault, ok, refusal
 from tests.support.second_factor import App
@@ -26,7 +28,7 @@ def ana(clock, ana):
 @pytest.fixture
 def mail(ana, visitor, smtp):
     ok(ask(visitor, ADDRESS.upper()), 202)
-    letters.send(Letter.objects.get(status="waiting"))
+    account_mail.send(Letter.objects.get(status="waiting"))
     return smtp.to(ADDRESS)[0]
 
 
@@ -62,7 +64,7 @@ def test_an_app_that_changes_the_password_loses_its_own_grant_too(ana):
 
 def test_a_change_is_told_to_the_confirmed_address(ana, smtp):
     ok(ana.post("/me/password", CHANGE), 204)
-    letters.send(Letter.objects.get())
+    account_mail.send(Letter.objects.get())
     assert smtp.to(ADDRESS)[0]["Subject"] == "Your Kariba password was changed"
 
 
@@ -126,7 +128,7 @@ def test_any_address_gets_the_same_answer_for_the_same_statements(ana, sign_up, 
             answer = ask(visitor, address)
         seen.add((answer.status_code, answer.content, *(q["sql"].split()[0] for q in queries)))
     assert len(seen) == 1
-    stored = Letter.objects.filter(kind=letters.RESET).values_list("address", "status")
+    stored = Letter.objects.filter(kind=account_mail.RESET).values_list("address", "status")
     assert sorted(stored) == [("", "cancelled"), (ADDRESS, "waiting")]
 
 

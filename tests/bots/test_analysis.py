@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from accounts import limits
+from accounts.ratelimit import limits
 from games.analysis import services
 from games.bots.hard import player
 from tests.support.api import ok, play_out, refusal, start

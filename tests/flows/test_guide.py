@@ -9,7 +9,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from accounts.errors import CODES
+from accounts.lib.errors import CODES
 from tests.support.programs import need
 from tests.support.server import ROOT
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from accounts.limits import BATCH, LIMITS
+from accounts.ratelimit.limits import BATCH, LIMITS
 from tests.support.server import Server, race
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from accounts.api.codec import timestamp
+from accounts.lib.api.codec import timestamp
 from tests.support.api import ok, refusal, start
 
 

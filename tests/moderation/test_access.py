@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from accounts import mfa
+from accounts.auth import mfa
 from accounts.models import User
 from kariba_site.moderation import staff
 from tests.support.api import PASSWORD

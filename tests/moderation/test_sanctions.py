@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from accounts import services
-from accounts.errors import Invalid
+from accounts.lib.errors import Invalid
 from games.chat import services as chat
 from games.services.verify import verify
 from kariba_site.celery import app

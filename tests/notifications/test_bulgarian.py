@@ -1,7 +1,7 @@
 import pytest
 from django.utils import translation
 
-from accounts import letters
+from accounts.emails import account_mail
 from games.notifications import story
 from games.notifications.messages import compose
 from games.notifications.models import Delivery, Notification
@@ -70,7 +70,7 @@ def test_a_digest_counts_its_news(reader, bobo, smtp):
 
 
 def test_mail_about_the_account_is_bulgarian_too(reader, smtp):
-    letters.send(letters.post(reader.user, letters.RESET))
+    account_mail.send(account_mail.post(reader.user, account_mail.RESET))
     [mail] = smtp.to("ana@example.com", "Нова парола за Kariba")
     assert "Избери нова парола" in text_of(mail)
 

@@ -7,8 +7,8 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from accounts import letters
-from accounts.failures import GiveUp, TryLater
+from accounts.emails import account_mail
+from accounts.lib.send_errors import GiveUp, TryLater
 from accounts.models import Letter, User
 from games.notifications import channels, leases, outbox
 from games.notifications.models import Delivery, PushSubscription, Webhook
@@ -191,9 +191,9 @@ def test_ending_the_digest_lets_held_mail_go(clock, post, ana):
 
 def test_a_letter_is_retried_like_any_mail(clock, monkeypatch, sign_up):
     sign_up("vera", email="vera@example.org")
-    monkeypatch.setattr(letters, "send", raising(TryLater("Busy.")))
+    monkeypatch.setattr(account_mail, "send", raising(TryLater("Busy.")))
     sweep()
-    monkeypatch.setattr(letters, "send", lambda letter: None)
+    monkeypatch.setattr(account_mail, "send", lambda letter: None)
     deliver_after(clock, seconds=3)
     assert list(Letter.objects.values_list("status", "attempts")) == [("sent", 2)]
 

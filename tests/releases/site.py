@@ -16,7 +16,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from accounts import letters, registration
+from accounts.auth import registration_codes
+from accounts.emails import account_mail
 from games.notifications import sweep as deliveries
 from games.notifications.transports import guarded_http
 from games.services import thinking
@@ -59,8 +60,8 @@ def _live(clock):
     app, browser = App(stranger), Client()
     browser.force_login(bobo.user)
     ana.user.refresh_from_db()
-    letters.warn(ana.user, letters.PASSWORD_CHANGED)
-    registration.issue_code()
+    account_mail.warn(ana.user, account_mail.PASSWORD_CHANGED)
+    registration_codes.issue_code()
     return {
         "at": timezone.now().isoformat(),
         "tokens": [ana.token, bobo.token],

@@ -8,7 +8,7 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver
 
-from accounts import tokens
+from accounts.auth import tokens
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from kariba_site import urls

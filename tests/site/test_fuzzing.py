@@ -11,8 +11,8 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from accounts.api.codec import from_json, to_json
-from accounts.errors import Invalid
+from accounts.lib.api.codec import from_json, to_json
+from accounts.lib.errors import Invalid
 from games.engine import record_check, record_reader
 from games.engine.errors import BadRecord
 from tests.support.api import start

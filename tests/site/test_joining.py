@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from accounts.registration import issue_code
+from accounts.auth.registration_codes import issue_code
 from tests.support.api import PASSWORD, faults, ok, refusal
 
 UNKNOWN = {"code": ["unknown"]}

@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from accounts import oauth, tickets
-from accounts.errors import Refusal
+from accounts.auth import bearer, tickets
+from accounts.lib.errors import Refusal
 from kariba_site.oauth import clients
 from tests.support.api import PASSWORD, fields_at_fault, ok, refusal
 from tests.support.oauth import REDIRECT, App, holder_of, sent_back
@@ -302,9 +302,9 @@ def test_a_person_has_only_so_many_apps(app, bobo, monkeypatch):
 def test_our_own_tokens_cost_one_query_and_an_apps_two(app, ana, django_assert_num_queries):
     access = app.sign_in(ana)["access_token"]
     with django_assert_num_queries(1):
-        oauth.use(ana.token)
+        bearer.use(ana.token)
     with django_assert_num_queries(2):
-        oauth.use(access)
+        bearer.use(access)
 
 
 def test_an_id_token_is_signed_with_the_published_key(app, ana):

@@ -5,7 +5,8 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
-from accounts import letters, registration, tickets
+from accounts.auth import registration_codes, tickets
+from accounts.emails import account_mail
 from accounts.models import Letter, Tally
 from games.models import Outage
 from games.notifications import leases, outbox, webhooks
@@ -38,8 +39,8 @@ def test_each_kind_goes_on_its_day_and_nothing_else_goes(clock, ana, bobo, stran
     one_of_everything(ana, bobo, stranger)
     apps.get_model("allauth_idp_oidc.Token").objects.all().delete()  # that one never lapses
     App(stranger).sign_in(bobo)
-    registration.issue_code()
-    letters.post(ana.user, letters.VERIFY)
+    registration_codes.issue_code()
+    account_mail.post(ana.user, account_mail.VERIFY)
     Tally.objects.create(digest="a", ends_at=timezone.now() + timedelta(days=1))
     Notification.objects.filter(at=None).delete()
     for model in (Notification, Delivery, Letter):
@@ -57,7 +58,7 @@ def test_each_kind_goes_on_its_day_and_nothing_else_goes(clock, ana, bobo, stran
 
 
 def test_what_is_still_to_be_sent_stays(clock, ana):
-    letters.post(ana.user, letters.VERIFY)
+    account_mail.post(ana.user, account_mail.VERIFY)
     outbox.tell(ana.user, "test")
     handed_out = outbox.tell(ana.user, "test")
     Notification.objects.filter(pk=handed_out.pk).update(due_at=None)

@@ -3,7 +3,7 @@ from uuid import UUID
 import pytest
 from django.core.management import CommandError, call_command
 
-from accounts import mfa
+from accounts.auth import mfa
 from kariba_site.moderation.models import AuditEntry
 from tests.support.api import PASSWORD, ok, refusal
 from tests.support.second_factor import App

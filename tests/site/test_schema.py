@@ -3,7 +3,7 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from accounts.errors import CODES, MEDIA_TYPE
+from accounts.lib.errors import CODES, MEDIA_TYPE
 from kariba_site.api.server import schema_json
 from tests.support.api import ok
 

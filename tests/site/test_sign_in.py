@@ -3,7 +3,7 @@ from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.test import Client
 from django.utils import translation
 
-from accounts import mfa
+from accounts.auth import mfa
 from tests.support.api import PASSWORD, refusal
 
 

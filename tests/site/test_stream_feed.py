@@ -8,8 +8,8 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from accounts import oauth
-from accounts.errors import Refusal
+from accounts.auth import bearer
+from accounts.lib.errors import Refusal
 from accounts.models import Block
 from games.chat import services as chat
 from games.models import Event, Match
@@ -25,7 +25,7 @@ class Tape(Stream):
     """Stands where a stream would, and keeps what is written to it."""
 
     def __init__(self, feed, player, match=None, after=None, slot=None):
-        token = oauth.use(player.token)
+        token = bearer.use(player.token)
         grant = Grant(token.id, token.user_id, match and UUID(match["id"]), after, slot)
         with mock.patch("asyncio.get_running_loop"):
             super().__init__(grant)

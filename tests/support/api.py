@@ -4,7 +4,8 @@ import json
 
 from django.test import Client
 
-from accounts import services, tokens
+from accounts import services
+from accounts.auth import tokens
 
 PASSWORD = "watering-hole-42"
 

@@ -6,7 +6,8 @@ from allauth.idp.oidc.models import Client, Token
 from allauth.mfa.totp.internal import auth as totp
 from django.contrib.auth.models import Group, Permission
 
-from accounts import mfa, reservations, tokens
+from accounts import reserved_names
+from accounts.auth import mfa, tokens
 from accounts.models import User
 from games import log
 from games.notifications import channels
@@ -136,6 +137,6 @@ def one_of_everything(owner, friend, foe):
     Token.objects.create(type=Token.Type.ACCESS_TOKEN, hash="a1b2" * 16, client=app, user=user)
     user.groups.add(Group.objects.create(name="Referees"))
     user.user_permissions.add(Permission.objects.first())
-    reservations.reserve("an-earlier-name", user)
+    reserved_names.reserve("an-earlier-name", user)
     its.recovery_codes = second_factor(owner)
     return its

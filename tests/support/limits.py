@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 
-from accounts import charges, limits
+from accounts.ratelimit import costs, limits
 from tests.support.api import Player, refusal
 
 
@@ -12,7 +12,7 @@ def lower(settings, monkeypatch, clock):
     """Turns limits on, with fresh meters. `lower(matches=2)` makes one quick to reach."""
     settings.RATE_LIMITS = True
     for meter in ("SIGNED_IN", "ANONYMOUS"):
-        monkeypatch.setattr(charges, meter, limits.Meter(getattr(charges, meter).name))
+        monkeypatch.setattr(costs, meter, limits.Meter(getattr(costs, meter).name))
 
     def lower(**sizes):
         for name, most in sizes.items():

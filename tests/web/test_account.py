@@ -7,7 +7,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts import mfa, preferences
+from accounts import preferences
+from accounts.auth import mfa
 from accounts.models import User
 from games.notifications.transports.formats import WEBHOOK_FORMATS
 from kariba_site.moderation import sanctions

@@ -1,7 +1,8 @@
 import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 
-from accounts import registration, services
+from accounts import services
+from accounts.auth import registration_codes
 from accounts.models import User
 from games.models import Match
 from tests.support.api import PASSWORD
@@ -55,7 +56,7 @@ def test_a_code_is_asked_for_only_where_one_is_needed(browse, settings):
     assert 'name="code"' not in browse().get("/signup").text
     settings.REGISTRATION = "invite"
     assert "This code is wrong" in sign_up_as(browse(), code="guess").text
-    assert sign_up_as(browse(), code=registration.issue_code()).status_code == 302
+    assert sign_up_as(browse(), code=registration_codes.issue_code()).status_code == 302
 
 
 def test_an_invitation_link_is_code_enough_and_ends_at_the_table(browse, ana, settings):

@@ -7,8 +7,9 @@ from django.contrib.staticfiles import finders
 from django.db import OperationalError
 from django.utils import timezone, translation
 
-from accounts import services, tickets
-from accounts.errors import Refusal
+from accounts import services
+from accounts.auth import tickets
+from accounts.lib.errors import Refusal
 from games import selectors
 from kariba_site.web.shell.install import OFFLINE_FILES
 from tests.support.api import PASSWORD, ok, refusal, start

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from accounts.text import decode_saved_file
+from accounts.lib.text_files import decode_saved_file
 from games.engine.errors import BadRecord
 from games.engine.record_check import Result, check
 from games.engine.record_reader import Record, read

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from accounts.api.shapes import Text
+from accounts.lib.api.serializers import Text
 from games.notifications.transports import addresses
 
 

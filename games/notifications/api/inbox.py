@@ -5,9 +5,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts import preferences
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.paging import MAX_LIMIT, PageQuery, page, page_of
-from accounts.api.shapes import Answer, Body, Json, OpenEnum, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.pagination import MAX_LIMIT, PageQuery, page, page_of
+from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, example
 from games.notifications import inbox
 from games.notifications.models import Delivery, Notification
 

@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts import preferences
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.shapes import Answer, Body, Boolean, Json, Text, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.serializers import Answer, Body, Boolean, Json, Text, example
 from games.notifications import outbox
 
 

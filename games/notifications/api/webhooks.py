@@ -6,9 +6,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.endpoint import Endpoint, operation
-from accounts.api.paging import PageQuery, page, page_of
-from accounts.api.shapes import Answer, Body, Boolean, Choice, Json, OpenEnum, example
+from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib.api.pagination import PageQuery, page, page_of
+from accounts.lib.api.serializers import Answer, Body, Boolean, Choice, Json, OpenEnum, example
 from games.notifications import webhooks
 from games.notifications.api.fields import PublicUrl
 from games.notifications.models import Delivery, Webhook

@@ -6,7 +6,7 @@ A transport is a module with `send(delivery, message)`, called with no lock or t
 from dataclasses import dataclass
 from datetime import datetime
 
-from accounts.failures import GiveUp, TryLater
+from accounts.lib.send_errors import GiveUp, TryLater
 from games.engine.payloads import Json
 
 __all__ = ["GiveUp", "Message", "TryLater"]

@@ -8,7 +8,8 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from accounts import links, mail
+from accounts.emails import links
+from accounts.lib import mail
 from accounts.models import User
 from games.notifications.models import Delivery
 from games.notifications.transports.base import GiveUp, Message

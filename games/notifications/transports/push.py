@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from django.utils import timezone
 
-from accounts.api.codec import to_json
+from accounts.lib.api.codec import to_json
 from games import selectors
 from games.notifications import vapid
 from games.notifications.models import Delivery, PushSubscription

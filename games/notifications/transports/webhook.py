@@ -8,7 +8,7 @@ import standardwebhooks
 from django.conf import settings
 from django.utils import timezone
 
-from accounts.api.codec import to_json
+from accounts.lib.api.codec import to_json
 from games.notifications import webhooks
 from games.notifications.models import Delivery
 from games.notifications.transports import formats, guarded_http

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 
-from accounts import registration
+from accounts.auth import registration_codes
 from games.management.options import between
 from kariba_site.management.running import require_migrations
 
@@ -22,7 +22,9 @@ class Command(BaseCommand):
 
     def handle(self, *_args: Any, **options: Any) -> None:
         require_migrations()
-        self.stdout.write(registration.issue_code(options["uses"], timedelta(options["days"])))
+        self.stdout.write(
+            registration_codes.issue_code(options["uses"], timedelta(options["days"]))
+        )
         if settings.REGISTRATION != "invite":
             self.stderr.write(
                 f"KARIBA_REGISTRATION is {settings.REGISTRATION}, so it has no use now."

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
-from accounts import mfa
+from accounts.auth import mfa
 from accounts.models import User
 from kariba_site.management.running import explaining_the_database, require_migrations
 from kariba_site.moderation import audit

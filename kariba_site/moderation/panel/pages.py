@@ -14,7 +14,7 @@ from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from accounts.errors import Invalid, Refusal
+from accounts.lib.errors import Invalid, Refusal
 from games.engine.errors import BrokenLog, RuleError
 from games.engine.payloads import Json
 

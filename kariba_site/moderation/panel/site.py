@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path, reverse
 
-from accounts import mfa
+from accounts.auth import mfa
 from accounts.models import User
 from kariba_site.moderation import staff
 from kariba_site.moderation.panel import audit, cases, front, matches, operations, people

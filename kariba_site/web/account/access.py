@@ -9,11 +9,11 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import personal_tokens
 from accounts.api.tokens import TokenRequest
+from accounts.auth import personal_tokens
+from accounts.auth.bearer import MEANINGS
+from accounts.auth.tokens import SCOPES
 from accounts.models import Token
-from accounts.oauth import MEANINGS
-from accounts.tokens import SCOPES
 from kariba_site.oauth import clients, grants
 from kariba_site.oauth.api import NewApp, app_view
 from kariba_site.web.account.common import done, show

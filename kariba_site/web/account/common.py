@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from accounts import mfa
+from accounts.auth import mfa
 from accounts.models import User
 from kariba_site.web.forms import Form, password_field
 from kariba_site.web.pages import Request

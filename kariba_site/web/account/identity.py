@@ -8,9 +8,10 @@ from django.utils import translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import addresses, services
+from accounts import services
 from accounts.api.email import verification_view
 from accounts.api.password import PasswordChange
+from accounts.emails import addresses
 from kariba_site import profile
 from kariba_site.api.account import MeChanges, time_zones
 from kariba_site.web.account.common import ProofForm, done, show

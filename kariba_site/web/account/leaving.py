@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts import services
-from accounts.api.codec import to_json
+from accounts.lib.api.codec import to_json
 from kariba_site import erasure
 from kariba_site.export import everything_about
 from kariba_site.web.account.common import ProofForm, done, show

@@ -10,8 +10,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts import preferences
-from accounts.api.codec import from_json
-from accounts.api.shapes import Json
+from accounts.lib.api.codec import from_json
+from accounts.lib.api.serializers import Json
 from accounts.models import User
 from games.notifications import outbox, subscriptions, vapid
 from games.notifications.api.preferences import PreferenceChanges

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import get_language
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from kariba_site.web.pages import page
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from accounts import idempotency
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from accounts.models import User
 from games.api.requests import DEFAULTS, NewMatch, Wishes
 from games.engine.settings import Settings

@@ -11,7 +11,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from accounts import services
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from kariba_site import joining
 from kariba_site.api.account import MeChanges

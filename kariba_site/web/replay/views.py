@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from games import selectors
 from games.engine.errors import MatchNotFinished
 from games.replays import Replay

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from games import selectors
 from games.api.requests import Rematch
 from games.services import blocking, clocks, finish, pairing

@@ -5,8 +5,8 @@ from uuid import UUID
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 
-from accounts.api.shapes import Json
-from accounts.errors import CODES, Refusal
+from accounts.lib.api.serializers import Json
+from accounts.lib.errors import CODES, Refusal
 from games import selectors
 from games.chat import services
 from games.chat.api import NewMessage

@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from accounts import restrictions
-from accounts.api.codec import to_json
-from accounts.api.shapes import Json
-from accounts.errors import Refusal
+from accounts.auth.tokens import digest_of
+from accounts.lib.api.codec import to_json
+from accounts.lib.api.serializers import Json
+from accounts.lib.errors import Refusal
 from accounts.models import User
-from accounts.tokens import digest_of
 from games.chat import selectors as chat
 from games.chat.models import MAX_LENGTH
 from kariba_site.web.pages import Request

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from accounts import idempotency
-from accounts.api.shapes import Body, Json
+from accounts.lib.api.serializers import Body, Json
 from kariba_site.web.pages import Request, checked
 
 NOT_CONTENT = ("csrfmiddlewaretoken", "entropy", "read")

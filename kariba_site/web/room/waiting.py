@@ -9,8 +9,8 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts.api.shapes import Json
-from accounts.errors import Refusal
+from accounts.lib.api.serializers import Json
+from accounts.lib.errors import Refusal
 from games import selectors
 from games.api.hosting import BotLevel, Guest
 from games.api.requests import Joining

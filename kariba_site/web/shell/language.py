@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from accounts import services
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from accounts.models import User
 from kariba_site.web.pages import POST, back, page
 

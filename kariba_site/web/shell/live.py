@@ -2,7 +2,7 @@
 
 from django.http import HttpResponse, JsonResponse
 
-from accounts import tickets
+from accounts.auth import tickets
 from games import selectors
 from kariba_site.web.pages import POST, Request, page
 

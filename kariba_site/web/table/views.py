@@ -6,7 +6,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from games import selectors
 from games.engine.cards import ANIMALS
 from games.engine.errors import IllegalMove

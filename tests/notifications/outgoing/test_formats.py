@@ -1,6 +1,6 @@
 import pytest
 
-from accounts.api.codec import to_json
+from accounts.lib.api.codec import to_json
 from games.notifications.transports import formats
 
 GAP = "\N{ZERO WIDTH SPACE}"

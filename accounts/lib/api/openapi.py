@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
 
-from accounts.api.shapes import Answer, Body, OpenEnum, Query
-from accounts.errors import CODES, MEDIA_TYPE, Refusal, invalid
+from accounts.lib.api.serializers import Answer, Body, OpenEnum, Query
+from accounts.lib.errors import CODES, MEDIA_TYPE, Refusal, invalid
 
 F = TypeVar("F", bound=Callable[..., Any])
 

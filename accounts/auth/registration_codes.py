@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from accounts.auth.tokens import digest_of
 from accounts.models import RegistrationCode
-from accounts.tokens import digest_of
 
 
 @transaction.atomic

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from accounts import tokens
-from accounts.errors import Refusal
+from accounts.auth import tokens
+from accounts.lib.errors import Refusal
 from accounts.models import Token
 
 MEANINGS = {

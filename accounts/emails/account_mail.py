@@ -9,8 +9,9 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from accounts import background, links, mail
-from accounts.failures import GiveUp
+from accounts.emails import links
+from accounts.lib import background, mail
+from accounts.lib.send_errors import GiveUp
 from accounts.models import Letter, User
 
 VERIFY, RESET = "verify_email", "reset_password"

@@ -7,8 +7,8 @@ from functools import cache
 from django.db.models import F
 from django.utils import timezone
 
-from accounts import compiled
-from accounts.compiled import Argument, Query
+from accounts.lib import compiled
+from accounts.lib.compiled import Argument, Query
 from accounts.models import Tally
 
 _IS_OVER = "accounts_tally.ends_at <= %s OR accounts_tally.used = 0"

@@ -7,17 +7,17 @@ from typing import Any
 from django.conf import settings
 from rest_framework.request import Request
 
-from accounts import charges
+from accounts.auth.tokens import digest_of
 from accounts.models import IdempotencyKey, User
-from accounts.tokens import digest_of
+from accounts.ratelimit import costs
 
 
 def count(request: Request) -> None:
-    charges.count_request(request, _known_user(request))
+    costs.count_request(request, _known_user(request))
 
 
 def paying(name: str, request: Request, fields: Mapping[str, Any]) -> AbstractContextManager[None]:
-    return charges.paying(name, request, _known_user(request), fields)
+    return costs.paying(name, request, _known_user(request), fields)
 
 
 def paying_once(
@@ -25,7 +25,7 @@ def paying_once(
 ) -> AbstractContextManager[None]:
     """A retry of what has been done already is free, and is answered even at the limit."""
     key = request.headers.get("Idempotency-Key", "").strip()
-    if settings.RATE_LIMITS and key and name in charges.RULES:
+    if settings.RATE_LIMITS and key and name in costs.RULES:
         done = IdempotencyKey.objects.filter(digest=digest_of(f"{request.path} {key}"))
         if done.filter(user=_known_user(request)).exists():
             return nullcontext()

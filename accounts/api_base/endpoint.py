@@ -11,12 +11,13 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts import restrictions
-from accounts.api import codec, describe, idempotency, limited
-from accounts.api.authentication import BearerAuthentication, HasScope
-from accounts.api.shapes import Body, Json, Query, Shape
-from accounts.errors import Refusal
+from accounts.api_base import idempotency, rate_limits
+from accounts.api_base.authentication import BearerAuthentication, HasScope
+from accounts.auth.tokens import Scope
+from accounts.lib.api import codec, openapi
+from accounts.lib.api.serializers import Body, Json, Query, Shape
+from accounts.lib.errors import Refusal
 from accounts.models import User
-from accounts.tokens import Scope
 
 # A suspended player can still learn why, appeal, take their data, and go.
 OPEN_WHILE_SUSPENDED = {
@@ -54,13 +55,13 @@ class Endpoint(APIView):
         """Left to `HasScope`, so that a lapsed token does not stand in the way of logging in."""
 
     def check_throttles(self, request: Request) -> None:
-        limited.count(request)
+        rate_limits.count(request)
 
     def check_permissions(self, request: Request) -> None:
         try:
             super().check_permissions(request)
         except Refusal:
-            limited.count(request)
+            rate_limits.count(request)
             raise
 
 
@@ -76,9 +77,9 @@ def operation(
 ) -> Callable[[Handler], Handler]:
     """The handler gets `body` and `query`, checked. A `scope` of None needs no token.
 
-    What it costs in rate limits is listed under its `name` in `accounts.charges`.
+    What it costs in rate limits is listed under its `name` in `accounts.ratelimit.costs`.
     """
-    paying = limited.paying_once if idempotency.KEY_HEADER in headers else limited.paying
+    paying = rate_limits.paying_once if idempotency.KEY_HEADER in headers else rate_limits.paying
     stops_suspended = scope is not None and name not in OPEN_WHILE_SUSPENDED
     errors = [*errors, "suspended"] if stops_suspended else errors
 
@@ -96,7 +97,7 @@ def operation(
                 return handler(view, request, **kwargs)
 
         handle.scope = scope  # type: ignore[attr-defined]
-        return describe.operation(handle, name, scope, answers, body, query, errors, headers)
+        return openapi.operation(handle, name, scope, answers, body, query, errors, headers)
 
     return decorate
 

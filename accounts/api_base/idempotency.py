@@ -7,8 +7,8 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
 from accounts import idempotency
-from accounts.api.codec import from_json
-from accounts.errors import invalid
+from accounts.lib.api.codec import from_json
+from accounts.lib.errors import invalid
 from accounts.models import User
 
 MAX_KEY_LENGTH = 255

@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import services, tokens
-from accounts.errors import Refusal, invalid
+from accounts import services
+from accounts.auth import tokens
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import Token, User
 
 MAX_TOKENS = 50

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from rest_framework.renderers import BaseRenderer
 
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 
 MAX_DEPTH = 20
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
-from accounts.errors import invalid
+from accounts.lib.errors import invalid
 from accounts.models import User
 
 CONFIRM_WITHIN_SECONDS = 15 * 60

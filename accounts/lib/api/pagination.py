@@ -11,8 +11,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.shapes import Answer, Json, Query, Shape, Text
-from accounts.errors import invalid
+from accounts.lib.api.serializers import Answer, Json, Query, Shape, Text
+from accounts.lib.errors import invalid
 
 MAX_LIMIT = 200
 

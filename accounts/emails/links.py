@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core import signing
 from django.utils.translation import gettext as _
 
-from accounts.errors import Invalid, invalid
+from accounts.lib.errors import Invalid, invalid
 from accounts.models import User
 
 VERIFY_WITHIN = timedelta(days=7)

@@ -18,7 +18,7 @@ from django.core.mail.backends.base import BaseEmailBackend
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 
-from accounts.failures import GiveUp, TryLater
+from accounts.lib.send_errors import GiveUp, TryLater
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts import tokens
-from accounts.errors import Refusal
+from accounts.auth import tokens
+from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
 LIFETIME = timedelta(seconds=60)

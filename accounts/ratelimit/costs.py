@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.http import HttpRequest
 
-from accounts import callers, limits, names
-from accounts.limits import Charge, Meter, Outcome
+from accounts import names
 from accounts.models import User
+from accounts.ratelimit import client_address, limits
+from accounts.ratelimit.limits import Charge, Meter, Outcome
 from accounts.services import WrongCode
 
 SIGNED_IN, ANONYMOUS = Meter("requests"), Meter("anonymous_requests")
@@ -36,7 +37,7 @@ def count_request(request: HttpRequest, user: User | None) -> None:
     if user:
         SIGNED_IN.spend(user.pk)
     else:
-        ANONYMOUS.spend(callers.address_of(request))
+        ANONYMOUS.spend(client_address.address_of(request))
 
 
 def paying(
@@ -45,7 +46,7 @@ def paying(
     """Refuses with `rate_limited`, or runs its block and counts how that ends."""
     if not (settings.RATE_LIMITS and operation in RULES):
         return limits.spending([])
-    attempt = Attempt(user, callers.address_of(request), fields)
+    attempt = Attempt(user, client_address.address_of(request), fields)
     return limits.spending([charge for rule in RULES[operation] for charge in rule(attempt)])
 
 

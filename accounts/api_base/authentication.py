@@ -9,8 +9,8 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from accounts import oauth
-from accounts.errors import Refusal
+from accounts.auth import bearer
+from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
 
@@ -19,7 +19,7 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             raise Refusal("not_authenticated", "Send the header `Authorization: Bearer TOKEN`.")
-        token = oauth.use(secret.strip())
+        token = bearer.use(secret.strip())
         return token.user, token
 
 
@@ -45,7 +45,7 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
             "authorizationUrl": f"{settings.BASE_URL}/oauth/authorize",
             "tokenUrl": f"{settings.BASE_URL}/oauth/token",
             "refreshUrl": f"{settings.BASE_URL}/oauth/token",
-            "scopes": {scope: str(meaning) for scope, meaning in oauth.MEANINGS.items()},
+            "scopes": {scope: str(meaning) for scope, meaning in bearer.MEANINGS.items()},
         }
         pkce = {"description": "PKCE with S256 is required.", "flows": {"authorizationCode": flow}}
         return [{"type": "http", "scheme": "bearer"}, {"type": "oauth2", **pkce}]

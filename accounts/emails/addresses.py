@@ -3,8 +3,8 @@
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from accounts import letters, links
-from accounts.errors import invalid
+from accounts.emails import account_mail, links
+from accounts.lib.errors import invalid
 from accounts.models import User
 
 
@@ -14,16 +14,16 @@ def change(user: User, address: str) -> None:
         _lock(user)
         is_new = address.lower() != user.email.lower()
         if is_new:
-            letters.warn(user, letters.ADDRESS_CHANGED)
-            letters.cancel(user, letters.RESET)
+            account_mail.warn(user, account_mail.ADDRESS_CHANGED)
+            account_mail.cancel(user, account_mail.RESET)
         # SQLite folds the case of ASCII letters only.
         user.email = address if address.isascii() else address.lower()
         user.email_verified &= not is_new
         user.save(update_fields=["email", "email_verified"])
         if is_new and address:
-            letters.post(user, letters.VERIFY)
+            account_mail.post(user, account_mail.VERIFY)
         elif is_new:
-            letters.cancel(user, letters.VERIFY)
+            account_mail.cancel(user, account_mail.VERIFY)
 
 
 def resend(user: User) -> None:
@@ -32,7 +32,7 @@ def resend(user: User) -> None:
         if not user.email:
             raise invalid("email", "required", _("Give your account an address first."))
         if not user.email_verified:
-            letters.post(user, letters.VERIFY)
+            account_mail.post(user, account_mail.VERIFY)
 
 
 def verify(key: str) -> User:
@@ -41,7 +41,7 @@ def verify(key: str) -> User:
         with transaction.atomic():
             if not User.objects.filter(pk=user.pk, email=user.email).update(email_verified=True):
                 raise links.unknown_key()
-            letters.cancel(user, letters.VERIFY)
+            account_mail.cancel(user, account_mail.VERIFY)
     except IntegrityError:  # whoever has the key reads this mailbox, and may know
         raise invalid("key", "in_use", _("Another account has confirmed this address.")) from None
     user.email_verified = True

@@ -19,9 +19,9 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import ngettext
 
-from accounts import tallies
-from accounts.errors import Refusal
+from accounts.lib.errors import Refusal
 from accounts.models import Tally
+from accounts.ratelimit import counters
 
 logger = logging.getLogger(__name__)
 
@@ -118,10 +118,10 @@ def spending(charges: Sequence[Charge]) -> Iterator[None]:
 def _take(charges: Sequence[Charge]) -> list[tuple[Charge, Tally]]:
     by_digest, now = {charge.digest: charge for charge in charges}, timezone.now()
     # Looking first spares the writers' lock from a flood of refused requests.
-    running = [tally for tally in tallies.read(by_digest) if tally.ends_at > now]
+    running = [tally for tally in counters.read(by_digest) if tally.ends_at > now]
     _refuse_if_over([(by_digest[tally.pk], tally) for tally in running], wanted=1)
     with transaction.atomic():
-        added = tallies.add(1, {digest: each.limit.period for digest, each in by_digest.items()})
+        added = counters.add(1, {digest: each.limit.period for digest, each in by_digest.items()})
         taken = [(by_digest[tally.pk], tally) for tally in added]
         _refuse_if_over(taken, wanted=0)
     return taken
@@ -130,7 +130,7 @@ def _take(charges: Sequence[Charge]) -> list[tuple[Charge, Tally]]:
 def _give_back(taken: Sequence[Tally]) -> None:
     if taken:
         with _at_best(), transaction.atomic():
-            tallies.take_one_off(taken)
+            counters.take_one_off(taken)
 
 
 @contextmanager
@@ -190,7 +190,7 @@ class Meter:
 
     def _save(self, charge: Charge) -> None:
         with transaction.atomic():
-            [tally] = tallies.add(BATCH, {charge.digest: charge.limit.period})
+            [tally] = counters.add(BATCH, {charge.digest: charge.limit.period})
         if tally.used >= charge.limit.most:
             with self.lock:
                 self.barred[charge.key] = tally.ends_at

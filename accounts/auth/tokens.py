@@ -9,15 +9,15 @@ from typing import Literal, NamedTuple, get_args
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.compiled import Argument, Query
-from accounts.errors import Refusal
+from accounts.lib.compiled import Argument, Query
+from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
 Scope = Literal["read", "play", "chat", "account"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 PREFIX = "kariba_"
-OF_SESSION = "session:"  # starts a digest that no secret has: see `accounts.tickets`
+OF_SESSION = "session:"  # starts a digest that no secret has: see `accounts.auth.tickets`
 LIFETIME = timedelta(days=180)
 RECENT = timedelta(minutes=5)
 USE_NOTED_EVERY = timedelta(hours=1)  # so that reading is seldom a write

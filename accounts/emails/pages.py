@@ -15,8 +15,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from accounts import addresses, links, preferences, services
-from accounts.errors import Invalid
+from accounts import preferences, services
+from accounts.emails import addresses, links
+from accounts.lib.errors import Invalid
 from accounts.models import User
 
 View = Callable[[HttpRequest, str], HttpResponse]

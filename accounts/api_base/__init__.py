@@ -1,0 +1,1 @@
+"""What every endpoint is built on: its token, scope, rate limits and idempotency key."""

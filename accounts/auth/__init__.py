@@ -1,0 +1,1 @@
+"""Proving who is calling: passwords, the second factor, tokens and tickets."""

@@ -1,0 +1,1 @@
+"""Mail about an account, the links in it, and confirming an address."""

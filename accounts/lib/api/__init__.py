@@ -1,0 +1,1 @@
+"""JSON, serializer fields, pagination and the OpenAPI schema."""

@@ -1,0 +1,1 @@
+"""Rate limits: their sizes, what each operation costs, and the counters."""

@@ -1,0 +1,109 @@
+"""Keeps Python that was written for an earlier release working. Our own code never uses it.
+
+`MOVED` says where each released module and name is today. A released function that nothing needs
+any more is kept at the end. This module is read before Django is set up, so those import what they
+need when they are called.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+# From a released `module` or `module:name` to today's. A package takes its modules along, and a
+# module its names, so a name is listed only if it was renamed or went elsewhere.
+MOVED = {
+    "accounts.addresses": "accounts.emails.addresses",
+    "accounts.api.authentication": "accounts.api_base.authentication",
+    "accounts.api.codec": "accounts.lib.api.codec",
+    "accounts.api.describe": "accounts.lib.api.openapi",
+    "accounts.api.endpoint": "accounts.api_base.endpoint",
+    "accounts.api.idempotency": "accounts.api_base.idempotency",
+    "accounts.api.limited": "accounts.api_base.rate_limits",
+    "accounts.api.paging": "accounts.lib.api.pagination",
+    "accounts.api.shapes": "accounts.lib.api.serializers",
+    "accounts.background": "accounts.lib.background",
+    "accounts.callers": "accounts.ratelimit.client_address",
+    "accounts.charges": "accounts.ratelimit.costs",
+    "accounts.compiled": "accounts.lib.compiled",
+    "accounts.errors": "accounts.lib.errors",
+    "accounts.failures": "accounts.lib.send_errors",
+    "accounts.letters": "accounts.emails.account_mail",
+    "accounts.limits": "accounts.ratelimit.limits",
+    "accounts.links": "accounts.emails.links",
+    "accounts.mail": "accounts.lib.mail",
+    "accounts.mfa": "accounts.auth.mfa",
+    "accounts.oauth": "accounts.auth.bearer",
+    "accounts.pages": "accounts.emails.pages",
+    "accounts.passwords": "accounts.auth.passwords",
+    "accounts.personal_tokens": "accounts.auth.personal_tokens",
+    "accounts.registration": "accounts.auth.registration_codes",
+    "accounts.reservations": "accounts.reserved_names",
+    "accounts.tallies": "accounts.ratelimit.counters",
+    "accounts.text": "accounts.lib.text_files",
+    "accounts.tickets": "accounts.auth.tickets",
+    "accounts.tokens": "accounts.auth.tokens",
+}
+
+
+def install() -> None:
+    """Makes the old paths importable. Importing any of our three packages calls it, once."""
+    sys.meta_path.insert(0, _Finder())
+
+
+def _today(module: str) -> str:
+    """Where a released module is today."""
+    package, _, last = module.rpartition(".")
+    return MOVED.get(module) or (f"{_today(package)}.{last}" if package else module)
+
+
+class _Finder(MetaPathFinder):
+    """Answers for a module that moved, and for one that lost or renamed a released name."""
+
+    def __init__(self) -> None:
+        self.old_names: dict[str, dict[str, str]] = {}
+        for old, new in MOVED.items():
+            module, _, name = old.partition(":")
+            if name:
+                self.old_names.setdefault(_today(module), {})[name] = new
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if _today(name) != name:
+            return ModuleSpec(name, _Alias())
+        if name in self.old_names and (spec := PathFinder.find_spec(name, path)):
+            spec.loader = _WithOldNames(name, str(spec.origin), self.old_names[name])
+            return spec
+        return None
+
+
+class _Alias(Loader):
+    """Gives the very module of today, so that no model or state exists twice."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module(_today(module.__name__))
+
+
+class _WithOldNames(SourceFileLoader):
+    """Loads a module as usual, and lets it answer to the names that it once had."""
+
+    def __init__(self, name: str, path: str, old_names: dict[str, str]) -> None:
+        super().__init__(name, path)
+        self.old_names = old_names
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = self.look_up
+        super().exec_module(module)
+
+    def look_up(self, name: str) -> Any:
+        if name not in self.old_names:
+            raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
+        return resolve_name(self.old_names[name])
+
+
+# Released functions that nothing needs any more
