@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games.log import no_such_match
-from games.table import Table
+from games.store.log import no_such_match
+from games.store.table import Table
 
 
 def viewer_seat(table: Table, user: User) -> int | None:

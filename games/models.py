@@ -18,7 +18,7 @@ class Match(models.Model):
     set_aside_at = models.DateTimeField(null=True)  # its log does not replay
     fault = models.TextField(default="", db_default="")  # and why
 
-    # Derived from the log: see `games.index`.
+    # Derived from the log: see `games.store.index`.
     players = models.SmallIntegerField()
     games = models.SmallIntegerField()
     variant = models.CharField(max_length=16)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from games import access, log, selectors
+from games import access, selectors
 from games.engine import events, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
 from games.engine.replay import replay
 from games.engine.state import State
-from games.log import MatchId
+from games.store import log
+from games.store.log import MatchId
 
 SEQUELS = (events.GameFinished, events.PlayerForfeited)
 

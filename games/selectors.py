@@ -14,14 +14,15 @@ from django.utils.translation import gettext as _
 from accounts import blocks, vacation
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import access, codes, log, ordering
+from games import access
 from games.engine import record, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
 from games.engine.settings import Settings
-from games.log import MatchId
 from games.models import Departure, Match, Seat
-from games.table import Entry, Table, seat_among
+from games.store import join_codes, locks, log
+from games.store.log import MatchId
+from games.store.table import Entry, Table, seat_among
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -53,7 +54,7 @@ def view_for(user: User, match_id: MatchId) -> Json:
 
 
 def invite_view(code: str) -> Json:
-    match = Match.objects.filter(join_code=codes.tidy(code), status="waiting").first()
+    match = Match.objects.filter(join_code=join_codes.tidy(code), status="waiting").first()
     # It may have started in between, and a code gives no right to watch.
     if match is None or (table := log.load(match.id)).state.status != "waiting":
         raise Refusal("not_found", _("No match is waiting under this code."))
@@ -137,7 +138,7 @@ def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -
         left_at_seq=Subquery(departure.values("seq")),
         changed_at=Coalesce(Subquery(departure.values("at")), "updated_at"),
     )
-    window = (since, ordering.settled_moment())
+    window = (since, locks.settled_moment())
     return matches.filter(changed_at__range=window).order_by("changed_at", "id")
 
 

@@ -4,8 +4,8 @@ from celery import shared_task
 
 from accounts.lib.background import nudge
 from games.analysis import services as analysis
-from games.services import sweep as service
-from games.services import thinking
+from games.clocks import sweep as service
+from games.services import bot_moves
 from games.services.advance import THINKING
 
 
@@ -18,5 +18,5 @@ def sweep() -> None:
 @shared_task(name=THINKING)
 def think() -> None:
     """Someone is waiting for a bot's move, so those come before each bit of analysis."""
-    if any([thinking.sweep(), analysis.sweep()]):
+    if any([bot_moves.sweep(), analysis.sweep()]):
         nudge(THINKING)

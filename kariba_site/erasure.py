@@ -15,12 +15,12 @@ from django.utils import timezone
 
 from accounts import reserved_names
 from accounts.models import User
-from games import index, log
 from games.chat import services as chat
-from games.log import MatchId
 from games.models import Match
 from games.services import rulings
-from games.services.postponing import postponed_if_bad
+from games.store import index, log
+from games.store.broken_matches import postponed_if_bad
+from games.store.log import MatchId
 
 logger = logging.getLogger(__name__)
 

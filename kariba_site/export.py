@@ -12,10 +12,11 @@ from django.utils import timezone
 from accounts import preferences, vacation
 from accounts.api.me import me_view
 from accounts.models import User
-from games import log, selectors
+from games import selectors
 from games.engine.payloads import Json
 from games.models import Match
-from games.services.postponing import skipped_if_broken
+from games.store import log
+from games.store.broken_matches import skipped_if_broken
 
 FORMAT, VERSION = "kariba-export", 1
 

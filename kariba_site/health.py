@@ -6,7 +6,7 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from games.services import heartbeat
+from games.clocks import heartbeat
 
 MISSED_SWEEPS = 4
 

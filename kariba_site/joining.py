@@ -8,8 +8,8 @@ from accounts import services
 from accounts.auth import registration_codes
 from accounts.lib.errors import Invalid, Refusal, invalid
 from accounts.models import User
-from games import codes
 from games.models import Match
+from games.store import join_codes
 
 
 def register(username: str, password: str, email: str = "", code: str = "") -> User:
@@ -27,7 +27,7 @@ def register(username: str, password: str, email: str = "", code: str = "") -> U
 
 
 def _opens_a_match(code: str) -> bool:
-    return Match.objects.filter(join_code=codes.tidy(code), status="waiting").exists()
+    return Match.objects.filter(join_code=join_codes.tidy(code), status="waiting").exists()
 
 
 def _bad_code(code: str) -> Invalid:

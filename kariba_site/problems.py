@@ -15,7 +15,7 @@ from accounts.lib import errors
 from accounts.lib.api.codec import to_json
 from accounts.lib.errors import Refusal
 from games.engine.errors import BrokenLog, RuleError
-from games.services.postponing import set_aside
+from games.store.broken_matches import set_aside
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts.lib.background import nudge
 from accounts.models import User
 from accounts.ratelimit import limits
-from games import access, log
+from games import access
 from games.analysis.models import Analysis
 from games.engine import view
 from games.engine.errors import MatchNotFinished
@@ -20,8 +20,9 @@ from games.engine.events import MovePlayed
 from games.engine.payloads import Json, plain
 from games.engine.replay import apply, replay
 from games.engine.state import State
-from games.log import MatchId
 from games.services.advance import THINKING
+from games.store import log
+from games.store.log import MatchId
 
 logger = logging.getLogger(__name__)
 

@@ -15,10 +15,11 @@ from accounts.lib.api.serializers import Answer, Body, Integer, Json, example
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games import selectors
-from games.api.answers import THE_VIEW
 from games.api.requests import Moment
+from games.api.responses import THE_VIEW
+from games.clocks import timeouts, vacation
 from games.engine.settings import MAX_TURN_SECONDS
-from games.services import clocks, finish, vacation
+from games.services import endings
 
 NOT_NOW = ["not_found", "match_not_active"]
 
@@ -44,7 +45,7 @@ class MoreTimeEndpoint(Endpoint):
         """Give the player to move more time: up to 30 days in all for one turn."""
         seconds, turn = body.get("seconds"), body.get("turn")
         idempotency.once(
-            request, lambda: clocks.give_time(self.user, match_id, seconds, turn).match.id
+            request, lambda: timeouts.give_time(self.user, match_id, seconds, turn).match.id
         )
         return Response(selectors.view_for(self.user, match_id))
 
@@ -53,7 +54,7 @@ class ResignEndpoint(Endpoint):
     @operation("resign", scope="play", answers=THE_VIEW, errors=NOT_NOW)
     def post(self, request: Request, match_id: UUID) -> Response:
         """Forfeit your seat. If two or more play on, a stand-in plays your cards."""
-        return Response(selectors.own_view(finish.resign(self.user, match_id), self.user))
+        return Response(selectors.own_view(endings.resign(self.user, match_id), self.user))
 
 
 class AbortEndpoint(Endpoint):
@@ -64,12 +65,12 @@ class AbortEndpoint(Endpoint):
         It ends once every person who still plays has agreed. The offers lapse when someone who
         has not agreed makes a move, or anyone forfeits.
         """
-        return Response(selectors.own_view(finish.offer_abort(self.user, match_id), self.user))
+        return Response(selectors.own_view(endings.offer_abort(self.user, match_id), self.user))
 
     @operation("withdraw_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
     def delete(self, request: Request, match_id: UUID) -> Response:
         """Take back your offer to abort."""
-        return Response(selectors.own_view(finish.withdraw_abort(self.user, match_id), self.user))
+        return Response(selectors.own_view(endings.withdraw_abort(self.user, match_id), self.user))
 
 
 @example(

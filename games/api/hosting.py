@@ -9,7 +9,7 @@ from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Body, Choice, Json, Text, example
 from games import selectors
-from games.api.answers import THE_VIEW
+from games.api.responses import THE_VIEW
 from games.bots import levels
 from games.services import hosting
 

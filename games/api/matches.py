@@ -11,8 +11,8 @@ from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Json
 from games import selectors
-from games.api import answers, requests
-from games.api.answers import THE_VIEW, MatchPage
+from games.api import requests, responses
+from games.api.responses import THE_VIEW, MatchPage
 from games.engine.settings import Settings
 from games.services import lobby, pairing
 
@@ -37,7 +37,7 @@ class MatchesEndpoint(Endpoint):
         "create_match",
         scope="play",
         body=requests.NewMatch,
-        answers={201: answers.Match},
+        answers={201: responses.Match},
         errors=["idempotency_key_reused"],
         headers=[idempotency.KEY_HEADER],
     )

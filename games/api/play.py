@@ -14,7 +14,7 @@ from accounts.lib.api import pagination
 from accounts.lib.api.codec import to_json
 from accounts.lib.api.serializers import Json
 from games import selectors
-from games.api import answers, requests
+from games.api import requests, responses
 from games.engine.cards import Animal
 from games.engine.events import Move
 from games.services import play, seen
@@ -29,7 +29,7 @@ class MatchEndpoint(Endpoint):
     @operation(
         "get_match",
         scope="read",
-        answers={200: answers.Match, 304: None},
+        answers={200: responses.Match, 304: None},
         errors=["not_found"],
         headers=ETAG_HEADERS,
     )
@@ -51,7 +51,7 @@ class MovesEndpoint(Endpoint):
         "make_move",
         scope="play",
         body=requests.NewMove,
-        answers={201: answers.Match, 200: answers.Match},
+        answers={201: responses.Match, 200: responses.Match},
         errors=["not_found", "match_not_active", "stale_turn", "not_your_turn", "illegal_move"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
@@ -70,7 +70,7 @@ class SeenEndpoint(Endpoint):
         "mark_seen",
         scope="play",
         body=requests.Seen,
-        answers=answers.THE_VIEW,
+        answers=responses.THE_VIEW,
         errors=["not_found"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
@@ -84,7 +84,7 @@ class EventsEndpoint(Endpoint):
         "list_events",
         scope="read",
         query=requests.EventsQuery,
-        answers={200: pagination.page_of(answers.Event)},
+        answers={200: pagination.page_of(responses.Event)},
         errors=["not_found"],
     )
     def get(self, request: Request, match_id: UUID, query: Json) -> Response:
@@ -101,7 +101,7 @@ class RecordEndpoint(Endpoint):
     @operation(
         "get_record",
         scope="read",
-        answers={200: answers.Record},
+        answers={200: responses.Record},
         errors=["not_found", "match_not_finished"],
     )
     def get(self, request: Request, match_id: UUID) -> Response:

@@ -9,8 +9,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from games.bots import levels
-from games.bots.visitors import Visitor
-from games.bots.yardsticks import YARDSTICKS
+from games.bots.baselines import YARDSTICKS
+from games.bots.external import Visitor
 from games.engine import rules, view
 from games.engine.payloads import Json
 from games.engine.replay import replay

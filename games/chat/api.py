@@ -11,9 +11,10 @@ from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Answer, Body, Integer, Json, Text, example
-from games import access, log
+from games import access
 from games.chat import selectors, services
 from games.chat.models import MAX_LENGTH, Message
+from games.store import log
 
 MAX_NUMBER = 2**31 - 1
 

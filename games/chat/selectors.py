@@ -9,9 +9,9 @@ from accounts.models import User
 from games import access
 from games.chat.models import Bookmark, Message
 from games.engine.payloads import Json
-from games.log import MatchId
 from games.models import Seat
-from games.table import Table
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 def players(match_id: MatchId) -> QuerySet[Seat]:

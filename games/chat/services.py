@@ -6,12 +6,12 @@ from django.db import transaction
 
 from accounts import restrictions
 from accounts.models import User
-from games import index, log
 from games.chat import selectors
 from games.chat.models import Bookmark, Message
-from games.log import MatchId
 from games.models import Match, Seat
-from games.table import Table
+from games.store import index, log
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 def send(user: User, match_id: MatchId, text: str) -> Message:

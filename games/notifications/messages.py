@@ -10,13 +10,14 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.api.codec import timestamp
 from accounts.models import User
-from games import log, selectors
+from games import selectors
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.notifications import story
 from games.notifications.models import Notification
 from games.notifications.transports.base import Message
-from games.table import Table
+from games.store import log
+from games.store.table import Table
 
 EVENTS_AT_A_TIME = 4
 

@@ -16,7 +16,7 @@ from games.engine.payloads import Json
 from games.engine.state import State
 from games.notifications import reminders
 from games.notifications.models import Delivery, Notification
-from games.table import Entry, Table
+from games.store.table import Entry, Table
 
 TASK = account_mail.TASK
 

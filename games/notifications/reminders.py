@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts import preferences
 from accounts.models import User
 from games.notifications.models import Notification
-from games.table import Table
+from games.store.table import Table
 
 TYPE = "deadline_near"
 LONGEST_WARNING = timedelta(hours=12)

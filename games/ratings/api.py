@@ -20,7 +20,7 @@ from accounts.lib.api import pagination
 from accounts.lib.api.pagination import PageQuery
 from accounts.lib.api.serializers import Answer, Json, example
 from games.api import samples
-from games.api.answers import MatchPage
+from games.api.responses import MatchPage
 from games.ratings import models, scale, selectors
 from games.selectors import summary
 

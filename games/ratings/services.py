@@ -8,7 +8,7 @@ from accounts.auth.tokens import digest_of
 from games.engine.events import Event, GameStarted, MatchAnnulled, MatchFinished, MatchUnrated
 from games.ratings import scale
 from games.ratings.models import RatedStart, Rating, RatingChange
-from games.table import Table
+from games.store.table import Table
 
 MATCHES_A_WEEK = 5
 

@@ -7,16 +7,16 @@ from django.utils import timezone
 
 from accounts.lib import compiled
 from accounts.lib.background import nudge
-from games import log
 from games.bots import levels
+from games.clocks import pauses
 from games.engine import rules, view
 from games.engine.events import DeadlineMoved, Event, Move
 from games.engine.replay import replay
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
-from games.services import pauses
-from games.table import Table
+from games.store import log
+from games.store.table import Table
 
 THINKING = "thinking.sweep"
 

@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import invalid
 from accounts.models import Block, User
-from games import log
 from games.chat import services as chat
 from games.chat.models import Message
 from games.models import Match
 from games.ratings.selectors import player_named
 from games.services import lobby
-from games.services.postponing import skipped_if_broken
+from games.store import log
+from games.store.broken_matches import skipped_if_broken
 
 
 def block(user: User, username: str) -> None:

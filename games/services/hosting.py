@@ -7,12 +7,13 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
-from games import access, codes, index, log
+from games import access
 from games.engine import rules
-from games.log import MatchId
 from games.services import lobby
 from games.services.advance import advance
-from games.table import Table
+from games.store import index, join_codes, log
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 def invite(user: User, match_id: MatchId, username: str) -> Table:
@@ -46,7 +47,7 @@ def fill_with_bots(user: User, match_id: MatchId, level: str) -> Table:
 def replace_code(user: User, match_id: MatchId) -> Table:
     with _hosted(user, match_id) as table:
         rules.require_waiting(table.state)
-        index.touch(table.match, join_code=codes.unused())
+        index.touch(table.match, join_code=join_codes.unused())
     return table
 
 

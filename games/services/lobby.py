@@ -13,16 +13,17 @@ from accounts import blocks
 from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
-from games import access, codes, index, log
+from games import access
 from games.chat import services as chat
 from games.engine import rules
 from games.engine.errors import MatchFull
 from games.engine.settings import Settings
 from games.engine.shuffle import SECRET_BYTES
-from games.log import MatchId
 from games.models import Departure, Match
 from games.services.advance import advance
-from games.table import Table
+from games.store import index, join_codes, log
+from games.store.log import MatchId
+from games.store.table import Table
 
 _DEPARTURES = Query(
     Departure.objects.filter(match=Argument(0, Match, "id"), user=Argument(1, User, "id"))
@@ -44,7 +45,7 @@ def create(
 ) -> Table:
     game_secrets = [secrets.token_hex(SECRET_BYTES) for _game in range(settings.games)]
     created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
-    table = log.begin(Match(join_code=codes.unused()), created)
+    table = log.begin(Match(join_code=join_codes.unused()), created)
     index.save_changes(table.seats[rules.CREATOR], {"user": user})
     advance(table, rules.join(table.state, rules.CREATOR, entropy))
     for seat, level in enumerate(bots, settings.players - len(bots)):
@@ -68,7 +69,7 @@ def nobody(username: str, field: str) -> NoReturn:
 
 def join(user: User, match_id: MatchId, code: str = "", entropy: str = "") -> Table:
     with log.locked(match_id) as table:
-        if not codes.opens(table.match, code):
+        if not join_codes.opens(table.match, code):
             access.viewer_seat(table, user)
         sit(table, user, entropy)
     return table

@@ -9,15 +9,16 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import access, index, log, ordering, selectors
+from games import access, selectors
 from games.engine.errors import MatchNotFinished, RuleError
 from games.engine.payloads import Json
 from games.engine.settings import Settings
-from games.log import MatchId
 from games.models import Match
 from games.services import lobby
-from games.services.postponing import skipped_if_broken
-from games.table import Table
+from games.store import index, locks, log
+from games.store.broken_matches import skipped_if_broken
+from games.store.log import MatchId
+from games.store.table import Table
 
 CANDIDATES = 20
 
@@ -53,7 +54,7 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
 @transaction.atomic
 def find(user: User, wishes: Json, entropy: str = "") -> UUID:
     """Joins the oldest public match that fits `wishes`, or waits in one."""
-    ordering.one_at_a_time("find")  # or two who ask together would each open a match
+    locks.one_at_a_time("find")  # or two who ask together would each open a match
     fitting = selectors.lobby(user, **wishes).prefetch_related(None).values_list("id", flat=True)
     if waiting_in := fitting.filter(seats__user=user, seats__status="playing").first():
         return waiting_in

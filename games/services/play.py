@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from accounts.models import User
-from games import access, log
+from games import access
 from games.engine import rules
 from games.engine.events import Move
-from games.log import MatchId
 from games.services.advance import advance
-from games.table import Table
+from games.store import log
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 class Played(NamedTuple):

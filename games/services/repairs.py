@@ -6,12 +6,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from games import index, log
 from games.engine.errors import BrokenLog
-from games.log import MatchId
 from games.models import Match
 from games.services import rulings
-from games.services.postponing import RECHECK, postponed_if_bad
+from games.store import index, log
+from games.store.broken_matches import RECHECK, postponed_if_bad
+from games.store.log import MatchId
 
 BATCH = 20
 

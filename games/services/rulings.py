@@ -5,7 +5,7 @@ from games.engine import endings, rules
 from games.engine.events import DeadlineMoved
 from games.services import lobby
 from games.services.advance import advance
-from games.table import Table
+from games.store.table import Table
 
 # Players see this as the reason. A moderator's own words could hold a name, and the log holds none.
 REASON = "moderator"

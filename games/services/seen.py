@@ -1,9 +1,10 @@
 """How far a player has looked, for all their devices."""
 
 from accounts.models import User
-from games import access, index, log
-from games.log import MatchId
-from games.table import Table
+from games import access
+from games.store import index, log
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 def mark_seen(user: User, match_id: MatchId, seq: int | None = None) -> Table:

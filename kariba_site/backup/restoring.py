@@ -16,8 +16,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from games.clocks.heartbeat import Part
 from games.models import Heartbeat, Outage
-from games.services.heartbeat import Part
 from kariba_site.backup import archive, tables
 
 LOCK_ATTEMPTS = 60

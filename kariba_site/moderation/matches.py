@@ -6,13 +6,14 @@ from uuid import UUID
 from django.db import transaction
 
 from accounts.models import User
-from games import log, selectors
+from games import selectors
 from games.chat import selectors as chat
 from games.chat.models import Message
 from games.engine import view
 from games.engine.payloads import Json
 from games.engine.replay import replay
-from games.table import Table
+from games.store import log
+from games.store.table import Table
 from kariba_site.moderation import audit, staff
 
 

@@ -12,11 +12,11 @@ from accounts.auth import registration_codes
 from accounts.lib.background import nudge
 from accounts.lib.errors import invalid
 from accounts.models import Letter, User
+from games.clocks import heartbeat
 from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import outbox
 from games.notifications.models import Delivery, Notification
-from games.services import heartbeat
 from kariba_site.health import MISSED_SWEEPS
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Notice

@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 from accounts.lib.api.codec import from_json, to_json
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
-from games import access, log
+from games import access
 from games.chat import selectors as chat
 from games.chat.models import Message
 from games.engine.payloads import Json
+from games.store import log
 from kariba_site.moderation.models import Report
 
 KEPT_AFTER_CLOSING = timedelta(days=180)

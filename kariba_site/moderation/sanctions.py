@@ -14,12 +14,12 @@ from accounts.lib.api.codec import timestamp
 from accounts.lib.errors import invalid
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
-from games import log
 from games.chat import services as chat
 from games.chat.models import Message
 from games.notifications import outbox
 from games.services import rulings
-from games.services.postponing import postponed_if_bad
+from games.store import log
+from games.store.broken_matches import postponed_if_bad
 from kariba_site import profile
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Sanction

@@ -7,7 +7,7 @@ import time
 from django.conf import settings
 from django.db import Error, connection
 
-from games.services import heartbeat
+from games.clocks import heartbeat
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,9 @@ from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Json, Query
 from accounts.lib.errors import invalid
 from accounts.models import Token
-from games import access, log
+from games import access
 from games.api import samples
+from games.store import log
 from kariba_site.streams import slots
 from kariba_site.streams.stream import GRANT_HEADER, Grant, message
 

@@ -6,8 +6,9 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts.models import User
-from games import log, selectors
+from games import selectors
 from games.chat import selectors as chat
+from games.store import log
 from kariba_site.streams import standing
 from kariba_site.streams.changes import NEAR
 from kariba_site.streams.standing import Leaving, Standing

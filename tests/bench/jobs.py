@@ -8,8 +8,8 @@ from django.conf import settings
 from django.test import Client
 
 from accounts.models import User
-from games import log
 from games.models import Match
+from games.store import log
 from kariba_site.celery import SWEEPS, app
 from kariba_site.moderation.models import Report
 from tests.bench.fill import fill

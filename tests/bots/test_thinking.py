@@ -1,16 +1,16 @@
 from django.db import connection
 
 from games.bots import levels
-from games.services import thinking
-from games.services.verify import verify
+from games.services import bot_moves
+from games.store.verify import verify
 from tests.support.api import ok
 
 
 def test_hard_moves_in_the_worker_and_not_in_the_request(ana):
     match = ana.create(players=3, bots=["hard", "easy"], first_seat=0)
     assert ana.move(match)["to_move"] == 1
-    assert thinking.sweep()
-    assert (ana.view(match)["turn"], thinking.sweep()) == (4, False)
+    assert bot_moves.sweep()
+    assert (ana.view(match)["turn"], bot_moves.sweep()) == (4, False)
     assert verify(match["id"]) == []
 
 
@@ -23,7 +23,7 @@ def test_it_thinks_with_no_lock_and_drops_a_move_that_came_too_late(ana, monkeyp
         return view["legal_moves"][0]
 
     monkeypatch.setitem(levels.LEVELS, "hard", think)
-    thinking.take_turn(match["id"])
+    bot_moves.take_turn(match["id"])
     assert ana.events(match)[-1]["type"] == "match_finished"
 
 

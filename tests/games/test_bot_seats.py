@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from games.bots import levels
-from games.services.verify import verify
+from games.store.verify import verify
 from tests.support.api import play_out, refusal
 from tests.support.server import KARIBA
 

@@ -9,7 +9,7 @@ from games.engine import payloads
 from games.engine.record_check import check
 from games.engine.record_reader import read
 from games.models import Event, Game, Match, Seat
-from games.services.verify import verify
+from games.store.verify import verify
 from tests.support.api import ok, play_out
 
 FROZEN = Path(__file__).parent / "frozen"

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from games.services import heartbeat
-from games.services.sweep import sweep
+from games.clocks import heartbeat
+from games.clocks.sweep import sweep
 from tests.support.api import start
 from tests.support.clock import START, deadline_of
 

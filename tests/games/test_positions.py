@@ -1,8 +1,8 @@
 import pytest
 from django.db import transaction
 
-from games import log, positions
 from games.engine import payloads
+from games.store import log, position_cache
 from tests.support.api import start
 
 
@@ -14,7 +14,7 @@ def test_only_new_events_are_replayed(ana, bobo, monkeypatch):
     monkeypatch.setattr(payloads, "decode", lambda *row: decoded.append(row) or decode(*row))
     remembered = log.load(match["id"]).position
     assert len(decoded) <= 2
-    positions.forget_all()
+    position_cache.forget_all()
     assert log.load(match["id"]).position == remembered
 
 
@@ -28,7 +28,7 @@ def test_a_move_that_was_rolled_back_is_not_remembered(ana, bobo, replaced):
         transaction.set_rollback(True)
     if replaced:
         ana.move(match, last)
-        positions.remember(undone.match, undone.position)  # as in another process
+        position_cache.remember(undone.match, undone.position)  # as in another process
     moves = log.load(match["id"]).state.moves
     expected = [(last["animal"], last["count"])] if replaced else []
     assert [(move.animal, move.count) for move in moves] == expected

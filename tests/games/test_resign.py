@@ -1,7 +1,7 @@
 import json
 
 from games.engine import record_check, record_reader
-from games.services.verify import verify
+from games.store.verify import verify
 from tests.support.api import ok, play_out, refusal, start
 
 

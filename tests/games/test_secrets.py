@@ -2,8 +2,8 @@
 
 import pytest
 
-from games import log
 from games.models import Event
+from games.store import log
 from tests.support.api import ok, start
 
 PUBLIC_NUMBERS = {"waterhole", "gone", "hand_counts", "scores", "totals", "winners", "open"}

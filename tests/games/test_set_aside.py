@@ -6,9 +6,9 @@ import pytest
 from django.test import Client
 
 from accounts.models import User
-from games import positions
 from games.chat.models import Message
 from games.models import Event, Match
+from games.store import position_cache
 from kariba_site import erasure, export
 from tests.support.api import ok, refusal, start
 from tests.support.staff import Staff
@@ -23,7 +23,7 @@ DAMAGE = {
 
 def damage(match, fault="is damaged"):
     DAMAGE[fault](Event.objects.filter(match=match["id"]))
-    positions.forget_all()
+    position_cache.forget_all()
 
 
 def meet(player, match):

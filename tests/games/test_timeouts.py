@@ -2,11 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from games import positions
+from games.clocks import timeouts
+from games.clocks.sweep import sweep
 from games.models import Event, Match
-from games.services import clocks
-from games.services.sweep import sweep
-from games.services.verify import verify
+from games.store import position_cache
+from games.store.verify import verify
 from tests.support.api import ok, start
 from tests.support.clock import START, deadline_of
 
@@ -60,7 +60,7 @@ def test_a_late_move_counts_and_the_timeout_that_waited_does_nothing(clock, ana,
     match = start(ana, bobo, turn_seconds=3600)
     clock.skip(hours=2)
     ana.move(match)
-    clocks.time_out(match["id"], START + timedelta(hours=2))
+    timeouts.time_out(match["id"], START + timedelta(hours=2))
     assert [move["auto"] for move in moves(ana, match)] == [False]
 
 
@@ -68,7 +68,7 @@ def test_more_time_that_beats_the_timeout_cancels_it(clock, ana, bobo):
     match = start(ana, bobo, turn_seconds=3600)
     clock.skip(hours=1)
     ok(bobo.post(f"/matches/{match['id']}/more-time"))
-    clocks.time_out(match["id"], START + timedelta(hours=1))
+    timeouts.time_out(match["id"], START + timedelta(hours=1))
     assert moves(ana, match) == []
 
 
@@ -98,7 +98,7 @@ def test_a_bad_match_is_logged_and_postponed_and_blocks_no_other(clock, ana, bob
     bad = start(ana, bobo, turn_seconds=60)
     good = start(ana, bobo, turn_seconds=120)
     Event.objects.filter(match=bad["id"], seq=2).update(version=99)
-    positions.forget_all()
+    position_cache.forget_all()
     clock.wait(minutes=2)
     clock.wait(seconds=5)
     assert ana.view(good)["turn"] == 2

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from accounts.models import User
-from games.services import vacation
+from games.clocks import vacation
 from tests.support.api import ok, refusal, start
 from tests.support.clock import START, deadline_of
 

@@ -15,10 +15,10 @@ from django.urls import resolve, reverse
 from django.utils import timezone
 
 from accounts.models import Letter, Token, User
-from games import log
 from games.engine.cards import Animal
 from games.models import Match
 from games.notifications.models import Delivery
+from games.store import log
 from kariba_site.moderation import cases, operations, reports, sanctions
 from kariba_site.moderation.models import Report
 from kariba_site.moderation.panel.site import site

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from games.ratings.models import Rating
-from games.services.verify import verify
+from games.store.verify import verify
 from kariba_site.moderation.models import AuditEntry
 from tests.support.api import PASSWORD, ok, play_out, start
 from tests.support.clock import deadline_of

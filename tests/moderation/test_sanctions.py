@@ -6,7 +6,7 @@ from django.test import Client
 from accounts import services
 from accounts.lib.errors import Invalid
 from games.chat import services as chat
-from games.services.verify import verify
+from games.store.verify import verify
 from kariba_site.celery import app
 from kariba_site.moderation import tasks
 from kariba_site.moderation.models import AuditEntry, Sanction

@@ -1,9 +1,9 @@
 import pytest
 
-from games import log
 from games.ratings import services
 from games.ratings.models import Rating
-from games.services.verify import verify
+from games.store import log
+from games.store.verify import verify
 from tests.support.api import fields_at_fault, ok, play_out, refusal, start
 
 NEW = {"value": 1500, "matches": 0, "provisional": True}

@@ -20,7 +20,7 @@ from accounts.auth import registration_codes
 from accounts.emails import account_mail
 from games.notifications import sweep as deliveries
 from games.notifications.transports import guarded_http
-from games.services import thinking
+from games.services import bot_moves
 from kariba_site.api.server import schema_json
 from tests.releases import promises
 from tests.support import belongings, notices
@@ -54,7 +54,7 @@ def _live(clock):
     clock.wait(seconds=61)
     clock.outage(minutes=5)
     with_bot = bobo.create(bots=["easy"], first_seat=1)
-    thinking.sweep()
+    bot_moves.sweep()
     its = belongings.one_of_everything(ana, bobo, stranger)
     ana.move(its.match)
     app, browser = App(stranger), Client()

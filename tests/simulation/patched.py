@@ -90,15 +90,15 @@ def forget_a_move():
 
 
 def time_out_early():
-    from games.services import heartbeat
+    from games.clocks import heartbeat
 
     heartbeat.accounted_until = lambda: timezone.now() + timedelta(seconds=2)
 
 
 def never_time_out():
-    from games.services import clocks
+    from games.clocks import timeouts
 
-    clocks.time_out = lambda *_: None
+    timeouts.time_out = lambda *_: None
 
 
 def drop_a_delivery():

@@ -11,7 +11,7 @@ from games.models import Event
 from games.notifications import messages
 from games.notifications.models import Notification
 from games.services import lobby, rulings
-from games.services.verify import verify
+from games.store.verify import verify
 from kariba_site import erasure, tasks
 from kariba_site.celery import app
 from kariba_site.moderation import sanctions

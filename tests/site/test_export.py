@@ -4,7 +4,7 @@ from allauth.mfa.models import Authenticator
 from django.apps import apps
 
 from accounts.models import User
-from games import log
+from games.store import log
 from kariba_site.export import SECTIONS
 from tests.support.api import ok, start
 from tests.support.belongings import ADDRESS, NOTE, WORDS, one_of_everything

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from games.services import heartbeat
+from games.clocks import heartbeat
 
 
 def test_it_is_not_ready_before_the_first_sweep(db, client):

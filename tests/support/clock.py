@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
 
+from games.clocks import heartbeat
+from games.clocks.sweep import sweep
 from games.models import Heartbeat
-from games.services import heartbeat
-from games.services.sweep import sweep
 
 START = datetime(2027, 1, 7, 12, tzinfo=UTC)
 

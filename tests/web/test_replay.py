@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from games import log
 from games.engine import record_check, record_reader
 from games.replays import Replay
 from games.services import rulings
+from games.store import log
 from tests.support.api import ok, play_out, start
 
 

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from games.bots import arena
-from games.bots.visitors import BotFailed
+from games.bots.external import BotFailed
 from games.engine.settings import MAX_GAMES, MAX_PLAYERS, MIN_PLAYERS, Settings, Variant
 from games.management.options import between
 

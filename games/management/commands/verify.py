@@ -5,7 +5,7 @@ from django.db import DatabaseError
 
 from games.engine.errors import BrokenLog
 from games.models import Match
-from games.services.verify import verify
+from games.store.verify import verify
 
 
 class Command(BaseCommand):

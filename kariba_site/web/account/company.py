@@ -13,7 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from accounts.vacation import FARTHEST_START, FULL_BANK
 from games.api.clocks import vacation_view
-from games.services import blocking, vacation
+from games.clocks import vacation
+from games.services import blocking
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying

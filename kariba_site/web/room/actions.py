@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from accounts.lib.errors import invalid
 from games import selectors
 from games.api.requests import Rematch
-from games.services import blocking, clocks, finish, pairing
+from games.clocks import timeouts
+from games.services import blocking, endings, pairing
 from kariba_site.web.pages import FORM, POST, Request, back, page, paying
 from kariba_site.web.room import parts
 from kariba_site.web.room.posts import fields_of, once, to_table
@@ -25,7 +26,7 @@ def actions(request: Request, match_id: UUID) -> HttpResponse:
 @page(FORM)
 def resign(request: Request, match_id: UUID) -> HttpResponse:
     if request.method == "POST":
-        finish.resign(request.user, match_id)
+        endings.resign(request.user, match_id)
         return to_table(match_id)
     room = parts.seating(selectors.view_for(request.user, match_id))
     if not room["plays"]:
@@ -40,7 +41,7 @@ def give_time(request: Request, match_id: UUID) -> HttpResponse:
     if not turn.isdecimal():
         raise invalid("turn", "invalid", _("The form does not say which turn to give time to."))
     with paying(request, "give_more_time"):
-        once(request, lambda: clocks.give_time(request.user, match_id, None, int(turn)).match.id)
+        once(request, lambda: timeouts.give_time(request.user, match_id, None, int(turn)).match.id)
     messages.success(request, _("You gave more time for this turn."))
     return to_table(match_id)
 
@@ -48,13 +49,13 @@ def give_time(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST)
 def offer_abort(request: Request, match_id: UUID) -> HttpResponse:
     with paying(request, "offer_abort"):
-        finish.offer_abort(request.user, match_id)
+        endings.offer_abort(request.user, match_id)
     return to_table(match_id)
 
 
 @page(POST)
 def withdraw_abort(request: Request, match_id: UUID) -> HttpResponse:
-    finish.withdraw_abort(request.user, match_id)
+    endings.withdraw_abort(request.user, match_id)
     return to_table(match_id)
 
 

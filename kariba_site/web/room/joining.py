@@ -13,10 +13,11 @@ from django.utils.translation import gettext as _
 from accounts import restrictions
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import codes, selectors
+from games import selectors
 from games.api.requests import Joining
 from games.models import Match
 from games.services import lobby
+from games.store import join_codes
 from kariba_site.problems import as_refusal
 from kariba_site.web.pages import FORM, in_words, page, paying
 from kariba_site.web.room.posts import fields_of, to_table
@@ -28,7 +29,7 @@ LINK = re.compile(r"/join/([^/?#]+)")
 def code_in(next_url: str) -> str:
     """The join code, if this is an invitation's address. It also lets a newcomer register."""
     found = LINK.match(next_url)
-    return codes.tidy(unquote(found[1])) if found else ""
+    return join_codes.tidy(unquote(found[1])) if found else ""
 
 
 def after_sign_in(request: HttpRequest, next_url: str) -> str:
@@ -47,7 +48,7 @@ def after_sign_in(request: HttpRequest, next_url: str) -> str:
 
 @page(public=True)
 def enter_code(request: HttpRequest) -> HttpResponse:
-    if code := codes.tidy(request.GET.get("code", "")[:64]):
+    if code := join_codes.tidy(request.GET.get("code", "")[:64]):
         return HttpResponseRedirect(f"/join/{code}")
     return render(request, "web/room/code.html")
 
@@ -71,7 +72,7 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 def _show(request: HttpRequest, typed: str) -> HttpResponse:
     with paying(request, "get_invite", {"code": typed}):
         view = selectors.invite_view(typed)
-    code = codes.tidy(typed)
+    code = join_codes.tidy(typed)
     here = f"/join/{code}"
     shown = {
         "room": waiting_room(view),
@@ -91,5 +92,5 @@ def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
 
 
 def _own_match(user: User, code: str) -> UUID | None:
-    own = Match.objects.filter(join_code=codes.tidy(code), seats__user=user)
+    own = Match.objects.filter(join_code=join_codes.tidy(code), seats__user=user)
     return own.values_list("id", flat=True).first()

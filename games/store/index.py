@@ -8,7 +8,7 @@ from games.engine import view
 from games.engine.payloads import Json, plain
 from games.engine.state import State
 from games.models import Game, Match, Seat
-from games.table import Position, Table
+from games.store.table import Position, Table
 
 
 def match_columns(position: Position) -> Json:

@@ -2,12 +2,13 @@
 
 import random
 
-from games import log, selectors
+from games import selectors
 from games.bots import levels
 from games.engine import rules, view
-from games.log import MatchId
 from games.services.advance import advance
-from games.services.postponing import postponed_if_bad
+from games.store import log
+from games.store.broken_matches import postponed_if_bad
+from games.store.log import MatchId
 
 BATCH = 20
 

@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from accounts.models import User
 from games import selectors
-from games.services import clocks, heartbeat, repairs, vacation
-from games.services.postponing import postponed_if_bad
+from games.clocks import heartbeat, timeouts, vacation
+from games.services import repairs
+from games.store.broken_matches import postponed_if_bad
 
 BATCH = 200
 
@@ -29,7 +30,7 @@ def sweep() -> bool:
     due = list(selectors.due_match_ids(as_of)[:BATCH])
     for match_id in due:
         with postponed_if_bad(match_id):
-            clocks.time_out(match_id, as_of)
+            timeouts.time_out(match_id, as_of)
         if time.monotonic() > stop_at:
             return True
     return len(due) == BATCH

@@ -1,11 +1,12 @@
 """Ending a match before its last card."""
 
 from accounts.models import User
-from games import access, log
+from games import access
 from games.engine import endings
-from games.log import MatchId
 from games.services.advance import advance
-from games.table import Table
+from games.store import log
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 def resign(user: User, match_id: MatchId) -> Table:

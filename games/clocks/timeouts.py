@@ -7,14 +7,15 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
-from games import access, log
+from games import access
+from games.clocks import pauses
 from games.engine import endings, rules
 from games.engine.events import DeadlineMoved, MatchAborted
 from games.engine.settings import MAX_TURN_SECONDS
-from games.log import MatchId
-from games.services import pauses
 from games.services.advance import advance, stand_in_move
-from games.table import Table
+from games.store import log
+from games.store.log import MatchId
+from games.store.table import Table
 
 
 def time_out(match_id: MatchId, as_of: datetime) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Model
 
-from games import index, log
 from games.engine import events, rules
 from games.engine.errors import BrokenLog, RuleError
 from games.engine.game import RULES_VERSION
@@ -14,9 +13,10 @@ from games.engine.payloads import Json
 from games.engine.replay import apply, replay
 from games.engine.shuffle import commitment_to
 from games.engine.state import State
-from games.log import MatchId
 from games.models import Game, Match, Seat
-from games.table import Entry, position_after
+from games.store import index, log
+from games.store.log import MatchId
+from games.store.table import Entry, position_after
 
 
 @transaction.atomic

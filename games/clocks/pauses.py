@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from games.engine.events import DeadlineMoved, Event
 from games.engine.settings import LONG_TURN_SECONDS
 from games.models import Outage
-from games.table import Table
+from games.store.table import Table
 
 
 def for_vacation(table: Table, now: datetime) -> list[Event]:

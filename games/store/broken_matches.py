@@ -9,8 +9,8 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from games.engine.errors import BrokenLog
-from games.log import MatchId
 from games.models import Match
+from games.store.log import MatchId
 
 logger = logging.getLogger(__name__)
 

@@ -11,13 +11,13 @@ from django.utils import timezone
 from accounts.lib import compiled
 from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
-from games import index, positions
 from games.engine import payloads
 from games.engine.errors import BrokenLog
 from games.engine.events import Event, MatchCreated
 from games.models import Event as EventRow
 from games.models import Match, Seat
-from games.table import Entry, Position, Table, position_after
+from games.store import index, position_cache
+from games.store.table import Entry, Position, Table, position_after
 
 MatchId = UUID | str
 
@@ -87,14 +87,14 @@ def append(
     table.position = position_after(added, before)
     _store(table.match, added)
     index.update(table, before.state)
-    positions.remember(table.match, table.position)
+    position_cache.remember(table.match, table.position)
     return added
 
 
 def _position(match: Match, until: int | None = None) -> Position:
     if match.set_aside_at:  # whatever this process remembers of it
         raise BrokenLog(match.fault)
-    known, is_current = positions.recall(match)
+    known, is_current = position_cache.recall(match)
     if known and is_current:
         return known
     fresh = entries(match.id, known.last.seq - 1, until) if known else []
@@ -104,7 +104,7 @@ def _position(match: Match, until: int | None = None) -> Position:
             position = position_after(fresh[1:], known)
     else:
         position = replayed(match, until)
-    positions.remember(match, position)
+    position_cache.remember(match, position)
     return position
 
 

@@ -13,11 +13,11 @@ from django.utils import timezone
 
 from accounts import vacation
 from accounts.models import User
-from games import index, log
+from games.clocks import pauses
 from games.models import Match
-from games.services import pauses
 from games.services.advance import advance
-from games.services.postponing import postponed_if_bad
+from games.store import index, log
+from games.store.broken_matches import postponed_if_bad
 
 
 def start(user: User, starts_at: datetime | None = None) -> None:
