@@ -3,7 +3,7 @@
 import django
 from django.conf import settings
 
-from kariba_site.monitoring.requests import Handler, Watched
+from kariba_site.ops.monitoring.requests import Handler, Watched
 from kariba_site.server.bridge import Bridge
 
 django.setup(set_prefix=False)

@@ -65,6 +65,23 @@ MOVED = {
     "games.services.vacation": "games.clocks.vacation",
     "games.services.verify": "games.store.verify",
     "games.table": "games.store.table",
+    "kariba_site.backup": "kariba_site.ops.backup",
+    "kariba_site.doctor": "kariba_site.ops.doctor",
+    "kariba_site.environment": "kariba_site.config.environment",
+    "kariba_site.erasure": "kariba_site.users.erasure",
+    "kariba_site.export": "kariba_site.users.export",
+    "kariba_site.health": "kariba_site.ops.health",
+    "kariba_site.joining": "kariba_site.users.registration",
+    "kariba_site.mail_settings": "kariba_site.config.mail",
+    "kariba_site.middleware": "kariba_site.api.middleware",
+    "kariba_site.monitoring": "kariba_site.ops.monitoring",
+    "kariba_site.patience": "kariba_site.db.timeouts",
+    "kariba_site.postgres": "kariba_site.db.postgres",
+    "kariba_site.problems": "kariba_site.api.problems",
+    "kariba_site.profile": "kariba_site.users.profile",
+    "kariba_site.proxy_settings": "kariba_site.config.proxies",
+    "kariba_site.pruning": "kariba_site.ops.pruning",
+    "kariba_site.sqlite": "kariba_site.db.sqlite",
 }
 
 

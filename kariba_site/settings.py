@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from kariba_site.environment import Environment
-from kariba_site.mail_settings import mail_server, sender
-from kariba_site.proxy_settings import networks
+from kariba_site.config.environment import Environment
+from kariba_site.config.mail import mail_server, sender
+from kariba_site.config.proxies import networks
 
 os.umask(0o077)  # whatever we write is for its owner alone
 env = Environment.load()
@@ -92,10 +92,10 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "kariba_site.web.shell.policy.guard_pages",
     "corsheaders.middleware.CorsMiddleware",
-    "kariba_site.middleware.ignore_trailing_slash",
-    "kariba_site.middleware.check_host",
+    "kariba_site.api.middleware.ignore_trailing_slash",
+    "kariba_site.api.middleware.check_host",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "kariba_site.middleware.answer_api",  # all that follows is for pages
+    "kariba_site.api.middleware.answer_api",  # all that follows is for pages
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "kariba_site.web.middleware.Sessions",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -162,14 +162,14 @@ LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "line": {"()": f"kariba_site.monitoring.logs.{'Lines' if _readable else 'Json'}"}
+        "line": {"()": f"kariba_site.ops.monitoring.logs.{'Lines' if _readable else 'Json'}"}
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
-        "kariba_site.monitoring.requests": {"level": "INFO" if LOG_REQUESTS else "WARNING"},
+        "kariba_site.ops.monitoring.requests": {"level": "INFO" if LOG_REQUESTS else "WARNING"},
         "django.request": {"level": "ERROR"},  # a refused request is the client's business
     },
 }
@@ -198,7 +198,7 @@ IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 180 * 24 * 3600
 
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "kariba_site.problems.answer_with_problem",
+    "EXCEPTION_HANDLER": "kariba_site.api.problems.answer_with_problem",
     "URL_FORMAT_OVERRIDE": None,
 }
 

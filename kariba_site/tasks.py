@@ -3,7 +3,8 @@
 from celery import shared_task
 
 from accounts.lib.background import nudge
-from kariba_site import erasure, pruning
+from kariba_site.ops import pruning
+from kariba_site.users import erasure
 
 
 @shared_task(name="deliveries.erasures")  # not among the clocks, which a long one would hold up

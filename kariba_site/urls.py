@@ -1,10 +1,10 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
-from kariba_site import health
 from kariba_site.api import account, server
 from kariba_site.moderation.panel.site import site as panel
-from kariba_site.monitoring.metrics import metrics
+from kariba_site.ops import health
+from kariba_site.ops.monitoring.metrics import metrics
 from kariba_site.web.shell import errors
 
 api: list[URLPattern | URLResolver] = [

@@ -13,7 +13,7 @@ from accounts.api.me import Me, me_view, username_field
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.auth import tokens
 from accounts.lib.api.serializers import Body, Choice, Email, Json, Text, example
-from kariba_site import joining, profile
+from kariba_site.users import profile, registration
 
 
 @cache
@@ -53,7 +53,7 @@ class RegisterEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Open an account. `registration` in `GET /server` says who may."""
-        user = joining.register(**{name: value or "" for name, value in body.items()})
+        user = registration.register(**{name: value or "" for name, value in body.items()})
         return Response(signed_in(user), 201)
 
 

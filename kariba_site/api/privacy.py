@@ -10,7 +10,7 @@ from accounts.api.auth import PROOF_ERRORS, Proof
 from accounts.api.me import Me
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Answer, Json, example
-from kariba_site import erasure, export
+from kariba_site.users import erasure, export
 
 
 @example(

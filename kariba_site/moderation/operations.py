@@ -17,10 +17,10 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import outbox
 from games.notifications.models import Delivery, Notification
-from kariba_site.health import MISSED_SWEEPS
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Notice
 from kariba_site.oauth import clients
+from kariba_site.ops.health import MISSED_SWEEPS
 
 SENT_AS: tuple[type[Delivery | Letter], ...] = (Delivery, Letter)
 

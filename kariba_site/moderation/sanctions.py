@@ -20,9 +20,9 @@ from games.notifications import outbox
 from games.services import rulings
 from games.store import log
 from games.store.broken_matches import postponed_if_bad
-from kariba_site import profile
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Sanction
+from kariba_site.users import profile
 
 logger = logging.getLogger(__name__)
 

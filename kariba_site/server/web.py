@@ -13,9 +13,9 @@ from functools import partial
 import uvicorn
 from django.conf import settings
 
-from kariba_site import patience
-from kariba_site.monitoring import meter
-from kariba_site.server import pulse
+from kariba_site.db import timeouts
+from kariba_site.ops.monitoring import meter
+from kariba_site.server import heartbeat
 from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
 
@@ -62,8 +62,8 @@ def _serve(server: uvicorn.Server, listener: socket.socket, index: int) -> None:
         meter.shared().claim(index)
     _keep_to_one_core(index)
     _allow_many_sockets()
-    patience.limit_to(patience.WEB_SECONDS)
-    pulse.start()
+    timeouts.limit_to(timeouts.WEB_SECONDS)
+    heartbeat.start()
     gc.set_threshold(20_000)  # at the usual 700, every request pays for a few collections
     server.run(sockets=[listener])
 

@@ -13,8 +13,8 @@ from celery.worker.consumer import Consumer
 from django.db import close_old_connections
 
 from accounts.lib import background
-from kariba_site import patience
 from kariba_site.celery import QUEUES, SWEEPS, app
+from kariba_site.db import timeouts
 from kariba_site.server.supervisor import Role
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ def beat_role() -> Role:
 def _work(queue: str) -> None:
     if queue == "thinking":
         os.nice(10)  # requests and clocks get the cores first
-    patience.limit_to(patience.WORKER_SECONDS)
+    timeouts.limit_to(timeouts.WORKER_SECONDS)
     signals.task_prerun.connect(_drop_broken_connections)
     worker = WorkController(
         app=app,

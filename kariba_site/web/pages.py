@@ -21,7 +21,7 @@ from accounts.lib.api.serializers import Body, Json
 from accounts.lib.errors import CODES, Invalid, Refusal
 from accounts.models import User
 from accounts.ratelimit import costs
-from kariba_site.problems import as_refusal
+from kariba_site.api.problems import as_refusal
 
 View = Callable[..., HttpResponse]
 

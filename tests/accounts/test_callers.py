@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from accounts.ratelimit.client_address import address_of
-from kariba_site.environment import Environment
-from kariba_site.proxy_settings import networks
+from kariba_site.config.environment import Environment
+from kariba_site.config.proxies import networks
 
 NAME = "KARIBA_TRUSTED_PROXIES"
 

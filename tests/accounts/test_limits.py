@@ -9,7 +9,7 @@ from accounts.auth import mfa
 from accounts.lib.errors import Refusal
 from accounts.models import Tally, User
 from accounts.ratelimit import costs, counters, limits
-from kariba_site import pruning
+from kariba_site.ops import pruning
 from tests.site.test_schema import OPERATIONS, SCHEMA
 from tests.support.api import PASSWORD, ok, refusal, start
 from tests.support.limits import caller_at, wait_of

@@ -9,7 +9,7 @@ from accounts.models import User
 from games.chat.models import Message
 from games.models import Event, Match
 from games.store import position_cache
-from kariba_site import erasure, export
+from kariba_site.users import erasure, export
 from tests.support.api import ok, refusal, start
 from tests.support.staff import Staff
 

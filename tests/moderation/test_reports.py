@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from games.chat import services as chat
 from games.chat.models import Message
-from kariba_site import pruning
 from kariba_site.moderation import reports
 from kariba_site.moderation.models import Report
+from kariba_site.ops import pruning
 from tests.support.api import fields_at_fault, ok, refusal, start
 from tests.support.chat import block, say
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from django.core.management import CommandError, call_command
 
-from kariba_site.backup import archive
+from kariba_site.ops.backup import archive
 
 HEADER = archive.Header("1", "2026-01-01T00:00:00+00:00", [], "secret", "", {})
 

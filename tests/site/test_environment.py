@@ -4,7 +4,7 @@ import runpy
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from kariba_site.environment import Environment, read_dotenv
+from kariba_site.config.environment import Environment, read_dotenv
 from tests.support.server import OUR_SETTINGS, ROOT
 
 CLEAN = "KARIBA_MIN_TURN_SECONDS=5\nKARIBA_DATA_DIR=моите игри\n"

@@ -12,10 +12,11 @@ from games.notifications import messages
 from games.notifications.models import Notification
 from games.services import lobby, rulings
 from games.store.verify import verify
-from kariba_site import erasure, tasks
+from kariba_site import tasks
 from kariba_site.celery import app
 from kariba_site.moderation import sanctions
 from kariba_site.moderation.models import Report, Sanction
+from kariba_site.users import erasure
 from tests.support.api import PASSWORD, ok, play_out, refusal, start
 from tests.support.belongings import ADDRESS, HOOK, NOTE, WORDS, one_of_everything, second_factor
 

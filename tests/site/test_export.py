@@ -5,7 +5,7 @@ from django.apps import apps
 
 from accounts.models import User
 from games.store import log
-from kariba_site.export import SECTIONS
+from kariba_site.users.export import SECTIONS
 from tests.support.api import ok, start
 from tests.support.belongings import ADDRESS, NOTE, WORDS, one_of_everything
 

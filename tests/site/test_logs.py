@@ -6,7 +6,7 @@ import pytest
 from django.db import IntegrityError
 from django.urls import get_resolver
 
-from kariba_site.monitoring import logs, meter
+from kariba_site.ops.monitoring import logs, meter
 
 KEYED = [
     re.sub("<str:(key|code)>", "s3cret", route)

@@ -1,8 +1,8 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from kariba_site.environment import Environment
-from kariba_site.mail_settings import mail_server, sender
+from kariba_site.config.environment import Environment
+from kariba_site.config.mail import mail_server, sender
 
 
 @pytest.mark.parametrize(

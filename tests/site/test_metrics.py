@@ -7,7 +7,7 @@ from django.utils import timezone
 from games.models import Match
 from games.notifications.models import Notification
 from kariba_site.moderation import operations
-from kariba_site.monitoring.meter import Meter
+from kariba_site.ops.monitoring.meter import Meter
 from tests.support.api import start
 
 

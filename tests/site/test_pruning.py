@@ -11,8 +11,9 @@ from accounts.models import Letter, Tally
 from games.models import Outage
 from games.notifications import leases, outbox, webhooks
 from games.notifications.models import Delivery, Notification, Webhook
-from kariba_site import pruning, tasks
+from kariba_site import tasks
 from kariba_site.celery import app
+from kariba_site.ops import pruning
 from tests.support.api import ok, start
 from tests.support.belongings import one_of_everything
 from tests.support.oauth import App

@@ -4,9 +4,9 @@ import pytest
 from django.db import DatabaseError, OperationalError
 from django.db.utils import ConnectionHandler
 
-from kariba_site import patience
-from kariba_site.environment import Environment
-from kariba_site.problems import as_refusal
+from kariba_site.api.problems import as_refusal
+from kariba_site.config.environment import Environment
+from kariba_site.db import timeouts
 
 
 @pytest.fixture(params=["", "sqlite:///{}"], ids=["by default", "by URL"])
@@ -50,13 +50,13 @@ def test_a_line_that_cannot_be_opened_is_a_database_error(database, tmp_path):
 
 
 def test_a_writer_gives_up_on_a_line_that_stands_still_and_holds_up_nobody(database, tmp_path):
-    database.settings_dict[patience.SETTING] = 0.05
+    database.settings_dict[timeouts.SETTING] = 0.05
     database.ensure_connection()
     with (tmp_path / "kariba.sqlite3-line").open() as line:
         fcntl.flock(line, fcntl.LOCK_EX)
         for _ in range(2):
             with pytest.raises(OperationalError, match="another writer"):
                 database.set_autocommit(False, force_begin_transaction_with_broken_autocommit=True)
-    database.settings_dict[patience.SETTING] = 60
+    database.settings_dict[timeouts.SETTING] = 60
     database.set_autocommit(False, force_begin_transaction_with_broken_autocommit=True)
     assert database.connection.in_transaction

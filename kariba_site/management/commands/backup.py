@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from kariba_site.backup.taking import take
 from kariba_site.management.running import explaining_the_database, tidying_up_if_stopped
+from kariba_site.ops.backup.taking import take
 
 
 class Command(BaseCommand):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from kariba_site.doctor import examine
+from kariba_site.ops.doctor import examine
 
 
 class Command(BaseCommand):

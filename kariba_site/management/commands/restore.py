@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from kariba_site.backup.archive import Header
-from kariba_site.backup.restoring import restore
 from kariba_site.management.running import explaining_the_database, tidying_up_if_stopped
+from kariba_site.ops.backup.archive import Header
+from kariba_site.ops.backup.restoring import restore
 from kariba_site.settings import env
 
 

@@ -12,8 +12,8 @@ from accounts import services
 from accounts.api.email import verification_view
 from accounts.api.password import PasswordChange
 from accounts.emails import addresses
-from kariba_site import profile
 from kariba_site.api.account import MeChanges, time_zones
+from kariba_site.users import profile
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts import services
 from accounts.lib.api.codec import to_json
-from kariba_site import erasure
-from kariba_site.export import everything_about
+from kariba_site.users import erasure
+from kariba_site.users.export import everything_about
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, paying

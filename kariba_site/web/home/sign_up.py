@@ -13,8 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from accounts import services
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from kariba_site import joining
 from kariba_site.api.account import MeChanges
+from kariba_site.users import registration
 from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
 from kariba_site.web.pages import FORM, faults_on, page, paying
@@ -63,7 +63,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 def _admit(request: HttpRequest, form: SignUpForm, link_code: str) -> User | None:
     form.cleaned_data.setdefault("code", link_code)
     with faults_on(form), paying(request, "register", form.cleaned_data):
-        user = joining.register(**form.cleaned_data)
+        user = registration.register(**form.cleaned_data)
         zone = MeChanges(data={"time_zone": request.POST.get("time_zone", "")})
         known = zone.validated_data if zone.is_valid() else {}
         services.update_profile(user, language=translation.get_language(), **known)

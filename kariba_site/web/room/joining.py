@@ -18,7 +18,7 @@ from games.api.requests import Joining
 from games.models import Match
 from games.services import lobby
 from games.store import join_codes
-from kariba_site.problems import as_refusal
+from kariba_site.api.problems import as_refusal
 from kariba_site.web.pages import FORM, in_words, page, paying
 from kariba_site.web.room.posts import fields_of, to_table
 from kariba_site.web.room.waiting import waiting_room

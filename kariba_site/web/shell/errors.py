@@ -6,7 +6,7 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from kariba_site import problems
+from kariba_site.api import problems
 from kariba_site.web.pages import bare_error_page, error_page, in_words
 
 

@@ -13,7 +13,7 @@ from games.notifications import subscriptions, vapid
 from games.notifications.models import Delivery, PushSubscription
 from games.notifications.sweep import sweep
 from games.notifications.transports import push
-from kariba_site.environment import Environment
+from kariba_site.config.environment import Environment
 from tests.support.api import fields_at_fault, ok, refusal, start
 from tests.support.receiver import Subscriber
 

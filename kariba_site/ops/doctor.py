@@ -14,7 +14,7 @@ from django.core.mail import get_connection
 from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 
-from kariba_site.health import sweep_is_late
+from kariba_site.ops.health import sweep_is_late
 from kariba_site.settings import env
 
 PATIENCE_SECONDS = 5

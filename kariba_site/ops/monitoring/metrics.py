@@ -18,9 +18,9 @@ from prometheus_client.utils import floatToGoString
 
 from accounts.lib.errors import Refusal
 from games.notifications.models import Notification
+from kariba_site.api.problems import problem
 from kariba_site.moderation import operations
-from kariba_site.monitoring import meter
-from kariba_site.problems import problem
+from kariba_site.ops.monitoring import meter
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

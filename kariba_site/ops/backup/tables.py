@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 
-from kariba_site.backup.archive import Batch
+from kariba_site.ops.backup.archive import Batch
 
 Tables = dict[str, Any]  # historical models, by the name of their table
 

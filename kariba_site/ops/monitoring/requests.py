@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponseBase
 
-from kariba_site.monitoring import logs, meter
+from kariba_site.ops.monitoring import logs, meter
 from kariba_site.server.bridge import Receive, Scope, Send
 
 logger = logging.getLogger(__name__)

@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from games.clocks.heartbeat import Part
 from games.models import Heartbeat, Outage
-from kariba_site.backup import archive, tables
+from kariba_site.ops.backup import archive, tables
 
 LOCK_ATTEMPTS = 60
 SIGNS_OF_USE = ("accounts_user", "games_match")

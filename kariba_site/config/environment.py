@@ -114,7 +114,7 @@ class Environment:
         if config.get("NAME") in (None, "", ":memory:"):
             raise ImproperlyConfigured(f"{name} must end with the name of a database.")
         if url.startswith("postgres"):
-            config["ENGINE"] = "kariba_site.postgres"
+            config["ENGINE"] = "kariba_site.db.postgres"
             config["OPTIONS"] = {
                 "connect_timeout": 3,
                 "keepalives_idle": 10,
@@ -124,7 +124,7 @@ class Environment:
                 **config.get("OPTIONS", {}),
             }
         else:
-            config["ENGINE"] = "kariba_site.sqlite"
+            config["ENGINE"] = "kariba_site.db.sqlite"
         return {**config, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 
     def private_folder(self, name: str, default: Path) -> Path:

@@ -4,7 +4,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from django.core.exceptions import ImproperlyConfigured
 
-from kariba_site.environment import Environment
+from kariba_site.config.environment import Environment
 
 
 def networks(env: Environment, name: str) -> list[IPv4Network | IPv6Network]:

@@ -11,7 +11,7 @@ import psycopg
 from django.db.backends.postgresql import base
 from psycopg.pq import Format
 
-from kariba_site import patience
+from kariba_site.db import timeouts
 
 # A frozen process must not keep a match locked for ever.
 ABANDONED_SECONDS = 60
@@ -23,7 +23,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         self.kept_cursors: dict[str, psycopg.Cursor[Any]] = {}
-        if seconds := self.settings_dict.get(patience.SETTING):
+        if seconds := self.settings_dict.get(timeouts.SETTING):
             connection.wait = partial(_wait, connection, seconds + 1)
             connection.execute(
                 f"SET statement_timeout = '{seconds}s';"

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from django.db.backends.sqlite3 import base
 
-from kariba_site import patience
+from kariba_site.db import timeouts
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -22,7 +22,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         self.line = self._open_line()
-        timeout = {"timeout": self.settings_dict.get(patience.SETTING, 10)}
+        timeout = {"timeout": self.settings_dict.get(timeouts.SETTING, 10)}
         connection: sqlite3.Connection = super().get_new_connection(conn_params | timeout)
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
             self._wait_in_line()
@@ -68,7 +68,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _wait_in_line(self) -> None:
         line = self.line = self.line or self._open_line()
-        seconds = self.settings_dict.get(patience.SETTING)
+        seconds = self.settings_dict.get(timeouts.SETTING)
         try:
             fcntl.flock(line, fcntl.LOCK_EX | (fcntl.LOCK_NB if seconds else 0))
         except BlockingIOError:

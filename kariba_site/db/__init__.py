@@ -1,0 +1,1 @@
+"""The two database backends, and their timeouts."""

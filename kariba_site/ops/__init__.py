@@ -1,0 +1,1 @@
+"""Running a site: doctor, health, pruning, backup and monitoring."""

@@ -1,0 +1,1 @@
+"""What needs both an account and its matches."""
