@@ -8,7 +8,7 @@ import pytest
 from games.bots import levels
 from games.bots.hard import endgame, guessing, judge, knowledge, player, search, training
 from games.engine.cards import in_order
-from tests.bots.positions import after, along_a_game, seen
+from tests.games.bots.positions import after, along_a_game, seen
 
 TABLES = [(2, "standard"), (3, "open_play"), (4, "standard")]
 

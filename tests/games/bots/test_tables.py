@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from games.bots.hard import knowledge, tables
 from games.engine import game, rules, view
 from games.engine.replay import replay
-from tests.bots.positions import dealt
+from tests.games.bots.positions import dealt
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -10,7 +10,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import Tally, User
 from accounts.ratelimit import costs, counters, limits
 from kariba_site.ops import pruning
-from tests.site.test_schema import OPERATIONS, SCHEMA
+from tests.kariba_site.api.test_schema import OPERATIONS, SCHEMA
 from tests.support.api import PASSWORD, ok, refusal, start
 from tests.support.limits import caller_at, wait_of
 
