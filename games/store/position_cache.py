@@ -1,6 +1,6 @@
 """Where the logs that this process read lately stood, so that it replays only what is new.
 
-It holds nothing that the log cannot rebuild, and `games.store.log` checks an entry before trusting it.
+It holds nothing that the log cannot rebuild, and `log` checks an entry before trusting it.
 """
 
 import threading
