@@ -26,6 +26,8 @@ MOVED = {
     "accounts.api.limited": "accounts.api_base.rate_limits",
     "accounts.api.paging": "accounts.lib.api.pagination",
     "accounts.api.shapes": "accounts.lib.api.serializers",
+    "accounts.api.shapes:Query": "accounts.lib.api.serializers:QueryString",
+    "accounts.api.shapes:Shape": "accounts.lib.api.serializers:Serializer",
     "accounts.background": "accounts.lib.background",
     "accounts.callers": "accounts.ratelimit.client_address",
     "accounts.charges": "accounts.ratelimit.costs",

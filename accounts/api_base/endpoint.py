@@ -15,7 +15,7 @@ from accounts.api_base import idempotency, rate_limits
 from accounts.api_base.authentication import BearerAuthentication, HasScope
 from accounts.auth.tokens import Scope
 from accounts.lib.api import codec, openapi
-from accounts.lib.api.serializers import Body, Json, Query, Shape
+from accounts.lib.api.serializers import Body, Json, QueryString, Serializer
 from accounts.lib.errors import Refusal
 from accounts.models import User
 
@@ -71,7 +71,7 @@ def operation(
     scope: Scope | None,
     answers: Mapping[int, Any],
     body: type[Body] | None = None,
-    query: type[Query] | None = None,
+    query: type[QueryString] | None = None,
     errors: Sequence[str] = (),
     headers: Sequence[Any] = (),
 ) -> Callable[[Handler], Handler]:
@@ -102,11 +102,11 @@ def operation(
     return decorate
 
 
-def _checked(shape: type[Shape], data: Any) -> Json:
-    return dict(_checker(shape).run_validation([] if data is None else data))
+def _checked(serializer: type[Serializer], data: Any) -> Json:
+    return dict(_checker(serializer).run_validation([] if data is None else data))
 
 
 @cache
-def _checker(shape: type[Shape]) -> Shape:
+def _checker(serializer: type[Serializer]) -> Serializer:
     """Making its fields costs more than checking them, and a check leaves nothing behind."""
-    return shape()
+    return serializer()

@@ -8,7 +8,16 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery
-from accounts.lib.api.serializers import Body, Boolean, Choice, Integer, Json, Query, Text, example
+from accounts.lib.api.serializers import (
+    Body,
+    Boolean,
+    Choice,
+    Integer,
+    Json,
+    QueryString,
+    Text,
+    example,
+)
 from accounts.lib.errors import invalid
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
@@ -138,7 +147,7 @@ class MyMatchesQuery(PageQuery):
     updated_since = Moment(required=False, help_text="Only those changed since, oldest first.")
 
 
-class EventsQuery(Query):
+class EventsQuery(QueryString):
     after = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=MAX_LIMIT)
 

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from accounts.api.ticket import TicketAuthentication
 from accounts.api_base.authentication import BearerAuthentication
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.lib.api.serializers import Json, Query
+from accounts.lib.api.serializers import Json, QueryString
 from accounts.lib.errors import invalid
 from accounts.models import Token
 from games import access
@@ -36,7 +36,7 @@ NEWS = {
 }
 
 
-class StreamQuery(Query):
+class StreamQuery(QueryString):
     after = serializers.IntegerField(
         min_value=0, max_value=10**14, required=False, help_text="The last `id` that you had."
     )

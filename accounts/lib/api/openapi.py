@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
 
-from accounts.lib.api.serializers import Answer, Body, OpenEnum, Query
+from accounts.lib.api.serializers import Answer, Body, OpenEnum, QueryString
 from accounts.lib.errors import CODES, MEDIA_TYPE, Refusal, invalid
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,7 +46,7 @@ def operation(
     scope: str | None,
     answers: Mapping[int, Any],
     body: type[Body] | None,
-    query: type[Query] | None,
+    query: type[QueryString] | None,
     errors: Sequence[str],
     headers: Sequence[Any],
 ) -> F:
@@ -69,17 +69,17 @@ def operation(
     )(handler)
 
 
-def _examples(shape: Any, **options: Any) -> list[OpenApiExample]:
-    sample = getattr(shape, "sample", None)
+def _examples(serializer: Any, **options: Any) -> list[OpenApiExample]:
+    sample = getattr(serializer, "sample", None)
     return [] if sample is None else [OpenApiExample("example", sample, **options)]
 
 
 def _answers(answers: Mapping[Any, Any]) -> dict[Any, OpenApiResponse]:
     return {
-        status: shape
-        if isinstance(shape, OpenApiResponse)
-        else OpenApiResponse(shape, HTTPStatus(status).phrase, _examples(shape))
-        for status, shape in answers.items()
+        status: serializer
+        if isinstance(serializer, OpenApiResponse)
+        else OpenApiResponse(serializer, HTTPStatus(status).phrase, _examples(serializer))
+        for status, serializer in answers.items()
     }
 
 

@@ -11,7 +11,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.lib.api.serializers import Answer, Json, Query, Shape, Text
+from accounts.lib.api.serializers import Answer, Json, QueryString, Serializer, Text
 from accounts.lib.errors import invalid
 
 MAX_LIMIT = 200
@@ -19,12 +19,12 @@ MAX_LIMIT = 200
 M = TypeVar("M", bound=Model)
 
 
-class PageQuery(Query):
+class PageQuery(QueryString):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=50)
     cursor = Text(required=False, help_text="Follow `next`, which holds this.")
 
 
-def page_of(item: type[Shape]) -> type[Answer]:
+def page_of(item: type[Serializer]) -> type[Answer]:
     fields = {
         "results": item(many=True),
         "next": serializers.CharField(allow_null=True, help_text="The next page's URL."),

@@ -13,14 +13,14 @@ from rest_framework import serializers
 from rest_framework.exceptions import ErrorDetail
 
 Json = dict[str, Any]
-S = TypeVar("S", bound="type[Shape]")
+S = TypeVar("S", bound="type[Serializer]")
 
 
-class Shape(serializers.Serializer[Any]):
+class Serializer(serializers.Serializer[Any]):
     sample: Json | None = None
 
 
-class Body(Shape):
+class Body(Serializer):
     """A request's body. An unknown field is refused, so a typing error is never a default."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -33,18 +33,18 @@ class Body(Shape):
         return super().to_internal_value(data)
 
 
-class Query(Shape):
+class QueryString(Serializer):
     """A request's query string, where every value is text."""
 
 
-class Answer(Shape):
+class Answer(Serializer):
     """Describes an answer for the schema. Answers are built as plain dicts, which is faster."""
 
 
 def example(**sample: Any) -> Callable[[S], S]:
-    def attach(shape: S) -> S:
-        shape.sample = sample
-        return shape
+    def attach(serializer: S) -> S:
+        serializer.sample = sample
+        return serializer
 
     return attach
 
