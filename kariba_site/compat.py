@@ -7,6 +7,7 @@ need when they are called.
 
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -32,6 +33,7 @@ MOVED = {
     "accounts.callers": "accounts.ratelimit.client_address",
     "accounts.charges": "accounts.ratelimit.costs",
     "accounts.compiled": "accounts.lib.compiled",
+    "accounts.compiled:writing_together": "kariba_site.compat:writing_together",
     "accounts.errors": "accounts.lib.errors",
     "accounts.failures": "accounts.lib.send_errors",
     "accounts.letters": "accounts.emails.account_mail",
@@ -144,3 +146,8 @@ class _WithOldNames(SourceFileLoader):
 
 
 # Released functions that nothing needs any more
+
+
+def writing_together() -> AbstractContextManager[None]:
+    """Does nothing: each write is sent at once."""
+    return nullcontext()

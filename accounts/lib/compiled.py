@@ -1,11 +1,11 @@
 """The few queries that every move makes, compiled once.
 
 The ORM spends more on writing a query than the database does on answering it. These are still
-querysets and models, but their SQL is kept, and PostgreSQL keeps their plans.
+querysets and models, but their SQL is kept, and PostgreSQL keeps their plans. Whatever is not on
+the path of a move uses ordinary querysets.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -45,8 +45,7 @@ class Query(Generic[M]):
             else each
             for each in parameters
         ]
-        cursor = db.cursor_kept_for(sql) if db.vendor == "postgresql" else db.cursor()
-        cursor.execute(sql, values)
+        cursor = _run(db, sql, values)
         with db.wrap_database_errors:
             rows: Iterable[Values] = cursor.cursor.fetchall()
         return compiler.apply_converters(rows, converters) if converters else rows
@@ -64,7 +63,7 @@ def insert(model: type[Model], rows: Sequence[Row], ending: str = "", *parameter
     db = connections[DEFAULT_DB_ALIAS]
     columns, sql = _insert_of(model, len(rows), ending)
     values = [value for row in rows for value in _values(row, columns, db)]
-    _write(db, model, sql, [*values, *map(db.ops.adapt_unknown_value, parameters)])
+    _run(db, sql, [*values, *map(db.ops.adapt_unknown_value, parameters)])
 
 
 def update(row: Model, names: Iterable[str]) -> None:
@@ -79,20 +78,13 @@ def update_where(model: type[Model], equal: Row, changes: Row) -> None:
     """As `filter(**equal).update(**changes)`, where nothing in `equal` is None."""
     db = connections[DEFAULT_DB_ALIAS]
     changed, compared, sql = _update_of(model, tuple(changes), tuple(equal))
-    _write(db, model, sql, [*_values(changes, changed, db), *_values(equal, compared, db)])
+    _run(db, sql, [*_values(changes, changed, db), *_values(equal, compared, db)])
 
 
-def writing_together() -> AbstractContextManager[None]:
-    """Lets `insert` and `update` share a trip to the server. Use it inside a transaction."""
-    db: Any = connections[DEFAULT_DB_ALIAS]
-    return db.writing_together() if db.vendor == "postgresql" else nullcontext()
-
-
-def _write(db: Any, model: type[Model], sql: str, values: Values) -> None:
-    if db.vendor == "postgresql":
-        db.write(model._meta.db_table, sql, values)
-    else:
-        db.cursor().execute(sql, values)
+def _run(db: Any, sql: str, values: Values) -> Any:
+    cursor = db.cursor_kept_for(sql) if db.vendor == "postgresql" else db.cursor()
+    cursor.execute(sql, values)
+    return cursor
 
 
 def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Values, Any]:

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
-from functools import cache
 
 from django.db.models import F
 from django.utils import timezone
 
 from accounts.lib import compiled
-from accounts.lib.compiled import Argument, Query
 from accounts.models import Tally
 
 _IS_OVER = "accounts_tally.ends_at <= %s OR accounts_tally.used = 0"
@@ -20,7 +18,7 @@ _COUNT_ON = f"""
 
 
 def read(digests: Collection[str]) -> list[Tally]:
-    return _among(len(digests)).rows(*digests)
+    return list(Tally.objects.filter(pk__in=digests))
 
 
 def add(uses: int, periods: Mapping[str, timedelta]) -> list[Tally]:
@@ -35,9 +33,3 @@ def take_one_off(tallies: Iterable[Tally]) -> None:
     for tally in sorted(tallies, key=lambda each: each.digest):
         same_period = Tally.objects.filter(pk=tally.pk, ends_at=tally.ends_at, used__gt=0)
         same_period.update(used=F("used") - 1)
-
-
-@cache
-def _among(count: int) -> Query[Tally]:
-    digests = [Argument(place, Tally, "digest") for place in range(count)]
-    return Query(Tally.objects.filter(pk__in=digests))

@@ -10,7 +10,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import preferences
-from accounts.lib.compiled import Argument, Query
 from games.notifications import reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
@@ -18,19 +17,16 @@ BATCH = 200
 
 Target = Webhook | PushSubscription
 
-_due = Notification.objects.filter(due_at__lte=Argument(0, Notification, "due_at"))
-_locked = _due.select_for_update(skip_locked=True, no_key=True, of=["self"])
-_FIRST_DUE = Query(_due.order_by("due_at").values_list("due_at")[:1])
-_DUE = Query(_locked.select_related("user", "match").order_by("due_at")[:BATCH])
-
 
 def hand_out() -> bool:
     """Gives one batch its deliveries, in a fixed number of queries. Says whether more may wait."""
     now = timezone.now()
-    if not any(_FIRST_DUE.values(now)):  # an idle sweep takes no lock
+    due = Notification.objects.filter(due_at__lte=now).order_by("due_at")
+    if due.values_list("due_at").first() is None:  # an idle sweep takes no lock
         return False
     with transaction.atomic():
-        batch = _DUE.rows(now)
+        free = due.select_for_update(skip_locked=True, no_key=True, of=["self"])
+        batch = list(free.select_related("user", "match")[:BATCH])
         current = [each for each in batch if each.is_current(now)]
         Delivery.objects.bulk_create(_deliveries(current, now))
         Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)

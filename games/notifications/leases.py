@@ -11,8 +11,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.lib import compiled
-from accounts.lib.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications.models import Delivery
 from games.notifications.transports.base import GiveUp, TryLater
@@ -25,12 +23,6 @@ Row = Delivery | Letter
 R = TypeVar("R", Delivery, Letter)
 
 RELATED = ("notification__user", "notification__match", "webhook", "subscription")
-_ONE_DELIVERY = Query(
-    Delivery.objects.select_related(*RELATED)
-    .filter(status="waiting")
-    .filter(pk=Argument(0, Delivery, "id"), due_at__lte=Argument(1, Delivery, "due_at"))
-    .select_for_update(skip_locked=True, no_key=True, of=["self"])
-)
 
 
 @transaction.atomic
@@ -40,10 +32,9 @@ def take(rows: QuerySet[R], *, together: bool = False) -> list[R]:
     return _leased(list(due.select_for_update(skip_locked=not together, no_key=True, of=["self"])))
 
 
-@transaction.atomic
 def take_delivery(delivery: Delivery) -> list[Delivery]:
-    """As `take`, for the usual case."""
-    return _leased(_ONE_DELIVERY.rows(delivery.pk, timezone.now()))
+    """Takes one delivery, with all that sending it needs."""
+    return take(Delivery.objects.select_related(*RELATED).filter(pk=delivery.pk))
 
 
 @transaction.atomic
@@ -92,8 +83,7 @@ def _leased(rows: list[R]) -> list[R]:
 @transaction.atomic(savepoint=False)
 def _change(row: Row, **columns: Any) -> None:
     """Does nothing if the row is gone, or if another worker has taken it since."""
-    as_it_was = {"id": row.pk, "attempts": row.attempts, "status": "waiting"}
-    compiled.update_where(type(row), as_it_was, columns)
+    type(row).objects.filter(pk=row.pk, attempts=row.attempts, status="waiting").update(**columns)
 
 
 def _reason(failure: Exception) -> str:

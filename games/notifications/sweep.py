@@ -15,7 +15,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.lib.background import nudge
-from accounts.lib.compiled import Argument, Query
 from accounts.models import Letter
 from games.notifications import channels, delivery, leases, outbox
 from games.notifications.models import Delivery, Notification
@@ -27,14 +26,6 @@ RUN_SECONDS = 5
 AT_ONCE = {"email": 2, "webhook": 3, "push": 2}  # in all, fewer than a worker's threads
 LOOK_AHEAD = 20
 ORDER = ("due_at", "created_at")
-
-_due = {"status": "waiting", "due_at__lte": Argument(0, Delivery, "due_at")}
-_DUE_LETTERS = Query(Letter.objects.filter(**_due).order_by("due_at")[:2])
-_DUE_DELIVERIES = Query(
-    Delivery.objects.filter(**_due)
-    .select_related("notification__match")
-    .order_by(*ORDER)[:LOOK_AHEAD]
-)
 
 
 def sweep() -> bool:
@@ -63,22 +54,23 @@ def _send_next() -> bool:
 
 
 def _due_letters() -> list[Letter]:
-    return [] if "email" in _lines.full() else _DUE_LETTERS.rows(timezone.now())
+    due = Letter.objects.filter(status="waiting", due_at__lte=timezone.now())
+    return [] if "email" in _lines.full() else list(due.order_by("due_at")[:2])
 
 
 def _due_deliveries() -> list[Delivery]:
     """The first two that a free line can take."""
     now = timezone.now()
-    first = _DUE_DELIVERIES.rows(now)
+    due = Delivery.objects.filter(status="waiting", due_at__lte=now).order_by(*ORDER)
+    first = list(due.select_related("notification__match")[:LOOK_AHEAD])
     if answered := [each for each in first if _was_answered(each.notification, now)]:
         leases.cancel_untaken(answered)
     free = [each for each in first if each not in answered and _lines.has_room_for(each)]
     if free or len(first) < LOOK_AHEAD:
         return free[:2]
     busy = _lines.targets()  # a slow receiver's backlog must not hide the others
-    due = Delivery.objects.filter(status="waiting", due_at__lte=now)
     due = due.exclude(channel__in=_lines.full())
-    return list(due.exclude(webhook__in=busy).exclude(subscription__in=busy).order_by(*ORDER)[:2])
+    return list(due.exclude(webhook__in=busy).exclude(subscription__in=busy)[:2])
 
 
 def _was_answered(notification: Notification, now: datetime) -> bool:

@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.lib.background import nudge
-from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
@@ -20,10 +19,6 @@ from games.notifications.models import Delivery, Notification, Webhook
 MAX_WEBHOOKS = 10
 # Both must be reached: neither a busy hour nor two stray failures switch a webhook off.
 MAX_FAILURES, MAX_FAILING = 10, timedelta(days=1)
-
-_FAILING = Query(
-    Webhook.objects.filter(pk=Argument(0, Webhook, "id"), failures__gt=0).values_list("id")
-)
 
 
 @transaction.atomic
@@ -72,7 +67,7 @@ def send_test(user: User, webhook_id: UUID) -> Delivery:
 
 
 def note_success(webhook: Webhook) -> None:
-    if any(_FAILING.values(webhook.pk)):
+    if _row(webhook).filter(failures__gt=0).exists():
         with transaction.atomic():
             _row(webhook).update(failures=0, failing_since=None)
 

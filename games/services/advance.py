@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from accounts.lib import compiled
 from accounts.lib.background import nudge
 from games.bots import levels
 from games.clocks import pauses
@@ -27,15 +26,14 @@ def advance(table: Table, events: Sequence[Event]) -> None:
         return
     now = timezone.now()
     added = []
-    with compiled.writing_together():
-        while events:
-            added += log.append(table, events, now, _deadline_after(table, events, now))
-            events = (
-                ratings.follow(table, events)
-                or _instant_moves(table.state)
-                or pauses.for_vacation(table, now)
-            )
-        outbox.queue(table, added)
+    while events:
+        added += log.append(table, events, now, _deadline_after(table, events, now))
+        events = (
+            ratings.follow(table, events)
+            or _instant_moves(table.state)
+            or pauses.for_vacation(table, now)
+        )
+    outbox.queue(table, added)
     if table.match.bot_to_move:
         nudge(THINKING)
 

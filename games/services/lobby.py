@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import blocks
-from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access
@@ -24,10 +23,6 @@ from games.services.advance import advance
 from games.store import index, join_codes, log
 from games.store.log import MatchId
 from games.store.table import Table
-
-_DEPARTURES = Query(
-    Departure.objects.filter(match=Argument(0, Match, "id"), user=Argument(1, User, "id"))
-)
 
 
 def usual_turn() -> int:
@@ -88,7 +83,7 @@ def sit(table: Table, user: User, entropy: str) -> None:
     seat = table.seat_of(user)
     if seat is None:
         seat = rules.free_seat(table.state)
-        was_removed = any(each.removed for each in _DEPARTURES.rows(table.match.id, user.id))
+        was_removed = Departure.objects.filter(match=table.match, user=user, removed=True).exists()
         if was_removed or is_blocked_at(table, user):
             raise Refusal("forbidden", _("You cannot join this match."))
         _give_seat(table, seat, user)
@@ -129,6 +124,5 @@ def is_blocked_at(table: Table, user: User) -> bool:
 
 
 def _give_seat(table: Table, seat: int, user: User) -> None:
-    for departure in _DEPARTURES.rows(table.match.id, user.id):
-        departure.delete()
+    Departure.objects.filter(match=table.match, user=user).delete()
     index.save_changes(table.seats[seat], {"user": user})

@@ -2,21 +2,16 @@
 
 import secrets
 
-from accounts.lib.compiled import Argument, Query
 from games.models import Match
 
 ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # no I, L, O, U, 0 or 1
 GROUPS, GROUP_LENGTH = 3, 3
 
-_WITH_CODE = Query(
-    Match.objects.filter(join_code=Argument(0, Match, "join_code")).values_list("id")
-)
-
 
 def unused() -> str:
     while True:
         code = tidy("".join(secrets.choice(ALPHABET) for _ in range(GROUPS * GROUP_LENGTH)))
-        if not any(_WITH_CODE.values(code)):
+        if not Match.objects.filter(join_code=code).exists():
             return code
 
 

@@ -1,10 +1,9 @@
 """PostgreSQL, with fewer round trips, kept plans and no endless wait."""
 
 import select
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial
-from itertools import chain
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -18,8 +17,6 @@ ABANDONED_SECONDS = 60
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    held_writes: dict[str, tuple[str, Sequence[Any]]] | None = None  # by table
-
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         self.kept_cursors: dict[str, psycopg.Cursor[Any]] = {}
@@ -55,47 +52,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if sql not in self.kept_cursors:
             with self.wrap_database_errors:
                 self.kept_cursors[sql] = _with_fast_times(psycopg.Cursor(self.connection))
-        return self._prepare_cursor(self.kept_cursors[sql])
+        return self._prepare_cursor(self.kept_cursors[sql])  # type: ignore[attr-defined]
 
-    @contextmanager
-    def writing_together(self) -> Iterator[None]:
-        """Holds back each `write` until the block ends or something else is asked."""
-        if self.held_writes is not None:
-            yield
-            return
-        self.held_writes = {}
-        try:
-            yield
-            self._send_held_writes()
-        finally:
-            self.held_writes = None
+    # 0.1.0 offered these two. A method cannot be kept in `kariba_site.compat`.
+
+    def writing_together(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def write(self, table: str, sql: str, values: Sequence[Any]) -> None:
-        if self.held_writes is None:
-            self.cursor_kept_for(sql).execute(sql, values)
-            return
-        if table in self.held_writes:  # the parts of one statement cannot see each other's rows
-            self._send_held_writes()
-        self.held_writes[table] = sql, values
-
-    def _prepare_cursor(self, cursor: Any) -> Any:
-        """Every query comes by here, savepoints too, so none overtakes a write."""
-        self._send_held_writes()
-        return super()._prepare_cursor(cursor)  # type: ignore[misc]
-
-    def _send_held_writes(self) -> None:
-        if self.held_writes:
-            statements, values = zip(*self.held_writes.values(), strict=True)
-            self.held_writes.clear()
-            sql = _as_one(statements)
-            self.cursor_kept_for(sql).execute(sql, list(chain(*values)))
-
-
-@cache
-def _as_one(statements: tuple[str, ...]) -> str:
-    *earlier, last = statements
-    parts = ", ".join(f"part_{place} AS ({sql})" for place, sql in enumerate(earlier))
-    return f"WITH {parts} {last}" if earlier else last
+        self.cursor_kept_for(sql).execute(sql, values)
 
 
 def _with_fast_times(cursor: Any) -> Any:

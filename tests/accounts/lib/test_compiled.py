@@ -1,13 +1,11 @@
-from contextlib import suppress
 from datetime import UTC
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.forms import model_to_dict
-from django.utils import timezone
 
 from accounts.lib import compiled
-from accounts.models import Tally, Token, User
+from accounts.models import Token, User
 
 
 def person(name, **fields):
@@ -48,32 +46,3 @@ def test_a_missing_relation_is_none_and_a_found_row_can_be_saved(ana, django_ass
     token.name = "phone"
     token.save()
     assert Token.objects.get().name == "phone"
-
-
-def test_writes_to_different_tables_share_one_statement_on_postgres(ana, django_assert_num_queries):
-    ana.user.language = "bg"
-    statements = 1 if connection.vendor == "postgresql" else 2
-    with django_assert_num_queries(statements), compiled.writing_together():
-        compiled.update(ana.user, ["language"])
-        compiled.insert(Tally, [{"digest": "a", "ends_at": timezone.now()}])
-    assert (User.objects.get().language, Tally.objects.get().digest) == ("bg", "a")
-
-
-def test_writing_together_changes_nothing_that_a_query_can_see(ana):
-    with compiled.writing_together():
-        for language in ("en", "bg"):
-            ana.user.language = language
-            compiled.update(ana.user, ["language"])
-        with suppress(ZeroDivisionError), transaction.atomic():
-            compiled.insert(Tally, [{"digest": "a", "ends_at": timezone.now()}])
-            raise ZeroDivisionError
-        assert (User.objects.get().language, Tally.objects.count()) == ("bg", 0)
-
-
-def test_writes_that_an_error_cut_short_do_not_come_later(db):
-    with suppress(ZeroDivisionError), transaction.atomic(), compiled.writing_together():
-        compiled.insert(User, [person("ab")])
-        raise ZeroDivisionError
-    with compiled.writing_together():
-        compiled.insert(User, [person("cd")])
-    assert User.objects.get().username == "cd"
