@@ -40,6 +40,7 @@ MOVED = {
     "accounts.limits": "accounts.ratelimit.limits",
     "accounts.links": "accounts.emails.links",
     "accounts.mail": "accounts.lib.mail",
+    "accounts.mail:NOT_FINAL": "kariba_site.compat:NOT_FINAL",
     "accounts.mfa": "accounts.auth.mfa",
     "accounts.oauth": "accounts.auth.bearer",
     "accounts.pages": "accounts.emails.pages",
@@ -151,3 +152,6 @@ class _WithOldNames(SourceFileLoader):
 def writing_together() -> AbstractContextManager[None]:
     """Does nothing: each write is sent at once."""
     return nullcontext()
+
+
+NOT_FINAL = {("RCPT", 530), ("DATA", 530), ("RCPT", 552)}  # see `accounts.lib.smtp.Reply.is_final`

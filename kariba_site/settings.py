@@ -178,8 +178,7 @@ LOGGING: dict[str, Any] = {
 
 _smtp = mail_server(env, "EMAIL_URL")
 EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp
-if not EMAIL_HOST:
-    EMAIL_BACKEND = "accounts.lib.mail.FolderBackend"
+EMAIL_BACKEND = "accounts.lib.smtp.Backend" if EMAIL_HOST else "accounts.lib.mail.FolderBackend"
 EMAIL_FILE_PATH = DATA_DIR / "mail"
 DEFAULT_FROM_EMAIL = sender(env, "KARIBA_EMAIL_FROM", BASE_URL)
 

@@ -2,7 +2,6 @@
 
 import logging
 import quopri
-import smtplib
 import socket
 import threading
 from collections.abc import Sequence
@@ -15,17 +14,17 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.core.mail import EmailMessage, EmailMultiAlternatives, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
+from django.core.mail.message import sanitize_address
 from django.template.loader import render_to_string
 from django.utils.translation import get_language
 
+from accounts.lib import smtp
 from accounts.lib.send_errors import GiveUp, TryLater
 
 logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 10  # for each step of connecting
 LIMIT_SECONDS = 25  # for everything: within a lease, or a second worker would send it too
-# A missing login is ours to put right, and RFC 5321 (4.5.3.1.10) has a recipient's 552 mean 452.
-NOT_FINAL = {("RCPT", 530), ("DATA", 530), ("RCPT", 552)}
 
 
 class Section(NamedTuple):
@@ -67,13 +66,13 @@ def send(
     mail.extra_headers = _headers(mail_id, unsubscribe)
     mail.attach_alternative(html, "text/html")
     try:
-        _hand_over(mail)
-    except OSError as error:  # smtplib's errors are among these
-        failure = _failure_of(error)
-        logger.warning("Mail %s was not sent (%s). %s", mail_id, type(error).__name__, failure)
-        raise failure from error
+        sanitize_address(address, "utf-8")
     except ValueError as error:
         raise GiveUp("Mail cannot be written to this address.") from error
+    try:
+        _hand_over(mail)
+    except (OSError, ValueError) as error:  # smtplib's errors are among these
+        raise _logged_failure(mail_id, error) from error
 
 
 def _headers(mail_id: UUID, unsubscribe: str) -> dict[str, str]:
@@ -104,8 +103,8 @@ def _hand_over(mail: Mail) -> None:
 
 
 def _socket_of(backend: BaseEmailBackend) -> socket.socket | None:
-    smtp = getattr(backend, "connection", None) or getattr(backend, "_partial_connection", None)
-    return getattr(smtp, "sock", None)
+    client = getattr(backend, "connection", None) or getattr(backend, "_partial_connection", None)
+    return getattr(client, "sock", None)
 
 
 def _hang_up(backend: BaseEmailBackend) -> None:
@@ -114,19 +113,18 @@ def _hang_up(backend: BaseEmailBackend) -> None:
             socket.socket.shutdown(line, socket.SHUT_RDWR)  # beneath TLS, which is in use
 
 
-def _failure_of(error: OSError) -> GiveUp | TryLater:
-    """Only a refusal of this very mail is final. A wrong password of ours can be put right."""
-    if isinstance(error, smtplib.SMTPRecipientsRefused):
-        [(code, _)] = error.recipients.values()
-        step = "RCPT"
-    elif isinstance(error, smtplib.SMTPDataError):
-        step, code = "DATA", error.smtp_code
-    elif isinstance(error, smtplib.SMTPResponseException):
-        return TryLater(f"The mail server turned this site away ({error.smtp_code}).")
-    else:
+def _logged_failure(mail_id: UUID, error: Exception) -> GiveUp | TryLater:
+    """Logs the server's code and words for the host. The player is shown the code alone."""
+    reply = smtp.reply_in(error)
+    if reply is None:
+        cause = error if isinstance(error, OSError) else "check EMAIL_URL"
+        logger.warning("Mail %s was not sent: %s: %s", mail_id, type(error).__name__, cause)
         return TryLater("The mail server could not be reached.")
-    failure = GiveUp if code >= 500 and (step, code) not in NOT_FINAL else TryLater
-    return failure(f"The mail server refused the mail ({code}).")
+    logger.warning("Mail %s was not sent: %s %s", mail_id, reply.code, reply.words)
+    if not reply.step:
+        return TryLater(f"The mail server turned this site away ({reply.code}).")
+    failure = GiveUp if reply.is_final else TryLater
+    return failure(f"The mail server refused the mail ({reply.code}).")
 
 
 class FolderBackend(BaseEmailBackend):

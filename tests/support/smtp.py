@@ -31,7 +31,7 @@ class MailServer:
         if self.refusals:
             return self.refusals.pop(0)
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
-        mail.recipients = envelope.rcpt_tos
+        mail.recipients, mail.greeting = envelope.rcpt_tos, session.host_name
         self.mails.append(mail)
         return "250 OK"
 
@@ -64,6 +64,6 @@ def key_in(mail):
 def smtp(settings):
     """A server that this process sends its mail to."""
     with MailServer() as server:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_BACKEND = "accounts.lib.smtp.Backend"
         settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
         yield server
