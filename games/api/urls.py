@@ -1,7 +1,7 @@
 from django.urls import include, path
 
-from games.analysis.api import AnalysisEndpoint
 from games.api import clocks, hosting, matches, play
+from games.api.analysis import AnalysisEndpoint
 
 MATCH = "matches/<uuid:match_id>"
 
@@ -23,11 +23,11 @@ urlpatterns = [
     path(f"{MATCH}/bots", hosting.BotsEndpoint.as_view()),
     path(f"{MATCH}/code", hosting.CodeEndpoint.as_view()),
     path("matches/find", matches.FindEndpoint.as_view()),
-    path("", include("games.ratings.api")),
-    path("", include("games.chat.api")),
+    path("", include("games.api.ratings")),
+    path("", include("games.api.chat")),
     path("", include("games.api.blocks")),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
-    path("", include("games.notifications.api.urls")),
+    path("", include("games.api.notifications.urls")),
     path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
     path("invites/<str:code>", matches.InviteEndpoint.as_view()),

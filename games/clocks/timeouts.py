@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access
-from games.clocks import pauses
 from games.engine import endings, rules
 from games.engine.events import DeadlineMoved, MatchAborted
 from games.engine.settings import MAX_TURN_SECONDS
+from games.services import pauses
 from games.services.advance import advance, stand_in_move
 from games.store import log
 from games.store.log import MatchId

@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from accounts import vacation
 from accounts.models import User
-from games.clocks import pauses
 from games.models import Match
+from games.services import pauses
 from games.services.advance import advance
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad

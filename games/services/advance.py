@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from accounts.lib.background import nudge
 from games.bots import levels
-from games.clocks import pauses
 from games.engine import rules, view
 from games.engine.events import DeadlineMoved, Event, Move
 from games.engine.replay import replay
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
+from games.services import pauses
 from games.store import log
 from games.store.table import Table
 

@@ -10,8 +10,8 @@ from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Answer, Body, Choice, Json, OpenEnum, Text, example
 from accounts.lib.errors import Refusal
-from games.chat.api import Prose
-from games.notifications.api.inbox import Id
+from games.api.chat import Prose
+from games.api.notifications.inbox import Id
 from kariba_site.moderation import reports
 from kariba_site.moderation.models import Report
 

@@ -9,8 +9,8 @@ from django.contrib.auth.models import Group, Permission
 from accounts import reserved_names
 from accounts.auth import mfa, tokens
 from accounts.models import User
+from games.api.notifications.push import NewPushSubscription
 from games.notifications import channels
-from games.notifications.api.push import NewPushSubscription
 from games.store import log
 from kariba_site.moderation import sanctions
 from tests.support.api import ok, start

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 from allauth.mfa.totp.internal import auth as totp
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
-from games.notifications.api.push import NewPushSubscription
+from games.api.notifications.push import NewPushSubscription
 from tests.support.oauth import VERIFIER, hidden_fields
 from tests.support.server import PASSWORD, moves_of
 from tests.support.smtp import key_in

@@ -13,9 +13,9 @@ from accounts import preferences
 from accounts.lib.api.codec import from_json
 from accounts.lib.api.serializers import Json
 from accounts.models import User
+from games.api.notifications.preferences import PreferenceChanges
+from games.api.notifications.push import NewPushSubscription
 from games.notifications import outbox, subscriptions, vapid
-from games.notifications.api.preferences import PreferenceChanges
-from games.notifications.api.push import NewPushSubscription
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying

@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from games.api.notifications.webhooks import NewWebhook
 from games.notifications import webhooks
-from games.notifications.api.webhooks import NewWebhook
 from games.notifications.models import Webhook
 from kariba_site.web.account.common import done, show
 from kariba_site.web.account.notifications import TYPE_NAMES

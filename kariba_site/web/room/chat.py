@@ -8,8 +8,8 @@ from django.shortcuts import render
 from accounts.lib.api.serializers import Json
 from accounts.lib.errors import CODES, Refusal
 from games import selectors
+from games.api.chat import NewMessage
 from games.chat import services
-from games.chat.api import NewMessage
 from kariba_site.web.pages import FORM, POST, Request, in_words, page, paying
 from kariba_site.web.room import parts
 from kariba_site.web.room.posts import fields_of, once, to_table

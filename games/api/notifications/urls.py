@@ -1,6 +1,6 @@
 from django.urls import path
 
-from games.notifications.api import inbox, preferences, push, webhooks
+from games.api.notifications import inbox, preferences, push, webhooks
 
 WEBHOOK = "me/webhooks/<uuid:webhook_id>"
 
