@@ -1,5 +1,4 @@
 import gzip
-import json
 import signal
 import sqlite3
 import threading
@@ -9,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import psycopg
 import pytest
 
+from tests.support.backups import contents, refusal, run
 from tests.support.server import Server, moves_of, wait_for
 from tests.support.turns import log_of, moment, quick_server, sleep_past
 
@@ -25,34 +25,20 @@ call_command(*{arguments})
 """
 
 
-def run(site, *arguments):
-    done = site.command(*map(str, arguments))
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def refusal(site, *arguments):
-    done = site.command(*map(str, arguments))
-    assert done.returncode == 1
-    assert "Traceback" not in done.stderr
-    return done.stderr
-
-
-def contents(path):
-    """The header, and the rows by table."""
-    header, *batches = map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[1:-1])
-    rows = {}
-    for batch in batches:
-        named = (dict(zip(batch["columns"], row, strict=True)) for row in batch["rows"])
-        rows.setdefault(batch["table"], []).extend(named)
-    return header, rows
-
-
 def edited(path, folder, old, new):
     text = gzip.decompress(path.read_bytes())
     assert old in text
     (folder / "edited").write_bytes(gzip.compress(text.replace(old, new)))
     return folder / "edited"
+
+
+def assert_same_rows(before, after):
+    """A restore adds an outage, and marks the unfinished matches as changed."""
+    for old, new in zip(before["games_match"], after["games_match"], strict=True):
+        if old["status"] == "active":
+            assert new.pop("updated_at") > old.pop("updated_at")
+    for table in before.keys() - {"games_outage", "games_heartbeat"}:
+        assert after[table] == before[table], table
 
 
 def query(site, sql):
@@ -92,8 +78,7 @@ def test_a_site_moves_to_postgresql_with_every_row_and_key(saved, tmp_path, post
     run(site, "backup", tmp_path / "again")
     (header, before), (_, after) = contents(saved[0]), contents(tmp_path / "again")
     assert after.pop("games_outage")[-1]["started_at"] == header["taken_at"].replace("T", " ")
-    for table in before.keys() - {"games_outage", "games_heartbeat"}:
-        assert after[table] == before[table], table
+    assert_same_rows(before, after)
     assert (site.data_dir / "secret-key").read_text() == header["secret_key"]
     assert (site.data_dir / "vapid-key").read_text() == "v" * 43
     assert (site.data_dir / "terms.bg.txt").read_text() == "Условия"
@@ -117,8 +102,7 @@ def test_a_site_moves_back_to_sqlite_with_every_row_and_plays_on(saved, tmp_path
     run(site, "restore", "there")
     run(site, "backup", "back-again")
     (_, before), (_, after) = contents(tmp_path / "there"), contents(tmp_path / "back-again")
-    for table in before.keys() - {"games_outage", "games_heartbeat"}:
-        assert after[table] == before[table], table
+    assert_same_rows(before, after)
     with site:
         for player in players:
             player.http = site.http
@@ -193,6 +177,7 @@ def test_a_restore_that_fails_halfway_loses_nothing(saved, tmp_path, database_ur
     assert after == before
     assert (site.data_dir / "secret-key").read_text() == "our own"
     assert not list(site.data_dir.glob(".kariba-draft-*"))
+    assert not list(site.data_dir.glob("replaced/*"))
 
 
 def test_an_older_backup_is_migrated(tmp_path, database_url):

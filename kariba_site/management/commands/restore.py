@@ -6,9 +6,12 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from kariba_site.management.running import explaining_the_database, tidying_up_if_stopped
-from kariba_site.ops.backup.archive import Header
+from kariba_site.ops.backup import archive, folders, pipes
+from kariba_site.ops.backup.contents import count_site, place_of_site
 from kariba_site.ops.backup.restoring import restore
 from kariba_site.settings import env
+
+COPIES = "replaced"  # the folder, in the data folder, for what --replace replaces
 
 
 class Command(BaseCommand):
@@ -16,22 +19,42 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, help="written by `kariba backup`")
-        parser.add_argument("--replace", action="store_true", help="discard what the site holds")
+        parser.add_argument("file", help="written by `kariba backup`, or - for standard input")
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="replace what the site holds, and keep a copy of it in the data folder",
+        )
+        parser.add_argument("--no-copy", action="store_true", help="with --replace, keep no copy")
 
-    def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
+    def handle(self, *args: Any, file: str, replace: bool, no_copy: bool, **options: Any) -> None:
+        copy = folders.next_path(settings.DATA_DIR / COPIES) if replace and not no_copy else None
         try:
-            with tidying_up_if_stopped(), explaining_the_database():
-                header = restore(file, replace=replace)
+            _refuse_a_folder(file)
+            with tidying_up_if_stopped(), explaining_the_database(), pipes.as_file(file) as source:
+                archive.read_header(source)  # a wrong file is refused before anything is said
+                self.stdout.write(f"The site has {count_site()}, and is at {place_of_site()}.")
+                self.stdout.flush()
+                header = restore(source, replace=replace, copy_to=copy)
+                counts = count_site()
         except OSError as error:
             raise CommandError(f"Cannot restore {file}: {error}") from error
-        self.stdout.write(f"Restored the site as of {header.taken_at}.")
+        self.stdout.write(f"Restored the site as of {header.taken_at}. It has {counts}.")
         self.stdout.write("The time since then goes back to the players.")
+        if copy and copy.exists():
+            self.stdout.write(f"What it replaced is in {copy}. To undo this, restore that file.")
         for line in _advice(header):
             self.stdout.write(line)
 
 
-def _advice(header: Header) -> Iterator[str]:
+def _refuse_a_folder(file: str) -> None:
+    if file not in pipes.STDIN and Path(file).is_dir():
+        dated = folders.dated_files(Path(file))
+        newest = f" The newest there is {dated[0]}." if dated else ""
+        raise CommandError(f"{file} is a folder. Name one backup.{newest}")
+
+
+def _advice(header: archive.Header) -> Iterator[str]:
     """The environment wins over the data folder, and only the operator can change it."""
     folder = settings.DATA_DIR
     if header.vapid_key != settings.VAPID_KEY:

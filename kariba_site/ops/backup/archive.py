@@ -7,7 +7,7 @@ import os
 import re
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -18,10 +18,17 @@ from uuid import UUID
 from django.core.management import CommandError
 from django.utils.duration import duration_iso_string
 
-KIND, FORMAT = b"kariba backup ", b"1\n"
+Source = os.PathLike[str]  # a backup's file; errors call it by what it prints as
+
+KIND, FORMAT = b"kariba backup ", b"2\n"
+READABLE = (KIND + b"1\n", KIND + FORMAT)  # the header of format 1 has no epoch
 END = b"end\n"
 DRAFT = ".kariba-draft-"
 OWN_PAGE = re.compile(r"(terms|privacy)(\.[\w-]+)?\.txt")
+
+
+class Damaged(CommandError):
+    """The file is cut short, or has been changed."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Header:
     secret_key: str
     vapid_key: str
     pages: dict[str, str]  # the operator's own terms and privacy pages, in base64
+    epoch: str = ""  # of the database that it was taken from
 
 
 @dataclass(frozen=True)
@@ -44,20 +52,27 @@ class Batch:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file for its owner alone, which takes the name only once it is whole and on disk."""
-    handle, draft = _locked_draft(path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-            draft.replace(path)  # closing it first would give up the lock
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafting(path.parent) as (file, draft):
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        draft.replace(path)  # closing it first would give up the lock
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[tuple[IO[bytes], Path]]:
+    """Opens a hidden file for its owner alone, and deletes it afterwards unless it was renamed."""
+    handle, draft = _locked_draft(folder)
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file, draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _locked_draft(folder: Path) -> tuple[int, Path]:
@@ -80,7 +95,12 @@ def discard_abandoned_drafts(folder: Path) -> None:
 
 
 def write(path: Path, header: Header, batches: Iterable[Batch]) -> None:
-    with replacing(path) as file, gzip.GzipFile("", "wb", 3, file) as packed:
+    with replacing(path) as file:
+        pack(file, header, batches)
+
+
+def pack(file: IO[bytes], header: Header, batches: Iterable[Batch]) -> None:
+    with gzip.GzipFile("", "wb", 3, file) as packed:
         packed.write(KIND + FORMAT + _line(asdict(header)))
         for batch in batches:
             packed.write(_line(vars(batch)))
@@ -100,14 +120,13 @@ def _as_text(value: object) -> str:
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
 
-def is_backup(path: Path) -> bool:
+def is_backup(path: Source) -> bool:
     with suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as file:
         return file.read(len(KIND)) == KIND
     return False
 
 
-def check(path: Path) -> Header:
-    """Reads to the end, where gzip's checksum is."""
+def read_header(path: Source) -> Header:
     if not is_backup(path):
         raise CommandError(f"{path} is not a Kariba backup.")
     with _reading(path) as file:
@@ -115,16 +134,26 @@ def check(path: Path) -> Header:
         datetime.fromisoformat(header.taken_at)
         if not all(map(OWN_PAGE.fullmatch, header.pages)):
             raise ValueError("it names a file that is no page")
+    return header
+
+
+def check(path: Source) -> Header:
+    """Returns the header, after reading to the end, where gzip's checksum is."""
+    header = read_header(path)
+    with _reading(path) as file:
         for _ in _batch_lines(file):
             pass
     return header
 
 
-def batches(path: Path) -> Iterator[Batch]:
+def batches(path: Source, only: Collection[str] = ()) -> Iterator[Batch]:
+    """Yields the rows of all tables, or of those in `only`, without parsing the others."""
+    starts = tuple(b'{"table":"%s",' % table.encode() for table in only)
     with _reading(path) as file:
         file.readline()
         for line in _batch_lines(file):
-            yield Batch(**json.loads(line))
+            if not only or line.startswith(starts):
+                yield Batch(**json.loads(line))
 
 
 def _batch_lines(file: gzip.GzipFile) -> Iterator[bytes]:
@@ -137,11 +166,13 @@ def _batch_lines(file: gzip.GzipFile) -> Iterator[bytes]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[gzip.GzipFile]:
+def _reading(path: Source) -> Iterator[gzip.GzipFile]:
     try:
         with gzip.open(path) as file:
-            if file.readline(100) != KIND + FORMAT:
+            if (first := file.readline(100)) not in READABLE:
+                if not re.fullmatch(rb"\d+\n", first.removeprefix(KIND)):
+                    raise ValueError("it names no format")
                 raise CommandError(f"{path} comes from a newer release. Upgrade Kariba first.")
             yield file
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError) as error:
-        raise CommandError(f"{path} is damaged: {error}. Use another copy.") from error
+        raise Damaged(f"{path} is damaged: {error}. Use another copy.") from error

@@ -11,35 +11,42 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.core.management.color import no_style
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import OperationalError, connection, transaction
+from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from games.clocks.heartbeat import Part
 from games.models import Heartbeat, Outage
-from kariba_site.ops.backup import archive, tables
+from kariba_site.ops.backup import archive, rewinding, tables
+from kariba_site.ops.backup.contents import MATCHES, count_site
+from kariba_site.ops.backup.taking import write_site
 
 LOCK_ATTEMPTS = 60
-SIGNS_OF_USE = ("accounts_user", "games_match")
 
 
-def restore(path: Path, *, replace: bool) -> archive.Header:
+def restore(path: archive.Source, *, replace: bool, copy_to: Path | None = None) -> archive.Header:
+    """Makes the site what the backup holds. A site that is there is first saved to `copy_to`."""
     header = archive.check(path)
+    taken_at = datetime.fromisoformat(header.taken_at)
     migrations = {(app, name) for app, name in header.migrations}
     loader = MigrationLoader(None)
     known = loader.graph.nodes
     if migrations - known.keys():
         raise CommandError(f"{path} comes from a newer release. Upgrade Kariba first.")
     shapes = tables.after(loader, migrations)
-    tables.lift_timeouts()
     with _placing(_files(header)), _one_transaction():
-        _clear(replace=replace)
-        _migrate(migrations)
-        _load(path, shapes)
-        _migrate(known)
-        emit_post_migrate_signal(0, False, connection.alias)  # permissions of newer models
-        _record_outage(datetime.fromisoformat(header.taken_at))
+        tables.lift_timeouts()
+        old = _lock_site(replace=replace)
+        stamps = rewinding.note_stamps(old[MATCHES], taken_at) if MATCHES in old else {}
+        with _keeping_a_copy(copy_to if old else None):
+            _drop(old)
+            _migrate(migrations)
+            _load(path, shapes)
+            _migrate(known)
+            emit_post_migrate_signal(0, False, connection.alias)  # permissions of newer models
+            _record_outage(taken_at)
+            rewinding.mark_changed(stamps)
     return header
 
 
@@ -68,26 +75,54 @@ def _one_transaction() -> Iterator[None]:
         yield
 
 
-def _clear(*, replace: bool) -> None:
-    """Drops our own tables, and no others. Emptying them would not get past the audit trail."""
+def _lock_site(*, replace: bool) -> tables.Tables:
+    """Returns the tables that will be replaced, which nobody else can change from here on."""
     loader = MigrationLoader(connection)
     if loader.applied_migrations.keys() - loader.graph.nodes.keys():
         raise CommandError("This site comes from a newer release. Restore into an empty database.")
+    if not replace and count_site():
+        raise CommandError("This site has accounts or matches. Add --replace to replace them.")
     ours = tables.after(loader, loader.applied_migrations)
-    present = {*ours, "cache", "django_migrations"} & {*connection.introspection.table_names()}
-    names = [connection.ops.quote_name(name) for name in sorted(present)]
-    if not replace:
-        _require_unused([ours[name] for name in SIGNS_OF_USE if name in present])
+    if connection.vendor == "postgresql" and (names := _quoted_names(ours)):
+        _lock(", ".join(names))
+    return {name: ours[name] for name in connection.introspection.table_names() if name in ours}
+
+
+@contextmanager
+def _keeping_a_copy(path: Path | None) -> Iterator[None]:
+    """Saves the locked site to `path`. If the block fails, the site stays and the copy goes."""
+    if path is None:
+        yield
+        return
+    try:
+        path.parent.mkdir(exist_ok=True)
+        archive.discard_abandoned_drafts(path.parent)
+        with archive.replacing(path) as file:
+            write_site(file)
+    except (OSError, DatabaseError, ValueError) as error:
+        raise CommandError(
+            f"Cannot keep a copy of this site in {path.parent}: {' '.join(str(error).split())}."
+            " Nothing has changed. To replace the site all the same, add --no-copy."
+        ) from error
+    try:
+        yield
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def _drop(ours: tables.Tables) -> None:
+    """Drops our own tables, and no others. Emptying them would not get past the audit trail."""
+    names = _quoted_names(ours)
     if connection.vendor == "sqlite":
         _run(*(f"DROP TABLE {name}" for name in names))
     elif names:
-        _lock(", ".join(names))
         _run(f"DROP TABLE {', '.join(names)}", "DROP FUNCTION IF EXISTS refuse_audit_change")
 
 
-def _require_unused(models: list[Any]) -> None:
-    if any(model._base_manager.exists() for model in models):
-        raise CommandError("This site has accounts or matches. Add --replace to discard them.")
+def _quoted_names(ours: tables.Tables) -> list[str]:
+    present = {*ours, "cache", "django_migrations"} & {*connection.introspection.table_names()}
+    return [connection.ops.quote_name(name) for name in sorted(present)]
 
 
 def _lock(names: str) -> None:
@@ -121,7 +156,7 @@ def _settle(action: str, *_details: Any) -> None:
         connection.check_constraints()
 
 
-def _load(path: Path, shapes: tables.Tables) -> None:
+def _load(path: archive.Source, shapes: tables.Tables) -> None:
     for batch in archive.batches(path):
         tables.insert(shapes, batch)
     connection.check_constraints()

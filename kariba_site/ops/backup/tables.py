@@ -15,11 +15,11 @@ NOT_KEPT = {"streams_slot"}  # open streams end with their process
 
 
 def lift_timeouts() -> None:
-    """Any that the database sets are made for requests, and a whole site takes longer."""
+    """Lifts the database's timeouts for this transaction: they are made for requests."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             for name in ("statement", "lock", "idle_in_transaction_session"):
-                cursor.execute(f"SET {name}_timeout = 0")
+                cursor.execute(f"SET LOCAL {name}_timeout = 0")
 
 
 def after(loader: MigrationLoader, migrations: Collection[tuple[str, str]]) -> Tables:
