@@ -3,7 +3,7 @@
 import django
 from django.conf import settings
 
-from kariba_site.ops.monitoring.requests import Handler, Watched
+from kariba_site.ops.monitoring.requests import Handler, Monitored
 from kariba_site.server.bridge import Bridge
 
 django.setup(set_prefix=False)
@@ -17,4 +17,4 @@ bridge = Bridge(
 
 from kariba_site.streams.app import Streams  # noqa: E402 (its models need Django set up)
 
-application = Watched(Streams(bridge))
+application = Monitored(Streams(bridge))

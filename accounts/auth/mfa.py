@@ -19,6 +19,7 @@ from accounts.lib.errors import invalid
 from accounts.models import User
 
 CONFIRM_WITHIN_SECONDS = 15 * 60
+PASSED_SECOND_FACTOR = "passed_second_factor"  # a key of the session
 APP, RECOVERY = Authenticator.Type.TOTP, Authenticator.Type.RECOVERY_CODES
 
 

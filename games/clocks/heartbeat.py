@@ -13,6 +13,7 @@ from games.models import Heartbeat, Outage
 logger = logging.getLogger(__name__)
 
 Part = Literal["web", "sweep"]
+MISSED_SWEEPS = 4  # after so many, the site reports that its clocks have stopped
 
 
 @transaction.atomic

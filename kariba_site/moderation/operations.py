@@ -20,14 +20,13 @@ from games.notifications.models import Delivery, Notification
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Notice
 from kariba_site.oauth import clients
-from kariba_site.ops.health import MISSED_SWEEPS
 
 SENT_AS: tuple[type[Delivery | Letter], ...] = (Delivery, Letter)
 
 
 def health() -> Json:
     now, swept_at = timezone.now(), heartbeat.last_beat("sweep")
-    lately = now - timedelta(seconds=MISSED_SWEEPS * settings.SWEEP_SECONDS)
+    lately = now - timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
     waiting = (Notification, *SENT_AS)
     return {
         "swept_at": swept_at,

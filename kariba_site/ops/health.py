@@ -8,8 +8,6 @@ from django.views.decorators.cache import never_cache
 
 from games.clocks import heartbeat
 
-MISSED_SWEEPS = 4
-
 
 def healthz(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
@@ -21,7 +19,7 @@ def readyz(request: HttpRequest) -> JsonResponse:
         late = sweep_is_late()
     except Error:
         return _not_ready("database", "The database is not answering.")
-    lately = MISSED_SWEEPS * settings.SWEEP_SECONDS
+    lately = heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS
     if late:
         advice = "Check the worker, beat and the broker."
         return _not_ready("sweep", f"No sweep has run in the last {lately} seconds. {advice}")
@@ -30,7 +28,7 @@ def readyz(request: HttpRequest) -> JsonResponse:
 
 def sweep_is_late() -> bool:
     swept_at = heartbeat.last_beat("sweep")
-    lately = timedelta(seconds=MISSED_SWEEPS * settings.SWEEP_SECONDS)
+    lately = timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
     return swept_at is None or timezone.now() - swept_at > lately
 
 

@@ -24,13 +24,13 @@ LINGER_SECONDS = 2.0
 CLOSE = (b"connection", b"close")
 
 
-class Answer(NamedTuple):
+class RawResponse(NamedTuple):
     status: int
     headers: Headers
     body: bytes
 
 
-def refusal(code: str, detail: str = "", **extra: Any) -> Answer:
+def refusal(code: str, detail: str = "", **extra: Any) -> RawResponse:
     """A problem document for a request that never reaches Django."""
     document = Refusal(code, detail or CODES[code][1], **extra).document()
     body = json.dumps(document).encode()
@@ -41,7 +41,7 @@ def refusal(code: str, detail: str = "", **extra: Any) -> Answer:
     ]
     if "retry_after" in extra:
         headers.append((b"retry-after", b"%d" % extra["retry_after"]))
-    return Answer(document["status"], headers, body)
+    return RawResponse(document["status"], headers, body)
 
 
 TOO_SLOW = refusal("too_slow")
@@ -63,12 +63,12 @@ class Bridge:
             return await _send(send, TOO_SLOW)
         except ConnectionAbortedError:
             return None
-        answer = await self._run(_environ(scope, body))
+        response = await self._run(_environ(scope, body))
         if unread:
-            return await _send_and_close(send, receive, answer)
-        return await _send(send, answer)
+            return await _send_and_close(send, receive, response)
+        return await _send(send, response)
 
-    async def _run(self, environ: WSGIEnvironment) -> Answer:
+    async def _run(self, environ: WSGIEnvironment) -> RawResponse:
         """Only a request that has not begun can be cancelled, so a refusal has no effect."""
         job = self.pool.submit(_call, self.wsgi, environ)
         timer = asyncio.get_running_loop().call_later(QUEUE_SECONDS, job.cancel)
@@ -132,7 +132,7 @@ def _header_variables(headers: Headers) -> dict[str, str]:
     return variables
 
 
-def _call(wsgi: WSGIApplication, environ: WSGIEnvironment) -> Answer:
+def _call(wsgi: WSGIApplication, environ: WSGIEnvironment) -> RawResponse:
     """Runs on a pool thread, closing included: that is where Django tidies its connections."""
     started: list[tuple[str, list[tuple[str, str]]]] = []
     parts: list[bytes] = []
@@ -149,26 +149,28 @@ def _call(wsgi: WSGIApplication, environ: WSGIEnvironment) -> Answer:
     finally:
         if hasattr(response, "close"):
             response.close()
-    return _answer(*started[-1], b"".join(parts))
+    return _encode(*started[-1], b"".join(parts))
 
 
-def _answer(status: str, headers: list[tuple[str, str]], body: bytes) -> Answer:
+def _encode(status: str, headers: list[tuple[str, str]], body: bytes) -> RawResponse:
     encoded = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
     code = int(status[:3])
-    # With no length the answer would go in chunks, which HTTP/1.0 proxies cannot read.
+    # With no length the response would go in chunks, which HTTP/1.0 proxies cannot read.
     if code not in (204, 304) and all(name.lower() != "content-length" for name, _ in headers):
         encoded.append((b"content-length", b"%d" % len(body)))
-    return Answer(code, encoded, body)
+    return RawResponse(code, encoded, body)
 
 
-async def _send(send: Send, answer: Answer, *, more: bool = False) -> None:
-    await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
-    await send({"type": "http.response.body", "body": answer.body, "more_body": more})
+async def _send(send: Send, response: RawResponse, *, more: bool = False) -> None:
+    await send(
+        {"type": "http.response.start", "status": response.status, "headers": response.headers}
+    )
+    await send({"type": "http.response.body", "body": response.body, "more_body": more})
 
 
-async def _send_and_close(send: Send, receive: Receive, answer: Answer) -> None:
-    """Discard the upload for a moment first: a client that is cut off never reads its answer."""
-    await _send(send, answer._replace(headers=[*answer.headers, CLOSE]), more=True)
+async def _send_and_close(send: Send, receive: Receive, response: RawResponse) -> None:
+    """Discard the upload for a moment first: a client that is cut off never reads its response."""
+    await _send(send, response._replace(headers=[*response.headers, CLOSE]), more=True)
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(LINGER_SECONDS):
             while (await receive()).get("more_body"):

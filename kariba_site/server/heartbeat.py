@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def start() -> None:
-    threading.Thread(target=_keep_beating, name="pulse", daemon=True).start()
+    threading.Thread(target=_keep_beating, name="heartbeat", daemon=True).start()
 
 
 def _keep_beating() -> None:

@@ -7,7 +7,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from accounts.lib.errors import invalid
-from kariba_site.server.bridge import Answer, refusal
+from kariba_site.server.bridge import RawResponse, refusal
 
 HEAD_SECONDS = 15.0
 MAX_HEAD_BYTES = 32 * 1024
@@ -90,9 +90,9 @@ class BoundedProtocol(HttpToolsProtocol):
             self.head_timer.cancel()
             self.head_timer = None
 
-    def _refuse(self, answer: Answer) -> None:
+    def _refuse(self, response: RawResponse) -> None:
         if not self.transport.is_closing():
-            lines = [f"HTTP/1.1 {answer.status} {HTTPStatus(answer.status).phrase}".encode()]
-            lines += [b"%s: %s" % header for header in answer.headers]
-            self.transport.write(b"\r\n".join([*lines, b"", answer.body]))
+            lines = [f"HTTP/1.1 {response.status} {HTTPStatus(response.status).phrase}".encode()]
+            lines += [b"%s: %s" % header for header in response.headers]
+            self.transport.write(b"\r\n".join([*lines, b"", response.body]))
             self.transport.close()

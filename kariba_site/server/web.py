@@ -1,6 +1,5 @@
 """The listening socket, and the web processes that share it."""
 
-import asyncio
 import contextlib
 import gc
 import os
@@ -14,13 +13,11 @@ import uvicorn
 from django.conf import settings
 
 from kariba_site.db import timeouts
-from kariba_site.ops.monitoring import meter
 from kariba_site.server import heartbeat
 from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
 
 BACKLOG = 2048
-TICK_SECONDS = 0.4
 MAC_OPEN_FILES = 10240  # macOS says that there is no limit, and may refuse more than this
 # Longer than proxies and client pools keep a connection, so that they are the ones to close it.
 KEEP_ALIVE_SECONDS = 75
@@ -38,8 +35,14 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def roles(application: Callable[..., object], listener: socket.socket, count: int) -> list[Role]:
-    run = partial(_serve, server_for(application))
+def roles(
+    application: Callable[..., object],
+    listener: socket.socket,
+    count: int,
+    on_start: Callable[[int], None],
+) -> list[Role]:
+    """Gives `count` web processes. Each calls `on_start` with its index before it serves."""
+    run = partial(_serve, server_for(application), on_start)
     listeners = enumerate([listener, *(_twin_of(listener) for _ in range(count - 1))])
     return [Role(f"web-{index + 1}", partial(run, own, index)) for index, own in listeners]
 
@@ -57,9 +60,10 @@ def _twin_of(listener: socket.socket) -> socket.socket:
     return socket.create_server(address, family=listener.family, backlog=BACKLOG, reuse_port=True)
 
 
-def _serve(server: uvicorn.Server, listener: socket.socket, index: int) -> None:
-    if settings.METRICS_TOKEN:
-        meter.shared().claim(index)
+def _serve(
+    server: uvicorn.Server, on_start: Callable[[int], None], listener: socket.socket, index: int
+) -> None:
+    on_start(index)
     _keep_to_one_core(index)
     _allow_many_sockets()
     timeouts.limit_to(timeouts.WEB_SECONDS)
@@ -106,11 +110,4 @@ def server_for(application: Callable[..., object]) -> uvicorn.Server:
         timeout_graceful_shutdown=STOP_SECONDS - 2,
     )
     config.load()
-    return _Server(config)
-
-
-class _Server(uvicorn.Server):
-    async def main_loop(self) -> None:
-        """Uvicorn looks ten times a second whether to stop, and that is most of its idle work."""
-        while not await self.on_tick(0):  # noqa: ASYNC110
-            await asyncio.sleep(TICK_SECONDS)
+    return uvicorn.Server(config)

@@ -1,5 +1,6 @@
 """Server-Sent Events.
 
-Django admits a stream as it would any request (`api`), and leaves a `Grant` on its answer. `app`
-then keeps the connection on the event loop, and one thread (`poller`) runs the `feed` for them all.
+Django checks a request for a stream as it would any other (`api`), and puts an `Admission` in a
+header of its response. `app` then keeps the connection open on the event loop, and one thread
+(`poller`) runs the `feed`, which reads `changes` and `snapshots` and calls the `writers`.
 """

@@ -19,7 +19,7 @@ from games import access
 from games.api import samples
 from games.store import log
 from kariba_site.streams import slots
-from kariba_site.streams.stream import GRANT_HEADER, Grant, message
+from kariba_site.streams.stream import ADMISSION_HEADER, Admission, message
 
 MEDIA_TYPE = "text/event-stream"
 LAST_EVENT_ID = OpenApiParameter(
@@ -50,11 +50,11 @@ def _answers(sample: bytes) -> dict[Any, OpenApiResponse]:
 class StreamEndpoint(Endpoint):
     authentication_classes = [TicketAuthentication, BearerAuthentication]
 
-    def grant(self, match_id: UUID | None, query: Json) -> HttpResponse:
+    def admit(self, match_id: UUID | None, query: Json) -> HttpResponse:
         token = cast(Token, self.request.auth)
         after = _resume_after(self.request, query)
-        grant = Grant(token.id, self.user.id, match_id, after, slots.take(self.user))
-        headers = {GRANT_HEADER: grant.to_header(), "X-Accel-Buffering": "no"}
+        admission = Admission(token.id, self.user.id, match_id, after, slots.take(self.user))
+        headers = {ADMISSION_HEADER: admission.to_header(), "X-Accel-Buffering": "no"}
         return HttpResponse(content_type=MEDIA_TYPE, headers=headers)
 
 
@@ -84,7 +84,7 @@ class MatchStreamEndpoint(StreamEndpoint):
         chat, as messages with `event: chat` and no `id`.
         """
         access.viewer_seat(log.load(match_id), self.user)
-        return self.grant(match_id, query)
+        return self.admit(match_id, query)
 
 
 class MyStreamEndpoint(StreamEndpoint):
@@ -101,7 +101,7 @@ class MyStreamEndpoint(StreamEndpoint):
 
         Quick changes to one match may come as one message, and resuming may repeat a message.
         """
-        return self.grant(None, query)
+        return self.admit(None, query)
 
 
 urlpatterns = [

@@ -10,11 +10,11 @@ from typing import Any
 
 from kariba_site.server.bridge import Headers, Receive, Scope, Send
 from kariba_site.streams.poller import POLL_SECONDS, Poller
-from kariba_site.streams.stream import GRANT_HEADER, Grant, Stream
+from kariba_site.streams.stream import ADMISSION_HEADER, Admission, Stream
 
 HEARTBEAT_SECONDS = 15.0
 STALL_SECONDS = 30.0
-PARTING_SECONDS = 2.0
+SHUTDOWN_SECONDS = 2.0
 
 
 class Streams:
@@ -22,46 +22,46 @@ class Streams:
         self.inner = inner
         self.poller = Poller()
         self.open: set[Stream] = set()
-        self.hears_stop = self.stopping = False
+        self.handles_signals = self.stopping = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not scope["path"].endswith(("/stream", "/stream/")):
             return await self.inner(scope, receive, send)
         self._listen_for_stop()
         headers = await self._ask_django(scope, receive, send)
-        if grant := dict(headers).get(GRANT_HEADER.encode()):
-            private = (GRANT_HEADER.encode(), b"content-length")
+        if admission := dict(headers).get(ADMISSION_HEADER.encode()):
+            private = (ADMISSION_HEADER.encode(), b"content-length")
             public = [header for header in headers if header[0].lower() not in private]
-            await self._serve(Grant.from_header(grant), public, scope, receive, send)
+            await self._serve(Admission.from_header(admission), public, scope, receive, send)
         return None
 
     async def _ask_django(self, scope: Scope, receive: Receive, send: Send) -> Headers:
         """The headers of an answer that grants a stream. Any other answer goes to the client."""
-        granted: Headers = []
+        admitted: Headers = []
 
         async def hold_back(part: Mapping[str, Any]) -> None:
-            if GRANT_HEADER.encode() in dict(part.get("headers", ())):
-                granted.extend(part["headers"])
-            if not granted:
+            if ADMISSION_HEADER.encode() in dict(part.get("headers", ())):
+                admitted.extend(part["headers"])
+            if not admitted:
                 await send(part)
 
         await self.inner(scope, receive, hold_back)
-        return granted
+        return admitted
 
     async def _serve(
-        self, grant: Grant, headers: Headers, scope: Scope, receive: Receive, send: Send
+        self, admission: Admission, headers: Headers, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        stream = Stream(grant)
+        stream = Stream(admission)
         if self.stopping or scope["method"] == "HEAD":
             stream.end()
         self.open.add(stream)
         self.poller.add(stream)
-        leaving = asyncio.create_task(_end_on_disconnect(stream, receive))
+        disconnect = asyncio.create_task(_end_on_disconnect(stream, receive))
         try:
             with contextlib.suppress(TimeoutError):
                 await _relay(stream, headers, send)
         finally:
-            leaving.cancel()
+            disconnect.cancel()
             self.open.discard(stream)
             self.poller.remove(stream)
         if self.stopping and not self.open:
@@ -69,15 +69,15 @@ class Streams:
 
     async def _let_the_poller_finish(self) -> None:
         """It frees the slots, which readers will want as soon as the server is back."""
-        for _ in range(int(PARTING_SECONDS / POLL_SECONDS)):
+        for _ in range(int(SHUTDOWN_SECONDS / POLL_SECONDS)):
             await asyncio.sleep(POLL_SECONDS)
-            if self.poller.resting:
+            if self.poller.idle:
                 return
 
     def _listen_for_stop(self) -> None:
         """Uvicorn waits for answers to end, and does not tell them that it is stopping."""
-        if not self.hears_stop:
-            self.hears_stop = True
+        if not self.handles_signals:
+            self.handles_signals = True
             for number in (signal.SIGINT, signal.SIGTERM):
                 self._stop_at(number)
 

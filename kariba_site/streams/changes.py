@@ -11,11 +11,11 @@ from uuid import UUID
 from django.db import connection
 from django.utils import timezone
 
-from kariba_site.streams.standing import batches
+from kariba_site.streams.snapshots import batches
 
 # A row is stamped before its commit, by its own host's clock, so each look overlaps the last.
-NEAR = timedelta(seconds=1)
-FAR = timedelta(seconds=60)
+SHORT_OVERLAP = timedelta(seconds=1)
+LONG_OVERLAP = timedelta(seconds=60)
 
 VERSIONS = "SELECT id, updated_at, seq FROM games_match WHERE updated_at >= %s"
 PEOPLE = (
@@ -28,21 +28,21 @@ Rows = set[tuple[Any, ...]]
 
 class Changes:
     def __init__(self) -> None:
-        self.looked_at = self.looked_far_at = timezone.now()
+        self.looked_at = self.long_look_at = timezone.now()
         self.seen: Rows = set()
 
     def recent(self) -> set[UUID]:
         now = timezone.now()
-        unseen = _versions_since(self.looked_at - NEAR) - self.seen
+        unseen = _versions_since(self.looked_at - SHORT_OVERLAP) - self.seen
         self.seen |= unseen
         self.looked_at = now
         return {_uuid(row[0]) for row in unseen}
 
-    def with_latecomers(self) -> set[UUID]:
+    def with_late_commits(self) -> set[UUID]:
         now = timezone.now()
-        found = _versions_since(self.looked_far_at - FAR)
+        found = _versions_since(self.long_look_at - LONG_OVERLAP)
         unseen, self.seen = found - self.seen, found
-        self.looked_at = self.looked_far_at = now
+        self.looked_at = self.long_look_at = now
         return {_uuid(row[0]) for row in unseen}
 
 

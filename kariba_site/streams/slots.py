@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from kariba_site.streams.models import Slot
-from kariba_site.streams.standing import batches
+from kariba_site.streams.snapshots import batches
 
-MOST = 20
+MAX_STREAMS = 20
 LEASE = timedelta(seconds=40)
 RETRY_SECONDS = 15
 KEPT = timedelta(hours=1)  # after lapsing, so that they count again when an outage ends
@@ -25,9 +25,9 @@ def take(user: User) -> UUID | None:
     with transaction.atomic():
         User.objects.select_for_update(no_key=True).filter(pk=user.pk).first()
         now = timezone.now()
-        if Slot.objects.filter(reader=user.id, until__gt=now).count() >= MOST:
+        if Slot.objects.filter(reader=user.id, until__gt=now).count() >= MAX_STREAMS:
             detail = _("You may have %(most)d streams open at once. Close one first.")
-            raise Refusal("rate_limited", detail % {"most": MOST}, retry_after=RETRY_SECONDS)
+            raise Refusal("rate_limited", detail % {"most": MAX_STREAMS}, retry_after=RETRY_SECONDS)
         return Slot.objects.create(reader=user.id, until=now + LEASE).id
 
 

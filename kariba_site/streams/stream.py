@@ -9,12 +9,12 @@ from uuid import UUID
 from accounts.lib.api.codec import to_json
 from accounts.lib.api.serializers import Json
 
-GRANT_HEADER = "kariba-stream-grant"  # from Django to `app`, which never lets it out
+ADMISSION_HEADER = "kariba-stream-admission"  # from Django to `app`, which never lets it out
 HEARTBEAT = b": still here\n\n"
 MAX_WAITING_BYTES = 256 * 1024
 
 
-class Grant(NamedTuple):
+class Admission(NamedTuple):
     token_id: UUID
     user_id: UUID
     match_id: UUID | None  # None: all of the user's matches
@@ -44,17 +44,17 @@ def chat_message(data: Json) -> bytes:
 class Stream:
     """Any thread may `write` and `end`. Only the event loop may `read`."""
 
-    def __init__(self, grant: Grant) -> None:
-        self.grant = grant
+    def __init__(self, admission: Admission) -> None:
+        self.admission = admission
         # The feed keeps these four.
-        self.seq = grant.after or 0  # of the last event written
-        self.said: int | None = None  # the last chat message dealt with
+        self.seq = admission.after or 0  # of the last event written
+        self.last_chat: int | None = None  # the last chat message dealt with
         self.since = datetime.min.replace(tzinfo=UTC)  # the reader wants no older news
         self.left: dict[UUID, int] = {}  # departures told: their `seq`, by match
         self.ended = False
         self._loop = asyncio.get_running_loop()
         self._waiting = bytearray()
-        self._stirred = asyncio.Event()
+        self._readable = asyncio.Event()
 
     def write(self, text: bytes) -> None:
         self._loop.call_soon_threadsafe(self._add, text)
@@ -62,12 +62,12 @@ class Stream:
     def end(self) -> None:
         self._loop.call_soon_threadsafe(self._end)
 
-    async def read(self, patience: float) -> bytes:
-        """What is waiting, or a heartbeat after `patience` seconds. Empty at the end."""
+    async def read(self, heartbeat_seconds: float) -> bytes:
+        """What is waiting, or a heartbeat after `heartbeat_seconds`. Empty at the end."""
         if not (self._waiting or self.ended):
-            self._stirred.clear()
-            timer = self._loop.call_later(patience, self._add, HEARTBEAT)
-            await self._stirred.wait()
+            self._readable.clear()
+            timer = self._loop.call_later(heartbeat_seconds, self._add, HEARTBEAT)
+            await self._readable.wait()
             timer.cancel()
         text, self._waiting = bytes(self._waiting), bytearray()
         return text
@@ -77,8 +77,8 @@ class Stream:
             self._end()  # the reader loses nothing: it resumes from its last id
         if text and not self.ended:
             self._waiting += text
-            self._stirred.set()
+            self._readable.set()
 
     def _end(self) -> None:
         self.ended = True
-        self._stirred.set()
+        self._readable.set()

@@ -18,8 +18,6 @@ from accounts.ratelimit import costs
 from kariba_site.web.forms import Form, password_field
 from kariba_site.web.room.joining import after_sign_in
 
-PASSED_SECOND_FACTOR = "passed_second_factor"  # a key of the session
-
 
 class SignInForm(Form):
     username = forms.CharField(
@@ -50,7 +48,7 @@ def next_url(request: HttpRequest) -> str:
 def begin_session(request: HttpRequest, user: User) -> None:
     """For one who has given all the proof that their account asks for."""
     auth.login(request, user)
-    request.session[PASSED_SECOND_FACTOR] = mfa.is_on(user)
+    request.session[mfa.PASSED_SECOND_FACTOR] = mfa.is_on(user)
 
 
 class SignInPage(FormView):  # type: ignore[type-arg]

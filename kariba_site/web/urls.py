@@ -2,7 +2,8 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from django.views.decorators.cache import never_cache
 
-from kariba_site.web import sanctions, second_factor
+from kariba_site.web import sanctions
+from kariba_site.web.account import second_factor
 from kariba_site.web.sign_in import SignInPage
 
 AREAS = ("home", "table", "room", "replay", "account", "guide", "shell")

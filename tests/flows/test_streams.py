@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from kariba_site.streams.stream import GRANT_HEADER
+from kariba_site.streams.stream import ADMISSION_HEADER
 from tests.support.server import KARIBA, Server, moves_of, race, wait_for
 from tests.support.streams import listen
 
@@ -56,7 +56,7 @@ def test_a_page_on_another_origin_opens_a_stream_with_a_ticket(server):
         headers = stream.response.headers
         assert headers["Content-Type"] == "text/event-stream"
         assert headers["Access-Control-Allow-Origin"] == "*"
-        assert GRANT_HEADER not in headers
+        assert ADMISSION_HEADER not in headers
         assert stream.until(match["seq"]) == log_of(ana, match)
 
 
@@ -79,7 +79,7 @@ def test_a_refused_stream_is_a_problem_document(server):
 def test_a_head_request_ends_at_once(server):
     answer = server.http.head("/api/v1/me/stream", headers=server.player().headers)
     assert answer.status_code == 200
-    assert GRANT_HEADER not in answer.headers
+    assert ADMISSION_HEADER not in answer.headers
     assert server.http.get("/healthz").status_code == 200
 
 

@@ -7,6 +7,7 @@ from django.core.management import CommandError, CommandParser
 from django.urls import get_resolver
 
 from kariba_site.management.running import RunningCommand, require_migrations
+from kariba_site.ops.monitoring import request_stats
 from kariba_site.server import web
 from kariba_site.server.supervisor import Role
 
@@ -40,7 +41,7 @@ class Command(RunningCommand):
         from kariba_site.asgi import application  # noqa: PLC0415 (middleware reads BASE_URL)
 
         get_resolver().check()
-        return web.roles(application, listener, settings.WEB_PROCESSES)
+        return web.roles(application, listener, settings.WEB_PROCESSES, request_stats.start)
 
 
 def _listen(host: str, port: str) -> socket.socket:

@@ -15,14 +15,13 @@ from accounts.auth import mfa
 from accounts.models import User
 from kariba_site.moderation import staff
 from kariba_site.moderation.panel import audit, cases, front, matches, operations, people
-from kariba_site.web.sign_in import PASSED_SECOND_FACTOR
 
 
 class Panel(admin.AdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
         if not (isinstance(request.user, User) and _moderates(request.user)):
             return False
-        passed = request.session.get(PASSED_SECOND_FACTOR) and mfa.is_on(request.user)
+        passed = request.session.get(mfa.PASSED_SECOND_FACTOR) and mfa.is_on(request.user)
         return bool(passed) or not settings.STAFF_MFA
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -20,7 +20,7 @@ from accounts.lib.errors import Refusal
 from games.notifications.models import Notification
 from kariba_site.api.problems import problem
 from kariba_site.moderation import operations
-from kariba_site.ops.monitoring import meter
+from kariba_site.ops.monitoring import request_stats
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -39,7 +39,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
 class Site(Collector):
     def collect(self) -> Iterator[Metric]:
         yield _latency()
-        yield _gauge("open_streams", "Streams that are open here.", meter.shared().open_streams())
+        yield _gauge(
+            "open_streams", "Streams that are open here.", request_stats.shared().open_streams()
+        )
         try:
             stored = list(_from_the_database())
         except Error:
@@ -54,8 +56,8 @@ def _latency() -> Metric:
         "From a request's head to its answer's, with the wait for a thread.",
         labels=["route", "method", "status"],
     )
-    bounds = [floatToGoString(bound) for bound in meter.BOUNDS]  # type: ignore[no-untyped-call]
-    for labels, counts, seconds in meter.shared().answers():
+    bounds = [floatToGoString(bound) for bound in request_stats.BOUNDS]  # type: ignore[no-untyped-call]
+    for labels, counts, seconds in request_stats.shared().answers():
         family.add_metric(labels, list(zip(bounds, accumulate(counts), strict=True)), seconds)
     return family
 

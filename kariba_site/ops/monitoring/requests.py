@@ -11,13 +11,13 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponseBase
 
-from kariba_site.ops.monitoring import logs, meter
+from kariba_site.ops.monitoring import logs, request_stats
 from kariba_site.server.bridge import Receive, Scope, Send
 
 logger = logging.getLogger(__name__)
 
 ID_HEADER = b"x-request-id"
-ROUTE_HEADER = b"kariba-route"  # from `Handler` to `Watched`, which never lets it out
+ROUTE_HEADER = b"kariba-route"  # from `Handler` to `Monitored`, which never lets it out
 HARMLESS_ID = re.compile(rb"[A-Za-z0-9-]{8,36}")  # too short for any of our tokens
 STREAM = (b"Content-Type", b"text/event-stream")
 
@@ -35,12 +35,12 @@ class Handler(WSGIHandler):
         return response
 
 
-class Watched:
+class Monitored:
     """The outermost application, on the event loop: it also sees what never reaches Django."""
 
     def __init__(self, inner: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
         self.inner = inner
-        self.meter = meter.shared() if settings.METRICS_TOKEN else None
+        self.stats = request_stats.shared() if settings.METRICS_TOKEN else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started, request_id, streams = time.perf_counter(), _identify(scope), 0
@@ -49,23 +49,23 @@ class Watched:
             nonlocal streams
             if part["type"] != "http.response.start":
                 return send(part)
-            route = dict(part["headers"]).get(ROUTE_HEADER, b"").decode() or meter.OTHER
+            route = dict(part["headers"]).get(ROUTE_HEADER, b"").decode() or request_stats.OTHER
             self._note(route, scope["method"], part["status"], time.perf_counter() - started)
-            if self.meter and STREAM in part["headers"]:
+            if self.stats and STREAM in part["headers"]:
                 streams = 1
-                self.meter.count_streams(1)
+                self.stats.count_streams(1)
             public = [header for header in part["headers"] if header[0] != ROUTE_HEADER]
             return send({**part, "headers": [*public, (ID_HEADER, request_id)]})
 
         try:
             await self.inner(scope, receive, send_marked)
         finally:
-            if self.meter and streams:
-                self.meter.count_streams(-1)
+            if self.stats and streams:
+                self.stats.count_streams(-1)
 
     def _note(self, route: str, method: str, status: int, seconds: float) -> None:
-        if self.meter:
-            self.meter.count_answer(route, method, status, seconds)
+        if self.stats:
+            self.stats.count_answer(route, method, status, seconds)
         if logger.isEnabledFor(logging.INFO):
             ms = round(seconds * 1000, 1)
             facts = {"method": method, "route": route, "status": status, "ms": ms}

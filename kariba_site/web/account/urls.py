@@ -1,7 +1,14 @@
 from django.urls import path
 
-from kariba_site.web import second_factor
-from kariba_site.web.account import access, company, identity, leaving, notifications, webhooks
+from kariba_site.web.account import (
+    access,
+    company,
+    identity,
+    leaving,
+    notifications,
+    second_factor,
+    webhooks,
+)
 
 WEBHOOK = "settings/webhooks/<uuid:webhook_id>"
 

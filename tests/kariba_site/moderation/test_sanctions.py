@@ -10,7 +10,7 @@ from games.store.verify import verify
 from kariba_site.celery import app
 from kariba_site.moderation import tasks
 from kariba_site.moderation.models import AuditEntry, Sanction
-from kariba_site.streams.standing import valid_among
+from kariba_site.streams.snapshots import valid_among
 from tests.support.api import PASSWORD, Player, fields_at_fault, ok, refusal, start
 from tests.support.chat import chat_of, heard, say, unread
 from tests.support.clock import deadline_of

@@ -6,11 +6,11 @@ import pytest
 from django.db import IntegrityError
 from django.urls import get_resolver
 
-from kariba_site.ops.monitoring import logs, meter
+from kariba_site.ops.monitoring import logs, request_stats
 
 KEYED = [
     re.sub("<str:(key|code)>", "s3cret", route)
-    for route in meter.routes(get_resolver().url_patterns)
+    for route in request_stats.routes(get_resolver().url_patterns)
     if re.search("<str:(key|code)>", route)
 ]
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from games.models import Match
 from games.notifications.models import Notification
 from kariba_site.moderation import operations
-from kariba_site.ops.monitoring.meter import Meter
+from kariba_site.ops.monitoring.request_stats import RequestStats
 from tests.support.api import start
 
 
@@ -56,8 +56,8 @@ def test_metrics_say_when_the_database_is_down(scrape, monkeypatch):
 
 
 def test_unknown_routes_and_methods_share_one_label():
-    meter = Meter(["/known"], processes=2)
-    meter.count_answer("/a", "BREW", 404, 0.005)
-    meter.claim(1)
-    meter.count_answer("/b", "PURGE", 405, 20)
-    assert list(meter.answers()) == [(("other", "other", "4xx"), [1, *[0] * 10, 1], 20.005)]
+    stats = RequestStats(["/known"], processes=2)
+    stats.count_answer("/a", "BREW", 404, 0.005)
+    stats.claim(1)
+    stats.count_answer("/b", "PURGE", 405, 20)
+    assert list(stats.answers()) == [(("other", "other", "4xx"), [1, *[0] * 10, 1], 20.005)]

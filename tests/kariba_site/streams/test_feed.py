@@ -14,9 +14,9 @@ from accounts.models import Block
 from games.chat import services as chat
 from games.models import Event, Match
 from kariba_site.streams import feed as feeds
-from kariba_site.streams import slots, standing
+from kariba_site.streams import slots, snapshots
 from kariba_site.streams.models import Slot
-from kariba_site.streams.stream import HEARTBEAT, MAX_WAITING_BYTES, Grant, Stream
+from kariba_site.streams.stream import HEARTBEAT, MAX_WAITING_BYTES, Admission, Stream
 from tests.support.api import Player, ok, start
 from tests.support.oauth import App, holder_of
 
@@ -26,9 +26,9 @@ class Tape(Stream):
 
     def __init__(self, feed, player, match=None, after=None, slot=None):
         token = bearer.use(player.token)
-        grant = Grant(token.id, token.user_id, match and UUID(match["id"]), after, slot)
+        admission = Admission(token.id, token.user_id, match and UUID(match["id"]), after, slot)
         with mock.patch("asyncio.get_running_loop"):
-            super().__init__(grant)
+            super().__init__(admission)
         self.text = b""
         feed.add(self)
 
@@ -49,7 +49,7 @@ def feed(db):
 
 
 def review(feed):
-    feed.review_at = feed.look_far_at = 0
+    feed.review_at = feed.long_look_at = 0
     feed.step()
 
 
@@ -58,7 +58,7 @@ def test_idle_streams_cost_one_query_however_many(feed, ana, bobo, django_assert
         Tape(feed, ana, start(ana, bobo))
         Tape(feed, bobo)
     feed.step()
-    feed.review_at = feed.look_far_at = float("inf")
+    feed.review_at = feed.long_look_at = float("inf")
     with django_assert_num_queries(1):
         feed.step()
 
@@ -113,7 +113,7 @@ def test_nothing_is_kept_of_streams_that_left(feed, ana, bobo):
 
 def test_a_quiet_stream_gives_heartbeats():
     async def read_twice():
-        stream = Stream(Grant(uuid4(), uuid4(), None, None))
+        stream = Stream(Admission(uuid4(), uuid4(), None, None))
         return [await stream.read(0.001), await stream.read(0.001)]
 
     assert asyncio.run(read_twice()) == [HEARTBEAT, HEARTBEAT]
@@ -121,7 +121,7 @@ def test_a_quiet_stream_gives_heartbeats():
 
 def test_a_reader_who_falls_far_behind_is_let_go():
     async def flood():
-        stream = Stream(Grant(uuid4(), uuid4(), None, None))
+        stream = Stream(Admission(uuid4(), uuid4(), None, None))
         for _ in range(1000):
             stream.write(b"x" * 1024)
         await asyncio.sleep(0)
@@ -133,7 +133,7 @@ def test_a_reader_who_falls_far_behind_is_let_go():
 def test_a_change_that_nobody_follows_is_not_read(feed, ana, bobo, django_assert_num_queries):
     tape, match = Tape(feed, Player.signed_up("chipo")), start(ana, bobo)
     feed.step()
-    feed.review_at = feed.look_far_at = float("inf")
+    feed.review_at = feed.long_look_at = float("inf")
     ana.move(match)
     with django_assert_num_queries(2):
         feed.step()
@@ -161,7 +161,7 @@ def test_new_chat_reaches_players_once_and_nobody_else(feed, ana, bobo):
 def test_my_stream_tells_once_of_a_match_that_i_left(feed, ana, bobo):
     match = ana.create(players=3)
     bobo.join(match)
-    tape, before = Tape(feed, bobo), standing.place_of(timezone.now())
+    tape, before = Tape(feed, bobo), snapshots.event_id_at(timezone.now())
     feed.step()
     assert bobo.post(f"/matches/{match['id']}/leave").status_code < 300
     seq = ana.view(match)["seq"]
@@ -177,7 +177,7 @@ def test_my_stream_tells_once_of_a_match_that_i_left(feed, ana, bobo):
 @pytest.fixture
 def at_the_cap(feed, ana, settings):
     settings.RATE_LIMITS = True
-    tapes = [Tape(feed, ana, slot=slots.take(ana.user)) for _ in range(slots.MOST)]
+    tapes = [Tape(feed, ana, slot=slots.take(ana.user)) for _ in range(slots.MAX_STREAMS)]
     feed.step()
     return tapes
 

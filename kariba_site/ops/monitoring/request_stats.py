@@ -23,7 +23,7 @@ WIDTH = len(BOUNDS) + 1  # a count for each bound, then the sum
 Labels = tuple[str, str, str]  # route, method, status
 
 
-class Meter:
+class RequestStats:
     def __init__(self, routes: Iterable[str], processes: int) -> None:
         self.routes = {OTHER, *routes}
         labels = product(sorted(self.routes), METHODS, STATUSES)
@@ -58,8 +58,14 @@ class Meter:
 
 
 @cache
-def shared() -> Meter:
-    return Meter(routes(get_resolver().url_patterns), settings.WEB_PROCESSES)
+def shared() -> RequestStats:
+    return RequestStats(routes(get_resolver().url_patterns), settings.WEB_PROCESSES)
+
+
+def start(process: int) -> None:
+    """Gives a web process that has just started its own part of the counts."""
+    if settings.METRICS_TOKEN:
+        shared().claim(process)
 
 
 def routes(patterns: Iterable[URLPattern | URLResolver], prefix: str = "/") -> Iterator[str]:

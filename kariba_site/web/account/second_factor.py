@@ -14,7 +14,7 @@ from accounts.auth import mfa
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, paying
-from kariba_site.web.sign_in import PASSED_SECOND_FACTOR, next_url
+from kariba_site.web.sign_in import next_url
 
 
 class SetupForm(Form):
@@ -36,7 +36,7 @@ def second_factor(request: Request) -> HttpResponse:
         with faults_on(form), paying(request, "begin_mfa", form.cleaned_data):
             services.confirm_identity(user, form.cleaned_data["password"])
             codes = mfa.confirm(user, form.cleaned_data["code"])
-            request.session[PASSED_SECOND_FACTOR] = True
+            request.session[mfa.PASSED_SECOND_FACTOR] = True
             return _show_codes(request, codes)
     setup = mfa.begin(user, again=True)  # a phone may reload the page while its app is in front
     return show(request, "second_factor", form=form, setup=setup, qr=_qr_code(setup.uri))

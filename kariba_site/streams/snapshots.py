@@ -22,7 +22,7 @@ MILLISECOND = timedelta(milliseconds=1)
 
 
 @dataclass
-class Standing:
+class MatchSnapshot:
     """A match and its seats, from one query: they agree on who sat where as of `seq`."""
 
     id: UUID
@@ -31,7 +31,7 @@ class Standing:
     visibility: str
     to_move: int | None
     updated_at: datetime
-    said: int | None  # the number of the last chat message
+    last_chat: int | None  # the number of the last chat message
     was_left: bool
     seats: dict[UUID, int] = field(default_factory=dict)
 
@@ -50,7 +50,7 @@ class Standing:
         }
 
 
-class Leaving(NamedTuple):
+class DepartureSnapshot(NamedTuple):
     match_id: UUID
     user_id: UUID
     seq: int
@@ -69,12 +69,12 @@ class Leaving(NamedTuple):
         }
 
 
-def place_of(moment: datetime) -> int:
+def event_id_at(moment: datetime) -> int:
     """An id on a user's own stream."""
     return (moment - EPOCH) // MILLISECOND
 
 
-def moment_of(place: int) -> datetime:
+def time_of(place: int) -> datetime:
     return EPOCH + place * MILLISECOND
 
 
@@ -89,26 +89,26 @@ def _seat_rows() -> QuerySet[Seat, Any]:
     )
 
 
-def of_matches(match_ids: Iterable[UUID]) -> list[Standing]:
+def of_matches(match_ids: Iterable[UUID]) -> list[MatchSnapshot]:
     """The oldest change comes first."""
-    found: dict[UUID, Standing] = {}
+    found: dict[UUID, MatchSnapshot] = {}
     for batch in batches(match_ids):
         for user_id, number, *columns in _seat_rows().filter(match_id__in=batch):
-            match = found.setdefault(columns[0], Standing(*columns))
+            match = found.setdefault(columns[0], MatchSnapshot(*columns))
             if user_id:
                 match.seats[user_id] = number
     return sorted(found.values(), key=lambda match: match.updated_at)
 
 
-def changed_for(user_id: UUID, since: datetime) -> list[Standing]:
+def changed_for(user_id: UUID, since: datetime) -> list[MatchSnapshot]:
     theirs = Match.objects.filter(seats__user=user_id, updated_at__gte=since)
     found = of_matches(theirs.values_list("id", flat=True))
     return [match for match in found if user_id in match.seats]
 
 
-def leavings(**wanted: object) -> list[Leaving]:
+def departures(**wanted: object) -> list[DepartureSnapshot]:
     rows = Departure.objects.filter(**wanted).values_list("match_id", "user_id", "seq", "at")
-    return [Leaving(*row) for row in rows]
+    return [DepartureSnapshot(*row) for row in rows]
 
 
 def seqs_of(match_ids: Iterable[UUID]) -> Iterator[tuple[UUID, int]]:
