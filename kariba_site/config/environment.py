@@ -5,17 +5,16 @@ import os
 import re
 import secrets
 import tempfile
-import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
 from django.core.exceptions import ImproperlyConfigured
 from dotenv.parser import Binding, parse_stream
 
 from accounts.lib.text_files import decode_saved_file
+from kariba_site.config import database
 
 
 def read_dotenv(path: Path) -> dict[str, str]:
@@ -108,24 +107,8 @@ class Environment:
         return text
 
     def database(self, name: str, default_file: Path) -> dict[str, Any]:
-        url = self.url(name, "postgres", "postgresql", "sqlite")
-        with warnings.catch_warnings(action="ignore"):
-            config = dict(environ.Env.db_url_config(url)) if url else {"NAME": default_file}
-        if config.get("NAME") in (None, "", ":memory:"):
-            raise ImproperlyConfigured(f"{name} must end with the name of a database.")
-        if url.startswith("postgres"):
-            config["ENGINE"] = "kariba_site.db.postgres"
-            config["OPTIONS"] = {
-                "connect_timeout": 3,
-                "keepalives_idle": 10,
-                "keepalives_interval": 5,
-                "keepalives_count": 3,
-                "prepare_threshold": 2,
-                **config.get("OPTIONS", {}),
-            }
-        else:
-            config["ENGINE"] = "kariba_site.db.sqlite"
-        return {**config, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+        pooler = self.switch("KARIBA_DATABASE_POOLER", default=False)
+        return database.from_url(name, self.text(name), default_file, pooler=pooler)
 
     def private_folder(self, name: str, default: Path) -> Path:
         folder = Path(self.text(name, str(default)))

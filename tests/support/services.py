@@ -1,4 +1,4 @@
-"""Private PostgreSQL and Redis servers on free loopback ports. Also a pytest plugin."""
+"""Private PostgreSQL, PgBouncer and Redis servers on free loopback ports. Also a pytest plugin."""
 
 import os
 import shutil
@@ -6,7 +6,9 @@ import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -49,6 +51,11 @@ class Service:
 
     def prepare(self):
         pass
+
+    def _avoid_root(self):
+        if os.geteuid() == 0:  # PostgreSQL and PgBouncer refuse to run as root
+            self.run_as = {"user": "nobody"}
+            shutil.chown(self.folder, "nobody")
 
     def start(self):
         log_path = self.folder / "log"
@@ -112,13 +119,13 @@ class Postgres(Service):
         return self.url_of(name)
 
     def prepare(self):
-        initdb = _postgres_program("initdb")
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            self.run_as = {"user": "nobody"}
-            shutil.chown(self.folder, "nobody")
-        options = ["-U", "kariba", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        options = ["-U", "kariba", "-A", "trust", "-E", "UTF8", "--no-locale"]
+        self._make_cluster("initdb", *options)
+
+    def _make_cluster(self, program, *options):
+        self._avoid_root()
         subprocess.run(
-            [initdb, "-D", "data", *options],
+            [_postgres_program(program), "-D", "data", "--no-sync", *options],
             cwd=self.folder,
             stdout=subprocess.DEVNULL,
             check=True,
@@ -130,11 +137,101 @@ class Postgres(Service):
         return [_postgres_program("postgres"), "-D", "data", *where]
 
     def answers(self):
-        try:
-            psycopg.connect(self.url).close()
-        except psycopg.OperationalError:
-            return False
-        return True
+        return _accepts(self.url)
+
+
+class Standby(Postgres):
+    """A read-only copy that follows `primary`, until it is promoted."""
+
+    def __init__(self, primary):
+        super().__init__()
+        self.primary = primary
+
+    def prepare(self):
+        copying = ["-d", self.primary.url, "--write-recovery-conf", "--checkpoint=fast"]
+        self._make_cluster("pg_basebackup", *copying)
+
+
+class PgBouncer(Service):
+    """In transaction mode, with so few sessions that clients keep meeting each other's."""
+
+    SESSIONS = 3
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.postgres = postgres
+
+    def in_front_of(self, url):
+        return url.replace(f":{self.postgres.port}/", f":{self.port}/")
+
+    def prepare(self):
+        self._avoid_root()
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port} user=kariba\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\n"
+            "unix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
+            f"default_pool_size = {self.SESSIONS}\nserver_round_robin = 1\n"
+        )
+        (self.folder / "pgbouncer.ini").chmod(0o644)
+
+    def command(self):
+        return [shutil.which("pgbouncer", path="/usr/sbin") or need("pgbouncer"), "pgbouncer.ini"]
+
+    def answers(self):
+        return _accepts(self.in_front_of(self.postgres.url))
+
+
+class Address:
+    """A port that leads to `target`, as a name in DNS or a load balancer does.
+
+    Set `target` to send new connections elsewhere. Those that are open stay until `cut`.
+    """
+
+    def __init__(self, target):
+        self.target = target
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.ends = []
+
+    def __enter__(self):
+        threading.Thread(target=self._accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *_error):
+        self.ends.append(self.listener)
+        self.cut()
+        for end in self.ends:
+            end.close()
+
+    def cut(self):
+        for end in list(self.ends):
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                near, _ = self.listener.accept()
+                self.ends.append(near)
+                self.ends.append(far := socket.create_connection(("127.0.0.1", self.target.port)))
+                for pair in ((near, far), (far, near)):
+                    threading.Thread(target=_copy, args=pair, daemon=True).start()
+
+
+def _copy(source, sink):
+    with suppress(OSError):
+        while data := source.recv(2**16):
+            sink.sendall(data)
+    with suppress(OSError):
+        sink.shutdown(socket.SHUT_RDWR)
+
+
+def _accepts(url):
+    try:
+        psycopg.connect(url).close()
+    except psycopg.OperationalError:
+        return False
+    return True
 
 
 def _postgres_program(name):
@@ -163,6 +260,12 @@ def database_url(request):
 @pytest.fixture
 def own_postgres():
     with Postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def pgbouncer(postgres):
+    with PgBouncer(postgres) as running:
         yield running
 
 

@@ -1,33 +1,92 @@
-"""PostgreSQL, with fewer round trips, kept plans and no endless wait."""
+"""PostgreSQL with kept plans and no endless wait, which finds its way to the primary.
 
+Behind a pooler each transaction may run in another session, so there nothing is left in one:
+no prepared statement, no setting and no open cursor.
+"""
+
+import logging
 import select
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache, partial
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
 from psycopg.pq import Format
 
+from kariba_site.config.database import POOLER
 from kariba_site.db import timeouts
+from kariba_site.db.diagnosis import POOLER_ADVICE
+
+logger = logging.getLogger(__name__)
 
 # A frozen process must not keep a match locked for ever.
 ABANDONED_SECONDS = 60
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    pooled = False  # by the setting, or as found on connecting
+    needs_primary = False
+
+    @property
+    def time_limit(self) -> int | None:
+        """Seconds for each statement. The server's processes have one, and commands have none."""
+        return self.settings_dict.get(timeouts.SETTING)
+
+    def get_connection_params(self) -> dict[str, Any]:
+        """Refuses a standby, except to a command that names it alone, such as a backup.
+
+        A pooler picks the server itself, and repeats what its first one said about being read-only.
+        """
+        params = super().get_connection_params()
+        if (self.time_limit or "," in params.get("host", "")) and not self.settings_dict.get(
+            POOLER
+        ):
+            params.setdefault("target_session_attrs", "read-write")
+        return params
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         self.kept_cursors: dict[str, psycopg.Cursor[Any]] = {}
-        if seconds := self.settings_dict.get(timeouts.SETTING):
-            connection.wait = partial(_wait, connection, seconds + 1)
-            connection.execute(
-                f"SET statement_timeout = '{seconds}s';"
-                f"SET idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
-            )
-            connection.commit()
+        self.needs_primary = conn_params.get("target_session_attrs") == "read-write"
+        if self.time_limit:
+            connection.wait = partial(self._wait, connection, self.time_limit + 1)
+        self.pooled = self.settings_dict.get(POOLER) or _meets_a_pooler(connection)
+        if self.pooled:
+            connection.prepare_threshold = None
+        elif self.time_limit:
+            connection.execute(self._time_limits("SESSION"))
+        connection.commit()
         return connection
+
+    def _set_autocommit(self, autocommit: bool) -> None:
+        """Turning it off begins a transaction, which behind a pooler brings its own limits."""
+        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        if self.pooled and self.time_limit and not autocommit:
+            try:
+                with self.wrap_database_errors:
+                    self.connection.execute(self._time_limits("LOCAL"))
+            except BaseException:
+                self.close()  # Django does not know that a transaction has begun
+                raise
+
+    def _time_limits(self, scope: str) -> str:
+        return (
+            f"SET {scope} statement_timeout = '{self.time_limit}s';"
+            f"SET {scope} idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
+        )
+
+    def _wait(self, connection: Any, seconds: int, *args: Any, **options: Any) -> Any:
+        """A frozen server enforces no timeout of its own, and its kernel keeps the socket alive."""
+        try:
+            return psycopg.Connection.wait(connection, *args, **options | {"timeout": seconds})
+        except psycopg.errors._WaitTimeout:
+            if self.pooled:  # outside a transaction, nothing else would stop the statement
+                with suppress(psycopg.Error):
+                    connection.cancel_safe(timeout=1)
+            connection.pgconn.finish()
+            raise psycopg.OperationalError(f"PostgreSQL was silent for {seconds} seconds") from None
 
     def is_usable(self) -> bool:
         """Asked before each request. A server that has stopped has said so on the socket."""
@@ -38,8 +97,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 return True
         return super().is_usable()
 
+    def close_if_health_check_failed(self) -> None:
+        """Also leaves a server that has turned read-only: the address may lead to a new primary.
+
+        Django calls this before each query, so it covers threads that serve no requests.
+        """
+        if self.needs_primary and self.autocommit and _has_turned_read_only(self.connection):
+            self.close()
+        super().close_if_health_check_failed()
+
     def create_cursor(self, name: str | None = None) -> Any:
-        return _with_fast_times(super().create_cursor(name))
+        """A named cursor lives in the session, so behind a pooler all rows are fetched at once."""
+        return _with_fast_times(super().create_cursor(None if self.pooled else name))
 
     def cursor_kept_for(self, sql: str) -> Any:
         """Unlike Django's own it sends values apart from the SQL, so that the plan can be kept.
@@ -63,17 +132,28 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.cursor_kept_for(sql).execute(sql, values)
 
 
+def _meets_a_pooler(connection: psycopg.Connection[Any]) -> bool:
+    """PostgreSQL greets a client with the id of its process. A pooler has to make one up."""
+    if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
+        return False
+    _advise_once()
+    return True
+
+
+@cache
+def _advise_once() -> None:
+    logger.warning(POOLER_ADVICE)
+
+
+def _has_turned_read_only(connection: psycopg.Connection[Any] | None) -> bool:
+    """Costs no query: PostgreSQL reports the change with its next answer."""
+    if connection is None or connection.closed:
+        return False
+    return connection.pgconn.parameter_status(b"default_transaction_read_only") == b"on"
+
+
 def _with_fast_times(cursor: Any) -> Any:
     """Django reads times in Python, only to give them the zone that the session has anyway."""
     oid = psycopg.adapters.types["timestamptz"].oid
     cursor.adapters.register_loader(oid, psycopg.adapters.get_loader(oid, Format.TEXT))
     return cursor
-
-
-def _wait(connection: psycopg.Connection[Any], seconds: int, *args: Any, **options: Any) -> Any:
-    """A frozen server enforces no timeout of its own, and its kernel keeps the socket alive."""
-    try:
-        return psycopg.Connection.wait(connection, *args, **options | {"timeout": seconds})
-    except psycopg.errors._WaitTimeout:
-        connection.pgconn.finish()
-        raise psycopg.OperationalError(f"PostgreSQL was silent for {seconds} seconds") from None

@@ -24,6 +24,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.line = self._open_line()
         timeout = {"timeout": self.settings_dict.get(timeouts.SETTING, 10)}
         connection: sqlite3.Connection = super().get_new_connection(conn_params | timeout)
+        connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync stops at the disk's cache
         if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
             self._wait_in_line()
             try:

@@ -23,6 +23,7 @@ def test_every_connection_syncs_each_commit_to_a_write_ahead_log(database):
     for _ in range(2):
         assert database.cursor().execute("PRAGMA journal_mode").fetchone() == ("wal",)
         assert database.cursor().execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
+        assert database.cursor().execute("PRAGMA fullfsync").fetchone() == (1,)
         database.close()
 
 
