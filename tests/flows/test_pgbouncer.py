@@ -32,7 +32,7 @@ def play_side_by_side(site):
     first, (ana, _) = tables[0]
     with listen(site, f"/matches/{first['id']}/stream", ana.headers) as stream:
         played = race([partial(list, moves_of(*table)) for table in tables])
-        assert stream.until(ana.view(first)["seq"])[-1]["type"] == "match_ended"
+        assert stream.until(ana.view(first)["seq"])[-1]["type"] == "match_finished"
     for moves, (match, players) in zip(played, tables, strict=True):
         assert len(players[0].events(match, "move_played")) == len(moves)
     assert ana.post("/matches/find", {}).is_success  # which takes an advisory lock

@@ -2,11 +2,14 @@ import pytest
 from django.test import Client
 
 from accounts import preferences
+from accounts.emails import account_mail
+from games.notifications import outbox
 from games.notifications.messages import compose
 from games.notifications.models import Delivery, Notification
 from games.notifications.transports import email
 from games.notifications.transports.base import GiveUp
 from tests.support.api import ok, start
+from tests.support.notices import deliver_after, verify
 from tests.support.smtp import link_in, text_of
 
 
@@ -72,3 +75,16 @@ def test_a_digest_is_one_mail_whose_id_changes_only_with_its_contents(turn, smtp
     assert both["Subject"] == "Your Kariba digest: 2 updates"
     assert all(message.url in text_of(both) for message in messages)
     assert both["Message-ID"] == again["Message-ID"] != fewer["Message-ID"]
+
+
+def test_a_notice_and_an_account_mail_both_outlast_the_senders_quota(clock, ana, smtp):
+    verify(ana)
+    ana.user.refresh_from_db()
+    outbox.tell(ana.user, "warning")
+    account_mail.warn(ana.user, account_mail.PASSWORD_CHANGED)
+    smtp.refusals += ["550 5.4.5 Too many mails today"] * 2
+    deliver_after(clock, seconds=0)
+    assert (smtp.refusals, smtp.mails) == ([], [])
+    deliver_after(clock, seconds=3)
+    assert len(smtp.to(ana.user.email)) == 2
+    assert len(smtp.to(ana.user.email, "password")) == 1
