@@ -7,7 +7,7 @@ SPREAD := -n auto --maxprocesses 8 --dist worksteal
 # Tests start many processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-postgres bench lint pins translations simulate
+.PHONY: run test test-quick test-postgres bench lint pins translations simulate
 
 # Serve on PORT until Ctrl-C.
 run: .venv/ready
@@ -16,6 +16,10 @@ run: .venv/ready
 # ARGS goes to pytest, as in: make test ARGS="-k replay"
 test: .venv-dev/ready
 	$(DEV)/python -m pytest $(SPREAD) $(ARGS)
+
+# All but the tests that start a browser, a server or a command.
+test-quick: .venv-dev/ready
+	$(DEV)/python -m pytest -m 'not processes' $(SPREAD) $(ARGS)
 
 # The tests that use the test database, again on a private PostgreSQL cluster.
 test-postgres: .venv-dev/ready

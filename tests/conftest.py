@@ -1,3 +1,5 @@
+import inspect
+
 import pytest
 
 from tests.support.api import Player
@@ -6,10 +8,22 @@ pytest_plugins = ["tests.support.programs", "tests.support.services", "tests.sup
 pytest_plugins += ["tests.support.limits"]
 
 
+PROCESS_FOLDERS = ("tests/browser/", "tests/flows/", "tests/simulation/")
+PROCESS_NAMES = {"postgres", "database_url", "own_postgres", "own_redis", "subprocess", "Server"}
+
+
+def starts_processes(item):
+    """Whether a test starts a browser, a server or a command: by its folder, fixtures and code."""
+    names = {*item.fixturenames, *inspect.unwrap(item.function).__code__.co_names}
+    return item.nodeid.startswith(PROCESS_FOLDERS) or bool(names & PROCESS_NAMES)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """`-m database` chooses the tests that are worth running again on PostgreSQL."""
+    """Marks tests: `database` for `make test-postgres`, `processes` for `make test-quick`."""
     for item in items:
+        if starts_processes(item):
+            item.add_marker("processes")
         if {"db", "transactional_db"} & {*item.fixturenames} or item.get_closest_marker(
             "django_db"
         ):

@@ -27,5 +27,6 @@ os.environ.update(_outside)
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each test client would begin by listing every static file
 NUDGES = False
 RATE_LIMITS = False
