@@ -159,3 +159,15 @@ class Outage(models.Model):
 
     def __str__(self) -> str:
         return f"outage from {self.started_at} to {self.ended_at}"
+
+
+class ClockStep(models.Model):
+    """The wall clock went back. See `games.store.clock_steps`."""
+
+    back_from = models.DateTimeField()
+    back_to = models.DateTimeField()
+    shown_from = models.DateTimeField()  # times from this to `back_from` may have reached clients
+    followed = models.BooleanField(default=False)  # by the stored times outside the logs
+
+    def __str__(self) -> str:
+        return f"step from {self.back_from} back to {self.back_to}"

@@ -20,9 +20,9 @@ from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
 from games.engine.settings import Settings
 from games.models import Departure, Match, Seat
-from games.store import join_codes, locks, log
+from games.store import clock_steps, join_codes, locks, log, outages
 from games.store.log import MatchId
-from games.store.table import Entry, Table, seat_among
+from games.store.table import WAIT_FOR_PLAYERS, Entry, Table, seat_among
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -138,8 +138,10 @@ def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -
         left_at_seq=Subquery(departure.values("seq")),
         changed_at=Coalesce(Subquery(departure.values("at")), "updated_at"),
     )
-    window = (since, locks.settled_moment())
-    return matches.filter(changed_at__range=window).order_by("changed_at", "id")
+    # A change that was stamped before the clock went back must not wait for it to catch up.
+    settled, ahead = locks.settled_moment(), timezone.now() + clock_steps.TOLERANCE
+    ready = matches.filter(Q(changed_at__lte=settled) | Q(changed_at__gt=ahead))
+    return ready.filter(changed_at__gte=clock_steps.safe_cursor(since)).order_by("changed_at", "id")
 
 
 def change_summary(match: Any, user: User) -> Json:
@@ -164,7 +166,13 @@ def lobby(user: User, **wanted: object) -> QuerySet[Match]:
 
 
 def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:
-    return _to_sweep(due_at__lte=as_of)
+    return _to_sweep(due_at__lte=as_of).exclude(still_owed_its_wait(as_of))
+
+
+def still_owed_its_wait(as_of: datetime) -> Q:
+    """The wait for players counts only the time in which they could join."""
+    began = outages.start_of_uptime(WAIT_FOR_PLAYERS, as_of)
+    return Q(status="waiting", due_at__gt=began + WAIT_FOR_PLAYERS)
 
 
 def bot_turn_ids() -> QuerySet[Match, UUID]:

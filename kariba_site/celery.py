@@ -3,7 +3,6 @@
 from typing import Any
 
 from celery import Celery
-from celery.schedules import crontab
 from django.conf import settings
 
 # Each queue has a worker process with this many threads. Task `clocks.x` goes to queue `clocks`.
@@ -11,6 +10,7 @@ QUEUES = {"clocks": 2, "deliveries": 8, "thinking": 1}
 SWEEPS = (
     "clocks.sweep",
     "clocks.sanctions",
+    "clocks.steps",
     "deliveries.sweep",
     "deliveries.erasures",
     "thinking.sweep",
@@ -22,6 +22,7 @@ def _broker() -> dict[str, Any]:
         timeouts = {"socket_connect_timeout": 3, "socket_timeout": 5, "socket_keepalive": True}
         return {
             "broker_url": settings.REDIS_URL,
+            "broker_transport": "kariba_site.server.redis_broker:Transport",
             "broker_transport_options": {"global_keyprefix": "kariba:", "max_retries": 0}
             | timeouts,
         }
@@ -47,6 +48,5 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     beat_schedule={task: {"task": task, "schedule": settings.SWEEP_SECONDS} for task in SWEEPS},
 )
-# By the clock, since an interval would start again with each restart.
-app.conf.beat_schedule["prune"] = {"task": "deliveries.prune", "schedule": crontab(minute="17")}
+app.conf.beat_schedule["prune"] = {"task": "deliveries.prune", "schedule": 3600}
 app.autodiscover_tasks(["games", "games.notifications", "kariba_site", "kariba_site.moderation"])

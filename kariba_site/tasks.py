@@ -1,15 +1,20 @@
-"""Celery's doorway to erasure and pruning."""
+"""Celery's doorway to erasure, pruning and steps of the clock."""
 
 from celery import shared_task
 
 from accounts.lib.background import nudge
-from kariba_site.ops import pruning
+from kariba_site.ops import clock_corrections, pruning
 from kariba_site.users import erasure
 
 
 @shared_task(name="deliveries.erasures")  # not among the clocks, which a long one would hold up
 def finish_erasures() -> None:
     erasure.sweep()
+
+
+@shared_task(name="clocks.steps")
+def follow_clock_steps() -> None:
+    clock_corrections.follow_steps()
 
 
 @shared_task(name="deliveries.prune")

@@ -49,7 +49,7 @@ def expiry_of(token: Token) -> datetime:
 def is_from_recent_login(token: object) -> bool:
     if not isinstance(token, Token) or token.name or token.app_id:
         return False
-    return timezone.now() - token.created_at < RECENT
+    return abs(timezone.now() - token.created_at) < RECENT
 
 
 def use(secret: str) -> Token:

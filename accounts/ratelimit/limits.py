@@ -185,7 +185,8 @@ class Meter:
     def _tidy(self, now: datetime) -> None:
         if abs(now - self.tidied_at) >= LIMITS[self.name].period:
             self.unsaved.clear()
-            self.barred = {key: until for key, until in self.barred.items() if until > now}
+            latest = now + LIMITS[self.name].period  # anything later dates from a fast clock
+            self.barred = {key: end for key, end in self.barred.items() if now < end <= latest}
             self.tidied_at = now
 
     def _save(self, charge: Charge) -> None:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.models import Heartbeat, Outage
+from games.store import clock_steps
 
 logger = logging.getLogger(__name__)
 
@@ -19,13 +20,12 @@ MISSED_SWEEPS = 4  # after so many, the site reports that its clocks have stoppe
 @transaction.atomic
 def beat(part: Part) -> None:
     """Notes that `part` is running. A long gap since its last beat is an outage."""
-    hearts = Heartbeat.objects.select_for_update()
-    heart, _ = hearts.get_or_create(part=part, defaults={"at": timezone.now()})
-    now = timezone.now()
+    now = clock_steps.locked_now()
+    heart, _ = Heartbeat.objects.get_or_create(part=part, defaults={"at": now})
     if now - heart.at > timedelta(seconds=settings.OUTAGE_SECONDS):
         Outage.objects.create(started_at=heart.at, ended_at=now)
         logger.warning("No %s for %s: that time goes back to the players.", part, now - heart.at)
-    heart.at = max(heart.at, now)
+    heart.at = max(heart.at, now)  # another machine's clock may be a little ahead
     heart.save(update_fields=["at"])
 
 
@@ -36,4 +36,4 @@ def last_beat(part: Part) -> datetime | None:
 def accounted_until() -> datetime | None:
     """Every outage before this moment is on record. A later deadline cannot be judged yet."""
     beats = list(Heartbeat.objects.values_list("at", flat=True))
-    return min(beats) if len(beats) == len(get_args(Part)) else None
+    return min(*beats, timezone.now()) if len(beats) == len(get_args(Part)) else None

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from games import selectors
-from games.clocks import heartbeat, timeouts, vacation
+from games.clocks import corrections, heartbeat, timeouts, vacation
 from games.services import repairs
 from games.store.broken_matches import postponed_if_bad
 
@@ -20,6 +20,12 @@ def sweep() -> bool:
     stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2
     heartbeat.beat("sweep")
     repairs.look_again()
+    ahead = corrections.match_ids(BATCH)
+    for match_id in ahead:
+        with postponed_if_bad(match_id):
+            corrections.correct(match_id)
+        if time.monotonic() > stop_at:
+            return True
     for user in User.objects.filter(vacation_visit_at__lte=timezone.now())[:BATCH]:
         vacation.visit_matches(user)
         if time.monotonic() > stop_at:
@@ -30,7 +36,7 @@ def sweep() -> bool:
     due = list(selectors.due_match_ids(as_of)[:BATCH])
     for match_id in due:
         with postponed_if_bad(match_id):
-            timeouts.time_out(match_id, as_of)
+            timeouts.time_out(match_id, as_of, unless_set_back=True)
         if time.monotonic() > stop_at:
             return True
-    return len(due) == BATCH
+    return BATCH in (len(due), len(ahead))

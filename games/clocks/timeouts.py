@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -13,23 +14,29 @@ from games.engine.events import DeadlineMoved, MatchAborted
 from games.engine.settings import MAX_TURN_SECONDS
 from games.services import pauses
 from games.services.advance import advance, stand_in_move
-from games.store import log
+from games.store import log, outages
 from games.store.log import MatchId
 from games.store.table import Table
 
 
-def time_out(match_id: MatchId, as_of: datetime) -> None:
-    """Acts on a match that was due by `as_of`, unless it has moved on or is owed time."""
+def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = False) -> None:
+    """Acts on a match that was due by `as_of`, unless it has moved on or is owed time.
+
+    With `unless_set_back`, nothing is kept if the clock has meanwhile gone back behind `as_of`.
+    """
     with log.locked(match_id) as table:
         if not table.is_due(as_of):  # the player moved while this task waited
             return
         if table.state.status == "waiting":
-            advance(table, [MatchAborted("expired")])
-            return
-        owed = pauses.for_outages(table) + pauses.for_review(table)
-        advance(table, owed + pauses.for_vacation(table, timezone.now()))
-        if table.is_due(as_of):
-            advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))
+            if table.is_due(as_of - outages.time_down_since(table.position.since)):
+                advance(table, [MatchAborted("expired")])
+        else:
+            owed = pauses.for_outages(table) + pauses.for_review(table)
+            advance(table, owed + pauses.for_vacation(table, timezone.now()))
+            if table.is_due(as_of):
+                advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))
+        if unless_set_back and timezone.now() < as_of:
+            transaction.set_rollback(True)
 
 
 def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | None) -> Table:

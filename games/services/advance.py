@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.utils import timezone
-
 from accounts.lib.background import nudge
 from games.bots import levels
 from games.engine import rules, view
@@ -14,7 +12,7 @@ from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
 from games.services import pauses
-from games.store import log
+from games.store import clock_steps, log
 from games.store.table import Table
 
 THINKING = "thinking.sweep"
@@ -24,7 +22,7 @@ def advance(table: Table, events: Sequence[Event]) -> None:
     """Appends `events` to a locked table, with all that follows: bots, the clock and notices."""
     if not events:
         return
-    now = timezone.now()
+    now = clock_steps.checked_now()
     added = []
     while events:
         added += log.append(table, events, now, _deadline_after(table, events, now))

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from games.engine.events import DeadlineMoved, Event
 from games.engine.settings import LONG_TURN_SECONDS
-from games.models import Outage
+from games.store import outages
 from games.store.table import Table
 
 
@@ -27,9 +27,21 @@ def for_vacation(table: Table, now: datetime) -> list[Event]:
         until = max(began, int(user.vacation_until.timestamp()))
     else:  # they are back, and the dates of that vacation may have made way for the next one's
         until = min(given_until, max(began, int(now.timestamp())))
+        if until < given_until:  # after a step back, now may be before the vacation's start
+            seconds = max(until - given_until, -_last_vacation_given(table))
+            return [DeadlineMoved("vacation", seconds, seat, paused_until=until)]
     if until == given_until:
         return []
     return [DeadlineMoved("vacation", until - given_until, seat, paused_until=until)]
+
+
+def _last_vacation_given(table: Table) -> int:
+    """The seconds that this turn still holds from the latest time that vacation was added."""
+    held = 0
+    for each in table.state.extensions:
+        if each.reason == "vacation":
+            held = each.seconds if each.seconds > 0 else max(0, held + each.seconds)
+    return held
 
 
 def for_review(table: Table) -> list[Event]:
@@ -47,19 +59,10 @@ def for_review(table: Table) -> list[Event]:
 
 
 def for_outages(table: Table) -> list[Event]:
-    return _owed(table, "outage", _time_down_since(table.position.since))
+    return _owed(table, "outage", outages.time_down_since(table.position.since))
 
 
 def _owed(table: Table, reason: str, in_all: timedelta) -> list[Event]:
     given = sum(each.seconds for each in table.state.extensions if each.reason == reason)
     owed = math.ceil(in_all.total_seconds()) - given
     return [DeadlineMoved(reason, owed)] if owed > 0 else []
-
-
-def _time_down_since(moment: datetime) -> timedelta:
-    """Outages of the web server and of the worker overlap, and each second counts once."""
-    total, counted_until = timedelta(), moment
-    for outage in Outage.objects.filter(ended_at__gt=moment).order_by("started_at"):
-        total += max(timedelta(), outage.ended_at - max(outage.started_at, counted_until))
-        counted_until = max(counted_until, outage.ended_at)
-    return total

@@ -33,7 +33,7 @@ def _bring_back(match_id: MatchId) -> None:
     match, now = Match.objects.select_for_update(no_key=True).get(pk=match_id), timezone.now()
     if match.set_aside_at is None:  # another sweep was quicker
         return
-    lost = math.ceil((now - match.set_aside_at).total_seconds())
+    lost = max(0, math.ceil((now - match.set_aside_at).total_seconds()))
     try:
         log.replayed(match)
     except BrokenLog as error:

@@ -1,5 +1,7 @@
 """The columns that are derived from the log, so that lists and sweeps need no replay."""
 
+from datetime import datetime, timedelta
+
 from django.db.models import Model
 from django.utils import timezone
 
@@ -54,7 +56,7 @@ def game_columns(state: State) -> list[Json]:
 
 def update(table: Table, before: State) -> None:
     """Writes only what changed: for most moves, that is one row."""
-    save_changes(table.match, match_columns(table.position) | {"updated_at": timezone.now()})
+    save_changes(table.match, match_columns(table.position) | {"updated_at": _stamp(table.match)})
     after = table.state
     if (before.seats, before.results, before.ranks) == (
         after.seats,
@@ -84,7 +86,13 @@ def create(table: Table) -> None:
 
 def touch(match: Match, **changes: object) -> None:
     """For a change to the view that is not in the log, so that caches and streams hear of it."""
-    save_changes(match, {**changes, "updated_at": timezone.now()})
+    save_changes(match, {**changes, "updated_at": _stamp(match)})
+
+
+def _stamp(match: Match) -> datetime:
+    """A stamp from the future stays there, because that is how the sweep finds the match."""
+    now = timezone.now()
+    return now if now >= match.updated_at else match.updated_at + timedelta.resolution
 
 
 def differences(row: Model, columns: Json) -> Json:

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from accounts.models import User
 from games.engine.errors import BrokenLog
-from games.engine.events import Event, GameStarted, MatchCreated, MovePlayed
+from games.engine.events import (
+    CLOCK_SET_BACK,
+    DeadlineMoved,
+    Event,
+    GameStarted,
+    MatchCreated,
+    MovePlayed,
+)
 from games.engine.replay import replay
 from games.engine.state import State
 from games.models import Match, Seat
@@ -45,8 +52,14 @@ def position_after(entries: Sequence[Entry], before: Position | None = None) -> 
     if before and not entries:
         return before
     state = replay((entry.event for entry in entries), before.state if before else None)
-    starts = [entry.at for entry in entries if isinstance(entry.event, CLOCK_STARTERS)]
+    starts = [entry.at for entry in entries if _starts_the_clock(entry.event)]
     return Position(state, entries[-1], before.since if before and not starts else starts[-1])
+
+
+def _starts_the_clock(event: Event) -> bool:
+    if isinstance(event, DeadlineMoved):
+        return event.reason == CLOCK_SET_BACK
+    return isinstance(event, CLOCK_STARTERS)
 
 
 @dataclass

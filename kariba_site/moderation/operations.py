@@ -12,6 +12,7 @@ from accounts.auth import registration_codes
 from accounts.lib.background import nudge
 from accounts.lib.errors import invalid
 from accounts.models import Letter, User
+from games import selectors
 from games.clocks import heartbeat
 from games.engine.payloads import Json
 from games.models import Match
@@ -28,10 +29,11 @@ def health() -> Json:
     now, swept_at = timezone.now(), heartbeat.last_beat("sweep")
     lately = now - timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
     waiting = (Notification, *SENT_AS)
+    overdue = Match.objects.filter(due_at__lte=lately, set_aside_at=None)
     return {
         "swept_at": swept_at,
         "is_sweeping": swept_at is not None and swept_at > lately,
-        "overdue": Match.objects.filter(due_at__lte=lately, set_aside_at=None).count(),
+        "overdue": overdue.exclude(selectors.still_owed_its_wait(lately)).count(),
         "waiting": sum(each.objects.filter(due_at__lte=now).count() for each in waiting),
         "failed": sum(each.objects.filter(status="failed").count() for each in SENT_AS),
     }

@@ -29,7 +29,7 @@ def readyz(request: HttpRequest) -> JsonResponse:
 def sweep_is_late() -> bool:
     swept_at = heartbeat.last_beat("sweep")
     lately = timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
-    return swept_at is None or timezone.now() - swept_at > lately
+    return swept_at is None or abs(timezone.now() - swept_at) > lately
 
 
 def _not_ready(cause: str, detail: str) -> JsonResponse:

@@ -14,24 +14,34 @@ from django.utils import timezone
 
 from accounts.auth import tokens
 from accounts.models import IdempotencyKey, Letter, RegistrationCode, ReservedName, Tally, Token
-from games.models import Match, Outage
+from games.clocks import heartbeat
+from games.models import ClockStep, Match, Outage
 from games.notifications.models import Delivery, Notification
+from games.store import outages
 from kariba_site.moderation import reports
 
 BATCH = 500  # rows in one transaction, so that no move waits long behind it
 RUN_SECONDS = 5
 NOTICES_KEPT = timedelta(days=90)
 KEPT = timedelta(days=30)
+DOUBT = timedelta(days=1)
 
 
 def prune() -> bool:
     """Says whether work may be left."""
     stop_at = time.monotonic() + RUN_SECONDS
-    kinds = list(_old(timezone.now()))
+    kinds = list(_old(_trusted_now()))
     while kinds := [rows for rows in kinds if _delete_batch(rows)]:
         if time.monotonic() >= stop_at:
             return True
     return False
+
+
+def _trusted_now() -> datetime:
+    """Deleting is for good, so a clock that has skipped ahead is believed only after a day."""
+    now = heartbeat.accounted_until() or timezone.now()
+    fresh = Outage.objects.filter(ended_at__gt=now - DOUBT).aggregate(at=Min("started_at"))["at"]
+    return now - outages.time_down_since(fresh) if fresh else now
 
 
 def _old(now: datetime) -> Iterator[QuerySet[Any]]:
@@ -54,6 +64,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Tally.objects.filter(ends_at__lte=now)
     yield ReservedName.objects.filter(until__lte=now)
     yield reports.past_keeping(now)
+    yield ClockStep.objects.filter(back_from__lte=now - tokens.LIFETIME)  # older than any client
     yield _settled_outages(now - KEPT)
 
 

@@ -8,11 +8,13 @@ from django.conf import settings
 from django.db import Error, connection
 
 from games.clocks import heartbeat
+from games.store import clock_steps
 
 logger = logging.getLogger(__name__)
 
 
 def start() -> None:
+    clock_steps.watch.start()
     threading.Thread(target=_keep_beating, name="heartbeat", daemon=True).start()
 
 

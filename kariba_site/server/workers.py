@@ -1,19 +1,23 @@
-"""Celery's workers and its beat, as roles for the supervisor."""
+"""Celery's workers and the beat that wakes them, as roles for the supervisor."""
 
+import itertools
 import logging
 import os
 import signal
+import time
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from celery import beat, signals
+from celery import signals
 from celery.worker import WorkController
 from celery.worker.consumer import Consumer
+from django.conf import settings
 from django.db import close_old_connections
 
 from accounts.lib import background
-from kariba_site.celery import QUEUES, SWEEPS, app
+from games.store import clock_steps
+from kariba_site.celery import QUEUES, app
 from kariba_site.db import timeouts
 from kariba_site.server.supervisor import Role
 
@@ -26,13 +30,27 @@ def roles(queues: Iterable[str] = QUEUES) -> list[Role]:
 
 
 def beat_role() -> Role:
-    return Role("beat", lambda: beat.Service(app, scheduler_cls=_Scheduler).start())
+    return Role("beat", _beat)
+
+
+def _beat() -> None:
+    """Sends every task of the schedule at the start, and then at its interval.
+
+    It counts its own pauses. Celery's beat reads the wall clock, and after a step back it sends
+    nothing until the clock has caught up.
+    """
+    schedule = app.conf.beat_schedule.values()
+    every = {e["task"]: max(1, round(e["schedule"] / settings.SWEEP_SECONDS)) for e in schedule}
+    for tick in itertools.count():
+        background.send([task for task, ticks in every.items() if tick % ticks == 0])
+        time.sleep(settings.SWEEP_SECONDS)
 
 
 def _work(queue: str) -> None:
     if queue == "thinking":
         os.nice(10)  # requests and clocks get the cores first
     timeouts.limit_to(timeouts.WORKER_SECONDS)
+    clock_steps.watch.start()
     signals.task_prerun.connect(_drop_broken_connections)
     worker = WorkController(
         app=app,
@@ -71,16 +89,3 @@ class _Consumer(Consumer):
 def _report(error: Exception, pause: float) -> None:
     if not pause:  # the first try
         logger.warning("Waiting for the broker of REDIS_URL: %s", error)
-
-
-class _Scheduler(beat.Scheduler):
-    """It keeps no file, and never waits for the broker: a missed beat is soon repeated."""
-
-    producer: Any = None
-
-    def setup_schedule(self) -> None:
-        self.merge_inplace(self.app.conf.beat_schedule)
-        background.send(SWEEPS)
-
-    def apply_entry(self, entry: beat.ScheduleEntry, producer: object = None) -> None:
-        background.send([str(entry.task)])

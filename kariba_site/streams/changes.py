@@ -14,6 +14,7 @@ from django.utils import timezone
 from kariba_site.streams.snapshots import batches
 
 # A row is stamped before its commit, by its own host's clock, so each look overlaps the last.
+# If the clock has gone back, the last look lies in the future, and this one starts from now.
 SHORT_OVERLAP = timedelta(seconds=1)
 LONG_OVERLAP = timedelta(seconds=60)
 
@@ -33,14 +34,14 @@ class Changes:
 
     def recent(self) -> set[UUID]:
         now = timezone.now()
-        unseen = _versions_since(self.looked_at - SHORT_OVERLAP) - self.seen
+        unseen = _versions_since(min(self.looked_at, now) - SHORT_OVERLAP) - self.seen
         self.seen |= unseen
         self.looked_at = now
         return {_uuid(row[0]) for row in unseen}
 
     def with_late_commits(self) -> set[UUID]:
         now = timezone.now()
-        found = _versions_since(self.long_look_at - LONG_OVERLAP)
+        found = _versions_since(min(self.long_look_at, now) - LONG_OVERLAP)
         unseen, self.seen = found - self.seen, found
         self.looked_at = self.long_look_at = now
         return {_uuid(row[0]) for row in unseen}

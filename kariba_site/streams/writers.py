@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.models import User
 from games import selectors
 from games.chat import selectors as chat
-from games.store import log
+from games.store import clock_steps, log
 from kariba_site.streams import snapshots
 from kariba_site.streams.changes import SHORT_OVERLAP
 from kariba_site.streams.snapshots import DepartureSnapshot, MatchSnapshot
@@ -49,6 +49,7 @@ def write_news(match: MatchSnapshot, stream: Stream) -> None:
 
 def write_departure(departure: DepartureSnapshot, stream: Stream) -> None:
     """Once: what happens there afterwards is no longer the reader's business."""
+    stream.since = min(stream.since, timezone.now() - SHORT_OVERLAP)  # the clock may have gone back
     if departure.at >= stream.since and stream.left.get(departure.match_id) != departure.seq:
         stream.left[departure.match_id] = departure.seq
         stream.write(message(departure.news(), snapshots.event_id_at(departure.at)))
@@ -57,7 +58,8 @@ def write_departure(departure: DepartureSnapshot, stream: Stream) -> None:
 def write_missed_news(stream: Stream) -> None:
     """It ends with a bare id, so that a reader who has had no news can resume too."""
     now, after = timezone.now(), stream.admission.after
-    stream.since = (now if after is None else min(now, snapshots.time_of(after))) - SHORT_OVERLAP
+    resumed = now if after is None else clock_steps.safe_cursor(snapshots.time_of(after))
+    stream.since = min(now, resumed) - SHORT_OVERLAP
     if after is not None:
         for each in _missed(stream.admission.user_id, stream.since):
             if isinstance(each, DepartureSnapshot):

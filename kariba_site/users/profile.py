@@ -1,6 +1,7 @@
 """Changing one's account, with what follows from that in matches."""
 
 from django.db import transaction
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -41,4 +42,4 @@ def touch_matches(user: User) -> None:
         with transaction.atomic():
             batch = Match.objects.filter(pk__in=ids[start : start + BATCH])
             list(batch.select_for_update(no_key=True).order_by("pk").values_list("pk"))
-            batch.update(updated_at=timezone.now())
+            batch.update(updated_at=Greatest("updated_at", timezone.now()))  # see `index.touch`

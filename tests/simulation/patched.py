@@ -98,7 +98,7 @@ def time_out_early():
 def never_time_out():
     from games.clocks import timeouts
 
-    timeouts.time_out = lambda *_: None
+    timeouts.time_out = lambda *_, **__: None
 
 
 def drop_a_delivery():

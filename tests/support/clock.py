@@ -34,6 +34,13 @@ class Clock:
         heartbeat.beat("web")
         sweep()
 
+    def step(self, seconds, *, seen=True):
+        """The clock is set forward or back, and no time passes. Unless `seen`, no part runs."""
+        self.time_machine.shift(timedelta(seconds=seconds))
+        if seen:
+            heartbeat.beat("web")
+            sweep()
+
 
 def deadline_of(view):
     return datetime.fromisoformat(view["deadline"])

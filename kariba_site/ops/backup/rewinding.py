@@ -39,4 +39,5 @@ def mark_changed(replaced: dict[UUID, datetime]) -> None:
     now = timezone.now()
     for start in range(0, len(differing), BATCH_ROWS):
         Match.objects.filter(pk__in=differing[start : start + BATCH_ROWS]).update(updated_at=now)
-    Match.objects.filter(UNFINISHED).update(updated_at=now)
+    # A stamp from the future stays, so that the sweep corrects that match's deadline.
+    Match.objects.filter(UNFINISHED, updated_at__lt=now).update(updated_at=now)

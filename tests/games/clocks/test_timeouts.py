@@ -115,5 +115,5 @@ def test_an_idle_sweep_takes_the_same_few_queries(
 ):
     for _ in range(matches):
         start(ana, bobo)
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(11):
         sweep()

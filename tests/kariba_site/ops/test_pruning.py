@@ -50,7 +50,9 @@ def test_each_kind_goes_on_its_day_and_nothing_else_goes(clock, ana, bobo, stran
 
     for day in sorted(set(DAYS.values())):
         for early in (timedelta(seconds=1), timedelta(seconds=-1)):
-            clock.time_machine.move_to(began + timedelta(days=day) - early, tick=False)
+            clock.skip(
+                seconds=(began + timedelta(days=day) - early - timezone.now()).total_seconds()
+            )
             tasks.prune()
             gone = {kind for kind, count in counts().items() if before[kind] and not count}
             age = timezone.now() - began

@@ -1,0 +1,59 @@
+"""Correcting the deadlines that were set while the clock showed a later time than it does."""
+
+import math
+from datetime import datetime
+
+from django.db.models import Max
+from django.utils import timezone
+
+from games.engine.events import CLOCK_SET_BACK, DeadlineMoved, Event
+from games.models import Match
+from games.services import pauses
+from games.services.advance import advance
+from games.store import clock_steps, index, log, outages
+from games.store.log import MatchId
+from games.store.table import Table
+
+
+def match_ids(most: int) -> list[MatchId]:
+    """Running matches whose last change lies in the future."""
+    now = timezone.now()
+    latest = Match.objects.aggregate(at=Max("updated_at"))["at"]
+    if latest is None or latest <= now + clock_steps.TOLERANCE:
+        return []
+    clock_steps.note_future_stamp(latest)
+    ahead = Match.objects.filter(status="active", updated_at__gt=now + clock_steps.TOLERANCE)
+    ready = ahead.filter(set_aside_at=None).exclude(postponed_until__gt=now)
+    return list(ready.values_list("id", flat=True)[:most])
+
+
+def correct(match_id: MatchId) -> None:
+    with log.locked(match_id) as table:
+        now = timezone.now()
+        if table.deadline:
+            began_ahead = table.position.since > now + clock_steps.TOLERANCE
+            advance(table, _start_again(table, now) if began_ahead else _take_back_skip(table))
+            advance(table, pauses.for_vacation(table, now))  # one may have begun too soon
+        index.save_changes(table.match, {"updated_at": now})
+
+
+def _start_again(table: Table, now: datetime) -> list[Event]:
+    """Nobody knows how much of this turn was used, so it gets its whole length, and keeps gifts."""
+    events: list[Event] = []
+    if down := _given(table, "outage"):
+        events.append(DeadlineMoved("outage", -down))
+    if away := _given(table, "vacation"):  # `advance` gives what is left of it again
+        events.append(DeadlineMoved("vacation", -away, table.state.to_move, int(now.timestamp())))
+    ahead = math.floor((table.position.since - now).total_seconds())
+    return [*events, DeadlineMoved(CLOCK_SET_BACK, -ahead)]
+
+
+def _take_back_skip(table: Table) -> list[Event]:
+    """A step forward was given back as an outage. What the clock has undone is not owed."""
+    owed = math.ceil(outages.time_down_since(table.position.since).total_seconds())
+    excess = _given(table, "outage") - owed
+    return [DeadlineMoved("outage", -excess)] if excess > 0 else []
+
+
+def _given(table: Table, reason: str) -> int:
+    return sum(each.seconds for each in table.state.extensions if each.reason == reason)
