@@ -24,6 +24,7 @@ from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
 from kariba_site import __version__
+from kariba_site.db.epoch import current_epoch
 from kariba_site.moderation import operations
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
@@ -61,6 +62,7 @@ class Links(Answer):
 @example(
     version="0.1.0",
     time="2027-01-07T18:30:00Z",
+    epoch="5d1c0b7e9a34f2c8",
     notice=None,
     features=FEATURES,
     registration="open",
@@ -74,6 +76,9 @@ class Links(Answer):
 class Server(Answer):
     version = serializers.CharField()
     time = serializers.DateTimeField(help_text="Compare deadlines with this, not your own clock.")
+    epoch = serializers.CharField(
+        help_text="It changes when the site is restored from a backup. Then drop what you cached."
+    )
     notice = serializers.CharField(allow_null=True, help_text="From the staff, for everyone.")
     features = serializers.ListField(child=serializers.CharField())
     registration = OpenEnum(["open", "invite", "closed"])
@@ -91,6 +96,7 @@ class ServerEndpoint(Endpoint):
         facts = {
             "version": __version__,
             "time": timezone.now(),
+            "epoch": current_epoch(),
             "notice": operations.notice(),
             "features": FEATURES,
             "registration": settings.REGISTRATION,

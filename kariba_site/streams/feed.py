@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import Error as DatabaseError
 
+from kariba_site.db.epoch import current_epoch
 from kariba_site.streams import changes, slots, snapshots, writers
 from kariba_site.streams.snapshots import MatchSnapshot
 from kariba_site.streams.stream import Stream
@@ -26,6 +27,7 @@ class Feed:
         self.changes = changes.Changes()
         self.slots = slots.Holder()
         self.changed: set[UUID] = set()
+        self.epoch: str | None = None
         self.long_look_at = 0.0
         self.review_at = time.monotonic() + REVIEW_SECONDS
 
@@ -48,6 +50,7 @@ class Feed:
         if time.monotonic() >= self.review_at:
             self._review()
         if time.monotonic() >= self.long_look_at:
+            self._end_all_if_restored()
             self.changed |= self.changes.with_late_commits()
             self.long_look_at = time.monotonic() + LONG_LOOK_SECONDS
         self.changed |= self.changes.recent()
@@ -67,9 +70,18 @@ class Feed:
         self.slots.renew()
         self.review_at = time.monotonic() + REVIEW_SECONDS
 
+    def _end_all_if_restored(self) -> None:
+        """Ends every stream after a restore, since its reader may hold events that are gone."""
+        before, self.epoch = self.epoch, current_epoch()
+        if before not in (None, self.epoch):
+            audiences = [*self.by_match.values(), *self.by_user.values()]
+            self._end([stream for audience in audiences for stream in audience])
+
     def _write_changes(self) -> None:
         followed = changes.concerning(self.by_user, self.changed) if self.by_user else set()
         matches = snapshots.of_matches(followed.union(filter(self.by_match.get, self.changed)))
+        if matches:
+            self._end_all_if_restored()
         self._check_tokens(
             [self.by_match.get(match.id, ()) for match in matches]
             + [self.by_user.get(user_id, ()) for match in matches for user_id in match.seats]
@@ -101,6 +113,8 @@ class Feed:
         matches = snapshots.of_matches(match_ids)
         self._check_tokens(self.by_match[each] - self.arrivals for each in match_ids)
         for match in matches:
+            for stream in self.by_match.get(match.id, set()) & self.arrivals:
+                stream.seq = min(stream.seq, match.seq)  # it may resume from before a restore
             self._write_match(match)
         for stream in streams:
             stream.write(OPENING)

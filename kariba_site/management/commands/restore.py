@@ -11,8 +11,6 @@ from kariba_site.ops.backup.contents import count_site, place_of_site
 from kariba_site.ops.backup.restoring import restore
 from kariba_site.settings import env
 
-COPIES = "replaced"  # the folder, in the data folder, for what --replace replaces
-
 
 class Command(BaseCommand):
     help = "Make this site what it was when a backup was taken, on either database."
@@ -28,7 +26,7 @@ class Command(BaseCommand):
         parser.add_argument("--no-copy", action="store_true", help="with --replace, keep no copy")
 
     def handle(self, *args: Any, file: str, replace: bool, no_copy: bool, **options: Any) -> None:
-        copy = folders.next_path(settings.DATA_DIR / COPIES) if replace and not no_copy else None
+        copy = folders.next_path(folders.of_replaced_sites()) if replace and not no_copy else None
         try:
             _refuse_a_folder(file)
             with tidying_up_if_stopped(), explaining_the_database(), pipes.as_file(file) as source:

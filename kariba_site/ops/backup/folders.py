@@ -3,6 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 
+from django.conf import settings
 from django.core.management import CommandError
 from django.utils import timezone
 
@@ -10,6 +11,11 @@ from kariba_site.ops.backup.ownership import is_of_this_site
 
 NAME = "kariba-%Y-%m-%dT%H%M%SZ.backup"
 ANY_NAME = "kariba-####-##-##T######Z.backup".replace("#", "[0-9]")
+
+
+def of_replaced_sites() -> Path:
+    """Returns the folder in which `restore --replace` keeps what it replaces."""
+    return Path(settings.DATA_DIR, "replaced")
 
 
 def next_path(folder: Path) -> Path:

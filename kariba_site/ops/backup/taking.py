@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from kariba_site import __version__
 from kariba_site.db.epoch import current_epoch
-from kariba_site.ops.backup import archive, tables
+from kariba_site.ops.backup import archive, folders, tables
 from kariba_site.ops.backup.contents import Counts, count_site, place_of_site
 from kariba_site.ops.backup.ownership import is_of_this_site
 
@@ -27,8 +27,7 @@ def take(path: Path, *, overwrite: bool = False) -> Counts:
         raise CommandError(f"{path} exists, and is not a Kariba backup. Choose another name.")
     if not path.parent.is_dir():
         raise CommandError(f"There is no folder {path.parent}. Create it first.")
-    for folder in (path.parent, settings.DATA_DIR):
-        archive.discard_abandoned_drafts(folder)
+    _discard_abandoned_drafts(path.parent)
     with _snapshot():
         if not overwrite and path.exists():
             _require_our_own(path)
@@ -38,7 +37,7 @@ def take(path: Path, *, overwrite: bool = False) -> Counts:
 
 def take_into(file: IO[bytes]) -> Counts:
     """Writes the site to an open file or a pipe."""
-    archive.discard_abandoned_drafts(settings.DATA_DIR)
+    _discard_abandoned_drafts()
     with _snapshot():
         return write_site(file)
 
@@ -59,6 +58,11 @@ def write_site(file: IO[bytes]) -> Counts:
     )
     archive.pack(file, header, tables.read(tables.after(loader, applied)))
     return count_site()
+
+
+def _discard_abandoned_drafts(*elsewhere: Path) -> None:
+    for folder in (settings.DATA_DIR, folders.of_replaced_sites(), *elsewhere):
+        archive.discard_abandoned_drafts(folder)
 
 
 def _is_empty_or_a_backup(path: Path) -> bool:
