@@ -1,13 +1,14 @@
 PYTHON ?= python3
 PORT ?= 8000
 UV ?= uv
+MICROMAMBA ?= micromamba
 DEV := .venv-dev/bin
 SPREAD := -n auto --maxprocesses 8 --dist worksteal
 
 # Tests start many processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-quick test-postgres bench lint pins translations simulate
+.PHONY: run test test-quick test-latest test-postgres bench lint pins translations simulate
 
 # Serve on PORT until Ctrl-C.
 run: .venv/ready
@@ -24,6 +25,18 @@ test-quick: .venv-dev/ready
 # The tests that use the test database, again on a private PostgreSQL cluster.
 test-postgres: .venv-dev/ready
 	$(DEV)/python -m tests.support.on_postgres -m database $(SPREAD) $(ARGS)
+
+# One match from a plain, unpinned install on conda-forge's newest Python. See docs/releases.md.
+test-latest: .venv-dev/ready
+	rm -rf .venv-latest
+	$(MICROMAMBA) create --yes --quiet --prefix "$(CURDIR)/.venv-latest/python" \
+		--override-channels --channel conda-forge python
+	.venv-latest/python/bin/python -m venv .venv-latest/kariba
+	.venv-latest/kariba/bin/pip install --quiet .
+	.venv-latest/kariba/bin/python --version
+	.venv-latest/kariba/bin/pip freeze
+	KARIBA_TEST_ENVIRONMENT=.venv-latest/kariba KARIBA_TEST_NO_SKIP=1 \
+		$(DEV)/python -m pytest tests/flows/test_package.py -k on_postgres_and_redis
 
 # The figures of docs/performance.md. ARGS="--only moves --quick" takes less time.
 bench: .venv-dev/ready

@@ -7,12 +7,14 @@ x-kariba: &kariba
     - path: .env
       required: false
   environment:
-    DATABASE_URL: postgres://kariba:${POSTGRES_PASSWORD:?see docs/hosting.md}@postgres:5432/kariba
-    REDIS_URL: redis://redis:6379/0
+    DATABASE_URL: ${DATABASE_URL:-postgres://kariba@postgres:5432/kariba}
+    # Apart from the URL, so that it may hold any character. A password in the URL wins.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?see docs/hosting.md}
+    REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     EMAIL_URL: ${EMAIL_URL:-smtp://mail:1025}
     KARIBA_SECRET_KEY: ${KARIBA_SECRET_KEY:?see docs/hosting.md}
     KARIBA_BASE_URL: ${KARIBA_BASE_URL:-http://127.0.0.1:8000}
-    KARIBA_DATA_DIR: /data
+    KARIBA_DATA_DIR: /data # whatever .env says: a container cannot see the folders of its host
   volumes:
     - data:/data
   restart: unless-stopped
@@ -30,11 +32,30 @@ x-sweeping: &sweeping
   start_period: 30s
 
 services:
+  # Compose takes the $word in a password for a variable, and drops it. So before anything starts,
+  # this refuses a $ in .env that is neither in single quotes nor the start of ${NAME}.
+  check-env:
+    build: .
+    user: root # .env is for its owner alone
+    network_mode: none
+    volumes:
+      - .:/project:ro
+    command:
+      - sh
+      - -c
+      - |
+        ! sed -E 's/^[[:space:]]*(export )?//; s/ *= */=/; s/^([^"]*) #.*/\1/' /project/.env |
+          grep -aE "^[^#=]+=([^'].*)?[$$][^{]" | cut -d= -f1 |
+          sed 's/$$/ in .env holds a $$, which Compose would cut. Put its value in single quotes./' |
+          grep .
+
   migrate:
     <<: *kariba
     command: [kariba, migrate, --no-input]
     restart: "no"
     depends_on:
+      check-env:
+        condition: service_completed_successfully
       postgres:
         condition: service_healthy
 
@@ -65,6 +86,9 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
     restart: unless-stopped
+    depends_on:
+      check-env: # or the first set-up would keep a password that was cut
+        condition: service_completed_successfully
     healthcheck:
       # Over TCP, because the server that runs during the first set-up has only a socket.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, kariba]

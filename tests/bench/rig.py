@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.support import installed
 from tests.support.server import ROOT, Server
 from tests.support.services import Postgres, Redis
 
@@ -48,11 +49,12 @@ def serve_on_postgres(**env):
 
 async def inside(server, job, *arguments):
     """Runs a function of `tests.bench.jobs` in a process with the server's settings."""
-    env = server.env | {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": "kariba_site.settings"}
-    code = "import django, json; django.setup(); from tests.bench import jobs; "
+    env = server.env | {"DJANGO_SETTINGS_MODULE": "kariba_site.settings"}
+    code = f"import sys; sys.path.append({str(ROOT)!r}); "  # last, so that the wheel's code wins
+    code += "import django, json; django.setup(); from tests.bench import jobs; "
     code += f"print(json.dumps(jobs.{job}(*{arguments})))"
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", code, cwd=server.folder, env=env, stdout=asyncio.subprocess.PIPE
+        *installed.python(), "-c", code, cwd=server.folder, env=env, stdout=asyncio.subprocess.PIPE
     )
     try:
         output, _ = await process.communicate()

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 import pytest
 
 from kariba_site.streams.stream import ADMISSION_HEADER
-from tests.support.server import KARIBA, Server, moves_of, race, wait_for
+from tests.support.installed import kariba
+from tests.support.server import Server, moves_of, race, wait_for
 from tests.support.streams import listen
 
 
@@ -179,7 +180,7 @@ def test_twenty_streams_open_across_processes_and_again_after_a_restart(tmp_path
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads another process's limits")
 def test_web_processes_may_open_as_many_files_as_the_system_allows(tmp_path):
-    program = ("sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", *KARIBA)
+    program = ("sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", *kariba())
     with Server(tmp_path, {"KARIBA_WEB_PROCESSES": "1"}, program) as server:
         limits = [resource.prlimit(pid, resource.RLIMIT_NOFILE) for pid in server.children()]
     assert any(soft == hard > 256 for soft, hard in limits)

@@ -4,12 +4,12 @@ import contextlib
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.server import KARIBA, ROOT, Server
+from tests.support import installed
+from tests.support.server import ROOT, Server
 from tests.support.services import Postgres, Redis
 from tests.support.turns import QUICK
 
@@ -63,9 +63,9 @@ class Cluster(contextlib.ExitStack):
             "KARIBA_WEB_PROCESSES": "1",
             "KARIBA_OUTAGE_SECONDS": str(OUTAGE_SECONDS),
             "SIMULATION_PATCHES": " ".join(self.patches),
-            "PYTHONPATH": str(ROOT),
         }
-        program = (sys.executable, "-m", "tests.simulation.patched") if self.patches else KARIBA
+        patched = (*installed.python(), ROOT / "tests/simulation/patched.py")
+        program = patched if self.patches else installed.kariba()
         web = Server(self.folder, env, program, role="web")
         web.log_path = self.folder / f"web-{number}.log"
         return web

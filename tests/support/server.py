@@ -1,10 +1,9 @@
-"""A real `kariba serve` in processes of its own, and people who play on it over HTTP."""
+"""The installed `kariba serve` in processes of its own, and people who play on it over HTTP."""
 
 import contextlib
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 import uuid
@@ -13,12 +12,12 @@ from pathlib import Path
 
 import httpx
 
+from tests.support.installed import kariba
 from tests.support.programs import need
 
 ROOT = Path(__file__).parents[2]
-KARIBA = (sys.executable, str(ROOT / "manage.py"))
 PATIENCE_SECONDS = 60
-OUR_SETTINGS = ("KARIBA_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PYTHONPATH")
+OUR_SETTINGS = ("KARIBA_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PYTHON")
 PASSWORD = "a long walk to the waterhole"
 
 
@@ -46,12 +45,12 @@ def race(calls):
 class Server:
     """It runs in `folder`, so it sees neither the developer's settings nor their .env file."""
 
-    def __init__(self, folder, env=None, program=KARIBA, role="serve"):
+    def __init__(self, folder, env=None, program=None, role="serve"):
         self.role = role  # or "web", to start the other parts with `part`
         self.folder = Path(folder)
         self.data_dir = self.folder / "data"
         self.log_path = self.folder / "serve.log"
-        self.program = program
+        self.program = program or kariba()
         self.env = {
             **{key: value for key, value in os.environ.items() if not key.startswith(OUR_SETTINGS)},
             "KARIBA_DATA_DIR": str(self.data_dir),

@@ -7,12 +7,12 @@ import pytest
 
 from games.api.samples import VIEW
 from games.bots import arena
-from tests.support.server import KARIBA
+from tests.support.installed import kariba
 
 
 def run(*arguments):
     return subprocess.run(
-        [*KARIBA, "arena", *arguments], capture_output=True, text=True, check=False
+        [*kariba(), "arena", *arguments], capture_output=True, text=True, check=False
     )
 
 
@@ -45,7 +45,7 @@ def test_seats_are_swapped_so_a_bot_with_no_whims_ties_with_itself():
 
 
 def test_kariba_bot_can_be_a_side():
-    side = shlex.join([*KARIBA, "bot", "--level", "normal"])
+    side = shlex.join([*kariba(), "bot", "--level", "normal"])
     assert len(shares(run(side, "sampler", "--games", "4", "--jobs", "1"))) == 2
 
 

@@ -6,7 +6,7 @@ import pytest
 from games.bots import levels
 from games.store.verify import verify
 from tests.support.api import play_out, refusal
-from tests.support.server import KARIBA
+from tests.support.installed import kariba
 
 
 @pytest.mark.parametrize("variant", ["standard", "open_play"])
@@ -46,7 +46,7 @@ def test_a_choice_between_equal_moves_does_not_follow_from_the_hand(ana, level):
 
 
 def run_bot(text):
-    command = [*KARIBA, "bot", "--level", "easy"]
+    command = [*kariba(), "bot", "--level", "easy"]
     return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
 
 
