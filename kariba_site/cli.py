@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import handle_default_options
 
 from kariba_site import __version__
+from kariba_site.server import macos
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ COMMANDS = {
     "train": Command("Train the weights of the hard bot", offline_in="games"),
 }
 DJANGO_APPS = ("core", "contrib/auth")
+FORKING = {"serve", "web", "worker", "beat"}
 DEVELOPMENT_SERVERS = {"runserver", "testserver"}
 
 
@@ -57,6 +59,8 @@ def main() -> None:
 def _run(name: str, arguments: list[str]) -> None:
     if name in DEVELOPMENT_SERVERS:
         sys.exit(f"Use `kariba serve` in place of `{name}`.")
+    if name in FORKING:
+        macos.restart_for_forking()
     argv = ["kariba", name, *arguments]
     if name in COMMANDS and (app := COMMANDS[name].offline_in):
         settings.configure()
