@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from games.clocks import heartbeat
+from kariba_site.db import diagnosis
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
@@ -16,10 +17,14 @@ def healthz(request: HttpRequest) -> JsonResponse:
 @never_cache
 def readyz(request: HttpRequest) -> JsonResponse:
     try:
+        if diagnosis.is_read_only():
+            return _not_ready("database", diagnosis.READ_ONLY)
         late = sweep_is_late()
     except Error:
         return _not_ready("database", "The database is not answering.")
     lately = heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS
+    if late and not _takes_writes():
+        return _not_ready("database", "The database takes no writes. Check its disk and the log.")
     if late:
         advice = "Check the worker, beat and the broker."
         return _not_ready("sweep", f"No sweep has run in the last {lately} seconds. {advice}")
@@ -30,6 +35,15 @@ def sweep_is_late() -> bool:
     swept_at = heartbeat.last_beat("sweep")
     lately = timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
     return swept_at is None or abs(timezone.now() - swept_at) > lately
+
+
+def _takes_writes() -> bool:
+    """Tries the write that this process makes anyway. If it fails, no worker is to blame."""
+    try:
+        heartbeat.beat("web")
+    except Error:
+        return False
+    return True
 
 
 def _not_ready(cause: str, detail: str) -> JsonResponse:

@@ -73,13 +73,14 @@ def test_a_match_that_stays_locked_gives_503(tmp_path, postgres_url):
 
 
 def test_a_disk_that_takes_no_more_gives_503_until_there_is_room(tmp_path):
-    with Server(tmp_path) as site:
+    with Server(tmp_path, {"KARIBA_SWEEP_SECONDS": "1"}) as site:
         match, player, move = first_move(site)
         site.wait_until_ready()
         processes = site.children()
         limit(site, resource.RLIMIT_FSIZE, lambda _: 0)
         assert {player.move(match, move).status_code for _ in range(5)} == {503}
         assert player.view(match)["seq"] == match["seq"]
+        assert "takes no writes" in wait_for(lambda: site.http.get("/readyz").json().get("detail"))
 
         limit(site, resource.RLIMIT_FSIZE, lambda _: resource.RLIM_INFINITY)
         assert_it_is_played_once(match, player, move)
