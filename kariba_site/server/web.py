@@ -19,8 +19,9 @@ from kariba_site.server.supervisor import STOP_SECONDS, Role
 
 BACKLOG = 2048
 MAC_OPEN_FILES = 10240  # macOS says that there is no limit, and may refuse more than this
-# Longer than proxies and client pools keep a connection, so that they are the ones to close it.
-KEEP_ALIVE_SECONDS = 75
+# Longer than proxies and client pools keep a connection, so that they are the ones to close it and
+# no request is sent as we do. Caddy's default, two minutes, is the longest.
+KEEP_ALIVE_SECONDS = 130
 
 
 def listen(host: str, port: int) -> socket.socket:

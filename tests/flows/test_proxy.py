@@ -25,7 +25,7 @@ def make_certificate(folder):
 
 @contextmanager
 def nginx(folder, changes):
-    example = (ROOT / "docs/nginx.conf").read_text()
+    example = (ROOT / "deploy/nginx.conf").read_text()
     for old, new in changes.items():
         assert old in example
         example = example.replace(old, new)
