@@ -17,13 +17,6 @@ from accounts.lib.errors import Fault, Invalid, Refusal, invalid
 from accounts.models import Token, User
 
 
-class WrongCode(Refusal):
-    """The password was right, and the second factor was not."""
-
-    def __init__(self) -> None:
-        super().__init__("invalid_credentials", _("The code is wrong, or was used before."))
-
-
 @contextmanager
 def checking(field: str) -> Iterator[None]:
     """Reports what one of Django's validators raises as faults of `field`."""
@@ -66,7 +59,7 @@ def log_in(username: str, password: str, code: str | None = "") -> User:
 
 
 def confirm_identity(user: User, password: str, code: str | None = "") -> None:
-    """For what a stolen token alone must not do. Call it outside any transaction."""
+    """Checks the password and second factor, before what a stolen token alone must not do."""
     if not user.check_password(password):
         raise Refusal("invalid_credentials", _("The password is wrong."))
     _require_second_factor(user, code)
@@ -164,7 +157,7 @@ def _require_second_factor(user: User, code: str | None) -> None:
     if not code:
         raise Refusal("mfa_required", _("Give the code from your app, or a recovery code."))
     if not mfa.check(user, code):
-        raise WrongCode
+        raise mfa.WrongCode
 
 
 def _wrong_credentials() -> Refusal:

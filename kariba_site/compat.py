@@ -23,21 +23,28 @@ MOVED = {
     "accounts.api.codec": "accounts.lib.api.codec",
     "accounts.api.describe": "accounts.lib.api.openapi",
     "accounts.api.endpoint": "accounts.api_base.endpoint",
+    "accounts.api.endpoint:OPEN_WHILE_SUSPENDED": "accounts.operations:OPEN_WHILE_SUSPENDED",
     "accounts.api.idempotency": "accounts.api_base.idempotency",
     "accounts.api.limited": "accounts.api_base.rate_limits",
+    "accounts.api.limited:paying": "accounts.api_base.rate_limits:rate_limited",
+    "accounts.api.limited:paying_once": "accounts.api_base.rate_limits:rate_limited_once",
     "accounts.api.paging": "accounts.lib.api.pagination",
     "accounts.api.shapes": "accounts.lib.api.serializers",
     "accounts.api.shapes:Query": "accounts.lib.api.serializers:QueryString",
     "accounts.api.shapes:Shape": "accounts.lib.api.serializers:Serializer",
     "accounts.background": "accounts.lib.background",
     "accounts.callers": "accounts.ratelimit.client_address",
-    "accounts.charges": "accounts.ratelimit.costs",
+    "accounts.charges": "accounts.ratelimit.rules",
+    "accounts.charges:RULES": "accounts.operations:RULES",
+    "accounts.charges:paying": "accounts.operations:rate_limited",
     "accounts.compiled": "accounts.lib.compiled",
     "accounts.compiled:writing_together": "kariba_site.compat:writing_together",
     "accounts.errors": "accounts.lib.errors",
     "accounts.failures": "accounts.lib.send_errors",
     "accounts.letters": "accounts.emails.account_mail",
     "accounts.limits": "accounts.ratelimit.limits",
+    "accounts.limits:Charge": "accounts.ratelimit.limits:Hit",
+    "accounts.limits:Meter": "accounts.ratelimit.limits:BatchedCounter",
     "accounts.links": "accounts.emails.links",
     "accounts.mail": "accounts.lib.mail",
     "accounts.mail:NOT_FINAL": "kariba_site.compat:NOT_FINAL",
@@ -48,6 +55,7 @@ MOVED = {
     "accounts.personal_tokens": "accounts.auth.personal_tokens",
     "accounts.registration": "accounts.auth.registration_codes",
     "accounts.reservations": "accounts.reserved_names",
+    "accounts.services:WrongCode": "accounts.auth.mfa:WrongCode",
     "accounts.tallies": "accounts.ratelimit.counters",
     "accounts.text": "accounts.lib.text_files",
     "accounts.tickets": "accounts.auth.tickets",
@@ -94,6 +102,7 @@ MOVED = {
     "kariba_site.proxy_settings": "kariba_site.config.proxies",
     "kariba_site.pruning": "kariba_site.ops.pruning",
     "kariba_site.sqlite": "kariba_site.db.sqlite",
+    "kariba_site.web.pages:paying": "kariba_site.compat:paying",
 }
 
 
@@ -162,3 +171,7 @@ def writing_together() -> AbstractContextManager[None]:
 
 
 NOT_FINAL = {("RCPT", 530), ("DATA", 530), ("RCPT", 552)}  # see `accounts.lib.smtp.Reply.is_final`
+
+
+def paying(request: Any, operation: str, fields: Any = None) -> Any:
+    return resolve_name("kariba_site.web.pages:rate_limited")(request, fields, operation)

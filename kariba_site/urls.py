@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
+from accounts.operations import performs
 from kariba_site.api import account, server
 from kariba_site.moderation.panel.site import site as panel
 from kariba_site.ops import health
@@ -19,7 +20,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("kariba_site.oauth.api")),
     path("server", server.ServerEndpoint.as_view()),
     path("schema", server.SchemaEndpoint.as_view()),
-    path("docs", server.DocsPage.as_view()),
+    path("docs", performs("get_schema", server.DocsPage.as_view())),
 ]
 
 urlpatterns = [
@@ -28,10 +29,10 @@ urlpatterns = [
     path("", include("kariba_site.web.urls")),
     path("", include("kariba_site.oauth.urls")),
     path("admin/", panel.urls),
-    path("admin", RedirectView.as_view(url="/admin/")),
-    path("healthz", health.healthz),
-    path("readyz", health.readyz),
-    path("metrics", metrics),
+    path("admin", performs("moderate", RedirectView.as_view(url="/admin/"))),
+    path("healthz", performs("check_health", health.healthz)),
+    path("readyz", performs("check_health", health.readyz)),
+    path("metrics", performs("check_health", metrics)),
 ]
 
 handler400 = errors.bad_request

@@ -10,7 +10,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from accounts import restrictions
+from accounts import operations, restrictions
 from accounts.api_base import idempotency, rate_limits
 from accounts.api_base.authentication import BearerAuthentication, HasScope
 from accounts.auth.tokens import Scope
@@ -18,12 +18,6 @@ from accounts.lib.api import codec, openapi
 from accounts.lib.api.serializers import Body, Json, QueryString, Serializer
 from accounts.lib.errors import Refusal
 from accounts.models import User
-
-# A suspended player can still learn why, appeal, take their data, and go.
-OPEN_WHILE_SUSPENDED = {
-    *("list_sanctions", "appeal", "list_notifications"),
-    *("export_me", "erase_me", "log_out"),
-}
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -75,12 +69,13 @@ def operation(
     errors: Sequence[str] = (),
     headers: Sequence[Any] = (),
 ) -> Callable[[Handler], Handler]:
-    """The handler gets `body` and `query`, checked. A `scope` of None needs no token.
+    """Declares a handler, which gets `body` and `query` checked. No `scope` needs no token.
 
-    What it costs in rate limits is listed under its `name` in `accounts.ratelimit.costs`.
+    `accounts.operations` has its rate limits, and whether it is open to a suspended player.
     """
-    paying = rate_limits.paying_once if idempotency.KEY_HEADER in headers else rate_limits.paying
-    stops_suspended = scope is not None and name not in OPEN_WHILE_SUSPENDED
+    has_key = idempotency.KEY_HEADER in headers
+    rate_limited = rate_limits.rate_limited_once if has_key else rate_limits.rate_limited
+    stops_suspended = scope is not None and name not in operations.OPEN_WHILE_SUSPENDED
     errors = [*errors, "suspended"] if stops_suspended else errors
 
     def decorate(handler: Handler) -> Handler:
@@ -93,10 +88,11 @@ def operation(
                 kwargs |= {"body": fields} if body else {}
             if query:
                 kwargs["query"] = _checked(query, request.query_params.dict())
-            with paying(name, request, kwargs.get("body", {}) | kwargs):
+            with rate_limited(name, request, kwargs.get("body", {}) | kwargs):
                 return handler(view, request, **kwargs)
 
         handle.scope = scope  # type: ignore[attr-defined]
+        operations.performs(name, handle)
         return openapi.operation(handle, name, scope, answers, body, query, errors, headers)
 
     return decorate

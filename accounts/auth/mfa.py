@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
-from accounts.lib.errors import invalid
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 
 CONFIRM_WITHIN_SECONDS = 15 * 60
@@ -26,6 +26,13 @@ APP, RECOVERY = Authenticator.Type.TOTP, Authenticator.Type.RECOVERY_CODES
 class Setup(NamedTuple):
     secret: str
     uri: str  # what a QR code holds
+
+
+class WrongCode(Refusal):
+    """The password was right, and the second factor was not."""
+
+    def __init__(self) -> None:
+        super().__init__("invalid_credentials", _("The code is wrong, or was used before."))
 
 
 def is_on(user: User) -> bool:
@@ -57,9 +64,9 @@ def confirm(user: User, code: str) -> list[str]:
     return new_recovery_codes(user)
 
 
-@transaction.atomic
+@transaction.atomic(durable=True)
 def check(user: User, code: str) -> bool:
-    """A code that passes is used up."""
+    """Says whether the code is right, and if so uses it up, which no rollback may undo."""
     User.objects.locked(user)
     app, recovery, code = _of(user, APP).first(), _of(user, RECOVERY).first(), _tidy(code)
     if app and _use_app_code(app, code):

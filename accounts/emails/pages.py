@@ -15,27 +15,34 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from accounts import preferences, services
+from accounts import operations, preferences, services
 from accounts.emails import addresses, links
-from accounts.lib.errors import Invalid
+from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
 
 View = Callable[[HttpRequest, str], HttpResponse]
 
 
 def link_page(view: View) -> View:
+    """Runs a view under the rate limits of the operation of its name, and shows any refusal."""
+
     @csrf_exempt
     @never_cache
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
     def handle(request: HttpRequest, key: str) -> HttpResponse:
         try:
-            return view(request, key)
+            with operations.rate_limited(view.__name__, request, None, {}):
+                return view(request, key)
         except Invalid as error:
             fault = error.faults[0].detail
             return _page(request, 400, title=_("This link does not work"), text=fault)
+        except Refusal as refusal:
+            response = _page(request, 429, title=_("Try again later"), text=refusal.detail)
+            response["Retry-After"] = refusal.extra["retry_after"]
+            return response
 
-    return handle
+    return operations.performs(view.__name__, handle)
 
 
 @link_page

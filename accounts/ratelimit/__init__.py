@@ -1,1 +1,1 @@
-"""Rate limits: their sizes, what each operation costs, and the counters."""
+"""Rate limits: their sizes, the rules for what counts, and the counters."""

@@ -22,7 +22,7 @@ def read(digests: Collection[str]) -> list[Tally]:
 
 
 def add(uses: int, periods: Mapping[str, timedelta]) -> list[Tally]:
-    """Adds to each digest's tally, or starts its period. Call it in a transaction."""
+    """Adds to each digest's counter, or starts its period. Call it in a transaction."""
     now = timezone.now()
     rows = [{"digest": at, "used": uses, "ends_at": now + periods[at]} for at in sorted(periods)]
     compiled.insert(Tally, rows, _COUNT_ON, now, now)
@@ -30,6 +30,6 @@ def add(uses: int, periods: Mapping[str, timedelta]) -> list[Tally]:
 
 
 def take_one_off(tallies: Iterable[Tally]) -> None:
-    for tally in sorted(tallies, key=lambda each: each.digest):
-        same_period = Tally.objects.filter(pk=tally.pk, ends_at=tally.ends_at, used__gt=0)
+    for counter in sorted(tallies, key=lambda each: each.digest):
+        same_period = Tally.objects.filter(pk=counter.pk, ends_at=counter.ends_at, used__gt=0)
         same_period.update(used=F("used") - 1)

@@ -1,7 +1,4 @@
-"""Rate limits. They are counted in the database, so all processes share them without Redis.
-
-Call these outside any transaction: a rollback would take the count with it.
-"""
+"""The sizes of the rate limits, and enforcing them. All processes share counts in the database."""
 
 import logging
 import math
@@ -49,7 +46,7 @@ LIMITS = {
     "resets": Limit(5, HOUR),
     "resets_address": Limit(20, HOUR),
     "reset_keys": Limit(20, 10 * MINUTE),
-    "letters": Limit(10, HOUR),
+    "emails": Limit(10, HOUR),
     "names": Limit(5, DAY),
     "credentials": Limit(60, HOUR),
     "matches": Limit(120, HOUR),
@@ -73,7 +70,7 @@ def worked(outcome: Outcome) -> bool:
     return outcome is None
 
 
-class Charge(NamedTuple):
+class Hit(NamedTuple):
     """One use of the limit `name` by `key`, if the attempt ends in a way that `counts`."""
 
     name: str
@@ -86,7 +83,7 @@ class Charge(NamedTuple):
 
     @property
     def digest(self) -> str:
-        """Keys are names and addresses, and at times a password typed in the wrong field."""
+        """What the counter is stored under. A key may be a password typed in the wrong field."""
         key = str(self.key).encode(errors="replace")
         return salted_hmac(f"limit {self.name}", key, algorithm="sha256").hexdigest()
 
@@ -94,12 +91,12 @@ class Charge(NamedTuple):
 def spend(name: str, key: object) -> None:
     """Counts one use, or refuses with `rate_limited`."""
     if settings.RATE_LIMITS:
-        _take([Charge(name, key)])
+        _take([Hit(name, key)])
 
 
 @contextmanager
-def spending(charges: Sequence[Charge]) -> Iterator[None]:
-    """Pays first and gives back what did not count, so a burst of guesses gains nothing."""
+def spending(charges: Sequence[Hit]) -> Iterator[None]:
+    """Counts the hits before its block and refunds some after, so parallel guesses gain nothing."""
     if not (settings.RATE_LIMITS and charges):
         yield
         return
@@ -107,43 +104,43 @@ def spending(charges: Sequence[Charge]) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        _give_back([tally for charge, tally in taken if not charge.counts(refusal)])
+        _refund([counter for hit, counter in taken if not hit.counts(refusal)])
         raise
     except Exception:
-        _give_back([tally for _, tally in taken])
+        _refund([counter for _, counter in taken])
         raise
-    _give_back([tally for charge, tally in taken if not charge.counts(None)])
+    _refund([counter for hit, counter in taken if not hit.counts(None)])
 
 
-def _take(charges: Sequence[Charge]) -> list[tuple[Charge, Tally]]:
-    by_digest, now = {charge.digest: charge for charge in charges}, timezone.now()
+def _take(hits: Sequence[Hit]) -> list[tuple[Hit, Tally]]:
+    by_digest, now = {hit.digest: hit for hit in hits}, timezone.now()
     # Looking first spares the writers' lock from a flood of refused requests.
-    running = [tally for tally in counters.read(by_digest) if tally.ends_at > now]
-    _refuse_if_over([(by_digest[tally.pk], tally) for tally in running], wanted=1)
-    with transaction.atomic():
+    running = [counter for counter in counters.read(by_digest) if counter.ends_at > now]
+    _refuse_if_over([(by_digest[counter.pk], counter) for counter in running], wanted=1)
+    with transaction.atomic(durable=True):  # a caller's rollback would take the count with it
         added = counters.add(1, {digest: each.limit.period for digest, each in by_digest.items()})
-        taken = [(by_digest[tally.pk], tally) for tally in added]
+        taken = [(by_digest[counter.pk], counter) for counter in added]
         _refuse_if_over(taken, wanted=0)
     return taken
 
 
-def _give_back(taken: Sequence[Tally]) -> None:
+def _refund(taken: Sequence[Tally]) -> None:
     if taken:
-        with _at_best(), transaction.atomic():
+        with _logging_failure(), transaction.atomic():
             counters.take_one_off(taken)
 
 
 @contextmanager
-def _at_best() -> Iterator[None]:
-    """Bookkeeping must not turn a good answer into an error."""
+def _logging_failure() -> Iterator[None]:
+    """Logs a database error, since counting must not turn a good answer into a failure."""
     try:
         yield
     except DatabaseFailure as error:
         logger.warning("A rate limit could not be counted: %s", error)
 
 
-def _refuse_if_over(counts: Sequence[tuple[Charge, Tally]], wanted: int) -> None:
-    over = [(t.ends_at, charge.name) for charge, t in counts if t.used + wanted > charge.limit.most]
+def _refuse_if_over(counts: Sequence[tuple[Hit, Tally]], wanted: int) -> None:
+    over = [(t.ends_at, hit.name) for hit, t in counts if t.used + wanted > hit.limit.most]
     if over:
         raise _refusal(*max(over))
 
@@ -158,40 +155,40 @@ def _refusal(until: datetime, name: str) -> Refusal:
     return Refusal("rate_limited", detail, retry_after=seconds)
 
 
-class Meter:
-    """For a limit on every request: it counts in memory, and only a full batch costs a write."""
+class BatchedCounter:
+    """Counts a limit on every request in memory, so that only a full batch costs a write."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.lock = threading.Lock()
         self.unsaved: Counter[object] = Counter()
-        self.barred: dict[object, datetime] = {}
-        self.tidied_at = timezone.now()
+        self.blocked: dict[object, datetime] = {}
+        self.cleared_at = timezone.now()
 
     def spend(self, key: object) -> None:
         if settings.RATE_LIMITS and self._fills_a_batch(key):
-            with _at_best():
-                self._save(Charge(self.name, key))
+            with _logging_failure():
+                self._save(Hit(self.name, key))
 
     def _fills_a_batch(self, key: object) -> bool:
         now = timezone.now()
         with self.lock:
-            self._tidy(now)
-            if self.barred.get(key, now) > now:
-                raise _refusal(self.barred[key], self.name)
+            self._clear_if_stale(now)
+            if self.blocked.get(key, now) > now:
+                raise _refusal(self.blocked[key], self.name)
             self.unsaved[key] = (self.unsaved[key] + 1) % BATCH
             return not self.unsaved[key]
 
-    def _tidy(self, now: datetime) -> None:
-        if abs(now - self.tidied_at) >= LIMITS[self.name].period:
+    def _clear_if_stale(self, now: datetime) -> None:
+        if abs(now - self.cleared_at) >= LIMITS[self.name].period:
             self.unsaved.clear()
             latest = now + LIMITS[self.name].period  # anything later dates from a fast clock
-            self.barred = {key: end for key, end in self.barred.items() if now < end <= latest}
-            self.tidied_at = now
+            self.blocked = {key: end for key, end in self.blocked.items() if now < end <= latest}
+            self.cleared_at = now
 
-    def _save(self, charge: Charge) -> None:
-        with transaction.atomic():
-            [tally] = counters.add(BATCH, {charge.digest: charge.limit.period})
-        if tally.used >= charge.limit.most:
+    def _save(self, hit: Hit) -> None:
+        with transaction.atomic(durable=True):
+            [counter] = counters.add(BATCH, {hit.digest: hit.limit.period})
+        if counter.used >= hit.limit.most:
             with self.lock:
-                self.barred[charge.key] = tally.ends_at
+                self.blocked[hit.key] = counter.ends_at

@@ -6,7 +6,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from accounts.ratelimit import costs
+from accounts.ratelimit import rules
 from kariba_site.web.middleware import PROBES
 from kariba_site.web.pages import bare_error_page
 
@@ -16,7 +16,7 @@ class Limits(MiddlewareMixin):
         if not settings.RATE_LIMITS or request.path_info in PROBES:
             return None
         try:
-            costs.count_request(request, request.user if isinstance(request.user, User) else None)
+            rules.count_request(request, request.user if isinstance(request.user, User) else None)
         except Refusal as refusal:
             response = bare_error_page(429, refusal.detail)
             response["Retry-After"] = refusal.extra["retry_after"]

@@ -1,7 +1,7 @@
 """What every page shares. A view parses, calls the service that the API calls, and renders."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
@@ -17,10 +17,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from accounts import operations
 from accounts.lib.api.serializers import Body, Json
 from accounts.lib.errors import CODES, Invalid, Refusal
 from accounts.models import User
-from accounts.ratelimit import costs
 from kariba_site.api.problems import as_refusal
 
 View = Callable[..., HttpResponse]
@@ -34,8 +34,13 @@ class Request(HttpRequest):
     user: User
 
 
-def page(methods: Sequence[str] = GET, *, public: bool = False) -> Callable[[View], View]:
-    """Never cached. A refusal becomes an error page or, after a POST, a message where they were."""
+def page(
+    methods: Sequence[str] = GET, operation: str = "", *, public: bool = False
+) -> Callable[[View], View]:
+    """Declares an uncached page, which performs one of `accounts.operations`.
+
+    A refusal becomes an error page or, after a POST, a message on the page that they were on.
+    """
 
     def decorate(view: View) -> View:
         @never_cache
@@ -56,24 +61,23 @@ def page(methods: Sequence[str] = GET, *, public: bool = False) -> Callable[[Vie
                 return back(request)
             return error_page(request, CODES[refusal.code][0], in_words(refusal))
 
-        return handle
+        return operations.performs(operation, handle) if operation else handle
 
     return decorate
 
 
-@contextmanager
-def paying(
-    request: HttpRequest, operation: str, fields: Mapping[str, Any] | None = None
-) -> Iterator[None]:
-    """Counts against the same rate limits as the API's `operation`."""
+def rate_limited(
+    request: Any, fields: Mapping[str, Any] | None = None, operation: str = ""
+) -> AbstractContextManager[None]:
+    """Runs its block under the rate limits of the page's operation, or of another one."""
     user = request.user if isinstance(request.user, User) else None
-    with costs.paying(operation, request, user, fields or {}):
-        yield
+    name = operation or request.resolver_match.func.operation
+    return operations.rate_limited(name, request, user, fields or {})
 
 
 @contextmanager
 def faults_on(form: forms.Form) -> Iterator[None]:
-    """Put before `paying` in one `with`, it catches a reached limit too."""
+    """Shows a refusal as the form's errors. Put before `rate_limited`, it catches that too."""
     try:
         yield
     except Invalid as error:

@@ -1,78 +1,55 @@
-"""What moderators decided, in a browser. It is all that a suspended player's session can see."""
+"""A player's sanctions and appeals, and the middleware that keeps a suspended one to them."""
 
-from typing import cast
+from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from accounts import restrictions
-from accounts.emails import pages
-from accounts.lib.errors import Refusal
+from accounts import operations, restrictions
 from accounts.models import User
 from kariba_site.moderation import cases
 from kariba_site.moderation.appeals_api import MAX_APPEAL_LENGTH
-
-OPEN_WHILE_SUSPENDED = (
-    "language",
-    "manifest",
-    "service_worker",
-    "offline",
-    "sanctions",
-    "appeal",
-    "login",
-    "logout",
-    "export",
-    "erase",
-    "rules",
-    "terms",
-    "privacy",
-)
+from kariba_site.web.pages import POST, Request, page
 
 
 class AppealForm(forms.Form):
     text = forms.CharField(max_length=MAX_APPEAL_LENGTH)
 
 
-@never_cache
-@login_required
-def sanctions(request: HttpRequest, form: AppealForm | None = None) -> HttpResponse:
-    user = cast(User, request.user)
-    context = {
-        "sanctions": cases.sanctions_of(user),
-        "suspended": restrictions.applies(user, "suspended"),
-        "longest": MAX_APPEAL_LENGTH,
-        "form": form,
-    }
-    return render(request, "web/sanctions.html", context)
+@page(operation="list_sanctions")
+def sanctions(request: Request) -> HttpResponse:
+    return _show(request)
 
 
-@require_POST
-@login_required
-def appeal(request: HttpRequest, sanction_id: UUID) -> HttpResponse:
+@page(POST, operation="appeal")
+def appeal(request: Request, sanction_id: UUID) -> HttpResponse:
     if not (form := AppealForm(request.POST)).is_valid():
-        return sanctions(request, form)
-    try:
-        cases.appeal(cast(User, request.user), sanction_id, form.cleaned_data["text"])
-    except Refusal:
-        raise Http404 from None
+        return _show(request, form)
+    cases.appeal(request.user, sanction_id, form.cleaned_data["text"])
     return redirect("sanctions")
 
 
+def _show(request: Request, form: AppealForm | None = None, status: int = 200) -> HttpResponse:
+    context = {
+        "sanctions": cases.sanctions_of(request.user),
+        "suspended": restrictions.applies(request.user, "suspended"),
+        "longest": MAX_APPEAL_LENGTH,
+        "form": form,
+    }
+    response = render(request, "web/sanctions.html", context, status=status)
+    add_never_cache_headers(response)
+    return response
+
+
 class Suspensions(MiddlewareMixin):
-    def process_view(self, request: HttpRequest, *_view: object) -> HttpResponse | None:
-        user, route = request.user, request.resolver_match
-        if not (isinstance(user, User) and restrictions.applies(user, "suspended")):
+    def process_view(self, request: Any, view: object, *_route: object) -> HttpResponse | None:
+        """Shows a suspended player their sanctions, in place of any page that is closed to them."""
+        if getattr(view, "operation", None) in operations.OPEN_WHILE_SUSPENDED:
             return None
-        if route and route.view_name in OPEN_WHILE_SUSPENDED:
+        if not (isinstance(request.user, User) and restrictions.applies(request.user, "suspended")):
             return None
-        if route and route.func.__module__ == pages.__name__:  # a mail's link needs no session
-            return None
-        response = sanctions(request)
-        response.status_code = 403
-        return response
+        return _show(request, status=403)

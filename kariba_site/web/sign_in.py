@@ -10,13 +10,14 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import FormView
 
-from accounts import services
+from accounts import operations, services
 from accounts.auth import mfa
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from accounts.ratelimit import costs
 from kariba_site.web.forms import Form, password_field
 from kariba_site.web.room.joining import after_sign_in
+
+LOG_IN = operations.declared("log_in")
 
 
 class SignInForm(Form):
@@ -60,7 +61,7 @@ class SignInPage(FormView):  # type: ignore[type-arg]
 
     def form_valid(self, form: SignInForm) -> HttpResponse:
         try:
-            with costs.paying("log_in", self.request, None, form.cleaned_data):
+            with operations.rate_limited(LOG_IN, self.request, None, form.cleaned_data):
                 user = services.log_in(**form.cleaned_data)
         except Refusal as refusal:
             return self.refuse(form, refusal)

@@ -154,9 +154,15 @@ ROUTES = {
     "list_rating_changes": Route("read", anyone(200)),
 }
 OPEN_WHILE_SUSPENDED = {
-    *("list_sanctions", "appeal", "list_notifications"),
+    *("list_sanctions", "appeal", "list_notifications", "read_notifications"),
     *("export_me", "erase_me", "log_out"),
 }
+
+
+@pytest.fixture(autouse=True)
+def _no_rate_limits(settings):
+    """Each call is rolled back, and limits refuse to be counted inside a transaction."""
+    settings.RATE_LIMITS = False
 
 
 @contextmanager

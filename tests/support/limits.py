@@ -1,18 +1,23 @@
-"""Turning the rate limits on for a test."""
+"""Reaching the rate limits in a test."""
 
 import pytest
 from django.test import Client
 
-from accounts.ratelimit import costs, limits
+from accounts.ratelimit import limits, rules
 from tests.support.api import Player, refusal
+
+
+@pytest.fixture(autouse=True)
+def _fresh_request_counters(monkeypatch):
+    """They count in memory, which no rollback clears."""
+    for name in ("SIGNED_IN", "ANONYMOUS"):
+        monkeypatch.setattr(rules, name, limits.BatchedCounter(getattr(rules, name).name))
 
 
 @pytest.fixture
 def lower(settings, monkeypatch, clock):
-    """Turns limits on, with fresh meters. `lower(matches=2)` makes one quick to reach."""
+    """`lower(matches=2)` makes a limit quick to reach."""
     settings.RATE_LIMITS = True
-    for meter in ("SIGNED_IN", "ANONYMOUS"):
-        monkeypatch.setattr(costs, meter, limits.Meter(getattr(costs, meter).name))
 
     def lower(**sizes):
         for name, most in sizes.items():

@@ -1,5 +1,6 @@
 """Django's admin site, with our pages in place of its tables. No model is registered on it."""
 
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,6 +14,7 @@ from django.urls import URLPattern, URLResolver, path, reverse
 
 from accounts.auth import mfa
 from accounts.models import User
+from accounts.operations import performs
 from kariba_site.moderation import staff
 from kariba_site.moderation.panel import audit, cases, front, matches, operations, people
 
@@ -41,12 +43,13 @@ class Panel(admin.AdminSite):
     def get_urls(self) -> list[URLResolver | URLPattern]:
         parts = (front, cases, people, matches, operations, audit)
         pages = [
-            path(route, self.admin_view(view), name=name)
+            path(route, performs("moderate", self.admin_view(view)), name=name)
             for part in parts
             for route, view, name in part.ROUTES
         ]
-        sign_out = path("logout/", LogoutView.as_view(), name="logout")  # `admin_view` needs it
-        return [path("login/", self.login, name="login"), sign_out, *pages]
+        sign_in = path("login/", performs("moderate", partial(self.login)), name="login")
+        sign_out = path("logout/", performs("log_out", LogoutView.as_view()), name="logout")
+        return [sign_in, sign_out, *pages]  # `admin_view` needs both
 
 
 def _moderates(user: User) -> bool:

@@ -18,7 +18,7 @@ from kariba_site.oauth import clients, grants
 from kariba_site.oauth.api import NewApp, app_view
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
 
 
 class TokenForm(Form):
@@ -44,28 +44,28 @@ class AppForm(Form):
         return str(self.cleaned_data["redirect_uris"]).split()
 
 
-@page(FORM)
+@page(FORM, operation="create_token")
 def tokens(request: Request) -> HttpResponse:
     form, secret = TokenForm(posted(request)), ""
     if form.is_valid():
-        with faults_on(form), paying(request, "create_token", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             wanted = checked(TokenRequest, form.cleaned_data)
             secret, form = personal_tokens.create(request.user, **wanted).secret, TokenForm()
     rows = _with_powers(personal_tokens.of(request.user))
     return show(request, "tokens", form=form, secret=secret, tokens=rows)
 
 
-@page(POST)
+@page(POST, operation="revoke_token")
 def revoke_token(request: Request, token_id: UUID) -> HttpResponse:
     personal_tokens.revoke(request.user, token_id)
     return done(request, gettext("The token no longer works."), "tokens")
 
 
-@page(FORM)
+@page(FORM, operation="create_app")
 def apps(request: Request) -> HttpResponse:
     form, made, secret = AppForm(posted(request)), None, None
     if form.is_valid():
-        with faults_on(form), paying(request, "create_app", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             made, secret = clients.register(request.user, **checked(NewApp, form.cleaned_data))
             form = AppForm()
     own = map(app_view, Client.objects.filter(owner=request.user).order_by("created_at", "id"))
@@ -73,13 +73,13 @@ def apps(request: Request) -> HttpResponse:
     return show(request, "apps", form=form, made=made, secret=secret, apps=list(own), grants=let_in)
 
 
-@page(POST)
+@page(POST, operation="delete_app")
 def delete_app(request: Request, app_id: str) -> HttpResponse:
     clients.delete(request.user, app_id)
     return done(request, gettext("The app is deleted."), "apps")
 
 
-@page(POST)
+@page(POST, operation="revoke_grant")
 def revoke_grant(request: Request, grant_id: UUID) -> HttpResponse:
     grants.revoke(request.user, str(grant_id))
     return done(request, gettext("The app is signed out."), "apps")

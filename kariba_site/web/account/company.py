@@ -17,7 +17,7 @@ from games.clocks import vacation
 from games.services import blocking
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, paying
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
 
 class VacationForm(Form):
@@ -52,12 +52,12 @@ class BlockForm(Form):
         return name
 
 
-@page(FORM)
+@page(FORM, operation="start_vacation")
 def plan_vacation(request: Request) -> HttpResponse:
     zone = ZoneInfo(request.user.time_zone)
     form = VacationForm(timezone.localdate(timezone=zone), posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "start_vacation", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             midnight = datetime.combine(form.cleaned_data["first_day"], time.min, zone)
             vacation.start(request.user, midnight.astimezone(UTC))
             return done(request, gettext("Have a good rest!"), "vacation")
@@ -66,13 +66,13 @@ def plan_vacation(request: Request) -> HttpResponse:
     return show(request, "vacation", form=form, vacation=state, days=days, most=FULL_BANK.days)
 
 
-@page(POST)
+@page(POST, operation="end_vacation")
 def end_vacation(request: Request) -> HttpResponse:
     vacation.end(request.user)
     return done(request, gettext("Your clocks run as usual."), "vacation")
 
 
-@page(FORM)
+@page(FORM, operation="block_user")
 def blocks(request: Request) -> HttpResponse:
     form = BlockForm(posted(request))
     if form.is_valid():
@@ -83,7 +83,7 @@ def blocks(request: Request) -> HttpResponse:
     return show(request, "blocks", form=form, blocks=rows.order_by("-created_at"))
 
 
-@page(POST)
+@page(POST, operation="unblock_user")
 def unblock(request: Request) -> HttpResponse:
     blocking.unblock(request.user, request.POST.get("username", ""))
     return done(request, gettext("The block is lifted."), "blocks")

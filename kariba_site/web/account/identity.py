@@ -16,7 +16,7 @@ from kariba_site.api.account import MeChanges, time_zones
 from kariba_site.users import profile
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, email_field, password_field, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
 
 
 def _languages() -> list[tuple[str, str]]:
@@ -53,12 +53,12 @@ class PasswordForm(ProofForm):
     field_order = ["password", "new_password"]
 
 
-@page()
+@page(operation="get_me")
 def overview(request: Request) -> HttpResponse:
     return show(request, "overview")
 
 
-@page(FORM)
+@page(FORM, operation="change_me")
 def my_profile(request: Request) -> HttpResponse:
     user = request.user
     now = {"username": user.username, "time_zone": user.time_zone}
@@ -66,7 +66,7 @@ def my_profile(request: Request) -> HttpResponse:
     form = ProfileForm(posted(request), initial={**now, "language": language})
     if form.is_valid():
         changes = {name: new for name, new in form.cleaned_data.items() if new != now.get(name)}
-        with faults_on(form), paying(request, "change_me", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             profile.change(user, checked(MeChanges, changes))
             with translation.override(user.language):
                 return done(request, gettext("Saved."), "my_profile")
@@ -74,29 +74,29 @@ def my_profile(request: Request) -> HttpResponse:
     return show(request, "my_profile", form=form)
 
 
-@page(FORM)
+@page(FORM, operation="change_me")
 def address(request: Request) -> HttpResponse:
     user = request.user
     form = AddressForm(user, posted(request), initial={"email": user.email})
     if form.is_valid():
-        with faults_on(form), paying(request, "change_me", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             profile.change(user, checked(MeChanges, form.cleaned_data))
             return done(request, gettext("Saved."), "address")
     return show(request, "address", form=form, verification=verification_view(user))
 
 
-@page(POST)
+@page(POST, operation="resend_verification")
 def resend(request: Request) -> HttpResponse:
-    with paying(request, "resend_verification"):
+    with rate_limited(request):
         addresses.resend(request.user)
     return done(request, gettext("The mail is on its way."), "address")
 
 
-@page(FORM)
+@page(FORM, operation="change_password")
 def password(request: Request) -> HttpResponse:
     form = PasswordForm(request.user, posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "change_password", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             services.change_password(request.user, **checked(PasswordChange, form.cleaned_data))
             update_session_auth_hash(request, request.user)
             return done(request, gettext("Your password is changed."), "settings")

@@ -12,28 +12,28 @@ from kariba_site.users import erasure
 from kariba_site.users.export import everything_about
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import posted
-from kariba_site.web.pages import FORM, Request, faults_on, page, paying
+from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 
 
 class ErasureForm(ProofForm):
     sure = forms.BooleanField(label=_("I understand that this cannot be undone"))
 
 
-@page(FORM)
+@page(FORM, operation="export_me")
 def export(request: Request) -> HttpResponse:
     if request.method != "POST":
         return show(request, "export")
-    with paying(request, "export_me"):
+    with rate_limited(request):
         everything = to_json(everything_about(request.user))
     headers = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}
     return HttpResponse(everything, "application/json", headers=headers)
 
 
-@page(FORM)
+@page(FORM, operation="erase_me")
 def erase(request: Request) -> HttpResponse:
     form = ErasureForm(request.user, posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "erase_me", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             proof = form.cleaned_data
             services.confirm_identity(request.user, proof["password"], proof.get("code"))
             erasure.erase(request.user)

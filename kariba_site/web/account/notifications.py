@@ -18,7 +18,7 @@ from games.api.notifications.push import NewPushSubscription
 from games.notifications import outbox, subscriptions, vapid
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
 
 TYPE_NAMES = {
     "your_turn": _("It is my turn"),
@@ -98,7 +98,7 @@ class PreferencesForm(Form):
         return {name: self.cleaned_data[name].strftime("%H:%M") for name in names}
 
 
-@page(FORM)
+@page(FORM, operation="change_preferences")
 def notifications(request: Request) -> HttpResponse:
     form = PreferencesForm(request.user, posted(request))
     if form.is_valid():
@@ -108,22 +108,22 @@ def notifications(request: Request) -> HttpResponse:
     return show(request, "notifications", form=form, channels=CHANNEL_NAMES)
 
 
-@page()
+@page(operation="list_push_subscriptions")
 def devices(request: Request) -> HttpResponse:
     rows = request.user.push_subscriptions.order_by("-created_at", "id")
     named = [(row, _browser_of(row.endpoint)) for row in rows]
     return show(request, "devices", devices=named, key=vapid.public_key())
 
 
-@page(POST)
+@page(POST, operation="create_push_subscription")
 def add_device(request: Request) -> HttpResponse:
     sent = checked(NewPushSubscription, from_json(request.POST.get("subscription", "").encode()))
-    with paying(request, "create_push_subscription"):
+    with rate_limited(request):
         subscriptions.subscribe(request.user, sent["endpoint"], **sent["keys"])
     return done(request, gettext("This device now gets pushes."), "devices")
 
 
-@page(POST)
+@page(POST, operation="delete_push_subscription")
 def remove_device(request: Request, device_id: UUID) -> HttpResponse:
     subscriptions.unsubscribe(request.user, device_id)
     return done(request, gettext("That device gets no more pushes."), "devices")

@@ -9,12 +9,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import services
+from accounts import operations, services
 from accounts.auth import mfa
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, Request, faults_on, page, paying
+from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 from kariba_site.web.sign_in import next_url
+
+TURN_OFF = operations.declared("turn_off_mfa")
 
 
 class SetupForm(Form):
@@ -26,14 +28,14 @@ class SetupForm(Form):
     password = ProofForm.base_fields["password"]
 
 
-@page(FORM)
+@page(FORM, operation="begin_mfa")
 def second_factor(request: Request) -> HttpResponse:
     user = request.user
     if mfa.is_on(user):
         return _show_on(request, ProofForm(user))
     form = SetupForm(posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "begin_mfa", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             services.confirm_identity(user, form.cleaned_data["password"])
             codes = mfa.confirm(user, form.cleaned_data["code"])
             request.session[mfa.PASSED_SECOND_FACTOR] = True
@@ -42,14 +44,13 @@ def second_factor(request: Request) -> HttpResponse:
     return show(request, "second_factor", form=form, setup=setup, qr=_qr_code(setup.uri))
 
 
-@page(FORM)
+@page(FORM, operation="replace_recovery_codes")
 def change(request: Request) -> HttpResponse:
     user, off = request.user, "off" in request.POST
     if request.method != "POST" or not mfa.is_on(user):
         return redirect("second_factor")
     if (form := ProofForm(user, request.POST)).is_valid():
-        operation = "turn_off_mfa" if off else "replace_recovery_codes"
-        with faults_on(form), paying(request, operation, form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data, TURN_OFF if off else ""):
             services.confirm_identity(user, **form.cleaned_data)
             if not off:
                 return _show_codes(request, mfa.new_recovery_codes(user))

@@ -13,7 +13,7 @@ from games.notifications.models import Webhook
 from kariba_site.web.account.common import done, show
 from kariba_site.web.account.notifications import TYPE_NAMES
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, paying
+from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
 
 DELIVERIES_SHOWN = 30
 FORMATS = {"discord": "Discord", "slack": "Slack", "standard": _("My own program (signed JSON)")}
@@ -28,11 +28,11 @@ class WebhookForm(Form):
     format = forms.ChoiceField(label=_("It leads to"), choices=list(FORMATS.items()))
 
 
-@page(FORM)
+@page(FORM, operation="create_webhook")
 def listing(request: Request) -> HttpResponse:
     form = WebhookForm(posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "create_webhook", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             new = checked(NewWebhook, form.cleaned_data)
             made = webhooks.create(request.user, new["url"], new["format"])
             return _show_one(request, made, secret=made.secret)
@@ -40,26 +40,26 @@ def listing(request: Request) -> HttpResponse:
     return show(request, "webhooks", form=form, webhooks=rows)
 
 
-@page()
+@page(operation="get_webhook")
 def one(request: Request, webhook_id: UUID) -> HttpResponse:
     return _show_one(request, webhooks.find(request.user, webhook_id))
 
 
-@page(POST)
+@page(POST, operation="test_webhook")
 def send_test(request: Request, webhook_id: UUID) -> HttpResponse:
-    with paying(request, "test_webhook"):
+    with rate_limited(request):
         webhooks.send_test(request.user, webhook_id)
     return done(request, gettext("A test is on its way."), "webhook", webhook_id)
 
 
-@page(POST)
+@page(POST, operation="change_webhook")
 def switch(request: Request, webhook_id: UUID) -> HttpResponse:
-    with paying(request, "change_webhook"):
+    with rate_limited(request):
         webhooks.set_active(request.user, webhook_id, active=request.POST.get("active") == "on")
     return done(request, gettext("Saved."), "webhook", webhook_id)
 
 
-@page(POST)
+@page(POST, operation="delete_webhook")
 def delete(request: Request, webhook_id: UUID) -> HttpResponse:
     webhooks.delete(request.user, webhook_id)
     return done(request, gettext("The webhook is deleted."), "webhooks")

@@ -14,12 +14,12 @@ from kariba_site.web.pages import page
 logger = logging.getLogger(__name__)
 
 
-@page(public=True)
+@page(operation="read_guide", public=True)
 def terms(request: HttpRequest) -> HttpResponse:
     return _policy(request, "terms", settings.TERMS_URL)
 
 
-@page(public=True)
+@page(operation="read_guide", public=True)
 def privacy(request: HttpRequest) -> HttpResponse:
     return _policy(request, "privacy", settings.PRIVACY_URL)
 

@@ -31,6 +31,6 @@ EXAMPLES = {
 }
 
 
-@page(public=True)
+@page(operation="read_guide", public=True)
 def rules(request: HttpRequest) -> HttpResponse:
     return render(request, "web/guide/rules.html", {"animals": ANIMALS, "examples": EXAMPLES})

@@ -42,7 +42,7 @@ def _row(match: Match, user: User) -> Json:
     }
 
 
-@page(public=True)
+@page(operation="list_matches", public=True)
 def home(request: HttpRequest) -> HttpResponse:
     if not isinstance(request.user, User):
         return render(request, "web/guide/front.html")
@@ -63,7 +63,7 @@ def _my_matches(request: HttpRequest, user: User) -> Json:
     return {**groups, "over": match_rows(over, user), "page": over}
 
 
-@page()
+@page(operation="list_lobby")
 def lobby(request: Request) -> HttpResponse:
     form = LobbyFilter(request.GET)
     found = page_of(request, selectors.lobby(request.user, **form.wanted()))
@@ -71,7 +71,7 @@ def lobby(request: Request) -> HttpResponse:
     return render(request, "web/home/lobby.html", context | {"key": new_key()})
 
 
-@page(FORM)
+@page(FORM, operation="list_notifications")
 def notices(request: Request) -> HttpResponse:
     if request.method == "POST":
         inbox.mark_read(request.user)

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts import idempotency
+from accounts import idempotency, operations
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games.api.requests import DEFAULTS, NewMatch, Wishes
@@ -15,19 +15,20 @@ from games.engine.settings import Settings
 from games.services import lobby, pairing
 from kariba_site.web.forms import posted
 from kariba_site.web.home.forms import NewMatchForm
-from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
+from kariba_site.web.pages import FORM, Request, checked, faults_on, page, rate_limited
 from kariba_site.web.room.posts import new_key, once, to_table
 
+FIND_MATCH = operations.declared("find_match")
 FIRST_MATCH = "/first-match"
 
 
-@page(FORM)
+@page(FORM, operation="create_match")
 def new_match(request: Request) -> HttpResponse:
     form = NewMatchForm(posted(request))
     finding = request.POST.get("against") == "anyone"
-    operation, make = ("find_match", _find) if finding else ("create_match", _create)
+    operation, make = (FIND_MATCH, _find) if finding else ("", _create)
     if form.is_valid():
-        with faults_on(form), paying(request, operation):
+        with faults_on(form), rate_limited(request, operation=operation):
             return to_table(once(request, lambda: make(request.user, form)))
     return render(request, "web/home/new_match.html", {"form": form, "key": new_key()})
 

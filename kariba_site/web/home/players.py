@@ -18,7 +18,7 @@ CHANGES_DRAWN = 100
 OWN_MARKS = {"seen_seq": None, "unread_messages": None}  # nobody else's business
 
 
-@page()
+@page(operation="get_profile")
 def profile(request: Request, username: str) -> HttpResponse:
     player = selectors.player_named(username)
     history = selectors.history(player).filter(reversed=False)[:CHANGES_DRAWN]
@@ -47,14 +47,14 @@ def _chart(changes: list[Json], now: int) -> Chart:
     return line_chart([Series(_("Rating"), values)], words, start, end)
 
 
-@page(POST)
+@page(POST, operation="block_user")
 def block(request: Request, username: str) -> HttpResponse:
     change = blocking.unblock if "lift" in request.POST else blocking.block
     change(request.user, username)
     return redirect("profile", username)
 
 
-@page()
+@page(operation="get_leaderboard")
 def leaderboard(request: Request) -> HttpResponse:
     found = page_of(request, selectors.leaderboard(), 50)
     rows = [

@@ -17,9 +17,9 @@ from kariba_site.api.account import MeChanges
 from kariba_site.users import registration
 from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
-from kariba_site.web.pages import FORM, faults_on, page, paying
+from kariba_site.web.pages import FORM, faults_on, page, rate_limited
 from kariba_site.web.room.joining import after_sign_in, code_in
-from kariba_site.web.sign_in import begin_session, next_url
+from kariba_site.web.sign_in import LOG_IN, begin_session, next_url
 
 DOUBLE_TAP = timedelta(minutes=1)
 
@@ -44,7 +44,7 @@ class ForgottenForm(Form):
     email = email_field(_("Email address"))
 
 
-@page(FORM, public=True)
+@page(FORM, operation="register", public=True)
 def sign_up(request: HttpRequest) -> HttpResponse:
     onward = next_url(request)
     if request.user.is_authenticated:
@@ -62,7 +62,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 def _admit(request: HttpRequest, form: SignUpForm, link_code: str) -> User | None:
     form.cleaned_data.setdefault("code", link_code)
-    with faults_on(form), paying(request, "register", form.cleaned_data):
+    with faults_on(form), rate_limited(request, form.cleaned_data):
         user = registration.register(**form.cleaned_data)
         zone = MeChanges(data={"time_zone": request.POST.get("time_zone", "")})
         known = zone.validated_data if zone.is_valid() else {}
@@ -76,7 +76,7 @@ def _just_made(request: HttpRequest, form: SignUpForm) -> User | None:
     given = {name: form.cleaned_data[name] for name in ("username", "password")}
     user = User.objects.named(given["username"])
     if user and timezone.now() - user.joined_at < DOUBLE_TAP:
-        with suppress(Refusal), paying(request, "log_in", given):
+        with suppress(Refusal), rate_limited(request, given, LOG_IN):
             return services.log_in(**given)
     return None
 
@@ -87,10 +87,10 @@ def _first_stop(request: HttpRequest, user: User, onward: str) -> str:
     return after_sign_in(request, onward or "/")
 
 
-@page(FORM, public=True)
+@page(FORM, operation="request_password_reset", public=True)
 def forgotten(request: HttpRequest) -> HttpResponse:
     form = ForgottenForm(posted(request))
     if form.is_valid():
-        with faults_on(form), paying(request, "request_password_reset", form.cleaned_data):
+        with faults_on(form), rate_limited(request, form.cleaned_data):
             services.request_password_reset(form.cleaned_data["email"])
     return render(request, "web/home/forgotten.html", {"form": form, "sent": form.is_valid()})

@@ -1,12 +1,14 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
+from accounts.operations import performs
 from kariba_site.web.home import lists, new_match, players, sign_up
 
 urlpatterns = [
     path("", lists.home, name="home"),
     path("new-match", new_match.new_match, name="new_match"),
-    path("first-match", RedirectView.as_view(url="/")),  # only signing up starts one
+    # Only signing up starts one.
+    path("first-match", performs("list_matches", RedirectView.as_view(url="/"))),
     path("signup", sign_up.sign_up, name="sign_up"),
     path("forgot-password", sign_up.forgotten, name="forgotten"),
     path("lobby", lists.lobby, name="lobby"),

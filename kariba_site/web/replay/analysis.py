@@ -16,7 +16,7 @@ from kariba_site.web.charts import Chart, Series, line_chart
 from kariba_site.web.pages import FORM, Request, page
 
 
-@page(FORM)
+@page(FORM, operation="get_analysis")
 def panel(request: Request, match_id: UUID) -> HttpResponse:
     """A POST starts the work, and a GET says how far it is."""
     if request.method == "POST":

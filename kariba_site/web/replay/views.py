@@ -15,7 +15,7 @@ from kariba_site.web.pages import Request, page
 from kariba_site.web.replay import analysis, scenes
 
 
-@page()
+@page(operation="list_events")
 def replay(request: Request, match_id: UUID) -> HttpResponse:
     try:
         played = Replay(request.user, match_id)
@@ -28,14 +28,14 @@ def replay(request: Request, match_id: UUID) -> HttpResponse:
     return render(request, "web/replay/replay.html", context)
 
 
-@page()
+@page(operation="list_events")
 def frame(request: Request, match_id: UUID) -> HttpResponse:
     played = Replay(request.user, match_id)
     scene = scenes.scene(played, _asked_for(request, played))
     return render(request, "web/replay/_frame.html", scene)
 
 
-@page()
+@page(operation="get_record")
 def record(request: Request, match_id: UUID) -> HttpResponse:
     written = selectors.record_for(request.user, match_id)
     response = JsonResponse(written, json_dumps_params={"ensure_ascii": False})

@@ -12,18 +12,18 @@ from games import selectors
 from games.api.requests import Rematch
 from games.clocks import timeouts
 from games.services import blocking, endings, pairing
-from kariba_site.web.pages import FORM, POST, Request, back, page, paying
+from kariba_site.web.pages import FORM, POST, Request, back, page, rate_limited
 from kariba_site.web.room import parts
 from kariba_site.web.room.posts import fields_of, once, to_table
 
 
-@page()
+@page(operation="get_match")
 def actions(request: Request, match_id: UUID) -> HttpResponse:
     room = parts.seating(selectors.view_for(request.user, match_id))
     return parts.if_changed(request, "web/room/_choices.html", room)
 
 
-@page(FORM)
+@page(FORM, operation="resign")
 def resign(request: Request, match_id: UUID) -> HttpResponse:
     if request.method == "POST":
         endings.resign(request.user, match_id)
@@ -34,39 +34,39 @@ def resign(request: Request, match_id: UUID) -> HttpResponse:
     return render(request, "web/room/resign.html", {"room": room})
 
 
-@page(POST)
+@page(POST, operation="give_more_time")
 def give_time(request: Request, match_id: UUID) -> HttpResponse:
     """To the turn that the page showed, so never to someone else."""
     turn = request.POST.get("turn", "")[:10]
     if not turn.isdecimal():
         raise invalid("turn", "invalid", _("The form does not say which turn to give time to."))
-    with paying(request, "give_more_time"):
+    with rate_limited(request):
         once(request, lambda: timeouts.give_time(request.user, match_id, None, int(turn)).match.id)
     messages.success(request, _("You gave more time for this turn."))
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="offer_abort")
 def offer_abort(request: Request, match_id: UUID) -> HttpResponse:
-    with paying(request, "offer_abort"):
+    with rate_limited(request):
         endings.offer_abort(request.user, match_id)
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="withdraw_abort")
 def withdraw_abort(request: Request, match_id: UUID) -> HttpResponse:
     endings.withdraw_abort(request.user, match_id)
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="rematch")
 def rematch(request: Request, match_id: UUID) -> HttpResponse:
     entropy = fields_of(request, Rematch)["entropy"]
-    with paying(request, "rematch"):
+    with rate_limited(request):
         return to_table(pairing.rematch(request.user, match_id, entropy))
 
 
-@page(FORM)
+@page(FORM, operation="block_user")
 def block(request: Request, match_id: UUID, user_id: UUID) -> HttpResponse:
     """By id, since a seat or a name may pass to someone else while the page is open."""
     room = parts.seating(selectors.view_for(request.user, match_id))

@@ -10,14 +10,14 @@ from accounts.lib.errors import CODES, Refusal
 from games import selectors
 from games.api.chat import NewMessage
 from games.chat import services
-from kariba_site.web.pages import FORM, POST, Request, in_words, page, paying
+from kariba_site.web.pages import FORM, POST, Request, in_words, page, rate_limited
 from kariba_site.web.room import parts
 from kariba_site.web.room.posts import fields_of, once, to_table
 
 SCRIPT = "HX-Request"
 
 
-@page(FORM)
+@page(FORM, operation="send_message")
 def chat(request: Request, match_id: UUID) -> HttpResponse:
     if request.method != "POST":
         return _show(request, match_id)
@@ -28,7 +28,7 @@ def chat(request: Request, match_id: UUID) -> HttpResponse:
     return read(request, match_id=match_id)
 
 
-@page(POST)
+@page(POST, operation="read_messages")
 def read(request: Request, match_id: UUID) -> HttpResponse:
     """As far as the page had shown, and no further."""
     number = request.POST.get("read", "")[:10]
@@ -40,7 +40,7 @@ def read(request: Request, match_id: UUID) -> HttpResponse:
 
 def _send(request: Request, match_id: UUID) -> None:
     text = fields_of(request, NewMessage)["text"]
-    with paying(request, "send_message"):
+    with rate_limited(request):
         once(request, lambda: services.send(request.user, match_id, text).id)
 
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts import restrictions
+from accounts import operations, restrictions
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import selectors
@@ -19,10 +19,11 @@ from games.models import Match
 from games.services import lobby
 from games.store import join_codes
 from kariba_site.api.problems import as_refusal
-from kariba_site.web.pages import FORM, in_words, page, paying
+from kariba_site.web.pages import FORM, in_words, page, rate_limited
 from kariba_site.web.room.posts import fields_of, to_table
 from kariba_site.web.room.waiting import waiting_room
 
+JOIN_MATCH = operations.declared("join_match")
 LINK = re.compile(r"/join/([^/?#]+)")
 
 
@@ -46,14 +47,14 @@ def after_sign_in(request: HttpRequest, next_url: str) -> str:
     return next_url
 
 
-@page(public=True)
+@page(operation="list_lobby", public=True)
 def enter_code(request: HttpRequest) -> HttpResponse:
     if code := join_codes.tidy(request.GET.get("code", "")[:64]):
         return HttpResponseRedirect(f"/join/{code}")
     return render(request, "web/room/code.html")
 
 
-@page(FORM, public=True)
+@page(FORM, operation="get_invite", public=True)
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
     try:
         if isinstance(request.user, User):
@@ -70,7 +71,7 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def _show(request: HttpRequest, typed: str) -> HttpResponse:
-    with paying(request, "get_invite", {"code": typed}):
+    with rate_limited(request, {"code": typed}):
         view = selectors.invite_view(typed)
     code = join_codes.tidy(typed)
     here = f"/join/{code}"
@@ -86,7 +87,7 @@ def _show(request: HttpRequest, typed: str) -> HttpResponse:
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
     restrictions.require_not(user, "suspended")
     entropy = fields_of(request, Joining)["entropy"] if "entropy" in request.POST else ""
-    with paying(request, "join_match", {"code": code}):
+    with rate_limited(request, {"code": code}, JOIN_MATCH):
         match_id = _own_match(user, code) or selectors.invite_view(code)["id"]
         return lobby.join(user, match_id, code, entropy).match.id
 

@@ -16,7 +16,7 @@ from kariba_site.moderation import reports
 from kariba_site.moderation.api import MAX_TEXT_LENGTH, NewReport
 from kariba_site.moderation.models import Report
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, Request, checked, faults_on, page, paying
+from kariba_site.web.pages import FORM, Request, checked, faults_on, page, rate_limited
 from kariba_site.web.room.posts import new_key, once, to_table
 
 REASONS = {
@@ -47,11 +47,11 @@ class ReportForm(Form):
     message = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
 
-@page(FORM)
+@page(FORM, operation="create_report")
 def report(request: Request) -> HttpResponse:
     form = ReportForm(posted(request), initial=request.GET.dict())
     if form.is_valid():
-        with faults_on(form), paying(request, "create_report"):
+        with faults_on(form), rate_limited(request):
             _create(request, form)
             messages.success(request, _("Thank you. The moderators will look into it."))
             return _onward(request, form.cleaned_data["match"])

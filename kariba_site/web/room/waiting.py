@@ -19,7 +19,7 @@ from games.engine.rules import CREATOR
 from games.notifications import inbox
 from games.services import hosting, lobby
 from kariba_site.web.home.forms import turn_length
-from kariba_site.web.pages import POST, Request, page, paying
+from kariba_site.web.pages import POST, Request, page, rate_limited
 from kariba_site.web.room import parts
 from kariba_site.web.room.posts import fields_of, once, to_table
 
@@ -42,7 +42,7 @@ def waiting_room(view: Json) -> Json:
     }
 
 
-@page()
+@page(operation="get_match")
 def seats(request: Request, match_id: UUID) -> HttpResponse:
     """The room as it is now, or the way out of it."""
     try:
@@ -55,44 +55,44 @@ def seats(request: Request, match_id: UUID) -> HttpResponse:
     return parts.if_changed(request, "web/room/_waiting.html", waiting_room(view))
 
 
-@page(POST)
+@page(POST, operation="join_match")
 def join(request: Request, match_id: UUID) -> HttpResponse:
     """By invitation, or because the match is public."""
     entropy = fields_of(request, Joining)["entropy"]
-    with paying(request, "join_match"):
+    with rate_limited(request):
         lobby.join(request.user, match_id, entropy=entropy)
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="leave_match")
 def leave(request: Request, match_id: UUID) -> HttpResponse:
     once(request, lambda: lobby.leave(request.user, match_id).match.id)
     return HttpResponseRedirect("/")
 
 
-@page(POST)
+@page(POST, operation="invite")
 def invite(request: Request, match_id: UUID) -> HttpResponse:
-    with paying(request, "invite"):
+    with rate_limited(request):
         hosting.invite(request.user, match_id, **fields_of(request, Guest))
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="remove_player")
 def remove(request: Request, match_id: UUID) -> HttpResponse:
     hosting.remove(request.user, match_id, **fields_of(request, Guest))
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="fill_with_bots")
 def fill_with_bots(request: Request, match_id: UUID) -> HttpResponse:
     level = fields_of(request, BotLevel)["level"]
     once(request, lambda: hosting.fill_with_bots(request.user, match_id, level).match.id)
     return to_table(match_id)
 
 
-@page(POST)
+@page(POST, operation="replace_code")
 def replace_code(request: Request, match_id: UUID) -> HttpResponse:
-    with paying(request, "replace_code"):
+    with rate_limited(request):
         once(request, lambda: hosting.replace_code(request.user, match_id).match.id)
     messages.success(request, _("Here is a new link and code. The old ones no longer work."))
     return to_table(match_id)

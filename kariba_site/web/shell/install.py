@@ -17,7 +17,7 @@ OFFLINE_FILES = (
 )
 
 
-@page(public=True)
+@page(operation="install_site", public=True)
 def manifest(request: HttpRequest) -> HttpResponse:
     icons = [
         {
@@ -43,14 +43,14 @@ def manifest(request: HttpRequest) -> HttpResponse:
     return JsonResponse(app, content_type="application/manifest+json")
 
 
-@page(public=True)
+@page(operation="install_site", public=True)
 def service_worker(request: HttpRequest) -> HttpResponse:
     """At the root, since a worker serves only the addresses below its own."""
     facts = {"version": __version__, "language": translation.get_language(), "files": OFFLINE_FILES}
     return HttpResponse(render_to_string("web/shell/sw.js", facts), "text/javascript")
 
 
-@page(public=True)
+@page(operation="install_site", public=True)
 def offline(request: HttpRequest) -> HttpResponse:
     """The same for everyone who speaks its language, so a device may keep it."""
     if (language := request.GET.get("language", "")) in dict(settings.LANGUAGES):

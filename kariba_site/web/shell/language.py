@@ -12,7 +12,7 @@ from kariba_site.web.pages import POST, back, page
 YEAR = 365 * 24 * 3600
 
 
-@page(POST, public=True)
+@page(POST, operation="choose_language", public=True)
 def choose(request: HttpRequest) -> HttpResponse:
     if (language := request.POST.get("language", "")) not in dict(settings.LANGUAGES):
         raise invalid("language", "invalid_choice", _("This site does not speak that language."))

@@ -21,7 +21,7 @@ from kariba_site.web.table import board
 BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
 
 
-@page()
+@page(operation="get_match")
 def table(request: Request, match_id: UUID) -> HttpResponse:
     view = selectors.view_for(request.user, match_id)
     if view["status"] == "waiting":
@@ -31,7 +31,7 @@ def table(request: Request, match_id: UUID) -> HttpResponse:
     return render(request, "web/table/table.html", context)
 
 
-@page()
+@page(operation="get_match")
 def live_board(request: Request, match_id: UUID) -> HttpResponse:
     """Events after `since` are marked as new."""
     view = selectors.view_for(request.user, match_id)
@@ -40,7 +40,7 @@ def live_board(request: Request, match_id: UUID) -> HttpResponse:
     return _board(request, view, _number(request.GET, "since"))
 
 
-@page(POST)
+@page(POST, operation="make_move")
 def move(request: Request, match_id: UUID) -> HttpResponse:
     """The form names its turn, so sending it twice makes one move."""
     turn, seq = _number(request.POST, "turn"), _number(request.POST, "seq")
@@ -51,7 +51,7 @@ def move(request: Request, match_id: UUID) -> HttpResponse:
     return _board(request, selectors.own_view(played.table, request.user), seq)
 
 
-@page(POST)
+@page(POST, operation="mark_seen")
 def looked(request: Request, match_id: UUID) -> HttpResponse:
     _mark_seen(request, match_id, _number(request.POST, "seq"))
     return HttpResponse(status=204)

@@ -3,12 +3,13 @@ from pathlib import Path
 
 import pytest
 from allauth.mfa.totp.internal import auth as totp
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 
+from accounts import operations
 from accounts.auth import mfa
 from accounts.lib.errors import Refusal
 from accounts.models import Tally, User
-from accounts.ratelimit import costs, counters, limits
+from accounts.ratelimit import counters, limits
 from kariba_site.ops import pruning
 from tests.kariba_site.api.test_schema import OPERATIONS, SCHEMA
 from tests.support.api import PASSWORD, ok, refusal, start
@@ -220,7 +221,7 @@ def test_requests_with_no_good_token_count_for_their_address(ana, visitor, lower
     ok(ana.get("/me"))
 
 
-def test_a_move_pays_no_query_for_limits(ana, bobo):
+def test_a_move_makes_no_query_for_limits(ana, bobo):
     match, queries = start(ana, bobo), []
     with connection.execute_wrapper(lambda run, sql, *rest: queries.append(sql) or run(sql, *rest)):
         ana.move(match)
@@ -237,7 +238,7 @@ def test_a_batch_that_cannot_be_saved_fails_no_request(visitor, monkeypatch, cap
     assert "the database is away" in caplog.text
 
 
-def test_tallies_name_nobody_and_lapsed_ones_are_deleted(visitor, clock):
+def test_counters_name_nobody_and_lapsed_ones_are_deleted(visitor, clock):
     log_in(visitor, "somebody")
     assert not re.search("somebody|127.0.0.1", str(list(Tally.objects.values())))
     clock.skip(hours=1)
@@ -254,8 +255,20 @@ def test_the_switch_lifts_every_limit(settings, lower):
     limits.spend("reports", "key")
 
 
-def test_every_rule_is_for_an_operation_that_exists():
-    assert set(costs.RULES) <= set(BY_NAME)
+def test_wrong_keys_on_the_reset_page_are_limited_and_share_the_count_of_the_api(client, visitor):
+    assert statuses(10, lambda: client.get("/reset-password/wrong")) == [400] * 10
+    form = {"password": PASSWORD}
+    assert (
+        statuses(20, lambda: client.post("/reset-password/wrong", form)) == [400] * 10 + [429] * 10
+    )
+    page = client.get("/reset-password/wrong")
+    assert (page["Retry-After"], "Try again in 600 seconds" in page.text) == ("600", True)
+    wait_of(visitor.post(path_of("reset_password"), {"key": "wrong", **form}))
+
+
+def test_a_limit_cannot_be_counted_where_a_rollback_would_undo_it(db):
+    with transaction.atomic(), pytest.raises(RuntimeError, match="durable"):
+        limits.spend("reports", "key")
 
 
 def test_every_operation_that_takes_a_password_or_a_code_has_a_rule():
@@ -263,7 +276,9 @@ def test_every_operation_that_takes_a_password_or_a_code_has_a_rule():
         if body := operation.get("requestBody"):
             shape = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
             fields = SCHEMA["components"]["schemas"][shape].get("properties", {})
-            assert name in costs.RULES or not re.search("password|code", " ".join(fields)), name
+            assert name in operations.RULES or not re.search("password|code", " ".join(fields)), (
+                name
+            )
 
 
 def test_every_operation_tells_of_429_and_its_header():

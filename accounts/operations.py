@@ -1,0 +1,110 @@
+"""Everything that one can ask of the site, with its rate limits and who may ask.
+
+An endpoint and the page that does the same thing name the same operation, so they cannot differ.
+Every request also counts against the overall limits, `requests` and `anonymous_requests`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, TypeVar
+
+from django.core.exceptions import ImproperlyConfigured
+from django.http import HttpRequest
+
+from accounts.models import User
+from accounts.ratelimit import client_address, limits
+from accounts.ratelimit.rules import (
+    Attempt,
+    Rule,
+    changed,
+    code,
+    each,
+    password,
+    reset,
+    reset_key,
+    sign_in,
+)
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+class Operation(NamedTuple):
+    rules: Sequence[Rule] = ()
+    open_while_suspended: bool = False
+
+
+def _alike(names: str, operation: Operation) -> dict[str, Operation]:
+    return dict.fromkeys(names.split(), operation)
+
+
+OPERATIONS = {
+    # A suspended player can still do what needs no account, learn why, appeal, take data and go.
+    "log_in": Operation([sign_in], open_while_suspended=True),
+    "register": Operation([each("sign_ups"), code], open_while_suspended=True),
+    "request_password_reset": Operation([reset], open_while_suspended=True),
+    "reset_password": Operation([reset_key], open_while_suspended=True),
+    "export_me": Operation([each("exports")], open_while_suspended=True),
+    "erase_me": Operation([password], open_while_suspended=True),
+    **_alike(
+        """log_out verify_email unsubscribe list_sanctions appeal list_notifications
+        read_notifications choose_language read_guide install_site get_server get_schema
+        check_health oauth_discover oauth_token oauth_revoke""",
+        Operation(open_while_suspended=True),
+    ),
+    "change_me": Operation([password, changed("email", "emails"), changed("username", "names")]),
+    "resend_verification": Operation([each("emails")]),
+    **_alike(
+        "change_password begin_mfa replace_recovery_codes",
+        Operation([password, each("credentials")]),
+    ),
+    "turn_off_mfa": Operation([password]),
+    **_alike("confirm_mfa create_token create_app", Operation([each("credentials")])),
+    "send_message": Operation([each("messages")]),
+    "create_report": Operation([each("reports")]),
+    **_alike("create_match find_match rematch", Operation([each("matches")])),
+    "invite": Operation([each("invitations")]),
+    "get_invite": Operation([code]),
+    "join_match": Operation([each("seats"), code]),
+    "replace_code": Operation([each("seats")]),
+    "give_more_time": Operation([each("more_time")]),
+    "offer_abort": Operation([each("abort_offers")]),  # nobody is held to one: withdrawing is free
+    "start_vacation": Operation([each("vacations")]),
+    **_alike("create_webhook change_webhook test_webhook", Operation([each("webhooks")])),
+    "create_push_subscription": Operation([each("webhooks")]),
+    "get_analysis": Operation(),  # its service counts `analyses`, and only if it starts one
+    **_alike(
+        """get_me get_verification get_mfa list_tokens revoke_token create_ticket list_apps
+        delete_app list_grants revoke_grant oauth_authorize moderate list_blocks block_user
+        unblock_user get_vacation end_vacation list_matches list_lobby leave_match remove_player
+        fill_with_bots get_match make_move mark_seen resign withdraw_abort list_events get_record
+        stream_events stream_my_matches list_messages read_messages get_profile get_leaderboard
+        list_public_matches list_rating_changes get_preferences change_preferences list_webhooks
+        get_webhook delete_webhook list_webhook_deliveries list_push_subscriptions
+        delete_push_subscription""",
+        Operation(),
+    ),
+}
+RULES = {name: it.rules for name, it in OPERATIONS.items() if it.rules}
+OPEN_WHILE_SUSPENDED = {name for name, it in OPERATIONS.items() if it.open_while_suspended}
+
+
+def declared(name: str) -> str:
+    """Returns `name`, or fails if it is no operation. Call it at import."""
+    if name not in OPERATIONS:
+        raise ImproperlyConfigured(f"Declare the operation {name!r} in accounts/operations.py.")
+    return name
+
+
+def performs(name: str, view: View) -> View:
+    """Marks a view with its operation. One with no mark is closed to a suspended player."""
+    view.operation = declared(name)  # type: ignore[attr-defined]
+    return view
+
+
+def rate_limited(
+    operation: str, request: HttpRequest, user: User | None, fields: Mapping[str, Any]
+) -> AbstractContextManager[None]:
+    """Refuses with `rate_limited`, or runs its block and counts how that ends."""
+    rules = OPERATIONS[operation].rules
+    attempt = Attempt(user, client_address.address_of(request) if rules else "", fields)
+    return limits.spending([hit for rule in rules for hit in rule(attempt)])
