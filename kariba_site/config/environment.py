@@ -15,6 +15,7 @@ from dotenv.parser import Binding, parse_stream
 
 from accounts.lib.text_files import decode_saved_file
 from kariba_site.config import database
+from kariba_site.config.service_urls import escape_credentials, with_checked_redis_options
 
 
 def read_dotenv(path: Path) -> dict[str, str]:
@@ -76,16 +77,22 @@ class Environment:
         return text in ("on", "true", "yes", "1")
 
     def url(self, name: str, *schemes: str) -> str:
-        text = self.text(name)
+        if not (text := self.text(name)):
+            return ""
+        starts = tuple(f"{scheme}://" for scheme in schemes)
+        if not text.lower().startswith(starts):
+            listed = " or ".join(starts)
+            raise ImproperlyConfigured(f"{name} must be a URL that starts with {listed}")
+        is_link = text.lower().startswith("http")
+        text = text if is_link else escape_credentials(name, text)
         try:
             parts = urlsplit(text)
-            fits = parts.scheme in schemes and parts.port != 0 and "://" in text
-            fits &= bool(parts.hostname) or not parts.scheme.startswith("http")
+            fits = parts.port != 0 and (bool(parts.hostname) or not is_link)
         except ValueError:
             fits = False
-        if text and not fits:
-            starts = " or ".join(f"{scheme}://" for scheme in schemes)
-            raise ImproperlyConfigured(f"{name} must be a URL that starts with {starts}")
+        if not fits:
+            advice = " If they are right, percent-encode the password." if "@" in text else ""
+            raise ImproperlyConfigured(f"{name}: the host and port cannot be read.{advice}")
         return text
 
     def origin(self, name: str) -> str:
@@ -101,14 +108,12 @@ class Environment:
         parts = urlsplit(text)
         if text and not (parts.hostname and (parts.path.removeprefix("/") or "0").isdecimal()):
             raise ImproperlyConfigured(f"{name} must look like redis://127.0.0.1:6379/0")
-        if parts.scheme == "rediss" and "ssl_cert_reqs" not in parts.query:
-            # Left to itself, Celery would accept any certificate.
-            return text + ("&" if parts.query else "?") + "ssl_cert_reqs=required"
-        return text
+        return with_checked_redis_options(name, text)
 
     def database(self, name: str, default_file: Path) -> dict[str, Any]:
         pooler = self.switch("KARIBA_DATABASE_POOLER", default=False)
-        return database.from_url(name, self.text(name), default_file, pooler=pooler)
+        url = escape_credentials(name, self.text(name))
+        return database.from_url(name, url, default_file, pooler=pooler)
 
     def private_folder(self, name: str, default: Path) -> Path:
         folder = Path(self.text(name, str(default)))

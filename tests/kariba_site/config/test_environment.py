@@ -56,7 +56,7 @@ def test_an_emptied_key_file_stops_the_start(load, tmp_path):
         ("KARIBA_DATA_DIR", "~no-such-user/data"),
         ("DATABASE_URL", "mysql://ana:hunter2@localhost/kariba"),
         ("DATABASE_URL", "postgres://ana:hunter2@localhost"),
-        ("DATABASE_URL", "postgres://ana:hunter2#@localhost/kariba"),
+        ("DATABASE_URL", "postgres://ana:hunter2%ab@localhost/kariba"),
         ("DATABASE_URL", "sqlite://"),
     ],
 )
