@@ -2,22 +2,19 @@
 
 import difflib
 import shutil
-import smtplib
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
-import redis
 from django.conf import settings
-from django.core.mail import get_connection
 from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 
+from kariba_site.db import diagnosis, timeouts
+from kariba_site.ops import probes
 from kariba_site.ops.health import sweep_is_late
 from kariba_site.settings import env
 
-PATIENCE_SECONDS = 5
 LOW_DISK_BYTES = 200 * 2**20
 
 
@@ -31,7 +28,7 @@ def examine() -> Iterator[Finding]:
     yield from list(_settings()) or [Finding("ok", "settings", "All are known and valid.")]
     yield _folder()
     yield from _database()
-    yield _broker()
+    yield from _broker()
     yield _mail()
 
 
@@ -73,14 +70,22 @@ def _folder() -> Finding:
 
 def _database() -> Iterator[Finding]:
     try:
+        timeouts.limit_to(timeouts.WEB_SECONDS)
+        if diagnosis.is_read_only():
+            yield Finding("problem", "database", diagnosis.READ_ONLY)
+            return
+        probes.write_to_database()
         loader = MigrationLoader(connection)
         yield Finding("ok", "database", f"{connection.display_name} answers.")
+        if diagnosis.has_undeclared_pooler():
+            yield Finding("problem", "database", diagnosis.POOLER_ADVICE)
         yield from _durability()
         yield (migrations := _migrations(loader))
         if migrations.level == "ok":
             yield _sweep()
     except Error as error:
-        yield Finding("problem", "database", f"{_in_a_line(error)}. {_database_advice()}")
+        text = probes.explain(error, "DATABASE_URL", _database_advice())
+        yield Finding("problem", "database", text)
 
 
 def _database_advice() -> str:
@@ -120,41 +125,32 @@ def _sweep() -> Finding:
     return Finding("ok", "sweep", "One has just run.")
 
 
-def _broker() -> Finding:
-    if not settings.REDIS_URL:
-        return Finding("ok", "broker", "A queue in the data folder, which serves one host.")
+def _broker() -> Iterator[Finding]:
     try:
-        with redis.Redis.from_url(
-            settings.REDIS_URL,
-            socket_timeout=PATIENCE_SECONDS,
-            socket_connect_timeout=PATIENCE_SECONDS,
-        ) as client:
-            client.ping()
-    except (redis.RedisError, OSError, ValueError, TypeError) as error:
-        advice = "Check REDIS_URL, and that Redis is running."
-        return Finding("problem", "broker", f"{_in_a_line(error)}. {advice}")
-    return Finding("ok", "broker", "Redis answers.")
+        probes.use_broker()
+    except Exception as error:  # Celery passes on whatever its transport raises
+        usual = "Check REDIS_URL, and that Redis is running."
+        usual = usual if settings.REDIS_URL else "Check its owner and its disk."
+        yield Finding("problem", "broker", probes.explain(error, "REDIS_URL", usual))
+        return
+    if not settings.REDIS_URL:
+        yield Finding("ok", "broker", "A queue in the data folder, which serves one host.")
+    elif "ssl_cert_reqs=none" in settings.REDIS_URL:
+        text = "Redis answers, but ssl_cert_reqs in REDIS_URL lets anyone pose as it."
+        yield Finding("warning", "broker", text)
+    else:
+        yield Finding("ok", "broker", "Redis takes a message, and gives it back.")
 
 
 def _mail() -> Finding:
     if not settings.EMAIL_HOST:
         text = f"Mail only goes to files in {settings.EMAIL_FILE_PATH}. Set EMAIL_URL to send it."
         return Finding("warning", "mail", text)
-    server = get_connection(timeout=PATIENCE_SECONDS)
     try:
-        server.open()
-    except smtplib.SMTPAuthenticationError:
-        return Finding("problem", "mail", "Refused. Check the user and password in EMAIL_URL.")
-    except (OSError, ValueError) as error:
-        advice = "Check the scheme, host and port in EMAIL_URL."
-        return Finding("problem", "mail", f"{_in_a_line(error)}. {advice}")
-    finally:
-        with suppress(OSError):
-            server.close()
+        probes.use_mail_server()
+    except (OSError, ValueError) as error:  # smtplib's errors are among these
+        usual = "Check the scheme, host and port in EMAIL_URL."
+        return Finding("problem", "mail", probes.explain(error, "EMAIL_URL", usual))
     if settings.DEFAULT_FROM_EMAIL.endswith("@localhost>"):
         return Finding("warning", "mail", "The sender is at localhost. Set KARIBA_EMAIL_FROM.")
-    return Finding("ok", "mail", f"{settings.EMAIL_HOST} answers.")
-
-
-def _in_a_line(error: Exception) -> str:
-    return " ".join(str(error).split()).rstrip(".?")
+    return Finding("ok", "mail", f"{settings.EMAIL_HOST} answers, and accepts the sender.")
