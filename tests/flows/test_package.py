@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.support import installed
-from tests.support.installed import FILES, PACKAGES, ROOT, run
+from tests.support.installed import FILES, PACKAGES, READY_FILES, ROOT, run
 from tests.support.programs import need
 from tests.support.server import Server, moves_of
 from tests.support.smtp import MailServer
@@ -50,7 +50,7 @@ def git_url(tmp_path):
     """A repository of the source as it stands, committed or not."""
     folder = tmp_path / "repository"
     git = [need("git"), "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for name in PACKAGES + FILES:
+    for name in [*PACKAGES, READY_FILES, *FILES]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
     run(*git, "init")

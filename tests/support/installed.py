@@ -22,6 +22,7 @@ import platformdirs
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ["accounts", "games", "kariba_site"]
+READY_FILES = "deploy"
 FILES = ["pyproject.toml", "requirements.txt", "README.md", "LICENSE", ".gitignore"]
 CACHE = platformdirs.user_cache_path("kariba-tests")
 UNUSED_SECONDS = 2 * 24 * 3600  # longer than any run
@@ -46,6 +47,7 @@ def environment():
         return Path(elsewhere).absolute()
     pins()  # each use keeps them from being dropped
     source = [ROOT / name for name in FILES] + [Path(__file__), *source_files()]
+    source += sorted((ROOT / READY_FILES).iterdir())
     return _kept("wheel", source, _install_wheel)
 
 
