@@ -36,6 +36,10 @@ def test_streams_end_and_syncing_finds_what_was_rewound(tmp_path, database_url):
             assert all(news["updated_at"] <= mark for news in own)
 
         assert ana.get("/server").json()["epoch"] != epoch
+        for _ in range(8):  # new connections reach both web processes, and what they remember
+            headers = ana.headers | {"Connection": "close"}
+            view = site.http.get(f"/api/v1/matches/{match['id']}", headers=headers).json()
+            assert (view["seq"], view["game"]) == (match["seq"], match["game"])
         changed = changed_since(ana, mark)
         assert changed.keys() == {match["id"], talked_about["id"]}
         assert changed[match["id"]]["seq"] == match["seq"] < seq
@@ -47,11 +51,4 @@ def test_streams_end_and_syncing_finds_what_was_rewound(tmp_path, database_url):
             mover = players[match["to_move"]]
             moved = mover.move(match, mover.view(match)["legal_moves"][0]).raise_for_status().json()
             assert table.until(moved["seq"])[0]["seq"] == match["seq"] + 1
-
-        # Each web process remembers a position from the moves that were undone.
-        list(islice(moves_of(match, players), 4))
-        for _ in range(8):
-            headers = ana.headers | {"Connection": "close"}
-            view = site.http.get(f"/api/v1/matches/{match['id']}", headers=headers).json()
-            assert view["game"] == ana.view(match)["game"]
     run(site, "verify")
