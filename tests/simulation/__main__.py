@@ -1,4 +1,4 @@
-"""Plays matches while the site's processes are killed, and checks that nothing was lost.
+"""Plays matches while processes are killed and the clock steps, and checks that nothing was lost.
 
 It exits with 1 after a fault, and with 2 if the time limit came before the kills and moves.
 """
@@ -23,6 +23,7 @@ def parse():
     parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
     for name, default, meaning in [
         ("kills", 200, "kill this often"),
+        ("clock-errors", 24, "set the servers' clock wrong this often, and put it right"),
         ("moves", 100_000, "play at least this many"),
         ("seed", 1, "for the kills and the players' choices"),
         ("pairs", 18, "matches at once"),
@@ -35,14 +36,19 @@ def parse():
         "--sabotage", nargs="+", default=[], choices=SABOTAGE, help="break the servers on purpose"
     )
     options = parser.parse_args()
-    if options.pairs < 1 or min(options.kills, options.moves) < 0:
-        parser.error("--pairs is at least 1, and --kills and --moves are at least 0")
+    if options.pairs < 1 or min(options.kills, options.clock_errors, options.moves) < 0:
+        parser.error(
+            "--pairs is at least 1, and --kills, --clock-errors and --moves are at least 0"
+        )
     return options
 
 
 def simulate(options, folder):
     patches = [*options.sabotage, *(["hurry"] if options.hurry else [])]
-    with Receiver() as receiver, Cluster(folder, patches) as cluster:
+    with (
+        Receiver() as receiver,
+        Cluster(folder, patches, steps=bool(options.clock_errors)) as cluster,
+    ):
         cluster.start()
         return asyncio.run(Simulation(options, cluster, receiver).run())
 

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from tests.simulation.players import SHORT_TURN_SECONDS
+from tests.simulation.wall_clock import true_time
 
 EVENTS = """
     SELECT match_id::text, type, payload, extract(epoch FROM at)::float,
-           extract(epoch FROM deadline)::float
+           extract(epoch FROM deadline)::float, extract(epoch FROM stored_at)::float
     FROM games_event ORDER BY match_id, seq"""
 OPEN_MATCHES = """
     SELECT id::text, turn_seconds, turn, to_move FROM games_match
@@ -23,6 +24,11 @@ class Event(NamedTuple):
     payload: dict
     at: float
     deadline: float | None
+    stored_at: float
+
+    @property
+    def true_at(self):
+        return true_time(self.at, self.stored_at)
 
     @property
     def is_timeout(self):
@@ -104,11 +110,11 @@ class Audit:
             began = deadline = None
             for event in log:
                 if event.is_timeout:
-                    had = event.at - began - self._time_down(began, event.at)
+                    had = event.true_at - began - self._time_down(began, event.true_at)
                     if event.at < deadline or had < log[0].payload["settings"]["turn_seconds"]:
                         yield f"{match}, turn {event.payload['turn']}: it had {had:.3f} s"
                 if event.type in ("game_started", "move_played"):
-                    began = event.at
+                    began = event.true_at
                 deadline = event.deadline
 
     def _time_down(self, since, until):

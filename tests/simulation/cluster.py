@@ -8,12 +8,16 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
+
+from tests.simulation.wall_clock import WallClock
 from tests.support import installed
 from tests.support.server import ROOT, Server
 from tests.support.services import Postgres, Redis
 from tests.support.turns import QUICK
 
 OUTAGE_SECONDS = 3
+NOTE_THE_TRUE_TIME = "ALTER TABLE games_event ADD stored_at timestamptz DEFAULT clock_timestamp()"
 # A supervisor forks a new child at once, while a whole command takes seconds to start.
 WEIGHTS = {
     "web process": 40,
@@ -34,10 +38,11 @@ def plan(kills, dice):
 
 
 class Cluster(contextlib.ExitStack):
-    def __init__(self, folder, patches):
+    def __init__(self, folder, patches, *, steps):
         super().__init__()
         self.folder, self.patches = folder, patches
-        self.kills = Counter()
+        self.is_patched = bool(patches) or steps
+        self.kills, self.clock = Counter(), WallClock(folder)
         self.outages = []  # when PostgreSQL was surely down for long enough to be given back
 
     def start(self):
@@ -52,12 +57,15 @@ class Cluster(contextlib.ExitStack):
             self.push(part)
         migrated = self.run("migrate")
         assert migrated.returncode == 0, migrated.stderr
+        with psycopg.connect(self.database_url) as database:
+            database.execute(NOTE_THE_TRUE_TIME)
         with ThreadPoolExecutor(len(self.commands)) as pool:
             list(pool.map(lambda part: part.start(), self.commands))
         self.ports = [web.port for web in webs]
 
     def _web(self, number):
         env = QUICK | {
+            **self.clock.env,
             "DATABASE_URL": self.database_url,
             "REDIS_URL": self.redis.url,
             "KARIBA_WEB_PROCESSES": "1",
@@ -65,7 +73,7 @@ class Cluster(contextlib.ExitStack):
             "SIMULATION_PATCHES": " ".join(self.patches),
         }
         patched = (*installed.python(), ROOT / "tests/simulation/patched.py")
-        program = patched if self.patches else installed.kariba()
+        program = patched if self.is_patched else installed.kariba()
         web = Server(self.folder, env, program, role="web")
         web.log_path = self.folder / f"web-{number}.log"
         return web

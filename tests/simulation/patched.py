@@ -1,11 +1,13 @@
 """The `kariba` command, with the changes that SIMULATION_PATCHES names."""
 
+import mmap
 import os
 import random
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
+from pathlib import Path
 
 from django.core import management
 from django.db import OperationalError, close_old_connections, transaction
@@ -23,6 +25,15 @@ def hurry():
 
     leases.LEASE = timedelta(seconds=2)
     leases.RETRY_SECONDS = (1,) * len(leases.RETRY_SECONDS)
+
+
+def use_the_shared_clock():
+    """No fault: see `wall_clock.py`. It comes first, since models keep hold of `timezone.now`."""
+    with Path(os.environ["SIMULATION_CLOCK"]).open("r+b") as file:
+        seconds_fast = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+    real = time.time
+    time.time = lambda: real() + seconds_fast[0]
+    timezone.now = lambda: datetime.fromtimestamp(time.time(), UTC)
 
 
 def answer_before_commit():
@@ -101,6 +112,18 @@ def never_time_out():
     timeouts.time_out = lambda *_, **__: None
 
 
+def ignore_steps_back():
+    from games.clocks import corrections
+
+    corrections.match_ids = lambda _most: []
+
+
+def ignore_steps_forward():
+    from games.store import outages
+
+    outages.time_down_since = lambda _moment: timedelta()
+
+
 def drop_a_delivery():
     from games.notifications.transports import webhook
 
@@ -115,11 +138,14 @@ SABOTAGE = {
     "forget-a-move": forget_a_move,
     "time-out-early": time_out_early,
     "never-time-out": never_time_out,
+    "ignore-steps-back": ignore_steps_back,
+    "ignore-steps-forward": ignore_steps_forward,
     "drop-a-delivery": drop_a_delivery,
 }
 
 
 def main():
+    use_the_shared_clock()
     execute = management.execute_from_command_line
 
     def patch_and_execute(argv):

@@ -48,6 +48,10 @@ class Pair:
         if self.is_playing and not self.sleepy:
             await self._noting_surprises(self._take_turn)
 
+    async def begin_and_leave(self):
+        """Starts a match that only its clock can end."""
+        await self._noting_surprises(lambda: self._begin("forfeit"))
+
     async def _noting_surprises(self, step):
         try:
             await step()
@@ -63,8 +67,8 @@ class Pair:
             raise Surprise(f"{method} {path} {body} was answered with {status} {answer}")
         return status
 
-    async def _begin(self):
-        self.on_timeout = self.dice.choice(["autoplay", "forfeit"])
+    async def _begin(self, on_timeout=None):
+        self.on_timeout = on_timeout or self.dice.choice(["autoplay", "forfeit"])
         settings = {"games": self.dice.randint(1, 3), "on_timeout": self.on_timeout}
         if self.sleepy:
             settings["turn_seconds"] = SHORT_TURN_SECONDS

@@ -18,6 +18,7 @@ class Simulation:
         self.options, self.cluster, self.receiver = options, cluster, receiver
         self.ledger, self.hooked = Ledger(), set()
         self.pairs = [self._pair(number) for number in range(options.pairs)]
+        self.absent = self._pair(3 * options.pairs)  # a sleepy one
         self.began = time.monotonic()
 
     def _pair(self, number):
@@ -39,7 +40,7 @@ class Simulation:
         """The figures, and the faults by kind."""
         progress = asyncio.create_task(self._show_progress())
         self.playing = [asyncio.create_task(pair.play()) for pair in self.pairs]
-        await self._kill()
+        await asyncio.gather(self._kill(), self._step_the_clock())
         figures = {"seconds of play": round(self.seconds)}
         self.ledger.closing = True
         hanging = await self._finish(self.playing)
@@ -50,7 +51,7 @@ class Simulation:
         faults["unexpected answers"] = self.ledger.surprises
         faults["differences found by verify"] = await asyncio.to_thread(self._verify)
         progress.cancel()
-        for pair in self.pairs:
+        for pair in [*self.pairs, self.absent]:
             pair.client.close()
         return figures | self._figures(found), faults
 
@@ -60,6 +61,7 @@ class Simulation:
             "moves answered as repeats": sum(move[-1] == 200 for move in found.answered),
             "kills": self.cluster.kills.total(),
             "kills by kind": dict(self.cluster.kills),
+            "steps of the clock": self.cluster.clock.steps,
             "answers": dict(self.ledger.outcomes),
             **found.figures(),
         }
@@ -75,6 +77,10 @@ class Simulation:
                 return
             await asyncio.to_thread(self.cluster.kill, kind, dice)
         await self._reach(max(self.options.moves, len(self.ledger.moves) + share / 4))
+
+    async def _step_the_clock(self):
+        for number in range(self.options.clock_errors):
+            await self.cluster.clock.go_wrong(number, self.absent.begin_and_leave)
 
     async def _reach(self, moves):
         while self.seconds < self.options.limit and not any(task.done() for task in self.playing):

@@ -6,9 +6,10 @@ from tests.support.programs import need
 from tests.support.server import ROOT
 
 
-def test_nothing_is_lost_when_each_part_is_killed_in_the_middle_of_play():
+def test_nothing_is_lost_when_each_part_is_killed_and_the_clock_steps_in_the_middle_of_play():
     need("redis-server")
     options = f"--kills {len(WEIGHTS)} --moves 400 --pairs 9 --limit 180 --settle 60 --hurry"
+    options += " --clock-errors 4"
     command = [sys.executable, "-m", "tests.simulation", *options.split()]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
 
