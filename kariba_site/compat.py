@@ -4,6 +4,7 @@
 any more is kept at the end. This module is read before Django is set up, so those import what they
 need when they are called.
 """
+# ruff: noqa: E501 (one line for each name that moved)
 
 import sys
 from collections.abc import Sequence
@@ -91,6 +92,11 @@ MOVED = {
     "kariba_site.joining": "kariba_site.users.registration",
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",
+    "kariba_site.moderation.api:MAX_TEXT_LENGTH": "kariba_site.moderation.reports:MAX_TEXT_LENGTH",
+    "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": "kariba_site.moderation.cases:MAX_APPEAL_LENGTH",
+    "kariba_site.moderation.appeals_api:TOLD": "kariba_site.moderation.appeals_api:PUBLIC_FIELDS",
+    "kariba_site.moderation.cases:require_free_hand": "kariba_site.moderation.cases:require_may_act",
+    "kariba_site.moderation.operations:SENT_AS": "kariba_site.moderation.operations:OUTGOING",
     "kariba_site.monitoring": "kariba_site.ops.monitoring",
     "kariba_site.monitoring.meter": "kariba_site.ops.monitoring.request_stats",
     "kariba_site.monitoring.meter:Meter": "kariba_site.ops.monitoring.request_stats:RequestStats",

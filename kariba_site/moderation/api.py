@@ -15,14 +15,12 @@ from games.api.notifications.inbox import Id
 from kariba_site.moderation import reports
 from kariba_site.moderation.models import Report
 
-MAX_TEXT_LENGTH = 4000
-
 
 @example(username="бобо", reason="spam", text="The same advert in every match.")
 class NewReport(Body):
     username = Text(max_length=150)
     reason = Choice(Report.Reason.values)
-    text = Prose(max_length=MAX_TEXT_LENGTH, allow_blank=True, required=False)
+    text = Prose(max_length=reports.MAX_TEXT_LENGTH, allow_blank=True, required=False)
     match = Id(source="match_id", required=False, allow_null=True, help_text="A match's id.")
     message = Id(source="message_id", required=False, allow_null=True, help_text="A message's id.")
 
@@ -49,7 +47,7 @@ class ReportReceipt(Answer):
 
 
 def report_view(report: Report) -> Json:
-    """As its reporter sees it: without the copy."""
+    """Gives a report as its reporter sees it: without the copy of the chat."""
     return {
         "id": report.id,
         "username": report.reported and report.reported.username,

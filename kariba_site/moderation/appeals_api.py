@@ -1,4 +1,4 @@
-"""What was decided about the caller, and their one appeal against it."""
+"""Endpoints that list the caller's sanctions, and take one appeal against each."""
 
 from uuid import UUID
 
@@ -12,8 +12,7 @@ from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, Text, example
 from kariba_site.moderation import cases, models
 
-MAX_APPEAL_LENGTH = 2000
-TOLD = ("id", "kind", "reason", "created_at", "until", "lifted_at", "appealed_at")
+PUBLIC_FIELDS = ("id", "kind", "reason", "created_at", "until", "lifted_at", "appealed_at")
 
 
 @example(
@@ -37,11 +36,11 @@ class Sanction(Answer):
 
 @example(text="That was a joke between sisters.")
 class Appeal(Body):
-    text = Text(max_length=MAX_APPEAL_LENGTH, allow="\r\n")
+    text = Text(max_length=cases.MAX_APPEAL_LENGTH, allow="\r\n")
 
 
 def sanction_view(sanction: models.Sanction) -> Json:
-    return {name: getattr(sanction, name) for name in TOLD}
+    return {name: getattr(sanction, name) for name in PUBLIC_FIELDS}
 
 
 class SanctionsEndpoint(Endpoint):

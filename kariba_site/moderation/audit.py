@@ -1,4 +1,4 @@
-"""The trail of what staff did and read. Write an entry in the transaction of its action."""
+"""The audit trail of what staff did and read. Write an entry in its action's transaction."""
 
 import csv
 import io
@@ -6,12 +6,17 @@ import re
 from collections.abc import Iterable
 from uuid import UUID
 
+from django.db.models import QuerySet
+
+from accounts.lib import checks
 from accounts.lib.api.codec import timestamp
 from accounts.models import User
 from kariba_site.moderation.models import AuditEntry, Report, Sanction
 
 COLUMNS = ("at", "actor", "action", "user", "match", "target", "reason")
 COMMAND_LINE = UUID(int=0)  # the actor where nobody is signed in
+MAX_REASON_LENGTH = 500
+NEED_NO_REASON = ("claim", "take_over", "release", "retry", "note")
 
 
 def record(
@@ -24,7 +29,9 @@ def record(
     target: object = "",
     about: UUID | None = None,
 ) -> None:
-    """`about` stands for `user` once they are erased."""
+    """Adds an entry, or refuses if its reason is missing. `about` is an erased user's id."""
+    if action not in NEED_NO_REASON:
+        checks.text("reason", reason, MAX_REASON_LENGTH, lines=True)
     about = user.id if user else about
     people = [by.id, *filter(None, [about]), *_players(match_id)]
     AuditEntry.objects.create(
@@ -37,23 +44,29 @@ def record(
     )
 
 
+def readable_by(moderator: User) -> QuerySet[AuditEntry]:
+    """All entries but those on cases about the moderator, which could tell who reported them."""
+    on_cases = ("claim", "take_over", "release", "close")
+    return AuditEntry.objects.exclude(user=moderator.id, action__in=on_cases)
+
+
 def as_csv(entries: Iterable[AuditEntry]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
     for entry in entries:
-        cells = (_inert(str(getattr(entry, name) or "")) for name in COLUMNS[1:])
+        cells = (_escape_formulas(str(getattr(entry, name) or "")) for name in COLUMNS[1:])
         writer.writerow([timestamp(entry.at), *cells])
     return "\ufeff" + out.getvalue()  # the mark tells Excel that this is UTF-8
 
 
-def _inert(cell: str) -> str:
-    """A spreadsheet may also split at a semicolon, tab or line end, and begin a cell there."""
+def _escape_formulas(cell: str) -> str:
+    """Quotes what a spreadsheet would run. It may start a cell at any ; , tab or line end."""
     return re.sub(r"((?:^|[;,\t\r\n])[\s\"]*)(?=[=+\-@＝＋－＠])", r"\1'", cell)
 
 
 def _names_around(people: list[UUID]) -> dict[str, UUID]:
-    """Their names, those they were reported or renamed under, and their reporters'."""
+    """Maps names to ids: these people's present and former names, and their reporters'."""
     reports = Report.objects.filter(about__in=people)
     renamed = Sanction.objects.filter(user__in=people).exclude(former_name="")
     copies = reports.values_list("copy", "about")
@@ -67,7 +80,7 @@ def _names_around(people: list[UUID]) -> dict[str, UUID]:
 
 
 def _without_names(text: str, ids: dict[str, UUID]) -> str:
-    """The trail outlives an erasure. One pass, so that no name is found inside an id."""
+    """Replaces names by ids, as entries outlive erasure. One pass, so no id is matched."""
     names = sorted(ids, key=len, reverse=True)
     choices = "|".join(f"({re.escape(name)})" for name in names)
     pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.IGNORECASE)

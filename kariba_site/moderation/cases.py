@@ -1,4 +1,4 @@
-"""The queue. A case is the open reports about one person in one match, or one appeal."""
+"""The moderators' queue. A case is the open reports on one person in one match, or one appeal."""
 
 from typing import Any
 from uuid import UUID
@@ -9,20 +9,23 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.lib import checks
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
 from kariba_site.moderation import audit, reports, staff
 from kariba_site.moderation.models import Report, Sanction
 
+MAX_APPEAL_LENGTH = 2000
+
 
 def readable_by(moderator: User) -> QuerySet[Report]:
-    """Nobody learns who reported them."""
+    """All reports but those about the moderator, who must not learn who made them."""
     return Report.objects.exclude(about=moderator.id)
 
 
 def queue(moderator: User) -> QuerySet[Report, Any]:
-    """Oldest first."""
+    """The open cases, oldest first."""
     waiting = readable_by(moderator).filter(closed_at=None)
     cases = waiting.values("about", "match", "appeal_of").annotate(
         since=Min("created_at"),
@@ -54,7 +57,7 @@ def claimant(report: Report) -> User | None:
     return User.objects.filter(pk__in=reports_in(report).values("claimed_by")).first()
 
 
-def require_free_hand(by: User, report: Report) -> None:
+def require_may_act(by: User, report: Report) -> None:
     staff.refuse_if(objection(by, report))
     if (holder := claimant(report)) and holder != by:
         raise Refusal("forbidden", f"{holder.username} has claimed this. Take it over first.")
@@ -65,7 +68,7 @@ def claim(by: User, report: Report, *, take_over: bool = False) -> None:
     _lock(report)
     staff.refuse_if(objection(by, report))
     if not take_over:
-        require_free_hand(by, report)
+        require_may_act(by, report)
     reports_in(report).update(claimed_by=by)
     _record(by, "take_over" if take_over else "claim", report)
 
@@ -73,16 +76,16 @@ def claim(by: User, report: Report, *, take_over: bool = False) -> None:
 @transaction.atomic
 def release(by: User, report: Report) -> None:
     _lock(report)
-    require_free_hand(by, report)
+    require_may_act(by, report)
     reports_in(report).update(claimed_by=None)
     _record(by, "release", report)
 
 
 @transaction.atomic
 def close(by: User, report: Report, reason: str, seen: int) -> None:
-    """Each reporter hears that it was dealt with, and not how. `seen` reports were on the page."""
+    """Closes a case, unless it has more reports than the `seen` ones, and tells the reporters."""
     closing = _lock(report)
-    require_free_hand(by, report)
+    require_may_act(by, report)
     if len(closing) != seen:
         raise invalid("seen", "changed", "Another report has come in. Read it, then close.")
     reports.close(*closing)
@@ -93,7 +96,8 @@ def close(by: User, report: Report, reason: str, seen: int) -> None:
 
 @transaction.atomic
 def appeal(user: User, sanction_id: UUID, text: str) -> Sanction:
-    """Once for each sanction. Asking again changes nothing."""
+    """Opens a case against the user's sanction. A second appeal changes nothing."""
+    text = checks.text("text", text, MAX_APPEAL_LENGTH, lines=True)
     sanction = sanctions_of(user).select_for_update().filter(pk=sanction_id).first()
     if sanction is None:
         raise Refusal("not_found", _("You have no such sanction."))
@@ -113,7 +117,7 @@ def appeal(user: User, sanction_id: UUID, text: str) -> Sanction:
 
 
 def sanctions_of(user: User) -> QuerySet[Sanction]:
-    """Those that the user is told of."""
+    """The user's sanctions, newest first, without the private notes."""
     return user.sanctions.exclude(kind=Sanction.Kind.NOTE).order_by("-created_at", "id")
 
 

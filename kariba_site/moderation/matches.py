@@ -1,10 +1,11 @@
-"""A match as staff see it, which is as a watcher does, and what they can do to it."""
+"""Reading a match as staff, who see what a watcher does, and ruling on it."""
 
 from collections.abc import Callable, Iterator
 from uuid import UUID
 
 from django.db import transaction
 
+from accounts.lib import checks
 from accounts.models import User
 from games import selectors
 from games.chat import selectors as chat
@@ -12,9 +13,12 @@ from games.chat.models import Message
 from games.engine import view
 from games.engine.payloads import Json
 from games.engine.replay import replay
+from games.services import rulings
 from games.store import log
 from games.store.table import Table
 from kariba_site.moderation import audit, staff
+
+MAX_EXTENSION_HOURS = 30 * 24
 
 
 def timeline(match_id: UUID) -> Iterator[Json]:
@@ -30,8 +34,13 @@ def rule(
 ) -> None:
     with log.locked(match_id) as table:
         staff.refuse_if(staff.match_objection(by, match_id))
-        ruling(table)
         audit.record(by, action, reason, match_id=match_id)
+        ruling(table)
+
+
+def extend(by: User, match_id: UUID, hours: int, reason: str) -> None:
+    checks.between("hours", hours, 1, MAX_EXTENSION_HOURS)
+    rule(by, match_id, "extend", lambda table: rulings.extend(table, hours * 3600), reason)
 
 
 @transaction.atomic

@@ -44,7 +44,7 @@ class Sanction(models.Model):
 
 
 class Report(models.Model):
-    """It outlives the message and both accounts, until it is pruned."""
+    """A complaint or an appeal. It outlives the message and both accounts, until it is pruned."""
 
     class Reason(models.TextChoices):
         ABUSE = "abuse"
@@ -78,7 +78,7 @@ class Report(models.Model):
 
 
 class AuditEntry(models.Model):
-    """Ids with no foreign key, so that it outlives what it is about. Triggers refuse any change."""
+    """One act of staff. It has no foreign keys, to outlive its subjects; triggers refuse edits."""
 
     at = models.DateTimeField(default=timezone.now)
     actor = models.UUIDField(db_index=True)
@@ -93,7 +93,7 @@ class AuditEntry(models.Model):
 
 
 class Notice(models.Model):
-    """The one notice for the whole site."""
+    """The announcement that staff show on every page. There is one row at most."""
 
     text = models.CharField(max_length=300, blank=True)
 

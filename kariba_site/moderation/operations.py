@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.auth import registration_codes
+from accounts.lib import checks
 from accounts.lib.background import nudge
 from accounts.lib.errors import invalid
 from accounts.models import Letter, User
@@ -22,20 +23,20 @@ from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Notice
 from kariba_site.oauth import clients
 
-SENT_AS: tuple[type[Delivery | Letter], ...] = (Delivery, Letter)
+OUTGOING: tuple[type[Delivery | Letter], ...] = (Delivery, Letter)
 
 
 def health() -> Json:
     now, swept_at = timezone.now(), heartbeat.last_beat("sweep")
     lately = now - timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
-    waiting = (Notification, *SENT_AS)
+    waiting = (Notification, *OUTGOING)
     overdue = Match.objects.filter(due_at__lte=lately, set_aside_at=None)
     return {
         "swept_at": swept_at,
         "is_sweeping": swept_at is not None and swept_at > lately,
         "overdue": overdue.exclude(selectors.still_owed_its_wait(lately)).count(),
         "waiting": sum(each.objects.filter(due_at__lte=now).count() for each in waiting),
-        "failed": sum(each.objects.filter(status="failed").count() for each in SENT_AS),
+        "failed": sum(each.objects.filter(status="failed").count() for each in OUTGOING),
     }
 
 
@@ -45,15 +46,16 @@ def notice() -> str | None:
 
 @transaction.atomic
 def set_notice(by: User, text: str, reason: str) -> None:
+    text = checks.text("text", text, 300, required=False)
     Notice.objects.update_or_create({"text": text}, pk=1)
     audit.record(by, "set_notice" if text else "clear_notice", reason)
 
 
 @transaction.atomic
 def retry(by: User, delivery_id: UUID) -> None:
-    """It goes under the same id, and is checked again before it is sent."""
+    """Queues a failed delivery again, under the same id. It is checked anew before sending."""
     afresh = {"status": "waiting", "attempts": 0, "due_at": timezone.now(), "finished_at": None}
-    failed = (each.objects.filter(pk=delivery_id, status="failed") for each in SENT_AS)
+    failed = (each.objects.filter(pk=delivery_id, status="failed") for each in OUTGOING)
     if not sum(rows.update(**afresh) for rows in failed):
         raise invalid("delivery", "not_failed", "This is no longer a failed delivery.")
     audit.record(by, "retry", target=delivery_id)
@@ -62,6 +64,8 @@ def retry(by: User, delivery_id: UUID) -> None:
 
 @transaction.atomic
 def issue_code(by: User, uses: int, days: int, reason: str) -> str:
+    checks.between("uses", uses, 1, 1000)
+    checks.between("days", days, 1, 365)
     audit.record(by, "issue_code", reason, target=f"{uses} uses in {days} days")
     return registration_codes.issue_code(uses, timedelta(days=days), reason[:200])
 

@@ -1,4 +1,4 @@
-"""Signals: lists for a moderator to look at. Each has innocent explanations."""
+"""Finds patterns of play for the panel's Signals page. Each has innocent explanations."""
 
 from collections import Counter
 from datetime import timedelta
@@ -19,7 +19,7 @@ ROWS = 50
 
 
 def feeding_pairs() -> list[Json]:
-    """One often forfeits early to the other, and half of their matches or more are together."""
+    """Pairs where one often forfeits early to the other, and plays mostly with them."""
     pairs = _quick_forfeits()
     seats = _seats_in(_recent()).filter(user__in={user for user, _ in pairs})
     played = Counter(seats.values_list("user", flat=True))
@@ -51,7 +51,7 @@ def late_players() -> list[Json]:
 
 
 def _quick_forfeits() -> dict[tuple[UUID, UUID], int]:
-    """How often one gave a match to another, most first."""
+    """Counts early forfeits by (loser, winner), most first."""
     seats = _seats_in(_recent().filter(turn__lte=QUICK_TURNS))
     winner = Seat.objects.filter(match=OuterRef("match"), rank=1, user__isnull=False)
     gave_up = seats.filter(status__in=("resigned", "timed_out"))
@@ -65,7 +65,7 @@ def _recent() -> QuerySet[Match]:
 
 
 def _seats_in(matches: QuerySet[Match]) -> QuerySet[Seat]:
-    """A subquery, since SQLite would begin a join from the seats of all time."""
+    """The seats of these matches, by subquery: SQLite would start a join from all seats."""
     return Seat.objects.filter(match__in=matches)
 
 

@@ -1,4 +1,4 @@
-"""Making a report with its copy, and forgetting it in time."""
+"""Creating a report with a copy of the chat around it, closing it, and finding old ones."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.lib import checks
 from accounts.lib.api.codec import from_json, to_json
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
@@ -18,6 +19,7 @@ from games.engine.payloads import Json
 from games.store import log
 from kariba_site.moderation.models import Report
 
+MAX_TEXT_LENGTH = 4000
 KEPT_AFTER_CLOSING = timedelta(days=180)
 CONTEXT = 20  # messages on each side of the one reported, or the last ones of a match
 
@@ -31,6 +33,9 @@ def create(
     match_id: UUID | None = None,
     message_id: UUID | None = None,
 ) -> Report:
+    text = checks.text("text", text, MAX_TEXT_LENGTH, required=False, lines=True)
+    if reason not in Report.Reason.values:
+        raise invalid("reason", "invalid_choice", _("Choose one of the reasons."))
     reported = _reported(reporter, username)
     message = _message(reporter, reported, message_id, match_id) if message_id else None
     if message:
@@ -76,7 +81,7 @@ def _reported(reporter: User, username: str) -> User:
 
 
 def _message(reporter: User, reported: User, message_id: UUID, match_id: UUID | None) -> Message:
-    """Blocks are ignored here, or one could write, block, and so escape a report."""
+    """Finds the reported message. It ignores blocks, or one could write, block and escape."""
     message = Message.objects.filter(pk=message_id).first()
     if message is None or not chat.said_at(message.match_id, reporter).contains(message):
         raise Refusal("not_found", _("There is no such message, or you may not see it."))

@@ -1,4 +1,4 @@
-"""Acting on a person, and taking it back."""
+"""Giving and lifting sanctions: warnings, mutes, suspensions, bans, renames, hidden messages."""
 
 import logging
 import secrets
@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from accounts import reserved_names, services
+from accounts.lib import checks
 from accounts.lib.api.codec import timestamp
 from accounts.lib.errors import invalid
 from accounts.models import User
@@ -20,8 +21,8 @@ from games.notifications import outbox
 from games.services import rulings
 from games.store import log
 from games.store.broken_matches import postponed_if_bad
-from kariba_site.moderation import audit, staff
-from kariba_site.moderation.models import Sanction
+from kariba_site.moderation import audit, cases, staff
+from kariba_site.moderation.models import Report, Sanction
 from kariba_site.users import profile
 
 logger = logging.getLogger(__name__)
@@ -36,6 +37,17 @@ def in_force() -> QuerySet[Sanction]:
     return Sanction.objects.filter(Q(until=None) | Q(until__gt=timezone.now()), lifted_at=None)
 
 
+def restricting() -> QuerySet[Sanction]:
+    """The mutes, suspensions and bans in force, newest first."""
+    found = in_force().filter(kind__in=(Kind.MUTE, Kind.SUSPENSION, Kind.BAN))
+    return found.select_related("user", "by").order_by("-created_at")
+
+
+def readable_by(moderator: User) -> QuerySet[Sanction]:
+    """All sanctions but the private notes about the moderator."""
+    return Sanction.objects.exclude(user=moderator, kind=Kind.NOTE)
+
+
 @transaction.atomic
 def give(
     by: User,
@@ -44,7 +56,14 @@ def give(
     reason: str,
     until: datetime | None = None,
     message: Message | None = None,
+    case: Report | None = None,
 ) -> Sanction:
+    """Sanctions a user and tells them. With a `case`, nobody else may have claimed that."""
+    checks.text("reason", reason, audit.MAX_REASON_LENGTH, lines=True)
+    if kind not in Kind.values:
+        raise invalid("kind", "invalid_choice", "There is no such kind of sanction.")
+    if case:
+        cases.require_may_act(by, case)
     staff.require_impartial(by, user, _match_of(message))
     if (kind == Kind.HIDDEN_MESSAGE) != (message is not None and message.author_id == user.id):
         raise invalid("message", "unfit", "Only a message of this person's can be hidden.")
@@ -96,7 +115,7 @@ def _follow_up(sanction: Sanction) -> None:
 
 
 def _hold_clocks(user: User, start: datetime, end: datetime) -> None:
-    """A second ban within the hour makes the hold longer."""
+    """Stops a banned user's clocks. A second ban within the hour makes the stop longer."""
     is_held = user.held_until is not None and user.held_until > start
     _change(user, held_from=user.held_from if is_held else start, held_until=end)
 
@@ -120,7 +139,7 @@ def _restrict(user: User) -> None:
 
 
 def _take_name(sanction: Sanction) -> None:
-    """They may choose another, but for 90 days nobody gets this one."""
+    """Gives the user a neutral name, and keeps the old one from everyone for 90 days."""
     sanction.former_name = sanction.user.username
     sanction.given_name = f"player-{secrets.token_hex(4)}"
     _rename(sanction.user, sanction.given_name)

@@ -1,4 +1,4 @@
-"""Who moderates, and what they must leave to someone else."""
+"""Appointing moderators, and the conflicts of interest that bar one from acting."""
 
 from uuid import UUID
 
@@ -24,6 +24,10 @@ def moderators() -> Group:
     group, _ = Group.objects.get_or_create(name="Moderators")
     group.permissions.add(permission)
     return group
+
+
+def is_moderator(user: User) -> bool:
+    return user.is_staff and user.has_perm(PERMISSION)
 
 
 @transaction.atomic
@@ -56,7 +60,7 @@ def objection(by: User, user: User | None = None, match_id: UUID | None = None) 
 
 
 def match_objection(by: User, match_id: UUID) -> str | None:
-    """Acting on a match is acting on everyone in it."""
+    """Why `by` may not act on this match, which means acting on everyone in it."""
     players = User.objects.filter(seats__match=match_id)
     return next(filter(None, (objection(by, player, match_id) for player in players)), None)
 

@@ -1,4 +1,4 @@
-"""Celery's doorway to the sanctions."""
+"""The Celery task that ends lapsed sanctions and forfeits banned players' seats."""
 
 from celery import shared_task
 

@@ -1,4 +1,4 @@
-"""What allauth asks of the site."""
+"""Gives allauth this site's issuer, scopes, client secrets and signing key."""
 
 import secrets
 from typing import Any

@@ -1,4 +1,4 @@
-"""The apps that one has registered, and those that one has let in."""
+"""Endpoints for the OAuth apps that a user has registered, and those they have authorized."""
 
 from allauth.idp.oidc.models import Client
 from django.urls import path
@@ -24,11 +24,14 @@ APP = {
 
 @example(name=APP["name"], redirect_uris=APP["redirect_uris"])
 class NewApp(Body):
-    name = Text(max_length=60, help_text="People see it when they are asked to let the app in.")
+    name = Text(
+        max_length=clients.MAX_NAME_LENGTH,
+        help_text="People see it when they are asked to let the app in.",
+    )
     redirect_uris = serializers.ListField(
-        child=Text(max_length=500),
+        child=Text(max_length=clients.MAX_URI_LENGTH),
         min_length=1,
-        max_length=10,
+        max_length=clients.MAX_URIS,
         help_text="https, http on a loopback address, or a scheme with a dot in it.",
     )
     confidential = Boolean(default=False, help_text="It runs on a server, and can keep a secret.")

@@ -11,10 +11,12 @@ from django.utils.translation import gettext as _
 from oauthlib.uri_validate import is_absolute_uri
 
 from accounts.auth.bearer import MEANINGS
+from accounts.lib import checks
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import Token, User
 
 MAX_APPS = 20
+MAX_NAME_LENGTH, MAX_URIS, MAX_URI_LENGTH = 60, 10, 500
 GRANT_TYPES = ["authorization_code", "refresh_token"]
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
@@ -24,7 +26,11 @@ _LOOPBACK_PORT = re.compile(r"^(http://(?:127\.0\.0\.1|\[::1\]|localhost)):\d+(?
 def register(
     owner: User, name: str, redirect_uris: list[str], *, confidential: bool
 ) -> tuple[Client, str | None]:
-    """Gives the app and, for a confidential one, the secret, which is not kept."""
+    """Registers an app. Gives it and, if it is confidential, its secret, which is not kept."""
+    name = checks.text("name", name, MAX_NAME_LENGTH)
+    if not 1 <= len(redirect_uris) <= MAX_URIS:
+        detail = _("Give from 1 to %(most)d addresses.") % {"most": MAX_URIS}
+        raise invalid("redirect_uris", "out_of_range", detail)
     for uri in redirect_uris:
         _check_redirect(uri)
     app = Client(owner=owner, name=name, secret="", default_scopes="read")
@@ -56,7 +62,7 @@ def delete(owner: User, app_id: str) -> None:
 
 
 def has_redirect(app: Client, uri: str) -> bool:
-    """To the letter, but for a loopback port (RFC 8252, 8.4). allauth would allow more."""
+    """Whether the app registered exactly `uri`, but for a loopback port (RFC 8252, 8.4)."""
     registered = {_LOOPBACK_PORT.sub(r"\1", each) for each in app.get_redirect_uris()}
     return _LOOPBACK_PORT.sub(r"\1", uri) in registered
 
@@ -67,7 +73,7 @@ def is_on(app: Client) -> bool:
 
 @transaction.atomic
 def switch(app: Client, *, on: bool) -> None:
-    """Switching off signs everyone out of the app, and lets nobody in."""
+    """Switches an app on or off. Off signs everyone out of it, and lets nobody in."""
     app.set_grant_types(GRANT_TYPES if on else [])
     app.save(update_fields=["grant_types"])
     if not on:
@@ -76,6 +82,7 @@ def switch(app: Client, *, on: bool) -> None:
 
 
 def _check_redirect(uri: str) -> None:
+    checks.text("redirect_uris", uri, MAX_URI_LENGTH)
     if not _is_safe_redirect(uri):
         detail = _(
             "Use https, http on 127.0.0.1, [::1] or localhost, or a scheme with a dot such as "

@@ -1,4 +1,4 @@
-"""The page where a person lets an app in."""
+"""The page where a person authorizes an app."""
 
 import re
 from typing import Any
@@ -47,7 +47,7 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
         return response
 
     def render_to_response(self, context: dict[str, Any]) -> Any:
-        """By now allauth has checked the app and its address, so errors may be sent there."""
+        """Shows the form, or sends an error to the app, whose address allauth has checked."""
         asked = self._request_info
         if not re.fullmatch(r"[\w-]{43}", asked.get("code_challenge") or "", re.ASCII):
             return _send_back(asked, "invalid_request", "Send a code_challenge made with S256.")

@@ -20,7 +20,7 @@ def of(user: User) -> QuerySet[Token]:
 
 
 def lock(secret: Secret) -> bool:
-    """Says whether its grant stands. Of two refreshes at once, the second waits, and fails."""
+    """Locks the secret's grant, if it exists. Of two refreshes, the second waits and fails."""
     return Token.objects.select_for_update().filter(pk=secret.get_grant_id()).first() is not None
 
 
@@ -36,21 +36,21 @@ def note_issue(refresh: Secret) -> None:
 
 
 def pass_on_scopes(spent: Secret, fresh: Secret) -> None:
-    """Asking for less narrows only the access token (RFC 6749, 6). allauth narrows both."""
+    """Keeps a refresh token's scopes when less is asked (RFC 6749, 6). allauth narrows them."""
     if fresh.get_scopes() != spent.get_scopes():
         fresh.set_scopes(spent.get_scopes())
         fresh.save(update_fields=["scopes"])
 
 
 def note_spent(refresh: Secret) -> None:
-    """allauth has deleted it. It comes back lapsed, so that a second use can be recognised."""
+    """Stores a used refresh token again, as expired, so that a second use is recognised."""
     refresh.pk, refresh.expires_at = None, timezone.now()
     refresh.data = {"grant_id": refresh.get_grant_id(), "spent": True}
     refresh.save()
 
 
 def is_replayed(refresh: Secret) -> bool:
-    """Two parties hold it, and either may be the thief (RFC 9700, section 4.14.2)."""
+    """Whether a used refresh token came back late, a sign of theft (RFC 9700, 4.14.2)."""
     return bool(refresh.data.get("spent")) and timezone.now() - refresh.expires_at > RETRY_GRACE
 
 

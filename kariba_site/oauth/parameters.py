@@ -1,4 +1,4 @@
-"""allauth knows more of OAuth than we offer, so it is shown only the parameters that we do."""
+"""Filters OAuth parameters, since allauth accepts more of the protocol than we offer."""
 
 from collections.abc import Iterable
 

@@ -61,7 +61,7 @@ def _exchange(request: HttpRequest) -> Any:
 @csrf_exempt
 @require_POST
 def revoke(request: Any) -> Any:
-    """Either token ends the whole grant, so `token_type_hint` is not needed."""
+    """Ends the whole grant of either kind of token, so `token_type_hint` is not needed."""
     request.POST = only(request.POST, (*APP, "token"))
     if refusal := _malformed(request):
         return refusal
@@ -114,7 +114,7 @@ def _malformed(request: HttpRequest) -> JsonResponse | None:
 
 
 def _corrected(request: HttpRequest, response: Any) -> Any:
-    """Where oauthlib's errors differ from those of RFC 6749, section 5.2."""
+    """Corrects oauthlib's errors where they differ from RFC 6749, section 5.2."""
     if response.status_code == 401 and "Authorization" in request.headers:
         response["WWW-Authenticate"] = 'Basic realm="Kariba"'
     mismatch = MismatchingRedirectURIError.description

@@ -12,12 +12,11 @@ from django.utils.deprecation import MiddlewareMixin
 from accounts import operations, restrictions
 from accounts.models import User
 from kariba_site.moderation import cases
-from kariba_site.moderation.appeals_api import MAX_APPEAL_LENGTH
 from kariba_site.web.pages import POST, Request, page
 
 
 class AppealForm(forms.Form):
-    text = forms.CharField(max_length=MAX_APPEAL_LENGTH)
+    text = forms.CharField(max_length=cases.MAX_APPEAL_LENGTH)
 
 
 @page(operation="list_sanctions")
@@ -37,7 +36,7 @@ def _show(request: Request, form: AppealForm | None = None, status: int = 200) -
     context = {
         "sanctions": cases.sanctions_of(request.user),
         "suspended": restrictions.applies(request.user, "suspended"),
-        "longest": MAX_APPEAL_LENGTH,
+        "longest": cases.MAX_APPEAL_LENGTH,
         "form": form,
     }
     response = render(request, "web/sanctions.html", context, status=status)

@@ -17,8 +17,8 @@ class Command(BaseCommand):
         parser.add_argument("--reason", required=True, help="for the audit trail")
 
     def handle(self, *_args: Any, username: str, reason: str, **_options: Any) -> None:
-        if not (reason.strip() and reason.isprintable()):
-            raise CommandError("--reason must be a line of text.")
+        if not (reason.strip() and reason.isprintable()) or len(reason) > audit.MAX_REASON_LENGTH:
+            raise CommandError("--reason must be a short line of text.")
         require_migrations()
         with explaining_the_database(), transaction.atomic():
             user = User.objects.named(username) if username.isprintable() else None

@@ -1,21 +1,20 @@
 """Reading the audit trail."""
 
 from datetime import UTC, datetime, time
-from typing import cast
 from uuid import UUID
 
 from django import forms
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
 from accounts.models import User
 from kariba_site.moderation import audit
 from kariba_site.moderation.models import AuditEntry
-from kariba_site.moderation.panel.pages import Routes, paged, show
+from kariba_site.moderation.panel.pages import Request, Routes, paged, show
 
 
 class Person(forms.CharField):
-    """By name or, as one who was erased has none, by id."""
+    """A field that takes a user's name or id. An erased user has only an id."""
 
     def clean(self, value: str | None) -> UUID | None:
         if not (text := super().clean(value)):
@@ -36,7 +35,7 @@ class Filter(forms.Form):
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
 
-    def entries(self) -> QuerySet[AuditEntry]:
+    def entries(self, moderator: User) -> QuerySet[AuditEntry]:
         if not self.is_valid():
             return AuditEntry.objects.none()
         wanted = {name: value for name, value in self.cleaned_data.items() if value}
@@ -44,12 +43,12 @@ class Filter(forms.Form):
             wanted["at__gte"] = datetime.combine(since, time.min, UTC)
         if until := wanted.pop("until", None):
             wanted["at__lte"] = datetime.combine(until, time.max, UTC)
-        return AuditEntry.objects.filter(**wanted).order_by("-id")
+        return audit.readable_by(moderator).filter(**wanted).order_by("-id")
 
 
-def trail(request: HttpRequest) -> HttpResponse:
+def trail(request: Request) -> HttpResponse:
     form = Filter(request.GET)
-    page = paged(request, _for(request, form))
+    page = paged(request, form.entries(request.user))
     ids = {each for entry in page["rows"] for each in (entry.actor, entry.user)}
     names = dict(User.objects.filter(pk__in=ids).values_list("id", "username"))
     names[audit.COMMAND_LINE] = "(the command line)"
@@ -57,19 +56,13 @@ def trail(request: HttpRequest) -> HttpResponse:
     return show(request, "audit", "Audit trail", form=form, **page)
 
 
-def export(request: HttpRequest) -> HttpResponse:
+def export(request: Request) -> HttpResponse:
     form = Filter(request.GET)
     if not form.is_valid():
         return trail(request)
     download = {"Content-Disposition": 'attachment; filename="kariba-audit.csv"'}
-    text = audit.as_csv(_for(request, form).iterator())
+    text = audit.as_csv(form.entries(request.user).iterator())
     return HttpResponse(text, "text/csv; charset=utf-8", headers=download)
-
-
-def _for(request: HttpRequest, form: Filter) -> QuerySet[AuditEntry]:
-    """Why a case about oneself was closed could tell who reported it."""
-    me = cast(User, request.user)
-    return form.entries().exclude(user=me.id, action__in=("claim", "take_over", "release", "close"))
 
 
 ROUTES: Routes = [("audit/", trail, "audit"), ("audit.csv", export, "audit_csv")]

@@ -1,11 +1,10 @@
 """One page for judging a case."""
 
-from typing import cast
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.dateparse import parse_datetime
 
@@ -16,17 +15,17 @@ from games.selectors import summary, with_seats
 from kariba_site.moderation import cases
 from kariba_site.moderation.models import Report
 from kariba_site.moderation.panel import people
-from kariba_site.moderation.panel.pages import Reason, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
 
 
-def closed(request: HttpRequest) -> HttpResponse:
-    reports = cases.readable_by(cast(User, request.user)).filter(closed_at__isnull=False)
+def closed(request: Request) -> HttpResponse:
+    reports = cases.readable_by(request.user).filter(closed_at__isnull=False)
     rows = reports.select_related("reporter", "reported").order_by("-closed_at")
     return show(request, "closed", "Closed reports", **paged(request, rows))
 
 
-def case(request: HttpRequest, report_id: UUID) -> HttpResponse:
-    me = cast(User, request.user)
+def case(request: Request, report_id: UUID) -> HttpResponse:
+    me = request.user
     report = _report(me, report_id)
     reports = list(cases.reports_in(report).select_related("reporter"))
     match = with_seats(Match.objects.filter(pk__in=[report.match_id])).first()
@@ -50,7 +49,7 @@ def case(request: HttpRequest, report_id: UUID) -> HttpResponse:
 
 
 def _chat(reports: list[Report]) -> list[Json]:
-    """The reports' copies as one conversation."""
+    """Merges the reports' copies of the chat into one conversation."""
     reported = {each.copy["message"]["id"] for each in reports if each.copy["message"]}
     said = {line["number"]: line for each in reports for line in each.copy["chat"]}
     return [
@@ -68,20 +67,20 @@ class Closing(Reason):
 
 
 @action(Claiming)
-def claim(request: HttpRequest, me: User, report_id: UUID, take_over: bool) -> str:
-    cases.claim(me, _report(me, report_id), take_over=take_over)
+def claim(request: Request, report_id: UUID, take_over: bool) -> str:
+    cases.claim(request.user, _report(request.user, report_id), take_over=take_over)
     return "The case is yours."
 
 
 @action(forms.Form)
-def release(request: HttpRequest, me: User, report_id: UUID) -> str:
-    cases.release(me, _report(me, report_id))
+def release(request: Request, report_id: UUID) -> str:
+    cases.release(request.user, _report(request.user, report_id))
     return "The case is free for anyone."
 
 
 @action(Closing)
-def close(request: HttpRequest, me: User, report_id: UUID, reason: str, seen: int) -> HttpResponse:
-    cases.close(me, _report(me, report_id), reason, seen)
+def close(request: Request, report_id: UUID, reason: str, seen: int) -> HttpResponse:
+    cases.close(request.user, _report(request.user, report_id), reason, seen)
     messages.success(request, "The case is closed.")
     return redirect("admin:index")
 

@@ -1,32 +1,28 @@
 """The front page, and the signals."""
 
-from typing import cast
+from django.http import HttpResponse
 
-from django.http import HttpRequest, HttpResponse
-
-from accounts.models import User
 from games.services import repairs
-from kariba_site.moderation import cases, operations, patterns
-from kariba_site.moderation.panel import people
-from kariba_site.moderation.panel.pages import Routes, paged, show
+from kariba_site.moderation import cases, operations, patterns, sanctions
+from kariba_site.moderation.panel.pages import Request, Routes, paged, show
 
 SANCTIONS_SHOWN = 10
 SET_ASIDE_SHOWN = 20
 
 
-def front_page(request: HttpRequest) -> HttpResponse:
+def front_page(request: Request) -> HttpResponse:
     return show(
         request,
         "front",
         "What needs you",
-        **paged(request, cases.queue(cast(User, request.user))),
-        sanctions=people.restricting()[:SANCTIONS_SHOWN],
+        **paged(request, cases.queue(request.user)),
+        sanctions=sanctions.restricting()[:SANCTIONS_SHOWN],
         set_aside=repairs.awaited()[:SET_ASIDE_SHOWN],
         health=operations.health(),
     )
 
 
-def signals(request: HttpRequest) -> HttpResponse:
+def signals(request: Request) -> HttpResponse:
     lists = {"pairs": patterns.feeding_pairs(), "late": patterns.late_players()}
     return show(request, "signals", "Signals", **lists, limits=patterns)
 

@@ -1,11 +1,10 @@
 """Finding a match, reading its timeline, and ruling on it."""
 
-from functools import partial
-from typing import cast, get_args
+from typing import get_args
 from uuid import UUID
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
@@ -17,7 +16,7 @@ from games.models import Match
 from games.selectors import summary, with_seats
 from games.services import rulings
 from kariba_site.moderation import matches, staff
-from kariba_site.moderation.panel.pages import Reason, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
 
 
 class Filter(forms.Form):
@@ -28,14 +27,14 @@ class Filter(forms.Form):
 
 
 class Extension(Reason):
-    hours = forms.IntegerField(min_value=1, max_value=30 * 24)
+    hours = forms.IntegerField()
 
 
-class Final(Reason):
+class Confirmed(Reason):
     sure = forms.BooleanField()
 
 
-def search(request: HttpRequest) -> HttpResponse:
+def search(request: Request) -> HttpResponse:
     form, found = Filter(request.GET), Match.objects.order_by("-updated_at")
     form.is_valid()
     if name := form.cleaned_data.get("player"):
@@ -44,12 +43,12 @@ def search(request: HttpRequest) -> HttpResponse:
     if status := form.cleaned_data.get("status"):
         found = found.filter(status=status)
     page = paged(request, with_seats(found))
-    page["rows"] = [summary(match, cast(User, request.user)) for match in page["rows"]]
+    page["rows"] = [summary(match, request.user) for match in page["rows"]]
     return show(request, "matches", "Matches", form=form, **page)
 
 
-def match(request: HttpRequest, match_id: UUID) -> HttpResponse:
-    me = cast(User, request.user)
+def match(request: Request, match_id: UUID) -> HttpResponse:
+    me = request.user
     shown = summary(get_object_or_404(with_seats(Match.objects.all()), pk=match_id), me)
     try:
         timeline, fault = list(matches.timeline(match_id)), None
@@ -78,26 +77,26 @@ def _words(event: Json) -> str:
 
 
 @action(Extension)
-def extend(request: HttpRequest, me: User, match_id: UUID, reason: str, hours: int) -> str:
-    matches.rule(me, match_id, "extend", partial(rulings.extend, seconds=hours * 3600), reason)
+def extend(request: Request, match_id: UUID, reason: str, hours: int) -> str:
+    matches.extend(request.user, match_id, hours, reason)
     return "The deadline has moved."
 
 
-@action(Final)
-def abort(request: HttpRequest, me: User, match_id: UUID, reason: str, sure: bool) -> str:
-    matches.rule(me, match_id, "abort", rulings.abort, reason)
+@action(Confirmed)
+def abort(request: Request, match_id: UUID, reason: str, sure: bool) -> str:
+    matches.rule(request.user, match_id, "abort", rulings.abort, reason)
     return "The match is aborted."
 
 
-@action(Final)
-def annul(request: HttpRequest, me: User, match_id: UUID, reason: str, sure: bool) -> str:
-    matches.rule(me, match_id, "annul", rulings.annul, reason)
+@action(Confirmed)
+def annul(request: Request, match_id: UUID, reason: str, sure: bool) -> str:
+    matches.rule(request.user, match_id, "annul", rulings.annul, reason)
     return "The match is annulled, and any rating changes are reversed."
 
 
 @action()
-def chat(request: HttpRequest, me: User, match_id: UUID, reason: str) -> HttpResponse:
-    said = matches.read_chat(me, get_object_or_404(Match, pk=match_id).id, reason)
+def chat(request: Request, match_id: UUID, reason: str) -> HttpResponse:
+    said = matches.read_chat(request.user, get_object_or_404(Match, pk=match_id).id, reason)
     return show(request, "chat", "A private chat", chat=said, match_id=match_id)
 
 

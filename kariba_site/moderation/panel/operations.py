@@ -6,35 +6,35 @@ from allauth.idp.oidc.models import Client
 from django import forms
 from django.conf import settings
 from django.db.models import F, Value
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 
-from accounts.models import Letter, User
+from accounts.models import Letter
 from games.notifications.models import Delivery
 from kariba_site.moderation import operations
-from kariba_site.moderation.panel.pages import Reason, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
 from kariba_site.oauth import clients
 
 
 class NewNotice(Reason):
-    text = forms.CharField(max_length=300, required=False)
+    text = forms.CharField(required=False)
 
 
 class NewCode(Reason):
-    uses = forms.IntegerField(min_value=1, max_value=1000)
-    days = forms.IntegerField(min_value=1, max_value=365)
+    uses = forms.IntegerField()
+    days = forms.IntegerField()
 
 
 class Switch(Reason):
     on = forms.BooleanField(required=False)
 
 
-def overview(request: HttpRequest) -> HttpResponse:
+def overview(request: Request) -> HttpResponse:
     facts = {"notice": operations.notice(), "registration": settings.REGISTRATION}
     return show(request, "operations", "Operations", **facts)
 
 
-def failed(request: HttpRequest) -> HttpResponse:
-    """Addresses stay out of sight: a webhook's is a secret."""
+def failed(request: Request) -> HttpResponse:
+    """Lists failed deliveries without their addresses, since a webhook's is a secret."""
     shared = ("id", "finished_at", "error")
     deliveries = Delivery.objects.filter(status="failed").values(
         *shared,
@@ -49,34 +49,35 @@ def failed(request: HttpRequest) -> HttpResponse:
     return show(request, "failed", "Failed deliveries", **paged(request, rows))
 
 
-def apps(request: HttpRequest) -> HttpResponse:
+def apps(request: Request) -> HttpResponse:
     typed = request.GET.get("q", "").replace("\0", "")
     found = Client.objects.filter(name__icontains=typed).select_related("owner")
     return show(request, "apps", "Apps", q=typed, **paged(request, found.order_by("-created_at")))
 
 
 @action(NewNotice)
-def set_notice(request: HttpRequest, me: User, text: str, reason: str) -> str:
-    operations.set_notice(me, text, reason)
+def set_notice(request: Request, text: str, reason: str) -> str:
+    operations.set_notice(request.user, text, reason)
     return "The notice is up." if text else "The notice is down."
 
 
 @action(NewCode)
-def issue_code(request: HttpRequest, me: User, uses: int, days: int, reason: str) -> str:
-    return f"The code is {operations.issue_code(me, uses, days, reason)}. It is shown only now."
+def issue_code(request: Request, uses: int, days: int, reason: str) -> str:
+    code = operations.issue_code(request.user, uses, days, reason)
+    return f"The code is {code}. It is shown only now."
 
 
 @action(forms.Form)
-def retry(request: HttpRequest, me: User, delivery_id: UUID) -> str:
-    operations.retry(me, delivery_id)
+def retry(request: Request, delivery_id: UUID) -> str:
+    operations.retry(request.user, delivery_id)
     return "It will be tried again."
 
 
 @action(Switch)
-def switch(request: HttpRequest, me: User, app_id: str, reason: str, on: bool) -> str:
+def switch(request: Request, app_id: str, reason: str, on: bool) -> str:
     if not (app := clients.find(app_id)):
         raise Http404
-    operations.switch_app(me, app, reason, on=on)
+    operations.switch_app(request.user, app, reason, on=on)
     return "The app is on." if on else "The app is off, and everyone is signed out of it."
 
 

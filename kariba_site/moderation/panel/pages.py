@@ -15,6 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from accounts.lib.errors import Invalid, Refusal
+from accounts.models import User
 from games.engine.errors import BrokenLog, RuleError
 from games.engine.payloads import Json
 
@@ -24,8 +25,14 @@ Routes = list[tuple[str, View, str]]
 PAGE_SIZE = 50
 
 
+class Request(HttpRequest):
+    """A request from a moderator."""
+
+    user: User
+
+
 class Reason(forms.Form):
-    reason = forms.CharField(max_length=500)
+    reason = forms.CharField()
 
 
 def show(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
@@ -34,7 +41,7 @@ def show(request: HttpRequest, template: str, title: str, **context: Any) -> Htt
 
 
 def paged(request: HttpRequest, rows: QuerySet[Any, Any]) -> Json:
-    """There is no count of pages: that would read the whole table."""
+    """Gives one page of rows. It does not count pages, which would read the whole table."""
     text = request.GET.get("page", "")
     number = max(1, int(text)) if text.isdecimal() and len(text) < 7 else 1
     found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
@@ -43,7 +50,7 @@ def paged(request: HttpRequest, rows: QuerySet[Any, Any]) -> Json:
 
 
 def action(form_class: type[forms.Form] = Reason) -> Callable[[Callable[..., Any]], View]:
-    """A POST that gets the moderator and the checked form, and says what it did or gives a page."""
+    """Makes a POST view that gets the form's fields, and returns a message or a response."""
 
     def decorate(act: Callable[..., Any]) -> View:
         @require_POST
@@ -55,7 +62,7 @@ def action(form_class: type[forms.Form] = Reason) -> Callable[[Callable[..., Any
                     messages.error(request, f"{name.capitalize()}: {' '.join(map(str, faults))}")
                 return _back(request)
             try:
-                outcome = act(request, request.user, **route, **form.cleaned_data)
+                outcome = act(request, **route, **form.cleaned_data)
             except Invalid as error:
                 messages.error(request, " ".join(fault.detail for fault in error.faults))
             except (Refusal, RuleError, BrokenLog) as error:

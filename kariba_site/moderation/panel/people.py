@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any, cast
+from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Prefetch, QuerySet, prefetch_related_objects
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Prefetch, prefetch_related_objects
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -18,7 +18,7 @@ from games.engine.payloads import Json
 from games.ratings.selectors import profile
 from kariba_site.moderation import cases, sanctions, staff
 from kariba_site.moderation.models import Report, Sanction
-from kariba_site.moderation.panel.pages import Reason, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
 
 Kind = Sanction.Kind
 
@@ -53,17 +53,11 @@ class Appointing(Reason):
     moderator = forms.BooleanField(required=False)
 
 
-def restricting() -> QuerySet[Sanction]:
-    kinds = (Kind.MUTE, Kind.SUSPENSION, Kind.BAN)
-    in_force = sanctions.in_force().filter(kind__in=kinds)
-    return in_force.select_related("user", "by").order_by("-created_at")
-
-
 def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
-    """In three queries, however many have reported someone."""
+    """Gives each user's latest reports and sanctions, in three queries for any number."""
     reports = cases.readable_by(me).exclude(pk__in=[each.pk for each in besides])
     reports = reports.select_related("reporter", "reported").order_by("-created_at")
-    given = Sanction.objects.exclude(user=me, kind=Kind.NOTE).select_related("by")
+    given = sanctions.readable_by(me).select_related("by")
     prefetch_related_objects(
         users,
         Prefetch("reports_made", reports[:HISTORY], "made"),
@@ -78,7 +72,7 @@ def _history(user: Any) -> Json:
     return {"user": user, "reports": reports[:HISTORY], "sanctions": user.given}
 
 
-def search(request: HttpRequest) -> HttpResponse:
+def search(request: Request) -> HttpResponse:
     typed = request.GET.get("q", "").replace("\0", "")
     found = User.objects.filter(username_key__startswith=names.key_of(typed))
     return show(
@@ -86,12 +80,14 @@ def search(request: HttpRequest) -> HttpResponse:
     )
 
 
-def in_force(request: HttpRequest) -> HttpResponse:
-    return show(request, "sanctions", "Sanctions in force", **paged(request, restricting()))
+def in_force(request: Request) -> HttpResponse:
+    return show(
+        request, "sanctions", "Sanctions in force", **paged(request, sanctions.restricting())
+    )
 
 
-def person(request: HttpRequest, user_id: UUID) -> HttpResponse:
-    me, user = cast(User, request.user), get_object_or_404(User, pk=user_id)
+def person(request: Request, user_id: UUID) -> HttpResponse:
+    me, user = request.user, get_object_or_404(User, pk=user_id)
     return show(
         request,
         "person",
@@ -104,58 +100,34 @@ def person(request: HttpRequest, user_id: UUID) -> HttpResponse:
 
 
 @action(SanctionForm)
-def give(
-    request: HttpRequest,
-    me: User,
-    user_id: UUID,
-    kind: str,
-    reason: str,
-    hours: int | None,
-    report: UUID | None,
-) -> str:
-    return _give(me, get_object_or_404(User, pk=user_id), kind, reason, hours, report)
+def give(request: Request, user_id: UUID, **form: Any) -> str:
+    return _give(request.user, get_object_or_404(User, pk=user_id), **form)
 
 
 @action(Hiding)
-def hide(
-    request: HttpRequest,
-    me: User,
-    message_id: UUID,
-    reason: str,
-    hours: int | None,
-    report: UUID | None,
-) -> str:
+def hide(request: Request, message_id: UUID, **form: Any) -> str:
     message = get_object_or_404(Message, pk=message_id)
     if message.author is None:
         return "That message has been erased."
-    return _give(me, message.author, Kind.HIDDEN_MESSAGE, reason, hours, report, message)
+    return _give(request.user, message.author, kind=Kind.HIDDEN_MESSAGE, message=message, **form)
 
 
-def _give(
-    me: User,
-    user: User,
-    kind: str,
-    reason: str,
-    hours: int | None,
-    report_id: UUID | None,
-    message: Message | None = None,
-) -> str:
-    if report_id:
-        cases.require_free_hand(me, get_object_or_404(cases.readable_by(me), pk=report_id))
+def _give(me: User, user: User, hours: int | None, report: UUID | None, **details: Any) -> str:
+    case = get_object_or_404(cases.readable_by(me), pk=report) if report else None
     until = timezone.now() + timedelta(hours=hours) if hours else None
-    sanction = sanctions.give(me, user, kind, reason, until, message)
+    sanction = sanctions.give(me, user, until=until, case=case, **details)
     return f"Done: {sanction.get_kind_display().lower()} for {user.username}."
 
 
 @action()
-def lift(request: HttpRequest, me: User, sanction_id: UUID, reason: str) -> str:
-    sanctions.lift(me, get_object_or_404(Sanction, pk=sanction_id), reason)
+def lift(request: Request, sanction_id: UUID, reason: str) -> str:
+    sanctions.lift(request.user, get_object_or_404(Sanction, pk=sanction_id), reason)
     return "Lifted."
 
 
 @action(Appointing)
-def appoint(request: HttpRequest, me: User, user_id: UUID, reason: str, moderator: bool) -> str:
-    staff.appoint(me, get_object_or_404(User, pk=user_id), reason, moderator=moderator)
+def appoint(request: Request, user_id: UUID, reason: str, moderator: bool) -> str:
+    staff.appoint(request.user, get_object_or_404(User, pk=user_id), reason, moderator=moderator)
     return "They are a moderator now." if moderator else "They are no longer a moderator."
 
 

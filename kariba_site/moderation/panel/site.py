@@ -21,19 +21,19 @@ from kariba_site.moderation.panel import audit, cases, front, matches, operation
 
 class Panel(admin.AdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
-        if not (isinstance(request.user, User) and _moderates(request.user)):
+        if not (isinstance(request.user, User) and staff.is_moderator(request.user)):
             return False
         passed = request.session.get(mfa.PASSED_SECOND_FACTOR) and mfa.is_on(request.user)
         return bool(passed) or not settings.STAFF_MFA
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """Where `admin_view` sends whoever may not come in yet. There is one sign-in page."""
+        """Sends whoever may not come in yet to the site's sign-in or second-factor page."""
         user, front_page = request.user, reverse("admin:index")
         wanted = request.GET.get("next", front_page)
         if self.has_permission(request):
             return redirect(front_page)
         if isinstance(user, User):
-            if not _moderates(user):
+            if not staff.is_moderator(user):
                 raise PermissionDenied
             if not mfa.is_on(user):
                 return redirect(f"{reverse('second_factor')}?{urlencode({'next': wanted})}")
@@ -50,10 +50,6 @@ class Panel(admin.AdminSite):
         sign_in = path("login/", performs("moderate", partial(self.login)), name="login")
         sign_out = path("logout/", performs("log_out", LogoutView.as_view()), name="logout")
         return [sign_in, sign_out, *pages]  # `admin_view` needs both
-
-
-def _moderates(user: User) -> bool:
-    return user.is_staff and user.has_perm(staff.PERMISSION)
 
 
 site = Panel()

@@ -74,7 +74,7 @@ def _from_the_database() -> Iterator[Metric]:
 
 def _outbox_age() -> float:
     now = timezone.now()
-    due = (kind.objects.filter(due_at__lte=now) for kind in (Notification, *operations.SENT_AS))
+    due = (kind.objects.filter(due_at__lte=now) for kind in (Notification, *operations.OUTGOING))
     oldest = min(rows.aggregate(at=Min("due_at"))["at"] or now for rows in due)
     return float((now - oldest).total_seconds())
 

@@ -13,10 +13,10 @@ from games.chat import selectors as chat
 from games.chat.models import Message
 from games.models import Seat
 from kariba_site.moderation import reports
-from kariba_site.moderation.api import MAX_TEXT_LENGTH, NewReport
 from kariba_site.moderation.models import Report
+from kariba_site.moderation.reports import MAX_TEXT_LENGTH
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, Request, checked, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 from kariba_site.web.room.posts import new_key, once, to_table
 
 REASONS = {
@@ -60,9 +60,9 @@ def report(request: Request) -> HttpResponse:
 
 
 def _create(request: Request, form: ReportForm) -> None:
-    given = {name: str(value) for name, value in form.cleaned_data.items() if value}
-    body = checked(NewReport, given)
-    once(request, lambda: reports.create(request.user, **body).id)
+    given = dict(form.cleaned_data)
+    ids = {"match_id": given.pop("match"), "message_id": given.pop("message")}
+    once(request, lambda: reports.create(request.user, **given, **ids).id)
 
 
 def _onward(request: Request, match_id: UUID | None) -> HttpResponse:
