@@ -37,7 +37,7 @@ def test_every_process_comes_back_from_a_standby_by_itself(tmp_path, own_postgre
                 assert "session is read-only" in site.log
 
                 address.target = own_postgres
-                assert {ana.move(match, move).status_code for _ in range(10)} == {200}
+                assert [ana.move(match, move).status_code for _ in range(10)] == [201] + [200] * 9
                 assert next(stream)["type"] == "move_played"
                 back_at = ask(own_postgres, "SELECT now()")
                 beats = "SELECT min(at) FROM games_heartbeat"
