@@ -1,4 +1,4 @@
-"""Celery's doorway to erasure, pruning and steps of the clock."""
+"""The site's Celery tasks: erasure, pruning, and following steps of the system clock."""
 
 from celery import shared_task
 

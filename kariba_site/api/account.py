@@ -1,4 +1,4 @@
-"""Opening and changing an account. These routes are here because both touch matches."""
+"""Endpoints that open and change an account. They are here because both touch matches."""
 
 import zoneinfo
 from functools import cache

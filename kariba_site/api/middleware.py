@@ -9,7 +9,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 def ignore_trailing_slash(get_response: Handler) -> Handler:
-    """A redirect would make many clients drop a POST's body or its token."""
+    """Strips a trailing slash. A redirect would make many clients drop the body or token."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
         if request.path_info.startswith(("/api/v1/", "/healthz/", "/readyz/")):
@@ -21,7 +21,7 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
 
 
 def check_host(get_response: Handler) -> Handler:
-    """Django checks the host only where it is read. Probes come by any name, and read none."""
+    """Refuses an unknown Host header, but not for probes, which come by any name."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
         if request.path_info not in ("/healthz", "/readyz", "/metrics"):
@@ -32,7 +32,7 @@ def check_host(get_response: Handler) -> Handler:
 
 
 def answer_api(get_response: Handler) -> Handler:
-    """The API skips the pages' middleware, so no cookie ever signs a call in."""
+    """Calls API views directly, skipping the pages' middleware, so no cookie signs a call in."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith("/api/"):

@@ -1,4 +1,4 @@
-"""Taking one's data away, and having it erased."""
+"""Endpoints that export and erase the caller's data."""
 
 from django.urls import path
 from rest_framework import serializers

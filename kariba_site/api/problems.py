@@ -62,13 +62,13 @@ def as_refusal(error: BaseException) -> Refusal | None:
 
 
 def _is_outage(error: BaseException) -> bool:
-    """A damaged SQLite file raises the bare class; a read-only PostgreSQL, `InternalError`."""
+    """Whether the database failed. Damaged SQLite raises the bare `DatabaseError`."""
     outages = OperationalError, InterfaceError, InternalError
     return isinstance(error, outages) or type(error) is DatabaseError
 
 
 def _faults(detail: Any, path: tuple[str, ...] = ()) -> Iterator[errors.Fault]:
-    """DRF's nested errors, flat. A list's items report under the list's name."""
+    """Flattens DRF's nested errors. A list's items report under the list's name."""
     if isinstance(detail, dict):
         for key, inner in detail.items():
             named = isinstance(key, str) and key != "non_field_errors"

@@ -28,7 +28,7 @@ DOUBT = timedelta(days=1)
 
 
 def prune() -> bool:
-    """Says whether work may be left."""
+    """Deletes old rows for a few seconds, and says whether more may be left."""
     stop_at = time.monotonic() + RUN_SECONDS
     kinds = list(_old(_trusted_now()))
     while kinds := [rows for rows in kinds if _delete_batch(rows)]:
@@ -38,7 +38,7 @@ def prune() -> bool:
 
 
 def _trusted_now() -> datetime:
-    """Deleting is for good, so a clock that has skipped ahead is believed only after a day."""
+    """Gives the time to prune by. A clock that skipped ahead is believed only after a day."""
     now = heartbeat.accounted_until() or timezone.now()
     fresh = Outage.objects.filter(ended_at__gt=now - DOUBT).aggregate(at=Min("started_at"))["at"]
     return now - outages.time_down_since(fresh) if fresh else now
@@ -69,13 +69,13 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
 
 
 def _settled_outages(before: datetime) -> QuerySet[Outage]:
-    """A turn is owed the outages since it began, and no turn is older than its match."""
+    """Finds old outages that ended before any running match began, so no turn is owed them."""
     oldest = Match.objects.filter(status="active").aggregate(at=Min("created_at"))["at"]
     return Outage.objects.filter(ended_at__lte=min(before, oldest or before))
 
 
 def _delete_batch(rows: QuerySet[Any]) -> bool:
-    """Says whether more may wait. The search holds no lock, so the rows are judged again."""
+    """Deletes a batch, checking each row again under its lock. Says whether more may be left."""
     found = list(rows.values_list("pk", flat=True)[:BATCH])
     if not found:
         return False

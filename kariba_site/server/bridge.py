@@ -31,7 +31,7 @@ class RawResponse(NamedTuple):
 
 
 def refusal(code: str, detail: str = "", **extra: Any) -> RawResponse:
-    """A problem document for a request that never reaches Django."""
+    """Makes a problem document for a request that never reaches Django."""
     document = Refusal(code, detail or CODES[code][1], **extra).document()
     body = json.dumps(document).encode()
     headers = [
@@ -69,7 +69,7 @@ class Bridge:
         return await _send(send, response)
 
     async def _run(self, environ: WSGIEnvironment) -> RawResponse:
-        """Only a request that has not begun can be cancelled, so a refusal has no effect."""
+        """Runs the request on the pool, or refuses it unrun if no thread comes free in time."""
         job = self.pool.submit(_call, self.wsgi, environ)
         timer = asyncio.get_running_loop().call_later(QUEUE_SECONDS, job.cancel)
         try:
@@ -83,7 +83,7 @@ class Bridge:
 
 
 async def _read_body(receive: Receive, limit: int) -> tuple[bytes, bool]:
-    """At most `limit` bytes of the body, and whether the client is still sending."""
+    """Gives at most `limit` bytes of the body, and whether the client is still sending."""
     body, more = bytearray(), True
     while more and len(body) < limit:
         message = await receive()
@@ -133,7 +133,7 @@ def _header_variables(headers: Headers) -> dict[str, str]:
 
 
 def _call(wsgi: WSGIApplication, environ: WSGIEnvironment) -> RawResponse:
-    """Runs on a pool thread, closing included: that is where Django tidies its connections."""
+    """Calls Django on a pool thread, and closes its response there, which tidies connections."""
     started: list[tuple[str, list[tuple[str, str]]]] = []
     parts: list[bytes] = []
 
@@ -169,7 +169,7 @@ async def _send(send: Send, response: RawResponse, *, more: bool = False) -> Non
 
 
 async def _send_and_close(send: Send, receive: Receive, response: RawResponse) -> None:
-    """Discard the upload for a moment first: a client that is cut off never reads its response."""
+    """Responds, then discards the upload for a moment: a client that is cut off reads nothing."""
     await _send(send, response._replace(headers=[*response.headers, CLOSE]), more=True)
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(LINGER_SECONDS):

@@ -75,7 +75,7 @@ class BoundedProtocol(HttpToolsProtocol):
         return self.parser.should_upgrade() and any(name == b"upgrade" for name, _ in self.headers)
 
     def _decline_upgrade(self, rest: bytes) -> None:
-        """Java and `curl --http2` offer HTTP/2, and the parser would then drop their body."""
+        """Parses the request again without its offer of HTTP/2, which would lose its body."""
         lines = [b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)]
         lines += [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
         self.parser = httptools.HttpRequestParser(self)

@@ -44,15 +44,15 @@ def roles(
 ) -> list[Role]:
     """Gives `count` web processes. Each calls `on_start` with its index before it serves."""
     run = partial(_serve, server_for(application), on_start)
-    listeners = enumerate([listener, *(_twin_of(listener) for _ in range(count - 1))])
+    listeners = enumerate([listener, *(_another_listener(listener) for _ in range(count - 1))])
     return [Role(f"web-{index + 1}", partial(run, own, index)) for index, own in listeners]
 
 
-def _twin_of(listener: socket.socket) -> socket.socket:
-    """On one shared socket, the first process to wake takes a whole burst of connections.
+def _another_listener(listener: socket.socket) -> socket.socket:
+    """Gives another socket on the same port, so that Linux spreads connections over processes.
 
-    Linux spreads them over sockets that share a port. The port was bound unshared, so one that
-    another server holds has been refused by now.
+    On one shared socket, the first process to wake takes a whole burst. The port was bound
+    unshared, so one that another server holds has been refused by now.
     """
     if sys.platform != "linux":
         return listener
@@ -74,9 +74,9 @@ def _serve(
 
 
 def _keep_to_one_core(index: int) -> None:
-    """Only one thread runs Python at a time, and passing that turn between cores costs a tenth.
+    """Pins this process to a core, if the processes divide evenly among the cores.
 
-    It is done only where every core gets the same share, so that no core is left out.
+    Only one thread runs Python at a time, and passing that turn between cores costs a tenth.
     """
     if sys.platform == "linux":
         cores = sorted(os.sched_getaffinity(0))
@@ -86,7 +86,7 @@ def _keep_to_one_core(index: int) -> None:
 
 
 def _allow_many_sockets() -> None:
-    """Each stream is an open file, and the usual soft limit is 1,024 of them or fewer."""
+    """Raises the limit on open files: each stream is one, and 1,024 or fewer is usual."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     most = MAC_OPEN_FILES if hard == resource.RLIM_INFINITY else hard
     with contextlib.suppress(ValueError, OSError):

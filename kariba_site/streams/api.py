@@ -1,4 +1,4 @@
-"""Opening a stream is an ordinary request, with the API's own checks, errors and schema."""
+"""The endpoints that open a stream, with the API's usual checks, errors and schema."""
 
 from typing import Any, cast
 from uuid import UUID
@@ -59,7 +59,7 @@ class StreamEndpoint(Endpoint):
 
 
 def _resume_after(request: Request, query: Json) -> int | None:
-    """A browser reconnects to the same address, so its header is newer than the query."""
+    """Gives the id to resume after. A reconnecting browser's header is newer than its query."""
     if not (last := request.headers.get("Last-Event-ID")):
         return query.get("after")
     header = StreamQuery(data={"after": last})

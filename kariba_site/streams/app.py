@@ -36,7 +36,7 @@ class Streams:
         return None
 
     async def _ask_django(self, scope: Scope, receive: Receive, send: Send) -> Headers:
-        """The headers of an answer that grants a stream. Any other answer goes to the client."""
+        """Gives the headers of a response that admits a stream. Any other goes to the client."""
         admitted: Headers = []
 
         async def hold_back(part: Mapping[str, Any]) -> None:
@@ -68,29 +68,29 @@ class Streams:
             await self._let_the_poller_finish()
 
     async def _let_the_poller_finish(self) -> None:
-        """It frees the slots, which readers will want as soon as the server is back."""
+        """Waits for the poller to free the slots, which readers need once the server is back."""
         for _ in range(int(SHUTDOWN_SECONDS / POLL_SECONDS)):
             await asyncio.sleep(POLL_SECONDS)
             if self.poller.idle:
                 return
 
     def _listen_for_stop(self) -> None:
-        """Uvicorn waits for answers to end, and does not tell them that it is stopping."""
+        """Ends the streams at a stop signal. Uvicorn would only wait for them to end."""
         if not self.handles_signals:
             self.handles_signals = True
             for number in (signal.SIGINT, signal.SIGTERM):
                 self._stop_at(number)
 
     def _stop_at(self, number: int) -> None:
-        uvicorns = signal.getsignal(number)
-        if not callable(uvicorns):
+        uvicorn_handler = signal.getsignal(number)
+        if not callable(uvicorn_handler):
             return
 
         def stop(number: int, frame: FrameType | None) -> None:
             self.stopping = True
             for stream in list(self.open):
                 stream.end()
-            uvicorns(number, frame)
+            uvicorn_handler(number, frame)
 
         signal.signal(number, stop)
 

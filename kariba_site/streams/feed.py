@@ -1,12 +1,13 @@
-"""Keeps each open stream up to date. A step that fails can be taken again."""
+"""Keeps every open stream up to date, one `step` at a time. A failed step can be run again."""
 
 import logging
 import time
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db import Error as DatabaseError
+from django import db
 
+from games.models import Departure
 from kariba_site.db.epoch import current_epoch
 from kariba_site.streams import changes, slots, snapshots, writers
 from kariba_site.streams.snapshots import MatchSnapshot
@@ -62,7 +63,7 @@ class Feed:
         self.slots.save()
 
     def _review(self) -> None:
-        """The only work that grows with the audience: ended tokens, and very late commits."""
+        """Looks for ended tokens and very late commits. Only this grows with the audience."""
         for match_id, seq in snapshots.seqs_of(self.by_match):
             if any(stream.seq < seq for stream in self.by_match[match_id]):
                 self.changed.add(match_id)
@@ -96,7 +97,7 @@ class Feed:
         self.changed.clear()
 
     def _write_departures(self, match: MatchSnapshot) -> None:
-        for departure in snapshots.departures(match=match.id):
+        for departure in Departure.objects.filter(match=match.id):
             self._check_tokens([self.by_user.get(departure.user_id, ())])
             for stream in self.by_user.get(departure.user_id, ()):
                 writers.write_departure(departure, stream)
@@ -126,7 +127,7 @@ class Feed:
         try:
             writers.write_events(match, audience)
             writers.write_chat(match, audience)
-        except DatabaseError:
+        except db.Error:
             raise
         except Exception:
             logger.exception("Match %s cannot be streamed", match.id)

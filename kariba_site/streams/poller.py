@@ -4,10 +4,10 @@ import contextlib
 import logging
 import threading
 import time
+from collections.abc import Callable
 from queue import SimpleQueue
 
-from django.db import Error as DatabaseError
-from django.db import connection
+from django import db
 
 from kariba_site.streams.feed import Feed
 from kariba_site.streams.stream import Stream
@@ -20,34 +20,34 @@ RETRY_SECONDS = 1.0
 
 class Poller:
     def __init__(self) -> None:
-        self.queue: SimpleQueue[tuple[Stream, bool]] = SimpleQueue()
+        self.jobs: SimpleQueue[Callable[[Feed], None]] = SimpleQueue()
         self.wakeup = threading.Event()
         self.thread: threading.Thread | None = None
         self.failing = False
         self.idle = True
 
     def add(self, stream: Stream) -> None:
-        self.queue.put((stream, True))
+        self.jobs.put(lambda feed: feed.add(stream))
         self.wakeup.set()
         if self.thread is None:  # not sooner: a thread would not outlive the fork
             self.thread = threading.Thread(target=self._run, name="streams", daemon=True)
             self.thread.start()
 
     def remove(self, stream: Stream) -> None:
-        self.queue.put((stream, False))
+        self.jobs.put(lambda feed: feed.remove(stream))
         self.wakeup.set()
 
     def _run(self) -> None:
         while True:
-            first = self.queue.get()  # with no stream open, it sleeps here
+            first_job = self.jobs.get()  # with no stream open, it sleeps here
             self.idle = False
             feed = Feed()
-            _add_or_remove(feed, *first)
+            first_job(feed)
             while not feed.is_empty():
                 self._step(feed)
                 self._pause()
-                while not self.queue.empty():
-                    _add_or_remove(feed, *self.queue.get())
+                while not self.jobs.empty():
+                    self.jobs.get()(feed)
             _close_connection()
             self.idle = True
 
@@ -63,7 +63,7 @@ class Poller:
             feed.step()
         except Exception as error:
             if not self.failing:
-                unforeseen = not isinstance(error, DatabaseError)
+                unforeseen = not isinstance(error, db.Error)
                 logger.error("Streams are held up: %s", error, exc_info=unforeseen)
             self.failing = True
             _close_connection()
@@ -71,13 +71,6 @@ class Poller:
             self.failing = False
 
 
-def _add_or_remove(feed: Feed, stream: Stream, arriving: bool) -> None:
-    if arriving:
-        feed.add(stream)
-    else:
-        feed.remove(stream)
-
-
 def _close_connection() -> None:
-    with contextlib.suppress(DatabaseError):
-        connection.close()
+    with contextlib.suppress(db.Error):
+        db.connection.close()

@@ -1,4 +1,4 @@
-"""The limit on a user's open streams, across processes. A dead process's slots soon lapse."""
+"""Limits a user's open streams across processes, by one leased `Slot` row for each."""
 
 from datetime import timedelta
 from uuid import UUID, uuid4
@@ -32,7 +32,7 @@ def take(user: User) -> UUID | None:
 
 
 class Holder:
-    """One feed's slots. What fails to be written is written the next time."""
+    """Holds, renews and frees one feed's slots. A failed write is tried again at the next save."""
 
     def __init__(self) -> None:
         self.id = uuid4()

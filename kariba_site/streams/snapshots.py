@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from accounts.auth import tickets
-from accounts.lib.api.serializers import Json
 from games.chat.models import Message
 from games.models import Departure, Match, Seat
 
@@ -38,44 +37,14 @@ class MatchSnapshot:
     def is_open_to(self, user_id: UUID) -> bool:
         return self.visibility == "public" or user_id in self.seats
 
-    def news_for(self, user_id: UUID) -> Json:
-        return {
-            "type": "match_changed",
-            "match": self.id,
-            "seq": self.seq,
-            "status": self.status,
-            "my_turn": self.to_move == self.seats[user_id],
-            "left": False,
-            "updated_at": self.updated_at,
-        }
-
-
-class DepartureSnapshot(NamedTuple):
-    match_id: UUID
-    user_id: UUID
-    seq: int
-    at: datetime
-
-    def news(self) -> Json:
-        """The match as it stood then."""
-        return {
-            "type": "match_changed",
-            "match": self.match_id,
-            "seq": self.seq,
-            "status": "waiting",
-            "my_turn": False,
-            "left": True,
-            "updated_at": self.at,
-        }
-
 
 def event_id_at(moment: datetime) -> int:
-    """An id on a user's own stream."""
+    """Gives the `id` that a message of this moment has on a user's own stream."""
     return (moment - EPOCH) // MILLISECOND
 
 
-def time_of(place: int) -> datetime:
-    return EPOCH + place * MILLISECOND
+def time_of(event_id: int) -> datetime:
+    return EPOCH + event_id * MILLISECOND
 
 
 @cache
@@ -90,7 +59,7 @@ def _seat_rows() -> QuerySet[Seat, Any]:
 
 
 def of_matches(match_ids: Iterable[UUID]) -> list[MatchSnapshot]:
-    """The oldest change comes first."""
+    """Gives a snapshot of each match, the one that changed longest ago first."""
     found: dict[UUID, MatchSnapshot] = {}
     for batch in batches(match_ids):
         for user_id, number, *columns in _seat_rows().filter(match_id__in=batch):
@@ -104,11 +73,6 @@ def changed_for(user_id: UUID, since: datetime) -> list[MatchSnapshot]:
     theirs = Match.objects.filter(seats__user=user_id, updated_at__gte=since)
     found = of_matches(theirs.values_list("id", flat=True))
     return [match for match in found if user_id in match.seats]
-
-
-def departures(**wanted: object) -> list[DepartureSnapshot]:
-    rows = Departure.objects.filter(**wanted).values_list("match_id", "user_id", "seq", "at")
-    return [DepartureSnapshot(*row) for row in rows]
 
 
 def seqs_of(match_ids: Iterable[UUID]) -> Iterator[tuple[UUID, int]]:

@@ -32,9 +32,9 @@ class Admission(NamedTuple):
 
 
 def message(data: Json, event_id: int | None = None) -> bytes:
-    """One with no id leaves the reader's place as it was."""
-    place = b"" if event_id is None else b"id: %d\n" % event_id
-    return b"%sdata: %s\n\n" % (place, to_json(data))
+    """Formats a server-sent event. One with no id leaves the reader's last id as it was."""
+    id_line = b"" if event_id is None else b"id: %d\n" % event_id
+    return b"%sdata: %s\n\n" % (id_line, to_json(data))
 
 
 def chat_message(data: Json) -> bytes:
@@ -42,7 +42,7 @@ def chat_message(data: Json) -> bytes:
 
 
 class Stream:
-    """Any thread may `write` and `end`. Only the event loop may `read`."""
+    """The text that waits for one reader. Any thread may `write` and `end`; the loop `read`s."""
 
     def __init__(self, admission: Admission) -> None:
         self.admission = admission

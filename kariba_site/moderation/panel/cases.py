@@ -15,7 +15,7 @@ from games.selectors import summary, with_seats
 from kariba_site.moderation import cases
 from kariba_site.moderation.models import Report
 from kariba_site.moderation.panel import people
-from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Request, Routes, action, paged, show
 
 
 def closed(request: Request) -> HttpResponse:
@@ -58,15 +58,7 @@ def _chat(reports: list[Report]) -> list[Json]:
     ]
 
 
-class Claiming(forms.Form):
-    take_over = forms.BooleanField(required=False)
-
-
-class Closing(Reason):
-    seen = forms.IntegerField()
-
-
-@action(Claiming)
+@action(forms.Form, take_over=forms.BooleanField(required=False))
 def claim(request: Request, report_id: UUID, take_over: bool) -> str:
     cases.claim(request.user, _report(request.user, report_id), take_over=take_over)
     return "The case is yours."
@@ -78,7 +70,7 @@ def release(request: Request, report_id: UUID) -> str:
     return "The case is free for anyone."
 
 
-@action(Closing)
+@action(seen=forms.IntegerField())
 def close(request: Request, report_id: UUID, reason: str, seen: int) -> HttpResponse:
     cases.close(request.user, _report(request.user, report_id), reason, seen)
     messages.success(request, "The case is closed.")

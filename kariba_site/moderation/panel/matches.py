@@ -16,7 +16,7 @@ from games.models import Match
 from games.selectors import summary, with_seats
 from games.services import rulings
 from kariba_site.moderation import matches, staff
-from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Request, Routes, action, paged, show
 
 
 class Filter(forms.Form):
@@ -24,14 +24,6 @@ class Filter(forms.Form):
     status = forms.ChoiceField(
         choices={"": "any", **{each: each for each in get_args(Status)}}, required=False
     )
-
-
-class Extension(Reason):
-    hours = forms.IntegerField()
-
-
-class Confirmed(Reason):
-    sure = forms.BooleanField()
 
 
 def search(request: Request) -> HttpResponse:
@@ -76,19 +68,19 @@ def _words(event: Json) -> str:
     return " chase ".join(Animal(pile["animal"]).counted(pile["count"]) for pile in piles)
 
 
-@action(Extension)
+@action(hours=forms.IntegerField())
 def extend(request: Request, match_id: UUID, reason: str, hours: int) -> str:
     matches.extend(request.user, match_id, hours, reason)
     return "The deadline has moved."
 
 
-@action(Confirmed)
+@action(sure=forms.BooleanField())
 def abort(request: Request, match_id: UUID, reason: str, sure: bool) -> str:
     matches.rule(request.user, match_id, "abort", rulings.abort, reason)
     return "The match is aborted."
 
 
-@action(Confirmed)
+@action(sure=forms.BooleanField())
 def annul(request: Request, match_id: UUID, reason: str, sure: bool) -> str:
     matches.rule(request.user, match_id, "annul", rulings.annul, reason)
     return "The match is annulled, and any rating changes are reversed."

@@ -11,21 +11,8 @@ from django.http import Http404, HttpResponse
 from accounts.models import Letter
 from games.notifications.models import Delivery
 from kariba_site.moderation import operations
-from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import Request, Routes, action, paged, show
 from kariba_site.oauth import clients
-
-
-class NewNotice(Reason):
-    text = forms.CharField(required=False)
-
-
-class NewCode(Reason):
-    uses = forms.IntegerField()
-    days = forms.IntegerField()
-
-
-class Switch(Reason):
-    on = forms.BooleanField(required=False)
 
 
 def overview(request: Request) -> HttpResponse:
@@ -55,13 +42,13 @@ def apps(request: Request) -> HttpResponse:
     return show(request, "apps", "Apps", q=typed, **paged(request, found.order_by("-created_at")))
 
 
-@action(NewNotice)
+@action(text=forms.CharField(required=False))
 def set_notice(request: Request, text: str, reason: str) -> str:
     operations.set_notice(request.user, text, reason)
     return "The notice is up." if text else "The notice is down."
 
 
-@action(NewCode)
+@action(uses=forms.IntegerField(), days=forms.IntegerField())
 def issue_code(request: Request, uses: int, days: int, reason: str) -> str:
     code = operations.issue_code(request.user, uses, days, reason)
     return f"The code is {code}. It is shown only now."
@@ -73,7 +60,7 @@ def retry(request: Request, delivery_id: UUID) -> str:
     return "It will be tried again."
 
 
-@action(Switch)
+@action(on=forms.BooleanField(required=False))
 def switch(request: Request, app_id: str, reason: str, on: bool) -> str:
     if not (app := clients.find(app_id)):
         raise Http404

@@ -20,6 +20,7 @@ from games.engine.errors import BrokenLog, RuleError
 from games.engine.payloads import Json
 
 View = Callable[..., HttpResponse]
+Action = Callable[..., str | HttpResponse]  # a string is a message for the moderator
 Routes = list[tuple[str, View, str]]
 
 PAGE_SIZE = 50
@@ -49,10 +50,11 @@ def paged(request: HttpRequest, rows: QuerySet[Any, Any]) -> Json:
     return {"rows": found[:PAGE_SIZE], "previous_page": number - 1, "next_page": following}
 
 
-def action(form_class: type[forms.Form] = Reason) -> Callable[[Callable[..., Any]], View]:
-    """Makes a POST view that gets the form's fields, and returns a message or a response."""
+def action(base: type[forms.Form] = Reason, **fields: forms.Field) -> Callable[[Action], View]:
+    """Makes a POST view of an action, which gets the values of `base`'s fields and `fields`."""
+    form_class = type("ActionForm", (base,), fields)
 
-    def decorate(act: Callable[..., Any]) -> View:
+    def decorate(act: Action) -> View:
         @require_POST
         @wraps(act)
         def view(request: HttpRequest, **route: Any) -> HttpResponse:

@@ -49,10 +49,6 @@ class SanctionForm(Hiding):
     kind = forms.ChoiceField(label="Action", choices=ACTIONS)
 
 
-class Appointing(Reason):
-    moderator = forms.BooleanField(required=False)
-
-
 def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
     """Gives each user's latest reports and sanctions, in three queries for any number."""
     reports = cases.readable_by(me).exclude(pk__in=[each.pk for each in besides])
@@ -125,7 +121,7 @@ def lift(request: Request, sanction_id: UUID, reason: str) -> str:
     return "Lifted."
 
 
-@action(Appointing)
+@action(moderator=forms.BooleanField(required=False))
 def appoint(request: Request, user_id: UUID, reason: str, moderator: bool) -> str:
     staff.appoint(request.user, get_object_or_404(User, pk=user_id), reason, moderator=moderator)
     return "They are a moderator now." if moderator else "They are no longer a moderator."

@@ -1,4 +1,4 @@
-"""Log records as lines or JSON, with nothing in them that opens an account or shows a hand."""
+"""Formats log records as lines or JSON, without anything that opens an account or shows a hand."""
 
 import json
 import logging
@@ -93,5 +93,5 @@ def _trace(record: logging.LogRecord) -> Iterator[str]:
 
 
 def _printable(text: str) -> str:
-    """So that nobody's text can start a line of its own, or steer a terminal."""
+    """Escapes control characters, so that no user's text starts a line or steers a terminal."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

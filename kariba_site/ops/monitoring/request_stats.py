@@ -1,4 +1,4 @@
-"""Counts that all the web processes of one command share.
+"""Counts of requests and open streams, shared by all the web processes of one command.
 
 They live in memory that is mapped before the fork. Each process writes only its own part, from its
 event loop, so nothing is locked; one that is restarted counts on. Prometheus's own way, with mapped

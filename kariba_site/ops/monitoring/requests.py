@@ -23,7 +23,7 @@ STREAM = (b"Content-Type", b"text/event-stream")
 
 
 class Handler(WSGIHandler):
-    """Django, on a pool thread."""
+    """Django's WSGI handler, which also notes the request's id and names its route in a header."""
 
     def get_response(self, request: HttpRequest) -> HttpResponseBase:
         logs.request_id.set(request.META.get("HTTP_X_REQUEST_ID"))
@@ -36,7 +36,7 @@ class Handler(WSGIHandler):
 
 
 class Monitored:
-    """The outermost application, on the event loop: it also sees what never reaches Django."""
+    """Counts and logs every request, even one that never reaches Django. It runs on the loop."""
 
     def __init__(self, inner: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
         self.inner = inner
@@ -73,7 +73,7 @@ class Monitored:
 
 
 def _identify(scope: Scope) -> bytes:
-    """The client's or the proxy's id if it is harmless, or else a new one."""
+    """Gives the request an id: the client's or proxy's if it is harmless, or else a new one."""
     headers = scope["headers"]
     request_id: bytes = dict(headers).get(ID_HEADER, b"")
     if not HARMLESS_ID.fullmatch(request_id):

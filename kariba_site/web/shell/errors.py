@@ -1,4 +1,4 @@
-"""Django's last resorts: a page for a person, and a problem document under /api/."""
+"""Django's error handlers: a page for a person, and a problem document under /api/."""
 
 import sys
 

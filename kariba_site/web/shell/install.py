@@ -1,4 +1,4 @@
-"""What makes the site an app on a phone."""
+"""The manifest, service worker and offline page that let a phone install the site as an app."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -45,14 +45,14 @@ def manifest(request: HttpRequest) -> HttpResponse:
 
 @page(operation="install_site", public=True)
 def service_worker(request: HttpRequest) -> HttpResponse:
-    """At the root, since a worker serves only the addresses below its own."""
+    """Serves the worker's script from the root, as it controls only addresses below its own."""
     facts = {"version": __version__, "language": translation.get_language(), "files": OFFLINE_FILES}
     return HttpResponse(render_to_string("web/shell/sw.js", facts), "text/javascript")
 
 
 @page(operation="install_site", public=True)
 def offline(request: HttpRequest) -> HttpResponse:
-    """The same for everyone who speaks its language, so a device may keep it."""
+    """Serves the offline page. It depends on the language alone, so a device may keep it."""
     if (language := request.GET.get("language", "")) in dict(settings.LANGUAGES):
         translation.activate(language)
     return HttpResponse(render_to_string("web/shell/offline.html"))

@@ -1,4 +1,4 @@
-"""The switch at the foot of every page."""
+"""The language switch at the foot of every page."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse

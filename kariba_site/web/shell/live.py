@@ -1,4 +1,4 @@
-"""What live.js asks for."""
+"""What live.js fetches: a ticket to open a stream, and the number of turns that wait."""
 
 from django.http import HttpResponse, JsonResponse
 

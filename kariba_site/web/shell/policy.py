@@ -1,4 +1,4 @@
-"""What a browser may do with our pages: run only our files, and keep no copy."""
+"""Middleware that gives each page its Content-Security-Policy, and forbids caching it."""
 
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
