@@ -1,12 +1,16 @@
 """How and when a user wants to be told. Times of day are in their own zone."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from accounts.lib import checks
+from accounts.lib.errors import invalid
 from accounts.models import User
 
 CHANNELS = ("email", "webhook", "push")
@@ -25,6 +29,7 @@ TYPES = (
     "appeal_closed",
 )
 INBOX_ONLY = ("match_started",)
+TIME_OF_DAY = r"^([01][0-9]|2[0-3]):[0-5][0-9]$"
 
 
 def wants(user: User, kind: str, channel: str) -> bool:
@@ -64,6 +69,7 @@ def of(user: User) -> dict[str, Any]:
 
 def change(user: User, changes: dict[str, Any]) -> None:
     """Merges into the stored preferences, so changes from two devices both hold."""
+    _check(changes)
     with transaction.atomic():
         stored = User.objects.locked(user).preferences
         channels = stored.get("channels", {})
@@ -76,6 +82,18 @@ def change(user: User, changes: dict[str, Any]) -> None:
 def stop_email(user: User) -> None:
     """Also for the types that a later release adds."""
     change(user, {"unsubscribed": True, "channels": {kind: {"email": False} for kind in TYPES}})
+
+
+def _check(changes: dict[str, Any]) -> None:
+    for kind, chosen in changes.get("channels", {}).items():
+        checks.choice("channels", kind, TYPES)
+        for channel in chosen:
+            checks.choice(f"channels.{kind}", channel, CHANNELS)
+    for part, name in (("quiet_hours", "start"), ("quiet_hours", "end"), ("digest", "at")):
+        if changes.get(part) and not re.fullmatch(TIME_OF_DAY, changes[part].get(name, "")):
+            raise invalid(f"{part}.{name}", "invalid", _("Choose a time."))
+    if (hours := changes.get("quiet_hours")) and hours["start"] == hours["end"]:
+        raise invalid("quiet_hours", "empty", _("The start and the end must differ."))
 
 
 def _days_around(user: User, moment: datetime) -> Iterator[date]:

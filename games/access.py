@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
+from games.engine.rules import CREATOR
 from games.store.log import no_such_match
 from games.store.table import Table
 
@@ -21,3 +22,8 @@ def own_seat(table: Table, user: User) -> int:
     if seat is None:
         raise Refusal("forbidden", _("You are watching this match, and have no seat in it."))
     return seat
+
+
+def require_host(table: Table, user: User) -> None:
+    if own_seat(table, user) != CREATOR:
+        raise Refusal("forbidden", _("Only the match's creator can do this."))

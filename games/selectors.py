@@ -11,10 +11,10 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import blocks, vacation
+from accounts import vacation
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import access
+from games import access, meeting_policy
 from games.engine import record, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
@@ -157,12 +157,7 @@ def lobby(user: User, **wanted: object) -> QuerySet[Match]:
     seats = Seat.objects.filter(match=OuterRef("pk"))
     waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
     waiting = waiting.filter(Exists(seats.filter(status="open")), set_aside_at=None)
-    waiting = waiting.exclude(
-        Exists(Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True))
-    )
-    if unwelcome := blocks.kept_apart_from(user):
-        waiting = waiting.exclude(Exists(seats.filter(user__in=unwelcome)))
-    return with_seats(waiting).order_by("created_at", "id")
+    return with_seats(meeting_policy.joinable_by(user, waiting)).order_by("created_at", "id")
 
 
 def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:

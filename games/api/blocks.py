@@ -27,8 +27,7 @@ class BlocksEndpoint(Endpoint):
     @operation("list_blocks", scope="read", query=PageQuery, answers={200: page_of(BlockedUser)})
     def get(self, request: Request, query: Json) -> Response:
         """Those whom you have blocked, newest first."""
-        blocks = self.user.blocks.filter(blocked__is_active=True).select_related("blocked")
-        return page(request, query, blocks.order_by("-created_at", "blocked_id"), block_view)
+        return page(request, query, blocking.made_by(self.user), block_view)
 
 
 class BlockEndpoint(Endpoint):

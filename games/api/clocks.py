@@ -1,19 +1,14 @@
 """Time and early endings: more time, vacation, resigning and aborting."""
 
-from datetime import timedelta
 from uuid import UUID
 
-from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import vacation as bank
 from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Answer, Body, Integer, Json, example
-from accounts.lib.errors import invalid
-from accounts.models import User
 from games import selectors
 from games.api.requests import Moment
 from games.api.responses import THE_VIEW
@@ -91,22 +86,11 @@ class NewVacation(Body):
     starts_at = Moment(allow_null=True, default=None, help_text="Within a year. Null: now.")
 
 
-def vacation_view(user: User) -> Json:
-    now = timezone.now()
-    shown = bank.is_away(user, now) or bank.is_planned(user, now)
-    return {
-        "active": bank.is_away(user, now),
-        "remaining_seconds": int(bank.bank(user, now).total_seconds()),
-        "starts_at": user.vacation_from if shown else None,
-        "ends_at": user.vacation_until if shown else None,
-    }
-
-
 class VacationEndpoint(Endpoint):
     @operation("get_vacation", scope="read", answers={200: Vacation})
     def get(self, request: Request) -> Response:
         """Your vacation, and what is left in its bank."""
-        return Response(vacation_view(self.user))
+        return Response(vacation.vacation_view(self.user))
 
     @operation("start_vacation", scope="play", body=NewVacation, answers={200: Vacation})
     def post(self, request: Request, body: Json) -> Response:
@@ -115,14 +99,11 @@ class VacationEndpoint(Endpoint):
         The bank holds 30 days, and refills by one day in twelve. If you are away already,
         nothing changes.
         """
-        starts_at = body["starts_at"]
-        if starts_at and not -timedelta(days=1) < starts_at - timezone.now() < bank.FARTHEST_START:
-            raise invalid("starts_at", "out_of_range", "Choose a time within the coming year.")
-        vacation.start(self.user, starts_at)
-        return Response(vacation_view(self.user))
+        vacation.start(self.user, body["starts_at"])
+        return Response(vacation.vacation_view(self.user))
 
     @operation("end_vacation", scope="play", answers={200: Vacation})
     def delete(self, request: Request) -> Response:
         """Come back, or call off a planned vacation."""
         vacation.end(self.user)
-        return Response(vacation_view(self.user))
+        return Response(vacation.vacation_view(self.user))

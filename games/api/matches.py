@@ -14,7 +14,7 @@ from games import selectors
 from games.api import requests, responses
 from games.api.responses import THE_VIEW, MatchPage
 from games.engine.settings import Settings
-from games.services import lobby, pairing
+from games.services import creation, lobby, pairing
 
 
 class MatchesEndpoint(Endpoint):
@@ -45,7 +45,7 @@ class MatchesEndpoint(Endpoint):
         """Create a match, and take seat 0."""
         seating = {name: body.pop(name) for name in ("entropy", "bots", "invite")}
         match_id = idempotency.once(
-            request, lambda: lobby.create(self.user, Settings(**body), **seating).match.id
+            request, lambda: creation.create(self.user, Settings(**body), **seating).match.id
         )
         view = selectors.view_for(self.user, match_id)
         return Response(view, 201, headers={"Location": f"{request.path}/{match_id}"})
@@ -94,13 +94,6 @@ class RematchEndpoint(Endpoint):
         """
         rematch_id = pairing.rematch(self.user, match_id, body["entropy"])
         return Response(selectors.view_for(self.user, rematch_id))
-
-
-class InviteEndpoint(Endpoint):
-    @operation("get_invite", scope="read", answers=THE_VIEW, errors=["not_found"])
-    def get(self, request: Request, code: str) -> Response:
-        """The waiting match that a join code opens, as a watcher sees it."""
-        return Response(selectors.invite_view(code))
 
 
 class JoinEndpoint(Endpoint):

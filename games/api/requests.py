@@ -3,8 +3,6 @@
 from datetime import UTC, datetime
 from typing import Any, get_args
 
-from django.conf import settings
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery
@@ -13,19 +11,17 @@ from accounts.lib.api.serializers import (
     Boolean,
     Choice,
     Integer,
-    Json,
     QueryString,
     Text,
     example,
 )
-from accounts.lib.errors import invalid
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.cards import Animal
 from games.engine.settings import OnTimeout, Settings, Variant, Visibility
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.engine.state import Status
-from games.services.lobby import usual_turn
+from games.services.creation import usual_turn
 
 DEFAULTS = Settings()
 
@@ -65,24 +61,6 @@ class NewMatch(Body):
     rated = Boolean(default=False)
     entropy = entropy_field()
 
-    def validate(self, attrs: Json) -> Json:
-        if len(attrs["bots"]) + len(attrs["invite"]) >= attrs["players"]:
-            message = _("There are too few seats for so many bots and guests.")
-            raise invalid("invite" if attrs["invite"] else "bots", "too_many", message)
-        if (attrs["first_seat"] or 0) >= attrs["players"]:
-            message = _("Seats are 0 to %(last)d.") % {"last": attrs["players"] - 1}
-            raise invalid("first_seat", "max_value", message)
-        if attrs["turn_seconds"] < (least := settings.MIN_TURN_SECONDS):
-            message = _("A turn lasts %(least)d seconds or more.") % {"least": least}
-            raise invalid("turn_seconds", "min_value", message)
-        is_short = attrs["turn_seconds"] < limits.LONG_TURN_SECONDS
-        if attrs["rated"] and (attrs["bots"] or attrs["first_seat"] is not None or is_short):
-            message = _(
-                "A rated match has no bots, a first seat by lot, and turns of 12 hours or more."
-            )
-            raise invalid("rated", "unfit", message)
-        return attrs
-
 
 @example(players=2, entropy="k3v9x0")
 class Wishes(Body):
@@ -95,10 +73,6 @@ class Wishes(Body):
     on_timeout = Choice(get_args(OnTimeout), required=False)
     rated = Boolean(required=False)
     entropy = entropy_field()
-
-    def validate(self, attrs: Json) -> Json:
-        NewMatch(data=attrs).is_valid(raise_exception=True)
-        return attrs
 
 
 @example(entropy="p81mzq")

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from games.api import clocks, hosting, matches, play
+from games.api import clocks, invitations, matches, play
 from games.api.analysis import AnalysisEndpoint
 
 MATCH = "matches/<uuid:match_id>"
@@ -18,10 +18,10 @@ urlpatterns = [
     path(f"{MATCH}/more-time", clocks.MoreTimeEndpoint.as_view()),
     path(f"{MATCH}/seen", play.SeenEndpoint.as_view()),
     path(f"{MATCH}/rematch", matches.RematchEndpoint.as_view()),
-    path(f"{MATCH}/invite", hosting.InviteEndpoint.as_view()),
-    path(f"{MATCH}/remove", hosting.RemoveEndpoint.as_view()),
-    path(f"{MATCH}/bots", hosting.BotsEndpoint.as_view()),
-    path(f"{MATCH}/code", hosting.CodeEndpoint.as_view()),
+    path(f"{MATCH}/invite", invitations.InviteEndpoint.as_view()),
+    path(f"{MATCH}/remove", invitations.RemoveEndpoint.as_view()),
+    path(f"{MATCH}/bots", invitations.BotsEndpoint.as_view()),
+    path(f"{MATCH}/code", invitations.CodeEndpoint.as_view()),
     path("matches/find", matches.FindEndpoint.as_view()),
     path("", include("games.api.ratings")),
     path("", include("games.api.chat")),
@@ -30,5 +30,5 @@ urlpatterns = [
     path("", include("games.api.notifications.urls")),
     path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
-    path("invites/<str:code>", matches.InviteEndpoint.as_view()),
+    path("invites/<str:code>", invitations.PreviewEndpoint.as_view()),
 ]

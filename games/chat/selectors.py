@@ -3,10 +3,9 @@
 from django.db.models import Exists, Max, QuerySet
 from django.utils.translation import gettext as _
 
-from accounts import blocks
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import access
+from games import access, meeting_policy
 from games.chat.models import Bookmark, Message
 from games.engine.payloads import Json
 from games.models import Seat
@@ -26,13 +25,13 @@ def require_player(table: Table, user: User) -> None:
 
 def said_at(match_id: MatchId, reader: User) -> QuerySet[Message]:
     """What is neither hidden nor erased, oldest first. For all but the players, nothing."""
-    messages = Message.objects.filter(match_id=match_id, hidden=False, author__is_active=True)
+    messages = meeting_policy.shown(Message.objects.filter(match_id=match_id))
     is_player = Exists(players(match_id).filter(user=reader))
     return messages.filter(is_player).select_related("author").order_by("number")
 
 
 def visible(match_id: MatchId, reader: User) -> QuerySet[Message]:
-    return said_at(match_id, reader).exclude(author__in=blocks.kept_apart_from(reader))
+    return meeting_policy.heard_by(reader, said_at(match_id, reader))
 
 
 def last_number(match_id: MatchId) -> int:

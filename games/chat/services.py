@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from accounts import restrictions
+from accounts.lib import checks
 from accounts.models import User
+from games import meeting_policy
 from games.chat import selectors
-from games.chat.models import Bookmark, Message
+from games.chat.models import MAX_LENGTH, Bookmark, Message
 from games.models import Match, Seat
 from games.store import index, log
 from games.store.log import MatchId
@@ -15,7 +16,8 @@ from games.store.table import Table
 
 
 def send(user: User, match_id: MatchId, text: str) -> Message:
-    restrictions.require_not(user, "muted")
+    text = checks.text("text", text, MAX_LENGTH, lines=True)
+    meeting_policy.require_may_talk(user)
     with log.locked(match_id) as table:
         selectors.require_player(table, user)
         number = selectors.last_number(match_id) + 1

@@ -6,13 +6,16 @@ gets a transaction of its own, and the sweep finishes a round of visits that was
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import vacation
+from accounts.lib.errors import invalid
 from accounts.models import User
+from games.engine.payloads import Json
 from games.models import Match
 from games.services import pauses
 from games.services.advance import advance
@@ -21,9 +24,12 @@ from games.store.broken_matches import postponed_if_bad
 
 
 def start(user: User, starts_at: datetime | None = None) -> None:
+    """Starts or plans a vacation. A time within the last day means now."""
+    if starts_at and not -timedelta(days=1) < starts_at - timezone.now() < vacation.FARTHEST_START:
+        raise invalid("starts_at", "out_of_range", _("Choose a time within the coming year."))
     with _changing(user) as now:
         if not vacation.is_away(user, now):
-            vacation.plan(user, now, max(now, starts_at or now))
+            vacation.plan(user, now, max(now, starts_at or now).astimezone(UTC))
 
 
 def end(user: User) -> None:
@@ -54,3 +60,14 @@ def _changing(user: User) -> Iterator[datetime]:
         user.vacation_visit_at = now
         user.save(update_fields=[*vacation.COLUMNS, "vacation_visit_at"])
     visit_matches(user)
+
+
+def vacation_view(user: User) -> Json:
+    now = timezone.now()
+    shown = vacation.is_away(user, now) or vacation.is_planned(user, now)
+    return {
+        "active": vacation.is_away(user, now),
+        "remaining_seconds": int(vacation.bank(user, now).total_seconds()),
+        "starts_at": user.vacation_from if shown else None,
+        "ends_at": user.vacation_until if shown else None,
+    }

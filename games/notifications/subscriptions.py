@@ -1,29 +1,35 @@
 """The browsers that a user gets pushes in."""
 
+from contextlib import suppress
 from uuid import UUID
 
+from cryptography.hazmat.primitives.asymmetric import ec
 from django.db import transaction
 from django.utils import timezone
+from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
-from accounts.lib.errors import Refusal
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications.models import PushSubscription
+from games.notifications.transports import addresses
 
 MAX_SUBSCRIPTIONS = 20
 
 
-@transaction.atomic
 def subscribe(user: User, endpoint: str, p256dh: str, auth: str) -> PushSubscription:
-    """`endpoint` has passed the address guard. A browser belongs to whoever signed in last."""
-    User.objects.locked(user)
-    # Deleted, not handed over: what was waiting for the last user must not reach this one.
-    PushSubscription.objects.filter(endpoint=endpoint).exclude(user=user).delete()
-    fields = {"user": user, "p256dh": p256dh, "auth": auth, "created_at": timezone.now()}
-    subscription, _new = PushSubscription.objects.update_or_create(fields, endpoint=endpoint)
-    others = user.push_subscriptions.exclude(pk=subscription.pk).order_by("-created_at")
-    for forgotten in others[MAX_SUBSCRIPTIONS - 1 :]:
-        forgotten.delete()
+    """Adds or renews a browser. It belongs to whoever signed in there last."""
+    addresses.require_public("endpoint", endpoint)
+    fields = {"user": user, "p256dh": clean_public_key(p256dh), "auth": clean_auth_secret(auth)}
+    with transaction.atomic():
+        User.objects.locked(user)
+        # Deleted, not handed over: what was waiting for the last user must not reach this one.
+        PushSubscription.objects.filter(endpoint=endpoint).exclude(user=user).delete()
+        fields["created_at"] = timezone.now()
+        subscription, _new = PushSubscription.objects.update_or_create(fields, endpoint=endpoint)
+        others = user.push_subscriptions.exclude(pk=subscription.pk).order_by("-created_at")
+        for forgotten in others[MAX_SUBSCRIPTIONS - 1 :]:
+            forgotten.delete()
     return subscription
 
 
@@ -32,3 +38,22 @@ def unsubscribe(user: User, subscription_id: UUID) -> None:
     deleted, _kinds = user.push_subscriptions.filter(pk=subscription_id).delete()
     if not deleted:
         raise Refusal("not_found", _("You have no such subscription."))
+
+
+def clean_public_key(text: str) -> str:
+    point = _decoded("keys.p256dh", text, 65)
+    with suppress(ValueError):
+        ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
+        return urlsafe_base64_encode(point)
+    raise invalid("keys.p256dh", "invalid", _("This is not a P-256 public key."))
+
+
+def clean_auth_secret(text: str) -> str:
+    return urlsafe_base64_encode(_decoded("keys.auth", text, 16))
+
+
+def _decoded(field: str, text: str, size: int) -> bytes:
+    with suppress(ValueError):
+        if len(raw := urlsafe_base64_decode(text)) == size:
+            return raw
+    raise invalid(field, "invalid", _("Send %(size)d bytes in base64url.") % {"size": size})

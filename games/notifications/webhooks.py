@@ -10,26 +10,30 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.lib import checks
 from accounts.lib.background import nudge
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
 from games.notifications.models import Delivery, Notification, Webhook
+from games.notifications.transports import addresses
+from games.notifications.transports.formats import WEBHOOK_FORMATS
 
 MAX_WEBHOOKS = 10
 # Both must be reached: neither a busy hour nor two stray failures switch a webhook off.
 MAX_FAILURES, MAX_FAILING = 10, timedelta(days=1)
 
 
-@transaction.atomic
 def create(user: User, url: str, format_name: str) -> Webhook:
-    """`url` has passed the address guard."""
-    User.objects.locked(user)
-    if user.webhooks.count() >= MAX_WEBHOOKS:
-        detail = _("You may have %(most)d webhooks. Delete one first.") % {"most": MAX_WEBHOOKS}
-        raise invalid("url", "too_many", detail)
-    secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-    return Webhook.objects.create(user=user, url=url, format=format_name, secret=secret)
+    addresses.require_public("url", url)
+    checks.choice("format", format_name, WEBHOOK_FORMATS)
+    with transaction.atomic():
+        User.objects.locked(user)
+        if user.webhooks.count() >= MAX_WEBHOOKS:
+            detail = _("You may have %(most)d webhooks. Delete one first.") % {"most": MAX_WEBHOOKS}
+            raise invalid("url", "too_many", detail)
+        secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+        return Webhook.objects.create(user=user, url=url, format=format_name, secret=secret)
 
 
 def find(user: User, webhook_id: UUID, *, lock: bool = False) -> Webhook:

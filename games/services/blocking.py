@@ -36,6 +36,11 @@ def unblock(user: User, username: str) -> None:
     _recount_chat(user, other)
 
 
+def made_by(user: User) -> QuerySet[Block]:
+    blocks = user.blocks.filter(blocked__is_active=True).select_related("blocked")
+    return blocks.order_by("-created_at", "blocked_id")
+
+
 def _shared(user: User, other: User) -> QuerySet[Match]:
     return Match.objects.filter(seats__user=user).filter(seats__user=other)
 

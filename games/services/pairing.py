@@ -4,17 +4,18 @@ from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
 
+from django.conf import settings as site
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import access, selectors
+from games import access, meeting_policy, selectors
 from games.engine.errors import MatchNotFinished, RuleError
 from games.engine.payloads import Json
 from games.engine.settings import Settings
 from games.models import Match
-from games.services import lobby
+from games.services import creation, invitations, lobby
 from games.store import index, locks, log
 from games.store.broken_matches import skipped_if_broken
 from games.store.log import MatchId
@@ -41,19 +42,25 @@ def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
 
 
 def _open_rematch(table: Table, user: User, entropy: str) -> Match:
+    """Creates a match as like the last as the site allows, and invites the others."""
     state = table.state
-    rated = state.settings.rated or state.unrated_reason is not None
-    settings = replace(state.settings, first_seat=None, rated=rated)
-    again = lobby.create(user, settings, entropy, [seat.bot for seat in state.seats if seat.bot])
+    bots = [seat.bot for seat in state.seats if seat.bot]
+    turn_seconds = max(state.settings.turn_seconds, site.MIN_TURN_SECONDS)
+    settings = replace(state.settings, first_seat=None, turn_seconds=turn_seconds)
+    was_to_be_rated = settings.rated or state.unrated_reason is not None
+    settings = replace(settings, rated=was_to_be_rated and creation.may_be_rated(settings, bots))
+    again = creation.create(user, settings, entropy, bots)
     for other in (seat.user for seat in table.seats):
-        if other and other != user and other.is_active and not lobby.is_blocked_at(again, other):
-            lobby.reserve(again, other)
+        if other and other != user and meeting_policy.may_be_invited(again, other):
+            invitations.reserve(again, other)
     return again.match
 
 
 @transaction.atomic
 def find(user: User, wishes: Json, entropy: str = "") -> UUID:
     """Joins the oldest public match that fits `wishes`, or waits in one."""
+    chosen: Json = {"turn_seconds": creation.usual_turn(), **wishes, "visibility": "public"}
+    creation.check_settings(settings := Settings(**chosen))
     locks.one_at_a_time("find")  # or two who ask together would each open a match
     fitting = selectors.lobby(user, **wishes).prefetch_related(None).values_list("id", flat=True)
     if waiting_in := fitting.filter(seats__user=user, seats__status="playing").first():
@@ -62,5 +69,4 @@ def find(user: User, wishes: Json, entropy: str = "") -> UUID:
         # It may have filled meanwhile, or will not have them.
         with skipped_if_broken(), suppress(RuleError, Refusal):
             return lobby.join(user, match_id, entropy=entropy).match.id
-    chosen: Json = {"turn_seconds": lobby.usual_turn(), **wishes, "visibility": "public"}
-    return lobby.create(user, Settings(**chosen), entropy).match.id
+    return creation.create(user, settings, entropy).match.id

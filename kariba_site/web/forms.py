@@ -1,11 +1,19 @@
 """What the pages' forms share."""
 
+import json
+import secrets
+from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from django import forms
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 
+from accounts import idempotency
 from accounts.auth import passwords
+from kariba_site.web.pages import Request
+
+NOT_CONTENT = ("csrfmiddlewaretoken", "entropy", "read")  # may differ between two taps
 
 
 class Form(forms.Form):
@@ -27,3 +35,19 @@ def password_field(label: Any, *, new: bool = False, **options: Any) -> forms.Ch
 def email_field(label: Any, **options: Any) -> forms.EmailField:
     widget = forms.EmailInput({"autocomplete": "email"})
     return forms.EmailField(label=label, max_length=254, widget=widget, **options)
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def once(request: Request, make: Callable[[], object]) -> str:
+    """A double tap acts once. The same form sent with other words is a new request."""
+    if not request.POST.get("key"):
+        return str(make())
+    content = sorted(each for each in request.POST.lists() if each[0] not in NOT_CONTENT)
+    return idempotency.once(request.user, f"{request.path} {json.dumps(content)}", None, make)
+
+
+def to_table(match_id: UUID | str) -> HttpResponse:
+    return HttpResponseRedirect(f"/matches/{match_id}")

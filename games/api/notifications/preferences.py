@@ -14,7 +14,7 @@ from games.notifications import outbox
 
 
 def time_of_day() -> Text:
-    form = RegexValidator(r"^([01][0-9]|2[0-3]):[0-5][0-9]$", "Write a time such as 07:30.")
+    form = RegexValidator(preferences.TIME_OF_DAY, "Write a time such as 07:30.")
     return Text(validators=[form], help_text="HH:MM, in your time zone.")
 
 
@@ -31,11 +31,6 @@ class ChannelChangesByType(Body):
 class QuietHours(Body):
     start = time_of_day()
     end = time_of_day()
-
-    def validate(self, attrs: Json) -> Json:
-        if attrs["start"] == attrs["end"]:
-            raise serializers.ValidationError("The start and the end must differ.", "empty")
-        return attrs
 
 
 class Digest(Body):

@@ -2,9 +2,6 @@
 
 from uuid import UUID
 
-from cryptography.hazmat.primitives.asymmetric import ec
-from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,30 +19,15 @@ SAMPLE_KEY = (
 )
 
 
-def _decoded(text: str, size: int) -> bytes:
-    try:
-        raw = urlsafe_base64_decode(text)
-    except ValueError:
-        raw = b""
-    if len(raw) != size:
-        raise serializers.ValidationError(_("Send %(size)d bytes in base64url.") % {"size": size})
-    return raw
-
-
 class PushKeys(Body):
     p256dh = Text(max_length=100)
     auth = Text(max_length=32)
 
     def validate_p256dh(self, text: str) -> str:
-        point = _decoded(text, 65)
-        try:
-            ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
-        except ValueError:
-            raise serializers.ValidationError(_("This is not a P-256 public key.")) from None
-        return urlsafe_base64_encode(point)
+        return subscriptions.clean_public_key(text)
 
     def validate_auth(self, text: str) -> str:
-        return urlsafe_base64_encode(_decoded(text, 16))
+        return subscriptions.clean_auth_secret(text)
 
 
 @example(

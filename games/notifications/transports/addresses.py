@@ -10,6 +10,10 @@ import httpx
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from accounts.lib import checks
+from accounts.lib.errors import invalid
+
+MAX_LENGTH = 2000
 LOOKUP_SECONDS = 2  # while a request waits
 
 _NAME = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
@@ -40,6 +44,15 @@ def check(text: str) -> None:
     url = parse(text)
     with suppress(OSError):
         resolve(url, LOOKUP_SECONDS)
+
+
+def require_public(field: str, text: str) -> None:
+    """Refuses a new URL that fails `check`. It may look a name up, so hold no lock."""
+    checks.exact_text(field, text, MAX_LENGTH)
+    try:
+        check(text)
+    except BadAddress as error:
+        raise invalid(field, "bad_address", str(error)) from None
 
 
 def parse(text: str) -> httpx.URL:

@@ -1,6 +1,6 @@
 """Keeping away: from all matches for a while, or from one player."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -10,14 +10,13 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import User
+from accounts.lib.errors import Refusal
 from accounts.vacation import FARTHEST_START, FULL_BANK
-from games.api.clocks import vacation_view
 from games.clocks import vacation
 from games.services import blocking
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, faults_on, in_words, page, rate_limited
 
 
 class VacationForm(Form):
@@ -28,14 +27,8 @@ class VacationForm(Form):
     def __init__(self, today: date, *args: Any) -> None:
         super().__init__(*args, initial={"first_day": today})
         # Two days short, so that the day's start is within the limit in any time zone.
-        self.earliest, self.latest = today, today + FARTHEST_START - timedelta(days=2)
-        self.fields["first_day"].widget.attrs |= {"min": str(today), "max": str(self.latest)}
-
-    def clean_first_day(self) -> date:
-        day: date = self.cleaned_data["first_day"]
-        if not self.earliest <= day <= self.latest:
-            raise forms.ValidationError(gettext("Choose a day within the coming year."))
-        return day
+        latest = today + FARTHEST_START - timedelta(days=2)
+        self.fields["first_day"].widget.attrs |= {"min": str(today), "max": str(latest)}
 
 
 class BlockForm(Form):
@@ -45,23 +38,17 @@ class BlockForm(Form):
         widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "off"}),
     )
 
-    def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
-        if User.objects.named(name) is None:
-            raise forms.ValidationError(gettext("Nobody has that name."))
-        return name
-
 
 @page(FORM, operation="start_vacation")
 def plan_vacation(request: Request) -> HttpResponse:
     zone = ZoneInfo(request.user.time_zone)
-    form = VacationForm(timezone.localdate(timezone=zone), posted(request))
+    form = VacationForm(today := timezone.localdate(timezone=zone), posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
             midnight = datetime.combine(form.cleaned_data["first_day"], time.min, zone)
-            vacation.start(request.user, midnight.astimezone(UTC))
+            vacation.start(request.user, None if midnight.date() == today else midnight)
             return done(request, gettext("Have a good rest!"), "vacation")
-    state = vacation_view(request.user)
+    state = vacation.vacation_view(request.user)
     days = timedelta(seconds=state["remaining_seconds"]).days
     return show(request, "vacation", form=form, vacation=state, days=days, most=FULL_BANK.days)
 
@@ -76,11 +63,13 @@ def end_vacation(request: Request) -> HttpResponse:
 def blocks(request: Request) -> HttpResponse:
     form = BlockForm(posted(request))
     if form.is_valid():
-        with faults_on(form):
+        try:
             blocking.block(request.user, form.cleaned_data["username"])
             return done(request, gettext("The player is blocked."), "blocks")
-    rows = request.user.blocks.filter(blocked__is_active=True).select_related("blocked")
-    return show(request, "blocks", form=form, blocks=rows.order_by("-created_at"))
+        except Refusal as refusal:  # one for an unknown name says so, which `in_words` would not
+            is_unknown = refusal.code == "not_found"
+            form.add_error("username", refusal.detail if is_unknown else in_words(refusal))
+    return show(request, "blocks", form=form, blocks=blocking.made_by(request.user))
 
 
 @page(POST, operation="unblock_user")

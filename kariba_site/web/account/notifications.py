@@ -12,13 +12,12 @@ from django.utils.translation import gettext_lazy as _
 from accounts import preferences
 from accounts.lib.api.codec import from_json
 from accounts.lib.api.serializers import Json
+from accounts.lib.errors import invalid
 from accounts.models import User
-from games.api.notifications.preferences import PreferenceChanges
-from games.api.notifications.push import NewPushSubscription
 from games.notifications import outbox, subscriptions, vapid
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
 TYPE_NAMES = {
     "your_turn": _("It is my turn"),
@@ -79,8 +78,6 @@ class PreferencesForm(Form):
         for switch, name in (("quiet", "start"), ("quiet", "end"), ("digest", "at")):
             if given[switch] and not given.get(name) and name not in self.errors:
                 self.add_error(name, gettext("Choose a time."))
-        if given["quiet"] and given.get("end") and given["end"] == given.get("start"):
-            self.add_error("end", gettext("The start and the end must differ."))
 
     def changes(self) -> Json:
         return {
@@ -103,7 +100,7 @@ def notifications(request: Request) -> HttpResponse:
     form = PreferencesForm(request.user, posted(request))
     if form.is_valid():
         with faults_on(form):
-            outbox.change_preferences(request.user, checked(PreferenceChanges, form.changes()))
+            outbox.change_preferences(request.user, form.changes())
             return done(request, gettext("Saved."), "notifications")
     return show(request, "notifications", form=form, channels=CHANNEL_NAMES)
 
@@ -117,10 +114,12 @@ def devices(request: Request) -> HttpResponse:
 
 @page(POST, operation="create_push_subscription")
 def add_device(request: Request) -> HttpResponse:
-    sent = checked(NewPushSubscription, from_json(request.POST.get("subscription", "").encode()))
-    with rate_limited(request):
-        subscriptions.subscribe(request.user, sent["endpoint"], **sent["keys"])
-    return done(request, gettext("This device now gets pushes."), "devices")
+    match from_json(request.POST.get("subscription", "").encode()):
+        case {"endpoint": str(endpoint), "keys": {"p256dh": str(p256dh), "auth": str(auth)}}:
+            with rate_limited(request):
+                subscriptions.subscribe(request.user, endpoint, p256dh, auth)
+            return done(request, gettext("This device now gets pushes."), "devices")
+    raise invalid("subscription", "invalid", gettext("This page is out of date. Please try again."))
 
 
 @page(POST, operation="delete_push_subscription")

@@ -7,13 +7,12 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from games.api.notifications.webhooks import NewWebhook
 from games.notifications import webhooks
 from games.notifications.models import Webhook
 from kariba_site.web.account.common import done, show
 from kariba_site.web.account.notifications import TYPE_NAMES
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
 DELIVERIES_SHOWN = 30
 FORMATS = {"discord": "Discord", "slack": "Slack", "standard": _("My own program (signed JSON)")}
@@ -33,8 +32,9 @@ def listing(request: Request) -> HttpResponse:
     form = WebhookForm(posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            new = checked(NewWebhook, form.cleaned_data)
-            made = webhooks.create(request.user, new["url"], new["format"])
+            made = webhooks.create(
+                request.user, form.cleaned_data["url"], form.cleaned_data["format"]
+            )
             return _show_one(request, made, secret=made.secret)
     rows = request.user.webhooks.order_by("created_at", "id")
     return show(request, "webhooks", form=form, webhooks=rows)

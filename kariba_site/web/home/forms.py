@@ -5,34 +5,21 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
 
-from games.api.requests import DEFAULTS
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.payloads import Json
-from games.services.lobby import usual_turn
+from games.services.creation import usual_turn
 from kariba_site.web.forms import Form
-from kariba_site.web.templatetags.kariba import level_name
+from kariba_site.web.templatetags.kariba import DAY, HOUR, MINUTE, level_name, turn_length
 
-MINUTE, HOUR, DAY = 60, 3600, limits.DAY_SECONDS
 TURNS = (2 * MINUTE, 10 * MINUTE, HOUR, 12 * HOUR, DAY, 2 * DAY, 3 * DAY, 7 * DAY, 30 * DAY)
 PLAYERS = [(each, each) for each in range(limits.MIN_PLAYERS, limits.MAX_PLAYERS + 1)]
 GAMES = [(each, each) for each in range(1, limits.MAX_GAMES + 1)]
 VARIANTS = [("standard", _("Standard")), ("open_play", _("Open cards"))]
 TIMEOUTS = [("autoplay", _("A stand-in moves")), ("forfeit", _("The player loses"))]
+DEFAULTS = limits.Settings()
 ANY = [("", _("Any"))]
-
-
-def turn_length(seconds: int) -> str:
-    for unit, words in (
-        (DAY, ngettext("%(count)d day", "%(count)d days", seconds // DAY)),
-        (HOUR, ngettext("%(count)d hour", "%(count)d hours", seconds // HOUR)),
-        (MINUTE, ngettext("%(count)d minute", "%(count)d minutes", seconds // MINUTE)),
-    ):
-        if seconds % unit == 0:
-            return words % {"count": seconds // unit}
-    return ngettext("%(count)d second", "%(count)d seconds", seconds) % {"count": seconds}
 
 
 def _turns() -> list[tuple[int, str]]:
@@ -71,19 +58,14 @@ class NewMatchForm(Form):
     def wishes(self) -> Json:
         names = ("players", "games", "variant", "turn_seconds", "on_timeout", "rated")
         chosen = {name: value for name in names if (value := self.cleaned_data[name]) != ""}
-        return {"turn_seconds": usual_turn()} | chosen | {"entropy": self.data.get("entropy", "")}
+        return {"turn_seconds": usual_turn()} | chosen
 
-    def new_match(self, *, with_bots: bool) -> Json:
-        """Bots take the seats that are not kept for guests."""
-        chosen = self.cleaned_data
-        guests = chosen["invite"].replace(",", " ").split()
-        free = (chosen["players"] or DEFAULTS.players) - 1 - len(guests)
-        return self.wishes() | {
-            "invite": guests,
-            "bots": [chosen["level"] or "normal"] * max(free, 1) if with_bots else [],
-            "first_seat": 0 if chosen["i_start"] else None,
-            "visibility": "public" if chosen["public"] else "private",
-        }
+    def settings(self) -> limits.Settings:
+        return limits.Settings(
+            first_seat=0 if self.cleaned_data["i_start"] else None,
+            visibility="public" if self.cleaned_data["public"] else "private",
+            **self.wishes(),
+        )
 
 
 class LobbyFilter(Form):

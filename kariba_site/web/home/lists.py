@@ -14,9 +14,10 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox, messages
 from games.notifications.models import Notification
-from kariba_site.web.home.forms import LobbyFilter, NewMatchForm, turn_length
+from kariba_site.web.forms import new_key
+from kariba_site.web.home.forms import LobbyFilter, NewMatchForm
 from kariba_site.web.pages import FORM, Request, page
-from kariba_site.web.room.posts import new_key
+from kariba_site.web.templatetags.kariba import turn_length
 
 GROUPS = ("mine", "invited", "theirs", "waiting")  # by the `urgency` of `my_matches`
 PAGE_SIZE, FINISHED_SHOWN = 20, 6

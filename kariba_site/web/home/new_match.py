@@ -1,6 +1,6 @@
 """A new match in one tap: against a bot, a friend, or whoever is looking for one."""
 
-from dataclasses import replace
+from contextlib import suppress
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -8,15 +8,13 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from accounts import idempotency, operations
-from accounts.lib.errors import invalid
+from accounts.lib.errors import Invalid, invalid
 from accounts.models import User
-from games.api.requests import DEFAULTS, NewMatch, Wishes
 from games.engine.settings import Settings
-from games.services import lobby, pairing
-from kariba_site.web.forms import posted
+from games.services import creation, pairing
+from kariba_site.web.forms import new_key, once, posted, to_table
 from kariba_site.web.home.forms import NewMatchForm
-from kariba_site.web.pages import FORM, Request, checked, faults_on, page, rate_limited
-from kariba_site.web.room.posts import new_key, once, to_table
+from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 
 FIND_MATCH = operations.declared("find_match")
 FIRST_MATCH = "/first-match"
@@ -34,24 +32,25 @@ def new_match(request: Request) -> HttpResponse:
 
 
 def first_match(user: User, entropy: str) -> str:
-    """A gentle start: the easy bot, and the first move."""
-    settings = replace(DEFAULTS, first_seat=0, turn_seconds=lobby.usual_turn())
-    given = Wishes(data={"entropy": entropy, "turn_seconds": settings.turn_seconds})
-    entropy = entropy if given.is_valid() else ""
-    return idempotency.once(
-        user, FIRST_MATCH, None, lambda: lobby.create(user, settings, entropy, ["easy"]).match.id
-    )
+    """Starts a newcomer's match against the easy bot, with the first move theirs."""
+    settings = Settings(first_seat=0, turn_seconds=creation.usual_turn())
+
+    def create() -> UUID:
+        with suppress(Invalid):  # bad entropy must not spoil a sign-up
+            return creation.create(user, settings, entropy, ["easy"]).match.id
+        return creation.create(user, settings, bots=["easy"]).match.id
+
+    return idempotency.once(user, FIRST_MATCH, None, create)
 
 
 def _create(user: User, form: NewMatchForm) -> UUID:
-    body = checked(NewMatch, form.new_match(with_bots=form.data.get("against") == "bot"))
-    seating = {name: body.pop(name) for name in ("entropy", "bots", "invite")}
-    return lobby.create(user, Settings(**body), **seating).match.id
+    settings, guests = form.settings(), form.cleaned_data["invite"].replace(",", " ").split()
+    free = max(settings.players - 1 - len(guests), 1) if form.data.get("against") == "bot" else 0
+    bots = [form.cleaned_data["level"] or "normal"] * free
+    return creation.create(user, settings, form.data.get("entropy", ""), bots, guests).match.id
 
 
 def _find(user: User, form: NewMatchForm) -> UUID:
     if form.cleaned_data["invite"]:
         raise invalid("invite", "unfit", _("To invite someone by name, choose “Play a friend”."))
-    wishes = checked(Wishes, form.wishes())
-    entropy = wishes.pop("entropy")
-    return pairing.find(user, wishes, entropy)
+    return pairing.find(user, form.wishes(), form.data.get("entropy", ""))

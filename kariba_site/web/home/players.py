@@ -10,9 +10,9 @@ from games.notifications import story
 from games.ratings import selectors
 from games.services import blocking
 from kariba_site.web.charts import Chart, Series, line_chart
+from kariba_site.web.forms import new_key
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import POST, Request, page
-from kariba_site.web.room.posts import new_key
 
 CHANGES_DRAWN = 100
 OWN_MARKS = {"seen_seq": None, "unread_messages": None}  # nobody else's business

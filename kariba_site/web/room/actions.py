@@ -9,12 +9,11 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import invalid
 from games import selectors
-from games.api.requests import Rematch
 from games.clocks import timeouts
 from games.services import blocking, endings, pairing
+from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import FORM, POST, Request, back, page, rate_limited
 from kariba_site.web.room import parts
-from kariba_site.web.room.posts import fields_of, once, to_table
 
 
 @page(operation="get_match")
@@ -61,9 +60,8 @@ def withdraw_abort(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST, operation="rematch")
 def rematch(request: Request, match_id: UUID) -> HttpResponse:
-    entropy = fields_of(request, Rematch)["entropy"]
     with rate_limited(request):
-        return to_table(pairing.rematch(request.user, match_id, entropy))
+        return to_table(pairing.rematch(request.user, match_id, request.POST.get("entropy", "")))
 
 
 @page(FORM, operation="block_user")

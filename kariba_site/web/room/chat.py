@@ -8,11 +8,10 @@ from django.shortcuts import render
 from accounts.lib.api.serializers import Json
 from accounts.lib.errors import CODES, Refusal
 from games import selectors
-from games.api.chat import NewMessage
 from games.chat import services
+from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import FORM, POST, Request, in_words, page, rate_limited
 from kariba_site.web.room import parts
-from kariba_site.web.room.posts import fields_of, once, to_table
 
 SCRIPT = "HX-Request"
 
@@ -39,7 +38,7 @@ def read(request: Request, match_id: UUID) -> HttpResponse:
 
 
 def _send(request: Request, match_id: UUID) -> None:
-    text = fields_of(request, NewMessage)["text"]
+    text = request.POST.get("text", "")
     with rate_limited(request):
         once(request, lambda: services.send(request.user, match_id, text).id)
 

@@ -14,13 +14,12 @@ from accounts import operations, restrictions
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import selectors
-from games.api.requests import Joining
 from games.models import Match
 from games.services import lobby
 from games.store import join_codes
 from kariba_site.api.problems import as_refusal
+from kariba_site.web.forms import to_table
 from kariba_site.web.pages import FORM, in_words, page, rate_limited
-from kariba_site.web.room.posts import fields_of, to_table
 from kariba_site.web.room.waiting import waiting_room
 
 JOIN_MATCH = operations.declared("join_match")
@@ -86,10 +85,9 @@ def _show(request: HttpRequest, typed: str) -> HttpResponse:
 
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
     restrictions.require_not(user, "suspended")
-    entropy = fields_of(request, Joining)["entropy"] if "entropy" in request.POST else ""
     with rate_limited(request, {"code": code}, JOIN_MATCH):
         match_id = _own_match(user, code) or selectors.invite_view(code)["id"]
-        return lobby.join(user, match_id, code, entropy).match.id
+        return lobby.join(user, match_id, code, request.POST.get("entropy", "")).match.id
 
 
 def _own_match(user: User, code: str) -> UUID | None:

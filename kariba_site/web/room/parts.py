@@ -3,16 +3,16 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from accounts import restrictions
 from accounts.auth.tokens import digest_of
 from accounts.lib.api.codec import to_json
 from accounts.lib.api.serializers import Json
 from accounts.lib.errors import Refusal
 from accounts.models import User
+from games import meeting_policy
 from games.chat import selectors as chat
 from games.chat.models import MAX_LENGTH
+from kariba_site.web.forms import new_key
 from kariba_site.web.pages import Request
-from kariba_site.web.room.posts import new_key
 
 RECENT_MESSAGES, MOST_MESSAGES = 50, 1000
 
@@ -73,7 +73,7 @@ def _fingerprint(view: Json) -> str:
 
 def _why_muted(user: User) -> str:
     try:
-        restrictions.require_not(user, "muted")
+        meeting_policy.require_may_talk(user)
     except Refusal as refusal:
         return refusal.detail
     return ""

@@ -15,9 +15,8 @@ from games.models import Seat
 from kariba_site.moderation import reports
 from kariba_site.moderation.models import Report
 from kariba_site.moderation.reports import MAX_TEXT_LENGTH
-from kariba_site.web.forms import Form, posted
+from kariba_site.web.forms import Form, new_key, once, posted, to_table
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
-from kariba_site.web.room.posts import new_key, once, to_table
 
 REASONS = {
     Report.Reason.ABUSE.value: _("Insults or threats"),

@@ -12,16 +12,14 @@ from django.utils.translation import gettext as _
 from accounts.lib.api.serializers import Json
 from accounts.lib.errors import Refusal
 from games import selectors
-from games.api.hosting import BotLevel, Guest
-from games.api.requests import Joining
 from games.bots.levels import LEVELS
 from games.engine.rules import CREATOR
 from games.notifications import inbox
-from games.services import hosting, lobby
-from kariba_site.web.home.forms import turn_length
+from games.services import invitations, lobby
+from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import POST, Request, page, rate_limited
 from kariba_site.web.room import parts
-from kariba_site.web.room.posts import fields_of, once, to_table
+from kariba_site.web.templatetags.kariba import turn_length
 
 
 def waiting_page(request: Request, view: Json) -> HttpResponse:
@@ -58,9 +56,8 @@ def seats(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST, operation="join_match")
 def join(request: Request, match_id: UUID) -> HttpResponse:
     """By invitation, or because the match is public."""
-    entropy = fields_of(request, Joining)["entropy"]
     with rate_limited(request):
-        lobby.join(request.user, match_id, entropy=entropy)
+        lobby.join(request.user, match_id, entropy=request.POST.get("entropy", ""))
     return to_table(match_id)
 
 
@@ -73,26 +70,26 @@ def leave(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST, operation="invite")
 def invite(request: Request, match_id: UUID) -> HttpResponse:
     with rate_limited(request):
-        hosting.invite(request.user, match_id, **fields_of(request, Guest))
+        invitations.invite(request.user, match_id, request.POST.get("username", "").strip())
     return to_table(match_id)
 
 
 @page(POST, operation="remove_player")
 def remove(request: Request, match_id: UUID) -> HttpResponse:
-    hosting.remove(request.user, match_id, **fields_of(request, Guest))
+    invitations.remove(request.user, match_id, request.POST.get("username", "").strip())
     return to_table(match_id)
 
 
 @page(POST, operation="fill_with_bots")
 def fill_with_bots(request: Request, match_id: UUID) -> HttpResponse:
-    level = fields_of(request, BotLevel)["level"]
-    once(request, lambda: hosting.fill_with_bots(request.user, match_id, level).match.id)
+    level = request.POST.get("level", "normal")
+    once(request, lambda: lobby.fill_with_bots(request.user, match_id, level).match.id)
     return to_table(match_id)
 
 
 @page(POST, operation="replace_code")
 def replace_code(request: Request, match_id: UUID) -> HttpResponse:
     with rate_limited(request):
-        once(request, lambda: hosting.replace_code(request.user, match_id).match.id)
+        once(request, lambda: invitations.replace_code(request.user, match_id).match.id)
     messages.success(request, _("Here is a new link and code. The old ones no longer work."))
     return to_table(match_id)

@@ -14,8 +14,8 @@ from games.engine.events import Move
 from games.engine.payloads import Json
 from games.notifications import inbox
 from games.services import play, seen
-from kariba_site.web import room
 from kariba_site.web.pages import POST, Request, page
+from kariba_site.web.room import parts, waiting
 from kariba_site.web.table import board
 
 BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
@@ -25,9 +25,9 @@ BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
 def table(request: Request, match_id: UUID) -> HttpResponse:
     view = selectors.view_for(request.user, match_id)
     if view["status"] == "waiting":
-        return room.waiting_page(request, view)
+        return waiting.waiting_page(request, view)
     since = view["seq"] if view["you"] is None else view["seen_seq"]
-    context = {**room.context(request, view), **board.context(request.user, view, since)}
+    context = {**parts.context(request, view), **board.context(request.user, view, since)}
     return render(request, "web/table/table.html", context)
 
 

@@ -4,6 +4,7 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from games.notifications import story
 
@@ -14,6 +15,7 @@ ANIMAL_NAMES = (
     *(_("ostrich"), _("leopard"), _("rhino"), _("elephant")),
 )
 LEVEL_NAMES = {"easy": _("easy"), "normal": _("normal"), "hard": _("hard")}
+MINUTE, HOUR, DAY = 60, 3600, 86400
 
 register.simple_tag(story.cards, name="cards")
 register.filter("dated", story.dated, expects_localtime=True)
@@ -43,3 +45,14 @@ def picture(animal: int) -> str:
 def card(animal: int) -> str:
     face = '<span class="card a{0}" role="img" aria-label="{1} ({0})"><b>{0}</b>{2}</span>'
     return format_html(face, animal, animal_name(animal), picture(animal))
+
+
+def turn_length(seconds: int) -> str:
+    for unit, words in (
+        (DAY, ngettext("%(count)d day", "%(count)d days", seconds // DAY)),
+        (HOUR, ngettext("%(count)d hour", "%(count)d hours", seconds // HOUR)),
+        (MINUTE, ngettext("%(count)d minute", "%(count)d minutes", seconds // MINUTE)),
+    ):
+        if seconds % unit == 0:
+            return words % {"count": seconds // unit}
+    return ngettext("%(count)d second", "%(count)d seconds", seconds) % {"count": seconds}

@@ -90,7 +90,7 @@ def test_a_double_tap_makes_one_match(browse, ana):
         ("bot", {"invite": "бобо"}, "too few seats"),
         ("friend", {"invite": "<nobody>"}, "Nobody is called &lt;nobody&gt;"),
         ("friend", {"players": "9"}, "Select a valid choice"),
-        ("friend", {"entropy": "x" * 999}, "no more than"),
+        ("friend", {"entropy": "x" * 999}, "64 characters at most"),
         ("anyone", {"invite": "бобо"}, "To invite someone by name"),
     ],
 )

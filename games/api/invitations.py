@@ -11,7 +11,7 @@ from accounts.lib.api.serializers import Body, Choice, Json, Text, example
 from games import selectors
 from games.api.responses import THE_VIEW
 from games.bots import levels
-from games.services import hosting
+from games.services import invitations, lobby
 
 TOO_LATE = ["not_found", "match_started", "match_not_active"]
 
@@ -32,7 +32,7 @@ class InviteEndpoint(Endpoint):
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Reserve a free seat for someone, and tell them."""
-        table = hosting.invite(self.user, match_id, body["username"])
+        table = invitations.invite(self.user, match_id, body["username"])
         return Response(selectors.own_view(table, self.user))
 
 
@@ -43,7 +43,7 @@ class RemoveEndpoint(Endpoint):
 
         A removed player cannot come back unless you invite them.
         """
-        table = hosting.remove(self.user, match_id, body["username"])
+        table = invitations.remove(self.user, match_id, body["username"])
         return Response(selectors.own_view(table, self.user))
 
 
@@ -51,7 +51,7 @@ class BotsEndpoint(Endpoint):
     @operation("fill_with_bots", scope="play", body=BotLevel, answers=THE_VIEW, errors=TOO_LATE)
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Put a bot in every free seat. Reserved seats stay reserved."""
-        table = hosting.fill_with_bots(self.user, match_id, body["level"])
+        table = lobby.fill_with_bots(self.user, match_id, body["level"])
         return Response(selectors.own_view(table, self.user))
 
 
@@ -65,5 +65,12 @@ class CodeEndpoint(Endpoint):
     )
     def post(self, request: Request, match_id: UUID) -> Response:
         """Get a new join code and link. The old ones stop working."""
-        idempotency.once(request, lambda: hosting.replace_code(self.user, match_id).match.id)
+        idempotency.once(request, lambda: invitations.replace_code(self.user, match_id).match.id)
         return Response(selectors.view_for(self.user, match_id))
+
+
+class PreviewEndpoint(Endpoint):
+    @operation("get_invite", scope="read", answers=THE_VIEW, errors=["not_found"])
+    def get(self, request: Request, code: str) -> Response:
+        """The waiting match that a join code opens, as a watcher sees it."""
+        return Response(selectors.invite_view(code))

@@ -1,0 +1,100 @@
+"""Creating a match, with a host or without. Every new match passes `check_settings`."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import get_args
+
+from django.conf import settings as site
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts.lib import checks
+from accounts.lib.errors import invalid
+from accounts.models import User
+from games import meeting_policy
+from games.engine import rules
+from games.engine import settings as limits
+from games.engine.settings import Settings
+from games.engine.shuffle import SECRET_BYTES
+from games.models import Match
+from games.services import invitations, lobby
+from games.store import join_codes, log
+from games.store.table import Table
+
+
+def usual_turn() -> int:
+    """Gives the seconds for a turn if none are asked for: two days, or the site's least."""
+    return max(Settings().turn_seconds, site.MIN_TURN_SECONDS)
+
+
+@transaction.atomic
+def create(
+    user: User,
+    settings: Settings,
+    entropy: str = "",
+    bots: Sequence[str] = (),
+    invite: Sequence[str] = (),
+) -> Table:
+    """Creates a match that `user` hosts from seat 0. The bots take the last seats."""
+    check_settings(settings, bots, invite)
+    table = _begin(settings, {user: entropy})
+    lobby.seat_bots(table, dict(enumerate(bots, settings.players - len(bots))), "bots")
+    for guest in (invitations.guest_named(name, "invite") for name in invite):
+        if table.seat_of(guest) is not None:
+            message = _("%(name)s has a seat already.") % {"name": guest.username}
+            raise invalid("invite", "seated", message)
+        invitations.reserve(table, guest)
+    return table
+
+
+@transaction.atomic
+def create_seated(settings: Settings, players: Mapping[User, str]) -> Table:
+    """Creates and starts a match with no host. `players` has their entropy, in seat order.
+
+    They did not choose one another, so a block between them is no bar.
+    """
+    check_settings(settings)
+    checks.between("players", len(players), settings.players, settings.players)
+    return _begin(settings, players)
+
+
+def check_settings(
+    settings: Settings, bots: Sequence[str] = (), invite: Sequence[str] = ()
+) -> None:
+    """Refuses a match that is not allowed, and names the field at fault."""
+    checks.between("players", settings.players, limits.MIN_PLAYERS, limits.MAX_PLAYERS)
+    checks.between("games", settings.games, 1, limits.MAX_GAMES)
+    checks.choice("variant", settings.variant, get_args(limits.Variant))
+    checks.choice("on_timeout", settings.on_timeout, get_args(limits.OnTimeout))
+    checks.choice("visibility", settings.visibility, get_args(limits.Visibility))
+    if len(bots) + len(invite) >= settings.players:
+        message = _("There are too few seats for so many bots and guests.")
+        raise invalid("invite" if invite else "bots", "too_many", message)
+    checks.between("first_seat", settings.first_seat or 0, 0, settings.players - 1)
+    checks.between(
+        "turn_seconds", settings.turn_seconds, site.MIN_TURN_SECONDS, limits.MAX_TURN_SECONDS
+    )
+    if settings.rated and not may_be_rated(settings, bots):
+        message = _(
+            "A rated match has no bots, a first seat by lot, and turns of 12 hours or more."
+        )
+        raise invalid("rated", "unfit", message)
+
+
+def may_be_rated(settings: Settings, bots: Sequence[str]) -> bool:
+    is_slow = settings.turn_seconds >= limits.LONG_TURN_SECONDS
+    return is_slow and not bots and settings.first_seat is None
+
+
+def _begin(settings: Settings, players: Mapping[User, str]) -> Table:
+    """Stores a new match, with `players` in its first seats."""
+    game_secrets = [secrets.token_hex(SECRET_BYTES) for _game in range(settings.games)]
+    created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
+    table = log.begin(Match(join_code=join_codes.unused()), created)
+    for seat, (user, entropy) in enumerate(players.items()):
+        if not meeting_policy.may_play(user):
+            raise invalid(
+                "players", "unavailable", _("%(name)s cannot play.") % {"name": user.username}
+            )
+        lobby.take_seat(table, seat, user, entropy)
+    return table

@@ -1,0 +1,66 @@
+"""Inviting by name or link, and withdrawing it. Guests answer with `lobby.join` or `leave`."""
+
+from typing import NoReturn
+
+from django.utils.translation import gettext as _
+
+from accounts.lib.errors import invalid
+from accounts.models import User
+from games import access, meeting_policy
+from games.engine import rules
+from games.models import Departure
+from games.services import lobby
+from games.services.advance import advance
+from games.store import index, join_codes, log
+from games.store.log import MatchId
+from games.store.table import Table
+
+
+def invite(user: User, match_id: MatchId, username: str) -> Table:
+    with log.locked(match_id) as table:
+        access.require_host(table, user)
+        guest = guest_named(username, "username")
+        if table.seat_of(guest) is None:
+            reserve(table, guest, "username")
+    return table
+
+
+def remove(user: User, match_id: MatchId, username: str) -> Table:
+    """Frees a guest's or player's seat. It goes by name, so a retry spares the next to sit."""
+    with log.locked(match_id) as table:
+        access.require_host(table, user)
+        seat = table.seat_of(User.objects.named(username) or refuse_name(username, "username"))
+        if seat == rules.CREATOR:
+            raise invalid("username", "creator", _("To call the match off, leave it."))
+        if seat is not None:
+            lobby.vacate(table, seat, removed=table.state.seats[seat].status == "playing")
+    return table
+
+
+def replace_code(user: User, match_id: MatchId) -> Table:
+    with log.locked(match_id) as table:
+        access.require_host(table, user)
+        rules.require_waiting(table.state)
+        index.touch(table.match, join_code=join_codes.unused())
+    return table
+
+
+def reserve(table: Table, guest: User, field: str = "invite") -> None:
+    """Keeps the lowest free seat for the guest, even one who was removed before."""
+    if not meeting_policy.may_be_invited(table, guest):
+        message = _("%(name)s cannot be invited to this match.") % {"name": guest.username}
+        raise invalid(field, "unavailable", message)
+    rules.require_waiting(table.state)
+    seat = rules.free_seat(table.state)
+    Departure.objects.filter(match=table.match, user=guest).delete()
+    index.save_changes(table.seats[seat], {"user": guest})
+    advance(table, rules.invite(seat))
+
+
+def guest_named(username: str, field: str) -> User:
+    guest = User.objects.named(username)
+    return guest if guest and meeting_policy.may_play(guest) else refuse_name(username, field)
+
+
+def refuse_name(username: str, field: str) -> NoReturn:
+    raise invalid(field, "unknown", _("Nobody is called %(name)s.") % {"name": username})
