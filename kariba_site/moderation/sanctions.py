@@ -17,9 +17,10 @@ from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from games.chat import services as chat
 from games.chat.models import Message
+from games.clocks import heartbeat
 from games.notifications import outbox
 from games.services import rulings
-from games.store import log
+from games.store import log, outages
 from games.store.broken_matches import postponed_if_bad
 from kariba_site.moderation import audit, cases, staff
 from kariba_site.moderation.models import Report, Sanction
@@ -108,10 +109,18 @@ def sweep() -> None:
 
 def _follow_up(sanction: Sanction) -> None:
     if sanction.kind == Kind.BAN:
+        if not _grace_is_over(sanction):
+            return
         _remove_from_matches(sanction)
     with transaction.atomic():
         if Sanction.objects.filter(pk=sanction.pk, due_at__isnull=False).update(due_at=None):
             _undo(sanction)
+
+
+def _grace_is_over(ban: Sanction) -> bool:
+    """Nobody can lift a ban during an outage, or in time that the clock skipped."""
+    now = heartbeat.accounted_until() or timezone.now()
+    return now - ban.created_at - outages.time_down_since(ban.created_at) >= GRACE
 
 
 def _hold_clocks(user: User, start: datetime, end: datetime) -> None:

@@ -34,13 +34,13 @@ class WallClock:
         """One error, put right, with a turn begun before it, during it and after it."""
         seconds_fast, lasting = ERRORS[number % len(ERRORS)]
         await begin_a_turn()
-        self._set(seconds_fast)
+        self.set(seconds_fast)
         await asyncio.gather(begin_a_turn(), asyncio.sleep(lasting))
-        self._set(0)
+        self.set(0)
         await begin_a_turn()
         await asyncio.sleep(REST_SECONDS)
 
-    def _set(self, seconds_fast):
+    def set(self, seconds_fast):
         self.shared[0] = seconds_fast
         self.steps += 1
 

@@ -154,6 +154,16 @@ def test_a_ban_forfeits_running_seats_and_frees_waiting_ones_after_an_hour(
     assert tasks.sweep_sanctions.name in app.conf.beat_schedule
 
 
+def test_a_jump_of_the_clock_does_not_shorten_a_bans_hour(moderator, ana, bobo, clock):
+    match = start(ana, bobo)
+    moderator.give(ana, "ban")
+    clock.step(30 * 24 * 3600)
+    wait(clock, minutes=59)
+    assert bobo.view(match)["status"] == "active"
+    wait(clock, minutes=1)
+    assert bobo.view(match)["status"] == "finished"
+
+
 def test_a_ban_lifted_within_the_hour_costs_no_seat_and_no_time(moderator, ana, bobo, clock):
     match = start(ana, bobo, turn_seconds=600)
     ban = moderator.give(ana, "ban")
