@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from django.db import models
 
 from accounts.models import User
+from games.engine.settings import Settings
 
 
 class Match(models.Model):
@@ -55,6 +56,10 @@ class Match(models.Model):
 
     def __str__(self) -> str:
         return f"match {self.id}"
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in Settings.__match_args__})
 
 
 class Seat(models.Model):
@@ -137,7 +142,7 @@ class Event(models.Model):
         return f"event {self.seq} of match {self.match_id}"
 
     def save(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError("The log changes only through games.log.append.")
+        raise TypeError("The log changes only through games.store.log.save.")
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("Nothing leaves the log.")

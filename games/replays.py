@@ -9,10 +9,10 @@ from games import access, selectors
 from games.engine import events, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
-from games.engine.replay import replay
 from games.engine.state import State
 from games.store import log
 from games.store.log import MatchId
+from games.store.table import walk
 
 SEQUELS = (events.GameFinished, events.PlayerForfeited)
 
@@ -39,10 +39,8 @@ class Replay:
         self.steps: list[Step] = []
         self.stopped_by: Json | None = None  # the last forfeit, or the abort
         self._states: list[State] = []
-        state = None
-        for entry in log.entries(match_id, until=self.match["seq"]):
-            state = replay([entry.event], state)
-            self._note(entry.event, state)
+        for _before, entry, after in walk(log.entries(match_id, until=self.match["seq"])):
+            self._note(entry.event, after)
 
     def was_played_out(self, game: int) -> bool:
         return game <= len(self.match["results"])

@@ -21,6 +21,7 @@ from games.engine.payloads import Json
 from games.engine.settings import Settings
 from games.models import Departure, Match, Seat
 from games.store import clock_steps, join_codes, locks, log, outages
+from games.store.broken_matches import left_to_newer_release
 from games.store.log import MatchId
 from games.store.table import WAIT_FOR_PLAYERS, Entry, Table, seat_among
 
@@ -176,7 +177,7 @@ def bot_turn_ids() -> QuerySet[Match, UUID]:
 
 def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:
     found = Match.objects.filter(set_aside_at=None, **wanted)
-    found = found.exclude(postponed_until__gt=timezone.now())
+    found = found.exclude(Q(postponed_until__gt=timezone.now()) | Q(pk__in=left_to_newer_release()))
     return found.order_by("due_at").values_list("id", flat=True)
 
 

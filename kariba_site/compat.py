@@ -4,7 +4,6 @@
 any more is kept at the end. This module is read before Django is set up, so those import what they
 need when they are called.
 """
-# ruff: noqa: E501 (one line for each name that moved)
 
 import sys
 from collections.abc import Sequence
@@ -71,10 +70,14 @@ MOVED = {
     "games.codes": "games.store.join_codes",
     "games.index": "games.store.index",
     "games.log": "games.store.log",
+    "games.log:append": "kariba_site.compat:append_to_log",
     "games.notifications.api": "games.api.notifications",
+    "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
+    "games.notifications.reminders:due_at": "kariba_site.compat:reminder_due_at",
     "games.ordering": "games.store.locks",
     "games.positions": "games.store.position_cache",
     "games.ratings.api": "games.api.ratings",
+    "games.ratings.services:follow": "kariba_site.compat:follow_ratings",
     "games.services.clocks": "games.clocks.timeouts",
     "games.services.finish": "games.services.endings",
     "games.services.heartbeat": "games.clocks.heartbeat",
@@ -102,10 +105,16 @@ MOVED = {
     "kariba_site.joining": "kariba_site.users.registration",
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",
-    "kariba_site.moderation.api:MAX_TEXT_LENGTH": "kariba_site.moderation.reports:MAX_TEXT_LENGTH",
-    "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": "kariba_site.moderation.cases:MAX_APPEAL_LENGTH",
+    "kariba_site.moderation.api:MAX_TEXT_LENGTH": (
+        "kariba_site.moderation.reports:MAX_TEXT_LENGTH"
+    ),
+    "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": (
+        "kariba_site.moderation.cases:MAX_APPEAL_LENGTH"
+    ),
     "kariba_site.moderation.appeals_api:TOLD": "kariba_site.moderation.appeals_api:PUBLIC_FIELDS",
-    "kariba_site.moderation.cases:require_free_hand": "kariba_site.moderation.cases:require_may_act",
+    "kariba_site.moderation.cases:require_free_hand": (
+        "kariba_site.moderation.cases:require_may_act"
+    ),
     "kariba_site.moderation.operations:SENT_AS": "kariba_site.moderation.operations:OUTGOING",
     "kariba_site.monitoring": "kariba_site.ops.monitoring",
     "kariba_site.monitoring.meter": "kariba_site.ops.monitoring.request_stats",
@@ -191,3 +200,24 @@ NOT_FINAL = {("RCPT", 530), ("DATA", 530), ("RCPT", 552)}  # see `accounts.lib.s
 
 def paying(request: Any, operation: str, fields: Any = None) -> Any:
     return resolve_name("kariba_site.web.pages:rate_limited")(request, fields, operation)
+
+
+def append_to_log(table: Any, events: Any, at: Any, deadline: Any) -> list[Any]:
+    before = table.state
+    added = [entry._replace(deadline=deadline) for entry in table.add(events, at)]
+    table.position = table.position._replace(last=added[-1])
+    import_module("games.store.log").save(table, before, added)
+    return added
+
+
+def follow_ratings(table: Any, appended: Any) -> Any:
+    ratings = import_module("games.ratings.services")
+    if any(event.type in ("match_finished", "match_annulled") for event in appended):
+        ratings.match_ended(table)
+    started = any(event.type == "game_started" and event.game_number == 1 for event in appended)
+    return ratings.match_started(table) if started else []
+
+
+def reminder_due_at(user: Any, deadline: Any, turn_seconds: int, now: Any) -> Any:
+    settings = resolve_name("games.engine.settings:Settings")(turn_seconds=turn_seconds)
+    return resolve_name("games.notifications.reminders:remind_at")(user, deadline, settings, now)

@@ -15,14 +15,14 @@ from accounts.ratelimit import limits
 from games import access
 from games.analysis.models import Analysis
 from games.engine import view
-from games.engine.errors import MatchNotFinished
+from games.engine.errors import MatchNotFinished, NewerLog
 from games.engine.events import MovePlayed
 from games.engine.payloads import Json, plain
-from games.engine.replay import apply, replay
 from games.engine.state import State
 from games.services.advance import THINKING
 from games.store import log
 from games.store.log import MatchId
+from games.store.table import walk
 
 logger = logging.getLogger(__name__)
 
@@ -72,10 +72,12 @@ def sweep() -> bool:
     if not _begin_try(analysis):
         return True
     try:
-        changes = _further(analysis)
+        changes = _judge_next_moves(analysis)
     except (OperationalError, InterfaceError):
         raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, NewerLog):  # it waits for that release, so the try does not count
+            cache.delete(_tries_key(analysis))
         logger.exception("The analysis of match %s failed, and is postponed.", analysis.match_id)
         return True
     with transaction.atomic():  # unless another worker was quicker
@@ -104,7 +106,7 @@ def _tries_key(analysis: Analysis) -> str:
     return f"analysis.tries.{analysis.match_id}"
 
 
-def _further(analysis: Analysis) -> Json:
+def _judge_next_moves(analysis: Analysis) -> Json:
     done = min(analysis.total, analysis.done + MOVES_AT_A_TIME)
     judged = [_judge(*each) for each in islice(_moves(analysis.match_id), analysis.done, done)]
     due_at = None if done == analysis.total else timezone.now()
@@ -112,12 +114,9 @@ def _further(analysis: Analysis) -> Json:
 
 
 def _moves(match_id: MatchId) -> Iterator[tuple[State, MovePlayed]]:
-    first, *rest = (entry.event for entry in log.entries(match_id))
-    state = replay([first])
-    for event in rest:
-        if isinstance(event, MovePlayed):
-            yield state, event
-        state = apply(state, event)
+    for before, entry, _after in walk(log.entries(match_id)):
+        if isinstance(entry.event, MovePlayed):
+            yield before, entry.event
 
 
 def _judge(before: State, played: MovePlayed) -> Json:

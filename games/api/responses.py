@@ -147,6 +147,7 @@ class RecordedMove(Answer):
 
 
 class RecordedGame(Answer):
+    rules_version = IntegerField(required=False, help_text="1 if left out.")
     first_seat = IntegerField()
     commitment = CharField()
     secret = CharField()

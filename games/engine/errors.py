@@ -39,5 +39,12 @@ class BrokenLog(Exception):
     match_id: object = None  # told by whoever loaded them
 
 
+class NewerLog(BrokenLog):
+    """Stored events that hold something which only a newer release knows."""
+
+    def __str__(self) -> str:
+        return f"this site needs the newer release that wrote its {self.args[0]}"
+
+
 class BadRecord(Exception):
     """A record that cannot be read or does not hold up. One line says where and why."""

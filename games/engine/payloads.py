@@ -1,6 +1,6 @@
 """Events as they are stored: a type, a version and a JSON payload.
 
-Stored payloads are never rewritten. To change a shape, raise `VERSION` and have `decode` bring the
+Stored payloads are never rewritten. To change a format, raise `VERSION` and have `decode` bring the
 older one up to date. A new type, or a new field with a default, needs no new version.
 """
 
@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable
 from typing import Any, get_args
 
 from games.engine.cards import Animal, Cards
-from games.engine.errors import BrokenLog
+from games.engine.errors import BrokenLog, NewerLog
 from games.engine.events import Capture, Event
-from games.engine.settings import Settings
+from games.engine.game import RULES_VERSION
+from games.engine.settings import OnTimeout, Settings, Variant, Visibility
 
 VERSION = 1
 
@@ -23,13 +24,16 @@ def encode(event: Event) -> Json:
 
 
 def decode(event_type: str, version: int, payload: Json) -> Event:
-    if version != VERSION or event_type not in _TYPES:
-        raise BrokenLog(f"{event_type} of version {version} is unknown to this release")
+    """Reads a stored event. Raises `NewerLog` for what is unknown, and `BrokenLog` for damage."""
+    if version > VERSION or event_type not in _TYPES:
+        raise NewerLog(f"{event_type} of version {version}")
+    if version < 1:
+        raise BrokenLog(f"the version of {event_type} is damaged")
     try:
-        values = {name: _READERS.get(name, _frozen)(value) for name, value in payload.items()}
-        return _TYPES[event_type](**values)
+        event: Event = _build(_TYPES[event_type], payload)
     except (TypeError, ValueError, LookupError, AttributeError) as error:
         raise BrokenLog(f"the payload of {event_type} is damaged") from error
+    return event
 
 
 def plain(value: Any) -> Any:
@@ -44,6 +48,15 @@ def plain(value: Any) -> Any:
     return value
 
 
+def _build(kind: Any, stored: Json) -> Any:
+    for name, value in stored.items():
+        if name not in kind.__match_args__:
+            raise NewerLog(f"field {name}")
+        if name in _KNOWN_VALUES and value not in _KNOWN_VALUES[name]:
+            raise NewerLog(f"{name} {value}")
+    return kind(**{name: _READERS.get(name, _frozen)(value) for name, value in stored.items()})
+
+
 def _cards(numbers: Iterable[int]) -> Cards:
     return tuple(map(Animal, numbers))
 
@@ -52,14 +65,21 @@ def _frozen(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-_TYPES: dict[str, Callable[..., Event]] = {kind.type: kind for kind in get_args(Event)}
+_TYPES = {kind.type: kind for kind in get_args(Event)}
+
+_KNOWN_VALUES = {
+    "on_timeout": get_args(OnTimeout),
+    "rules_version": tuple(range(1, RULES_VERSION + 1)),
+    "variant": get_args(Variant),
+    "visibility": get_args(Visibility),
+}
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "animal": Animal,
-    "captured": lambda prey: prey and Capture(Animal(prey["animal"]), prey["count"]),
+    "captured": lambda prey: prey and _build(Capture, prey),
     "deck": _cards,
     "drew": _cards,
     "hands": lambda hands: tuple(map(_cards, hands)),
     "open": _cards,
-    "settings": lambda settings: Settings(**settings),
+    "settings": lambda settings: _build(Settings, settings),
 }

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from games.engine.events import GameFinished, MovePlayed
 from games.engine.payloads import Json, plain
-from games.engine.shuffle import shuffled_deck
 from games.engine.state import State
 
 FORMAT = "kariba-record"
@@ -32,12 +31,14 @@ def write(state: State, players: Sequence[str | None]) -> Json:
 
 
 def _game(state: State, result: GameFinished) -> Json:
+    deal = state.deals[result.game_number - 1]
     moves = [move for move in state.moves if move.game_number == result.game_number]
     return {
-        "first_seat": moves[0].seat,
+        **({"rules_version": deal.rules_version} if deal.rules_version != 1 else {}),
+        "first_seat": deal.first_seat,
         "commitment": state.commitments[result.game_number - 1],
         "secret": result.secret,
-        "deck": plain(shuffled_deck(result.secret, state.entropy)),
+        "deck": plain(deal.deck),
         "moves": [_move(move) for move in moves],
         "scores": list(result.scores),
     }

@@ -10,6 +10,7 @@ from typing import Any, NoReturn, TypeVar, get_args
 from games.engine.cards import ALL_CARDS, ANIMALS, CARDS_PER_ANIMAL, OPEN_ROW_SIZE, Animal, Cards
 from games.engine.errors import BadRecord
 from games.engine.events import ForfeitReason, Move, PlayerForfeited
+from games.engine.game import RULES_VERSION
 from games.engine.record import FORMAT, VERSION
 from games.engine.settings import MAX_GAMES, MAX_PLAYERS, MIN_PLAYERS, Variant
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
@@ -124,6 +125,7 @@ def _parsed(text: str) -> Any:
 
 
 def _game(game: _Field, seats: int) -> RecordedGame:
+    game.get("rules_version", 1).one_of([RULES_VERSION])
     scores = game.get("scores").by_seat(seats, seats)
     return RecordedGame(
         first_seat=game.get("first_seat").number(0, seats - 1),

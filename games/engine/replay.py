@@ -38,7 +38,7 @@ def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each t
         case events.PlayerLeft(seat):
             return replace(state, seats=_put(state.seats, seat, Seat()))
         case events.GameStarted():
-            return replace(state, status="active", game=_dealt(event))
+            return replace(state, status="active", game=_dealt(event), deals=(*state.deals, event))
         case events.GameFinished():
             return replace(state, results=(*state.results, event))
         case events.PlayerForfeited():

@@ -4,7 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from games.engine.cards import Cards, Piles
-from games.engine.events import DeadlineMoved, GameFinished, MovePlayed, PlayerForfeited
+from games.engine.events import (
+    DeadlineMoved,
+    GameFinished,
+    GameStarted,
+    MovePlayed,
+    PlayerForfeited,
+)
 from games.engine.settings import Settings
 
 Status = Literal["waiting", "active", "finished", "aborted", "annulled"]
@@ -48,6 +54,7 @@ class State:
     extensions: tuple[DeadlineMoved, ...] = ()  # of the current turn
     ranks: tuple[int, ...] | None = None
     unrated_reason: str | None = None  # why it is not rated, though that was asked for
+    deals: tuple[GameStarted, ...] = field(default=(), repr=False)
 
     @property
     def turn(self) -> int:

@@ -7,10 +7,12 @@ from django.utils import timezone
 
 from accounts.emails import account_mail
 from accounts.models import Letter
+from games.engine.errors import NewerLog
 from games.notifications import channels, leases, messages, reminders, webhooks
 from games.notifications.models import Delivery
 from games.notifications.transports import email, push, webhook
 from games.notifications.transports.base import GiveUp, TryLater
+from games.store.broken_matches import POSTPONEMENT
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +56,10 @@ def _attempt(rows: Sequence[leases.Row], act: Callable[[], None]) -> None:
         act()
     except (TryLater, GiveUp) as error:
         failure = error
+    except NewerLog:  # they wait for that release, so the attempt does not count
+        for row in rows:
+            leases.hold(row, timezone.now() + POSTPONEMENT)
+        return
     except Exception:
         logger.exception("Could not send %s.", rows[0])
         failure = TryLater("Something went wrong on this server.")

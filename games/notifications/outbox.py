@@ -99,7 +99,7 @@ def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[J
             return
     yield _about_turn(reminders.TYPE, user, table) | {
         "data": {"deadline": deadline.isoformat()},
-        "due_at": reminders.due_at(user, deadline, table.state.settings.turn_seconds, now),
+        "due_at": reminders.remind_at(user, deadline, table.state.settings, now),
     }
 
 

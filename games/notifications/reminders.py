@@ -8,16 +8,18 @@ from django.utils import timezone
 
 from accounts import preferences
 from accounts.models import User
+from games.engine import clock
+from games.engine.settings import Settings
 from games.notifications.models import Notification
 from games.store.table import Table
 
 TYPE = "deadline_near"
-LONGEST_WARNING = timedelta(hours=12)
 BEFORE_QUIET = timedelta(minutes=15)  # time to send it, to try again, and to move
 
 
-def due_at(user: User, deadline: datetime, turn_seconds: int, now: datetime) -> datetime:
-    usual = max(now, deadline - _warning(turn_seconds))
+def remind_at(user: User, deadline: datetime, settings: Settings, now: datetime) -> datetime:
+    """When to send the reminder: as the clock says, or else just before quiet hours begin."""
+    usual = max(now, deadline - clock.warning(settings))
     quiet = preferences.quiet_period(user, usual)
     if quiet and quiet[0] > now:
         return max(now, quiet[0] - BEFORE_QUIET)
@@ -25,6 +27,8 @@ def due_at(user: User, deadline: datetime, turn_seconds: int, now: datetime) -> 
 
 
 def withdraw(user: User, table: Table) -> None:
+    """Deletes the reminders that have not been sent yet for this match."""
+    User.objects.locked(user)  # a user before their rows: see "Locks" in docs/architecture.md
     _waiting(user).filter(match=table.match).delete()
 
 
@@ -33,7 +37,7 @@ def already_given(user: User, table: Table, deadline: datetime) -> bool:
     given = user.notifications.filter(
         type=TYPE, match=table.match, turn=table.state.turn, at__gte=table.position.since
     )
-    near = _warning(table.state.settings.turn_seconds)
+    near = clock.warning(table.state.settings)
     return any(abs(deadline - _deadline_of(each)) <= near for each in given)
 
 
@@ -42,12 +46,8 @@ def reschedule(user: User) -> None:
     now = timezone.now()
     for reminder in _waiting(user).select_related("match"):
         if reminder.match and reminder.is_current(now):
-            due = due_at(user, _deadline_of(reminder), reminder.match.turn_seconds, now)
+            due = remind_at(user, _deadline_of(reminder), reminder.match.settings, now)
             _waiting(user).filter(pk=reminder.pk).update(due_at=due)
-
-
-def _warning(turn_seconds: int) -> timedelta:
-    return min(timedelta(seconds=turn_seconds / 4), LONGEST_WARNING)
 
 
 def _waiting(user: User) -> QuerySet[Notification]:

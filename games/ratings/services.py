@@ -5,7 +5,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from accounts.auth.tokens import digest_of
-from games.engine.events import Event, GameStarted, MatchAnnulled, MatchFinished, MatchUnrated
+from games.engine.events import Event, MatchUnrated
 from games.ratings import scale
 from games.ratings.models import RatedStart, Rating, RatingChange
 from games.store.table import Table
@@ -13,17 +13,25 @@ from games.store.table import Table
 MATCHES_A_WEEK = 5
 
 
-def follow(table: Table, appended: Sequence[Event]) -> list[Event]:
-    """Acts on a rated match's start, finish and annulment. Gives the events to append next."""
-    if table.state.settings.rated:
-        for event in appended:
-            if isinstance(event, GameStarted) and event.game_number == 1:
-                return _start(table)
-            if isinstance(event, MatchFinished):
-                _finish(table, event.ranks)
-            if isinstance(event, MatchAnnulled):
-                reverse(table)
+def match_started(table: Table) -> list[Event]:
+    """Counts a rated start. If it is one too many for these people, returns `MatchUnrated`."""
+    if not table.state.settings.rated:
+        return []
+    user_ids = _locked(seat.user_id for seat in table.seats)
+    people, now = digest_of(" ".join(map(str, user_ids))), table.position.last.at
+    lately = RatedStart.objects.filter(people=people, at__gt=now - timedelta(weeks=1))
+    if lately.exclude(match__status__in=("aborted", "annulled")).count() >= MATCHES_A_WEEK:
+        return [MatchUnrated("same_players")]
+    RatedStart.objects.create(match=table.match, people=people, at=now)
     return []
+
+
+def match_ended(table: Table) -> None:
+    """Changes the ratings when a rated match finishes, and back when it is annulled."""
+    if table.state.settings.rated and table.state.ranks:
+        _finish(table, table.state.ranks)
+    elif table.state.status == "annulled":
+        reverse(table)
 
 
 def reverse(table: Table) -> None:
@@ -37,16 +45,6 @@ def reverse(table: Table) -> None:
         _save(rating, scale.Skill(mu, sigma), rating.matches - 1)
         change.reversed = True
         change.save(update_fields=["reversed"])
-
-
-def _start(table: Table) -> list[Event]:
-    user_ids = _locked(seat.user_id for seat in table.seats)
-    people, now = digest_of(" ".join(map(str, user_ids))), table.position.last.at
-    lately = RatedStart.objects.filter(people=people, at__gt=now - timedelta(weeks=1))
-    if lately.exclude(match__status__in=("aborted", "annulled")).count() >= MATCHES_A_WEEK:
-        return [MatchUnrated("same_players")]
-    RatedStart.objects.create(match=table.match, people=people, at=now)
-    return []
 
 
 def _finish(table: Table, ranks: Sequence[int]) -> None:

@@ -1,13 +1,12 @@
 """The one way in: whatever happens in a match, it happens through `advance`."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from accounts.lib.background import nudge
 from games.bots import levels
 from games.engine import rules, view
-from games.engine.events import DeadlineMoved, Event, Move
-from games.engine.replay import replay
+from games.engine.events import Event, GameStarted, Move
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
@@ -22,15 +21,13 @@ def advance(table: Table, events: Sequence[Event]) -> None:
     """Appends `events` to a locked table, with all that follows: bots, the clock and notices."""
     if not events:
         return
-    now = clock_steps.checked_now()
-    added = []
+    before, now, added = table.state, clock_steps.checked_now(), []
     while events:
-        added += log.append(table, events, now, _deadline_after(table, events, now))
-        events = (
-            ratings.follow(table, events)
-            or _instant_moves(table.state)
-            or pauses.for_vacation(table, now)
-        )
+        added += table.add(events, now)
+        events = _next_events(table, events, now)
+    log.save(table, before, added)
+    if table.state.is_over and table.state.status != before.status:
+        _match_ended(table)
     outbox.queue(table, added)
     if table.match.bot_to_move:
         nudge(THINKING)
@@ -40,28 +37,32 @@ def stand_in_move(state: State) -> Move:
     return _move_of(levels.STAND_IN, state)
 
 
-def _deadline_after(table: Table, events: Sequence[Event], now: datetime) -> datetime | None:
-    state = replay(events, table.state)
-    if state.to_move is None:
-        return None
-    if table.deadline is None or state.turn != table.state.turn:
-        return now + timedelta(seconds=state.settings.turn_seconds)
-    moved = sum(event.seconds for event in events if isinstance(event, DeadlineMoved))
-    return table.deadline + timedelta(seconds=moved)
+def _next_events(table: Table, last: Sequence[Event], now: datetime) -> list[Event]:
+    """What follows the `last` events at once, with nobody asking for it."""
+    started = any(isinstance(event, GameStarted) and event.game_number == 1 for event in last)
+    if started and (unrated := ratings.match_started(table)):
+        return unrated
+    return _instant_move(table.state) or pauses.for_vacation(table, now)
 
 
-def _instant_moves(state: State) -> list[Event]:
-    """Simple bots and the stand-ins of forfeited seats take no time, so they need no worker."""
-    events: list[Event] = []
-    while (number := state.to_move) is not None:
-        seat = state.seats[number]
-        forfeited = seat.status != "playing"
-        if not (seat.bot or forfeited) or seat.bot in levels.THINKERS:
-            break
-        move = _move_of(seat.bot or levels.STAND_IN, state)
-        made = rules.decide(state, number, state.turn, move, auto=forfeited)
-        events, state = [*events, *made], replay(made, state)
-    return events
+def _match_ended(table: Table) -> None:
+    """Tells all that depends on a result that the match is finished, aborted or annulled.
+
+    It runs once for each such change, under the match's lock, with the log and index written.
+    """
+    ratings.match_ended(table)
+
+
+def _instant_move(state: State) -> list[Event]:
+    """The move of a simple bot, or of a forfeited seat's stand-in. Neither needs a worker."""
+    if (number := state.to_move) is None:
+        return []
+    seat = state.seats[number]
+    forfeited = seat.status != "playing"
+    if not (seat.bot or forfeited) or seat.bot in levels.THINKERS:
+        return []
+    move = _move_of(seat.bot or levels.STAND_IN, state)
+    return rules.decide(state, number, state.turn, move, auto=forfeited)
 
 
 def _move_of(level: str, state: State) -> Move:

@@ -7,8 +7,8 @@ called any number of times.
 import math
 from datetime import datetime, timedelta
 
+from games.engine import clock
 from games.engine.events import DeadlineMoved, Event
-from games.engine.settings import LONG_TURN_SECONDS
 from games.store import outages
 from games.store.table import Table
 
@@ -16,7 +16,7 @@ from games.store.table import Table
 def for_vacation(table: Table, now: datetime) -> list[Event]:
     """Adds the rest of the mover's vacation, or takes back what they did not use."""
     seat = table.state.to_move
-    if seat is None or table.state.settings.turn_seconds < LONG_TURN_SECONDS:
+    if seat is None or not clock.has_long_turns(table.state.settings):
         return []
     began = int(table.position.since.timestamp())
     given = [each.paused_until for each in table.state.extensions if each.paused_until]

@@ -1,29 +1,40 @@
-"""One bad match must not hold up the others."""
+"""Keeps a match that fails from holding up the others."""
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from uuid import UUID
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
-from games.engine.errors import BrokenLog
+from games.engine.errors import BrokenLog, NewerLog
 from games.models import Match
-from games.store.log import MatchId
 
 logger = logging.getLogger(__name__)
 
 POSTPONEMENT = timedelta(minutes=10)
 RECHECK = timedelta(minutes=1)
 
+_skipped_until: dict[UUID | str, datetime] = {}
+
+
+def left_to_newer_release() -> list[UUID | str]:
+    """The matches that this process's sweeps pass over. It is not stored: they stay untouched."""
+    return [each for each, until in _skipped_until.copy().items() if until > timezone.now()]
+
 
 @contextmanager
-def postponed_if_bad(match_id: MatchId) -> Iterator[None]:
+def postponed_if_bad(match_id: UUID | str) -> Iterator[None]:
+    """Swallows a sweep's failure on one match, and keeps the next sweeps off it for a while."""
     try:
         yield
     except (OperationalError, InterfaceError):
         raise  # the database is at fault, and not this match
+    except NewerLog as error:
+        logger.error("Match %s is left as it is: %s", match_id, error)
+        _skipped_until[match_id] = timezone.now() + POSTPONEMENT
     except BrokenLog as error:
         set_aside(error)
     except Exception:
@@ -33,16 +44,24 @@ def postponed_if_bad(match_id: MatchId) -> Iterator[None]:
 
 
 @contextmanager
-def skipped_if_broken() -> Iterator[None]:
+def set_aside_if_broken() -> Iterator[None]:
     try:
         yield
     except BrokenLog as error:
-        set_aside(error)
+        with suppress(DatabaseError, InterfaceError):  # the next to meet it will try again
+            set_aside(error)
+        raise
+
+
+@contextmanager
+def skipped_if_broken() -> Iterator[None]:
+    with suppress(BrokenLog), set_aside_if_broken():
+        yield
 
 
 def set_aside(error: BrokenLog) -> None:
-    """Nothing happens in the match until `repairs` finds that it replays again."""
-    if error.match_id is None:  # it is aside already
+    """Stops a damaged match, clock and all, until `repairs` finds that it replays again."""
+    if error.match_id is None or isinstance(error, NewerLog):  # aside already, or not damaged
         return
     now = timezone.now()
     with transaction.atomic():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
@@ -13,10 +12,12 @@ from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from games.engine import payloads
 from games.engine.errors import BrokenLog
-from games.engine.events import Event, MatchCreated
+from games.engine.events import MatchCreated
+from games.engine.state import State
 from games.models import Event as EventRow
 from games.models import Match, Seat
 from games.store import index, position_cache
+from games.store.broken_matches import set_aside_if_broken
 from games.store.table import Entry, Position, Table, position_after
 
 MatchId = UUID | str
@@ -39,13 +40,13 @@ def no_such_match() -> Refusal:
 
 def entries(match_id: MatchId, after: int = 0, until: int | None = None) -> list[Entry]:
     rows = _EVENTS.values(match_id, after, MAX_SEQ if until is None else until)
-    with _blaming(match_id):
+    with _naming_match(match_id):
         return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
 
 
 def replayed(match: Match, until: int | None = None) -> Position:
     """From the first event, trusting no cache."""
-    with _blaming(match.id):
+    with _naming_match(match.id):
         position = position_after(entries(match.id, until=until))
         if position.last.seq < match.seq:
             raise BrokenLog(f"it ends at event {position.last.seq}, but the match had {match.seq}")
@@ -57,13 +58,14 @@ def load(match_id: MatchId) -> Table:
     if not (seats := _SEATS_AND_MATCH.rows(match_id)):
         raise no_such_match()
     match = seats[0].match
-    return Table(match, seats, _position(match, until=match.seq))
+    with set_aside_if_broken():
+        return Table(match, seats, _position(match, until=match.seq))
 
 
 @contextmanager
 def locked(match_id: MatchId) -> Iterator[Table]:
     """The match, which nobody else can change until the block ends and commits."""
-    with transaction.atomic():
+    with set_aside_if_broken(), transaction.atomic():
         if not (found := _LOCKED_MATCH.rows(match_id)):
             raise no_such_match()
         yield Table(found[0], _SEATS.rows(match_id), _position(found[0]))
@@ -78,17 +80,11 @@ def begin(match: Match, created: MatchCreated) -> Table:
     return table
 
 
-def append(
-    table: Table, events: Sequence[Event], at: datetime, deadline: datetime | None
-) -> list[Entry]:
-    """Adds to the log and updates its index. Call it on a locked table."""
-    before = table.position
-    added = [Entry(seq, at, deadline, each) for seq, each in enumerate(events, before.last.seq + 1)]
-    table.position = position_after(added, before)
+def save(table: Table, before: State, added: Sequence[Entry]) -> None:
+    """Appends to the log what was `added` to a locked table, and updates the index."""
     _store(table.match, added)
-    index.update(table, before.state)
+    index.update(table, before)
     position_cache.remember(table.match, table.position)
-    return added
 
 
 def _position(match: Match, until: int | None = None) -> Position:
@@ -100,7 +96,7 @@ def _position(match: Match, until: int | None = None) -> Position:
     fresh = entries(match.id, known.last.seq - 1, until) if known else []
     # Its last event is read again: a rollback or a restore may have put another in that place.
     if known and fresh[:1] == [known.last]:
-        with _blaming(match.id):
+        with _naming_match(match.id):
             position = position_after(fresh[1:], known)
     else:
         position = replayed(match, until)
@@ -109,7 +105,7 @@ def _position(match: Match, until: int | None = None) -> Position:
 
 
 @contextmanager
-def _blaming(match_id: MatchId) -> Iterator[None]:
+def _naming_match(match_id: MatchId) -> Iterator[None]:
     try:
         yield
     except BrokenLog as error:

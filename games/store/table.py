@@ -1,11 +1,12 @@
 """A match in memory: its rows, and where its log stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from accounts.models import User
+from games.engine import clock
 from games.engine.errors import BrokenLog
 from games.engine.events import (
     CLOCK_SET_BACK,
@@ -52,6 +53,22 @@ def position_after(entries: Sequence[Entry], before: Position | None = None) -> 
     if before and not entries:
         return before
     state = replay((entry.event for entry in entries), before.state if before else None)
+    return _position(state, entries, before)
+
+
+def walk(entries: Iterable[Entry]) -> Iterator[tuple[State, Entry, State]]:
+    """Yields each entry of a whole log, between the states before and after it.
+
+    Nothing comes before the first, so it has its own state on both sides.
+    """
+    before = None
+    for entry in entries:
+        after = replay([entry.event], before)
+        yield before or after, entry, after
+        before = after
+
+
+def _position(state: State, entries: Sequence[Entry], before: Position | None) -> Position:
     starts = [entry.at for entry in entries if _starts_the_clock(entry.event)]
     return Position(state, entries[-1], before.since if before and not starts else starts[-1])
 
@@ -75,6 +92,20 @@ class Table:
     @property
     def deadline(self) -> datetime | None:
         return self.position.last.deadline
+
+    def add(self, events: Sequence[Event], at: datetime) -> list[Entry]:
+        """Plays `events` in memory and sets the deadline. `log.save` stores what this returns."""
+        state = replay(events, self.state)
+        if state.to_move is None:
+            due = None
+        elif self.deadline is None or state.turn != self.state.turn:
+            due = clock.deadline(state.settings, at)
+        else:
+            due = clock.moved(self.deadline, events)
+        numbered = enumerate(events, self.position.last.seq + 1)
+        added = [Entry(seq, at, due, event) for seq, event in numbered]
+        self.position = _position(state, added, self.position)
+        return added
 
     def is_due(self, moment: datetime) -> bool:
         due_at = self.position.due_at

@@ -10,13 +10,12 @@ from games.engine import events, rules
 from games.engine.errors import BrokenLog, RuleError
 from games.engine.game import RULES_VERSION
 from games.engine.payloads import Json
-from games.engine.replay import apply, replay
 from games.engine.shuffle import commitment_to
 from games.engine.state import State
 from games.models import Game, Match, Seat
 from games.store import index, log
 from games.store.log import MatchId
-from games.store.table import Entry, position_after
+from games.store.table import Entry, position_after, walk
 
 
 @transaction.atomic
@@ -37,22 +36,17 @@ def verify(match_id: MatchId, *, repair: bool = False) -> list[str]:
 
 
 def _check_rules(entries: Sequence[Entry]) -> None:
-    state = replay([entries[0].event])
-    if not _secrets_fit(state):
-        raise BrokenLog("a secret does not fit its commitment")
-    for entry in entries[1:]:
-        if (
-            isinstance(entry.event, events.GameStarted)
-            and entry.event.rules_version != RULES_VERSION
-        ):
-            return  # today's rules cannot judge it
+    for state, entry, _after in walk(entries):
+        if entry.seq == 1 and not _secrets_fit(state):
+            raise BrokenLog("a secret does not fit its commitment")
+        if getattr(entry.event, "rules_version", RULES_VERSION) != RULES_VERSION:
+            return  # today's rules cannot judge an older game
         try:
             follows = entry.event == _expected(state, entry.event)
         except (RuleError, LookupError, TypeError, ValueError):
             follows = False
         if not follows:
             raise BrokenLog(f"event {entry.seq} ({entry.event.type}) is not what the rules give")
-        state = apply(state, entry.event)
 
 
 def _secrets_fit(state: State) -> bool:

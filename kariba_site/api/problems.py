@@ -2,20 +2,19 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 from rest_framework import exceptions
 
 from accounts.lib import errors
 from accounts.lib.api.codec import to_json
 from accounts.lib.errors import Refusal
-from games.engine.errors import BrokenLog, RuleError
-from games.store.broken_matches import set_aside
+from games.engine.errors import BrokenLog, NewerLog, RuleError
 
 logger = logging.getLogger(__name__)
 
@@ -53,10 +52,12 @@ def as_refusal(error: BaseException) -> Refusal | None:
         case _ if _is_outage(error):
             logger.error("The database is not answering: %s", error)
             return Refusal("unavailable", "The service cannot reach its data.", retry_after=2)
+        case NewerLog():
+            logger.error("A match cannot be replayed: %s", error)
+            detail = _("This match needs a newer release of Kariba than this site runs.")
+            return Refusal("unavailable", detail, retry_after=3600, needs_upgrade=True)
         case BrokenLog():
             logger.error("A match cannot be replayed: %s", error)
-            with suppress(DatabaseError, InterfaceError):  # the next to meet it will try again
-                set_aside(error)
             return Refusal("unavailable", "This match is waiting for repair.", retry_after=3600)
     return None
 

@@ -12,10 +12,9 @@ from games.chat import selectors as chat
 from games.chat.models import Message
 from games.engine import view
 from games.engine.payloads import Json
-from games.engine.replay import replay
 from games.services import rulings
 from games.store import log
-from games.store.table import Table
+from games.store.table import Table, walk
 from kariba_site.moderation import audit, staff
 
 MAX_EXTENSION_HOURS = 30 * 24
@@ -23,9 +22,7 @@ MAX_EXTENSION_HOURS = 30 * 24
 
 def timeline(match_id: UUID) -> Iterator[Json]:
     """Each event, with the game as it stood after it."""
-    state = None
-    for entry in log.entries(match_id):
-        state = replay([entry.event], state)
+    for _before, entry, state in walk(log.entries(match_id)):
         yield {**selectors.entry_view(entry, None), "game": view.state_view(state, None)["game"]}
 
 

@@ -121,6 +121,8 @@ def in_words(refusal: Refusal) -> str:
     """The rules speak to programs, in English. This is for players, in their language."""
     if isinstance(refusal, Invalid):
         return " ".join(fault.detail for fault in refusal.faults)
+    if refusal.extra.get("needs_upgrade"):
+        return refusal.detail
     words = {
         "not_found": _("There is nothing here, or it is not yours to see."),
         "stale_turn": _("The match has moved on. Here it is as it stands now."),

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
-from games.engine.errors import BrokenLog
+from games.engine.errors import BrokenLog, NewerLog
 from games.models import Match
 from games.store.verify import verify
 
@@ -21,11 +21,14 @@ class Command(BaseCommand):
             raise CommandError(
                 f"No matches can be read ({error}). Run `kariba migrate`."
             ) from error
-        differing = broken = 0
+        differing = broken = newer = 0
         for match_id in match_ids:
             try:
                 lines = verify(match_id, repair=repair)
                 differing += bool(lines)
+            except NewerLog as error:
+                lines = [f"not checked: {error}"]
+                newer += 1
             except BrokenLog as error:
                 lines = [f"the log is broken: {error}"]
                 broken += 1
@@ -33,6 +36,8 @@ class Command(BaseCommand):
                 self.stdout.write(f"{match_id}: {line}")
         outcome = "repaired" if repair else "differ from their log"
         totals = f"Matches: {len(match_ids)} checked, {differing} {outcome}, {broken} broken."
+        if newer:
+            raise CommandError(f"{totals} The site needs a newer release for {newer} of them.")
         if broken or (differing and not repair):
             raise CommandError(totals)
         self.stdout.write(totals)

@@ -4,6 +4,10 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from dataclasses import replace
+from games.engine import record
+from games.store import log
+from games.models import Event
 from tests.support.api import ok, play_out, refusal, start
 
 
@@ -45,3 +49,15 @@ def test_an_aborted_match_has_a_record_with_no_game_or_winner(ana, tmp_path):
     ok(ana.post(f"/matches/{match['id']}/leave"))
     result = replayed(ana.get(f"/matches/{match['id']}/record"), tmp_path)
     assert result == {"scores": [], "totals": [0, 0], "winners": []}
+
+
+def test_the_deck_and_the_rules_version_come_from_the_log(ana, bobo, monkeypatch):
+    play_out(match := start(ana, bobo), ana, bobo)
+    dealt = Event.objects.get(type="game_started").payload
+    monkeypatch.setattr("games.engine.shuffle.ALL_CARDS", ())  # a later release's own shuffle
+    monkeypatch.setattr("games.engine.game.RULES_VERSION", 2)
+    [game] = ok(ana.get(f"/matches/{match['id']}/record"))["games"]
+    assert (game["deck"], game.get("rules_version", 1)) == (dealt["deck"], 1)
+    state = log.load(match["id"]).state
+    later = replace(state, deals=(replace(state.deals[0], rules_version=2),))
+    assert record.write(later, [None, None])["games"][0]["rules_version"] == 2

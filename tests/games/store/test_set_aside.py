@@ -14,7 +14,6 @@ from tests.support.api import ok, refusal, start
 from tests.support.staff import Staff
 
 DAMAGE = {
-    "unknown to this release": lambda events: events.filter(seq=2).update(version=99),
     "is damaged": lambda events: events.filter(seq=2).update(payload=[]),
     "an event is missing": lambda events: events.filter(seq=2).delete(),
     "it ends at event": lambda events: events.filter(seq=events.count()).delete(),
@@ -43,12 +42,13 @@ def test_a_request_sets_it_aside_and_the_panel_tells_why(ana, bobo, fault, setti
 def test_it_comes_back_after_repair_with_the_time_that_was_lost(clock, ana, bobo):
     match = start(ana, bobo, turn_seconds=120, on_timeout="forfeit")
     events = Event.objects.filter(match=match["id"], seq=2)
-    damage(match, "unknown to this release")
+    payload = events.get().payload
+    damage(match)
     meet(ana, match)
     clock.wait(minutes=5)
     meet(ana, match)
 
-    events.update(version=1)
+    events.update(payload=payload)
     clock.wait(minutes=1)
     view = ana.view(match)
     given = datetime.fromisoformat(view["deadline"]) - datetime.fromisoformat(match["deadline"])
