@@ -1,12 +1,15 @@
 """Who may meet or talk to whom. Creating, inviting, joining, the lobby and chat all ask here."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from typing import TypeVar
+
+from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from accounts import blocks, restrictions
 from accounts.models import User
-from games.chat.models import Message
 from games.models import Departure, Match, Seat
 from games.store.table import Table
+
+M = TypeVar("M", bound=Model)  # chat's `Message`, which lives a layer above
 
 
 def may_play(user: User) -> bool:
@@ -35,12 +38,12 @@ def require_may_talk(user: User) -> None:
     restrictions.require_not(user, "muted")
 
 
-def shown(messages: QuerySet[Message]) -> QuerySet[Message]:
+def shown(messages: QuerySet[M]) -> QuerySet[M]:
     """Drops the messages that nobody may read: hidden ones, and those of closed accounts."""
     return messages.filter(hidden=False, author__is_active=True)
 
 
-def heard_by(reader: User, messages: QuerySet[Message]) -> QuerySet[Message]:
+def heard_by(reader: User, messages: QuerySet[M]) -> QuerySet[M]:
     """Drops the messages that are kept from this reader alone."""
     return messages.exclude(author__in=blocks.kept_apart_from(reader))
 

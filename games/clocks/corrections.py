@@ -11,6 +11,7 @@ from games.models import Match
 from games.services import pauses
 from games.services.advance import advance
 from games.store import clock_steps, index, log, outages
+from games.store.broken_matches import left_to_newer_release
 from games.store.log import MatchId
 from games.store.table import Table
 
@@ -24,7 +25,7 @@ def match_ids(most: int) -> list[MatchId]:
     clock_steps.note_future_stamp(latest)
     ahead = Match.objects.filter(status="active", updated_at__gt=now + clock_steps.TOLERANCE)
     ready = ahead.filter(set_aside_at=None).exclude(postponed_until__gt=now)
-    return list(ready.values_list("id", flat=True)[:most])
+    return list(ready.exclude(pk__in=left_to_newer_release()).values_list("id", flat=True)[:most])
 
 
 def correct(match_id: MatchId) -> None:

@@ -11,7 +11,7 @@ from games.engine.errors import NewerLog
 from games.notifications import channels, leases, messages, reminders, webhooks
 from games.notifications.models import Delivery
 from games.notifications.transports import email, push, webhook
-from games.notifications.transports.base import GiveUp, TryLater
+from games.notifications.transports.base import GiveUp, Gone, TryLater
 from games.store.broken_matches import POSTPONEMENT
 
 logger = logging.getLogger(__name__)
@@ -74,7 +74,9 @@ def _send_one(delivery: Delivery) -> None:
     message = messages.compose(delivery.notification)
     try:
         TRANSPORTS[delivery.channel].send(delivery, message)
-    except (TryLater, GiveUp):
+    except (TryLater, GiveUp) as error:
+        if delivery.webhook and isinstance(error, Gone):
+            webhooks.switch_off(delivery.webhook)
         if delivery.webhook:
             webhooks.note_failure(delivery.webhook)
         raise

@@ -12,7 +12,7 @@ from accounts.lib import checks
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games import meeting_policy
-from games.engine import rules
+from games.engine import clock, rules
 from games.engine import settings as limits
 from games.engine.settings import Settings
 from games.engine.shuffle import SECRET_BYTES
@@ -82,7 +82,7 @@ def check_settings(
 
 
 def may_be_rated(settings: Settings, bots: Sequence[str]) -> bool:
-    is_slow = settings.turn_seconds >= limits.LONG_TURN_SECONDS
+    is_slow = clock.has_long_turns(settings)
     return is_slow and not bots and settings.first_seat is None
 
 

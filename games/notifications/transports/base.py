@@ -9,7 +9,11 @@ from datetime import datetime
 from accounts.lib.send_errors import GiveUp, TryLater
 from games.engine.payloads import Json
 
-__all__ = ["GiveUp", "Message", "TryLater"]
+__all__ = ["GiveUp", "Gone", "Message", "TryLater"]
+
+
+class Gone(GiveUp):
+    """The receiver says that it will never take a message again."""
 
 
 @dataclass(frozen=True)

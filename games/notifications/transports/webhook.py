@@ -9,10 +9,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.lib.api.codec import to_json
-from games.notifications import webhooks
 from games.notifications.models import Delivery
 from games.notifications.transports import formats, guarded_http
-from games.notifications.transports.base import GiveUp, Message, TryLater
+from games.notifications.transports.base import GiveUp, Gone, Message, TryLater
 
 # Slack and Discord mean these for good, and Discord bars a server that keeps asking.
 CHAT_GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
@@ -33,8 +32,7 @@ def send(delivery: Delivery, message: Message) -> None:
     answer = guarded_http.post(address, body, headers)
     is_chat = webhook.format != "standard"
     if answer.status_code in (CHAT_GONE if is_chat else [HTTPStatus.GONE]):
-        webhooks.switch_off(webhook)
-        raise GiveUp(guarded_http.refused(answer))
+        raise Gone(guarded_http.refused(answer))
     if is_chat and answer.status_code in CHAT_FINAL:
         raise GiveUp(guarded_http.refused(answer))
     if not answer.is_success:

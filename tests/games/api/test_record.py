@@ -1,13 +1,13 @@
 import json
+from dataclasses import replace
 from io import StringIO
 
 import pytest
 from django.core.management import call_command
 
-from dataclasses import replace
 from games.engine import record
-from games.store import log
 from games.models import Event
+from games.store import log
 from tests.support.api import ok, play_out, refusal, start
 
 

@@ -97,7 +97,7 @@ def test_a_match_that_waits_14_days_is_aborted(clock, ana, bobo):
 def test_a_bad_match_is_logged_and_postponed_and_blocks_no_other(clock, ana, bobo, caplog):
     bad = start(ana, bobo, turn_seconds=60)
     good = start(ana, bobo, turn_seconds=120)
-    Event.objects.filter(match=bad["id"], seq=2).update(version=99)
+    Event.objects.filter(match=bad["id"], seq=2).update(version=0)
     position_cache.forget_all()
     clock.wait(minutes=2)
     clock.wait(seconds=5)

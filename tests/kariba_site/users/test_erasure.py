@@ -194,7 +194,7 @@ def test_a_seat_taken_during_the_erasure_is_forfeited_too(leaver, ana, monkeypat
 
 def test_a_damaged_match_does_not_hold_it_up(leaver, ana):
     damaged, sound = start(leaver, ana), start(leaver, ana)
-    Event.objects.filter(match=damaged["id"], seq=2).update(payload={"nonsense": 1})
+    Event.objects.filter(match=damaged["id"], seq=2).update(payload={})
     erase(leaver)
     assert ana.view(sound)["status"] == "finished"
     assert not exists(leaver)
