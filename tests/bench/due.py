@@ -9,7 +9,7 @@ from tests.bench import load, rig
 from tests.bench.load import Connection, Pair
 from tests.bench.rig import Row
 
-TARGET_SECONDS, PATIENCE_SECONDS = 120, 130
+TARGET_SECONDS, TIMEOUT_SECONDS = 120, 130
 MOVES_PLAYED = 25  # half a game, which the worker must replay
 COLUMNS = """
     SELECT column_name, data_type FROM information_schema.columns
@@ -66,7 +66,7 @@ async def due(quick):
         view = await half_played(server.port, copied)
         copy_match(database, view["id"], count)
         pair, began = Pair(await Connection.open(server.port), playing), time.perf_counter()
-        while applied < count and time.perf_counter() - began < PATIENCE_SECONDS:
+        while applied < count and time.perf_counter() - began < TIMEOUT_SECONDS:
             for _ in range(10):
                 waits.append(await pair.move())
                 await asyncio.sleep(0.1)

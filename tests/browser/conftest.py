@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.programs import need
 from tests.support.server import Server
 
-PATIENCE_MS = 20_000
+TIMEOUT_MS = 20_000
 LOST_REQUEST = re.compile(r"net::ERR_|^htmx:(afterRequest|sendError|sendAbort)")
 OFFLINE = [
     "--disable-background-networking",
@@ -24,7 +24,7 @@ OFFLINE = [
 def browser():
     """Not for the whole session: while Playwright's event loop runs, Django refuses queries."""
     chromium = need("chromium")
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
@@ -63,7 +63,7 @@ def new_page(browser, server, console_errors):
     def make(**options):
         context = browser.new_context(**{"base_url": server.url, **options})
         contexts.append(context)
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
         context.on("console", note)
         context.on("weberror", lambda thrown: console_errors.append(str(thrown.error)))
         return context.new_page()

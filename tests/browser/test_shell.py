@@ -103,7 +103,6 @@ def test_a_push_becomes_a_notice(server, new_page):
 
     def notices():
         devtools.send("ServiceWorker.deliverPushMessage", push)
-        page.wait_for_timeout(300)
         return page.evaluate(shown)
 
     assert wait_for(notices) == [["Your turn", "<b>", "/"]]

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.backups import contents, refusal, run
 from tests.support.server import Server, moves_of, wait_for
-from tests.support.turns import log_of, moment, quick_server, sleep_past
+from tests.support.turns import log_of, moment, quick_server, wait_until
 
 AUDITED = """
 from kariba_site.moderation.models import AuditEntry
@@ -123,7 +123,7 @@ def test_a_turn_that_ran_out_since_the_backup_gets_its_time_back(tmp_path, datab
             taken_at = moment(contents(tmp_path / "file")[0]["taken_at"])
             if taken_at < (deadline := moment(match["deadline"])) - timedelta(seconds=1):
                 break
-        sleep_past(match["deadline"], 0)
+        wait_until(deadline)
         wait_for(lambda: player.view(match)["status"] != "active")
 
         lost = datetime.now(UTC) - taken_at

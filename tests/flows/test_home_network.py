@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support.programs import need
-from tests.support.server import PATIENCE_SECONDS, ROOT, Server, wait_for
+from tests.support.server import ROOT, TIMEOUT_SECONDS, Server, wait_for
 
 # It runs in the server's namespace, and makes the phone's inside it. Neither reaches anything else.
 NETWORK = """
@@ -56,7 +56,7 @@ class HomeServer(Server):
         phone = ("--target", (self.folder / "phone.pid").read_text().strip(), "--net", "--user")
         command = [need("nsenter"), *phone, "--preserve-credentials", sys.executable, "-c", script]
         return subprocess.check_output(
-            [*command, *arguments], cwd=ROOT, text=True, timeout=PATIENCE_SECONDS
+            [*command, *arguments], cwd=ROOT, text=True, timeout=TIMEOUT_SECONDS
         )
 
 

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.support.server import PATIENCE_SECONDS, Server, wait_for
+from tests.support.server import TIMEOUT_SECONDS, Server, wait_for
 
 
 def test_it_says_where_to_go(server):
@@ -51,7 +51,7 @@ def test_ctrl_c_stops_all_quietly(own_server):
 
     os.killpg(own_server.process.pid, signal.SIGINT)
 
-    assert own_server.process.wait(PATIENCE_SECONDS) == 0
+    assert own_server.process.wait(TIMEOUT_SECONDS) == 0
     assert own_server.children() == set()
     assert own_server.log == log
 

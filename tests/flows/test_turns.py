@@ -1,20 +1,21 @@
 """Turns run out under `kariba serve`, and the players hear of it."""
 
-import time
 from datetime import UTC, datetime, timedelta
 
 from tests.support.receiver import Receiver, Subscriber
 from tests.support.server import PASSWORD, wait_for
 from tests.support.smtp import MailServer, key_in, text_of
 from tests.support.turns import (
+    METRICS_TOKEN,
     add_webhook,
     begin,
     inbox,
     log_of,
     moment,
     quick_server,
-    sleep_past,
     timeouts,
+    wait_for_sweeps,
+    wait_until,
 )
 
 ADDRESS = "bobo@example.org"
@@ -35,7 +36,12 @@ def test_an_unwatched_timeout_brings_one_mail_one_signed_webhook_and_one_push(
         MailServer() as smtp,
         Receiver() as hooks,
         Receiver() as pushes,
-        quick_server(tmp_path, DATABASE_URL=database_url, EMAIL_URL=smtp.url) as server,
+        quick_server(
+            tmp_path,
+            DATABASE_URL=database_url,
+            EMAIL_URL=smtp.url,
+            KARIBA_METRICS_TOKEN=METRICS_TOKEN,
+        ) as server,
     ):
         ana, bobo, browser = server.player(), server.player(), Subscriber(pushes.url)
         verify_address(bobo, smtp)
@@ -44,7 +50,7 @@ def test_an_unwatched_timeout_brings_one_mail_one_signed_webhook_and_one_push(
 
         match = begin(ana, bobo, turn_seconds=1, on_timeout="forfeit")
         wait_for(lambda: smtp.mails and hooks.requests and pushes.requests)
-        time.sleep(2)  # more sweeps, in which a second of each could come
+        wait_for_sweeps(server, 2)  # in which a second of each could come
 
         assert [event["seat"] for event in timeouts(bobo, match)] == [0]
         assert inbox(ana, match)["timed_out"] == 1
@@ -79,7 +85,7 @@ def test_the_time_that_a_crash_took_is_given_back_before_the_timeout(tmp_path, d
 
         server.kill()
         crashed_at = datetime.now(UTC)
-        sleep_past(match["deadline"], 1)
+        wait_until(crashed_at + timedelta(seconds=4))  # past the deadline, and an outage
         down = datetime.now(UTC) - crashed_at
         server.start()
         wait_for(lambda: ana.view(match)["status"] == "finished")

@@ -7,7 +7,7 @@ import pytest
 
 from games.notifications.models import Delivery, Notification
 from tests.support.receiver import Receiver
-from tests.support.server import PATIENCE_SECONDS, wait_for
+from tests.support.server import TIMEOUT_SECONDS, wait_for
 from tests.support.turns import add_webhook, begin, inbox, timeouts, web_alone
 
 WAITING_TO_NOTIFY = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = %s::regclass"
@@ -74,7 +74,7 @@ def test_a_worker_killed_halfway_through_a_timeout_leaves_it_to_happen_once(site
 
 def test_a_webhook_whose_worker_was_killed_goes_again_under_the_same_id(site, database):
     ana, bobo, killed = site.player(), site.player(), threading.Event()
-    with Receiver(lambda _: killed.wait(PATIENCE_SECONDS)) as receiver:
+    with Receiver(lambda _: killed.wait(TIMEOUT_SECONDS)) as receiver:
         secret = add_webhook(ana, receiver)
         begin(ana, bobo)
         with site.part("worker", "--queues", "deliveries") as worker:

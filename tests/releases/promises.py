@@ -62,35 +62,35 @@ def _of_operation(schema, route, operation):
     yield (route, "request")
     for parameter in operation.get("parameters", []):
         place = (route, "request", f"{parameter['in']}:{parameter['name']}")
-        yield from _of_shape(schema, place, parameter["schema"])
+        yield from _of_part(schema, place, parameter["schema"])
         if parameter.get("required"):
             yield (*place, "is required")
     parts = {"request": operation.get("requestBody", {}), **operation["responses"]}
     for name, part in parts.items():
         yield (route, name)
         for media_type, content in part.get("content", {}).items():
-            yield from _of_shape(schema, (route, name, media_type), content.get("schema", {}))
+            yield from _of_part(schema, (route, name, media_type), content.get("schema", {}))
             if "problem" in media_type:
                 codes = (each["value"]["code"] for each in content.get("examples", {}).values())
                 yield from ((route, name, f"has the code {code}") for code in codes)
 
 
-def _of_shape(schema, place, shape, within=()):
+def _of_part(schema, place, part, within=()):
     yield place
-    if (ref := shape.get("$ref")) and ref not in within:
+    if (ref := part.get("$ref")) and ref not in within:
         named = schema["components"]["schemas"][ref.rpartition("/")[2]]
-        yield from _of_shape(schema, place, named, (*within, ref))
-    types = shape.get("type", [])
+        yield from _of_part(schema, place, named, (*within, ref))
+    types = part.get("type", [])
     yield from (
         (*place, f"may be {each}") for each in ([types] if isinstance(types, str) else types)
     )
-    for value in (*shape.get("enum", ()), *shape.get("x-extensible-enum", ())):
+    for value in (*part.get("enum", ()), *part.get("x-extensible-enum", ())):
         yield (*place, f"may be {value!r}")
-    yield from ((*place, name, "is required") for name in shape.get("required", ()))
-    for name, field in shape.get("properties", {}).items():
-        yield from _of_shape(schema, (*place, name), field, within)
+    yield from ((*place, name, "is required") for name in part.get("required", ()))
+    for name, field in part.get("properties", {}).items():
+        yield from _of_part(schema, (*place, name), field, within)
     for key in ("items", "additionalProperties"):
-        if isinstance(shape.get(key), dict):
-            yield from _of_shape(schema, (*place, "*"), shape[key], within)
-    for other in (*shape.get("allOf", ()), *shape.get("oneOf", ()), *shape.get("anyOf", ())):
-        yield from _of_shape(schema, place, other, within)
+        if isinstance(part.get(key), dict):
+            yield from _of_part(schema, (*place, "*"), part[key], within)
+    for other in (*part.get("allOf", ()), *part.get("oneOf", ()), *part.get("anyOf", ())):
+        yield from _of_part(schema, place, other, within)

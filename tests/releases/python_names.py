@@ -26,7 +26,6 @@ PAGES = [
     "room",
     "table",
     "sanctions",
-    "second_factor",
     "sign_in",
 ]
 EXEMPT = (

@@ -36,8 +36,8 @@ def schema(path="/moves", status="201", field="seat", kind="integer", values="ab
     fields = {field: {"type": kind}, "mood": {"x-extensible-enum": list(values)}}
     body = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Move"}}}}
     operation = {"operationId": "move", "requestBody": body, "responses": {status: body}}
-    shapes = {"Move": {"properties": fields, "required": required}}
-    return {"paths": {path: {"post": operation}}, "components": {"schemas": shapes}}
+    schemas = {"Move": {"properties": fields, "required": required}}
+    return {"paths": {path: {"post": operation}}, "components": {"schemas": schemas}}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import gzip
 import json
 import subprocess
 
-from tests.support.server import PATIENCE_SECONDS
+from tests.support.server import TIMEOUT_SECONDS
 
 
 def run(site, *arguments):
@@ -26,7 +26,7 @@ def piped(site, *arguments, **streams):
         [*site.program, *arguments],
         cwd=site.folder,
         env=site.env,
-        timeout=PATIENCE_SECONDS,
+        timeout=TIMEOUT_SECONDS,
         check=False,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams},
     )

@@ -1,4 +1,4 @@
-"""Reading a player's inbox, and standing where the transports would."""
+"""Reading a player's inbox, and a stand-in for the transports."""
 
 from datetime import timedelta
 

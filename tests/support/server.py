@@ -16,14 +16,14 @@ from tests.support.installed import kariba
 from tests.support.programs import need
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 OUR_SETTINGS = ("KARIBA_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "PYTHON")
 PASSWORD = "a long walk to the waterhole"
 
 
-def wait_for(condition):
+def wait_for(condition, seconds=TIMEOUT_SECONDS):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {condition}"
         time.sleep(0.02)
@@ -59,7 +59,7 @@ class Server:
         }
         self.port = 0  # any free one at first, and the same one after a restart
         self.process = None
-        self.http = httpx.Client(timeout=PATIENCE_SECONDS, trust_env=False, verify=False)
+        self.http = httpx.Client(timeout=TIMEOUT_SECONDS, trust_env=False, verify=False)
 
     def __enter__(self):
         try:
@@ -106,7 +106,7 @@ class Server:
     def stop(self):
         """SIGTERM to the supervisor. Returns its exit code."""
         self.process.terminate()
-        return self.process.wait(PATIENCE_SECONDS)
+        return self.process.wait(TIMEOUT_SECONDS)
 
     def kill(self):
         """`kill -9` for the supervisor and all its children at once."""
@@ -129,7 +129,7 @@ class Server:
             env=self.env,
             capture_output=True,
             text=True,
-            timeout=PATIENCE_SECONDS,
+            timeout=TIMEOUT_SECONDS,
             check=False,
         )
 

@@ -16,7 +16,7 @@ import pytest
 import redis
 
 from tests.support.programs import need
-from tests.support.server import PATIENCE_SECONDS, wait_for
+from tests.support.server import TIMEOUT_SECONDS, wait_for
 
 
 def free_port():
@@ -79,7 +79,7 @@ class Service:
 
     def _end(self, number):
         self.process.send_signal(number)
-        self.process.wait(PATIENCE_SECONDS)
+        self.process.wait(TIMEOUT_SECONDS)
 
 
 class Redis(Service):

@@ -4,10 +4,11 @@ import email
 import email.policy
 import re
 import socket
-import time
 
 import pytest
 from aiosmtpd.controller import Controller
+
+from tests.support.server import wait_for
 
 
 class MailServer:
@@ -38,13 +39,9 @@ class MailServer:
     def to(self, address, subject=""):
         return [m for m in self.mails if address in m.recipients and subject in m["Subject"]]
 
-    def wait_for(self, address, subject="", seconds=20):
+    def wait_for(self, address, subject=""):
         """The latest mail to `address` that has `subject` in its subject."""
-        for _ in range(seconds * 20):
-            if found := self.to(address, subject):
-                return found[-1]
-            time.sleep(0.05)
-        raise AssertionError(f"No such mail among {[mail['Subject'] for mail in self.mails]}")
+        return wait_for(lambda: self.to(address, subject))[-1]
 
 
 def text_of(mail, kind="plain"):

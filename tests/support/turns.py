@@ -1,12 +1,13 @@
 """Real servers whose clocks run in seconds."""
 
-import time
+import re
 from collections import Counter
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from tests.support.server import Server
+from tests.support.server import TIMEOUT_SECONDS, Server, wait_for
 
+METRICS_TOKEN = "a-token-for-reading-metrics-in-tests"
 QUICK = {
     "KARIBA_MIN_TURN_SECONDS": "1",
     "KARIBA_SWEEP_SECONDS": "1",
@@ -66,5 +67,21 @@ def moment(text):
     return datetime.fromisoformat(text)
 
 
-def sleep_past(deadline, seconds):
-    time.sleep(max(0, (moment(deadline) - datetime.now(UTC)).total_seconds() + seconds))
+def wait_until(when):
+    """Waits for the wall clock, by which real servers judge deadlines."""
+    seconds = max(0, (when - datetime.now(UTC)).total_seconds())
+    wait_for(lambda: datetime.now(UTC) > when, seconds + TIMEOUT_SECONDS)
+
+
+def metric(server, name):
+    answer = server.http.get("/metrics", headers={"Authorization": f"Bearer {METRICS_TOKEN}"})
+    return float(
+        re.search(rf"^kariba_{name} (.+)$", answer.raise_for_status().text, re.MULTILINE)[1]
+    )
+
+
+def wait_for_sweeps(server, count):
+    """Waits for `count` more sweeps, and for all that is due to be sent. Needs `METRICS_TOKEN`."""
+    seen = set()
+    wait_for(lambda: seen.add(metric(server, "last_sweep_timestamp_seconds")) or len(seen) > count)
+    wait_for(lambda: metric(server, "outbox_waiting") == 0)

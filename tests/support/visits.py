@@ -3,13 +3,13 @@
 import httpx
 
 from tests.support.oauth import hidden_fields
-from tests.support.server import PASSWORD, PATIENCE_SECONDS
+from tests.support.server import PASSWORD, TIMEOUT_SECONDS
 
 REDIRECT = "https://app.example/done"  # never called: the test reads it from the redirect
 
 
 def browser_for(server):
-    return httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_SECONDS)
+    return httpx.Client(base_url=server.url, trust_env=False, timeout=TIMEOUT_SECONDS)
 
 
 def sign_in(browser, username, url):

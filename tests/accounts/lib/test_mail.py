@@ -1,6 +1,7 @@
 import asyncio
 import email
 import email.policy
+import smtplib
 import socket
 from uuid import uuid4
 
@@ -75,32 +76,29 @@ def test_without_a_server_each_mail_is_one_file(settings, tmp_path):
     assert saved["Subject"] == "Здравей"
 
 
-def slow_to_accept(smtp, seconds):
-    async def accept(*_):
-        await asyncio.sleep(seconds)
-        return "250 OK"
-
-    smtp.handle_DATA = accept
-
-
 def test_a_server_that_is_slow_to_accept_is_waited_for(smtp, monkeypatch):
-    monkeypatch.setattr(mail, "TIMEOUT_SECONDS", 1)
-    slow_to_accept(smtp, 1.5)
-    smtp.refusals.append("554 only the usual handler says this")
+    timeouts, data = [], smtplib.SMTP.data
+
+    def noting_the_timeout(client, message):
+        timeouts.append(client.sock.gettimeout())
+        return data(client, message)
+
+    monkeypatch.setattr(smtplib.SMTP, "data", noting_the_timeout)
     send()
+    assert timeouts == [mail.LIMIT_SECONDS] != [mail.TIMEOUT_SECONDS]
 
 
 def test_steps_that_are_each_in_time_cannot_outlast_the_lease(smtp, monkeypatch):
     assert leases.LEASE.total_seconds() > mail.LIMIT_SECONDS
 
-    async def dawdle(server, session, envelope, address, options):
-        await asyncio.sleep(0.7)
-        envelope.rcpt_tos.append(address)
+    async def drip(server, session, envelope):
+        for _ in range(1000):
+            await server.push("250-Still here")
+            await asyncio.sleep(0.02)  # the pace of the drip: the client hangs up long before
         return "250 OK"
 
     monkeypatch.setattr(mail, "LIMIT_SECONDS", 1)
-    smtp.handle_RCPT = dawdle
-    slow_to_accept(smtp, 0.7)
+    smtp.handle_DATA = drip
     with pytest.raises(TryLater):
         send()
 

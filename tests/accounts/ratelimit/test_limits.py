@@ -274,8 +274,8 @@ def test_a_limit_cannot_be_counted_where_a_rollback_would_undo_it(db):
 def test_every_operation_that_takes_a_password_or_a_code_has_a_rule():
     for name, operation in BY_NAME.items():
         if body := operation.get("requestBody"):
-            shape = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
-            fields = SCHEMA["components"]["schemas"][shape].get("properties", {})
+            component = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            fields = SCHEMA["components"]["schemas"][component].get("properties", {})
             assert name in operations.RULES or not re.search("password|code", " ".join(fields)), (
                 name
             )
