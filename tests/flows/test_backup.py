@@ -19,7 +19,7 @@ AuditEntry.objects.create(actor="1" * 32, action="warn")
 SIGNALLED = """
 import signal
 from django.core.management import call_command
-from kariba_site.backup import tables
+from kariba_site.ops.backup import tables
 tables.Batch = tables.insert = lambda *_: signal.raise_signal({number})
 call_command(*{arguments})
 """

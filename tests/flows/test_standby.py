@@ -45,7 +45,7 @@ def test_every_process_comes_back_from_a_standby_by_itself(tmp_path, own_postgre
                 site.wait_until_ready()
                 account = {"username": "bobo", "password": PASSWORD, "email": "bobo@example.com"}
                 site.http.post("/api/v1/auth/register", json=account).raise_for_status()
-                smtp.wait_for("bobo@example.com", seconds=60)
+                smtp.wait_for("bobo@example.com")
                 assert site.children() == processes
 
 

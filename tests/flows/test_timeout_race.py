@@ -14,11 +14,11 @@ from tests.support.turns import begin, is_timeout, web_alone
 TIMEKEEPER = """
 import sys
 from datetime import datetime
-from games.services import clocks
+from games.clocks import timeouts
 
 for line in sys.stdin:
     match, deadline = line.split()
-    clocks.time_out(match, datetime.fromisoformat(deadline))
+    timeouts.time_out(match, datetime.fromisoformat(deadline))
     print("done", flush=True)
 """
 STEP_SECONDS = 0.002

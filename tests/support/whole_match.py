@@ -12,7 +12,7 @@ def play_against_hard(site, smtp, games):
     player = site.player()
     change = {"email": ADDRESS, "password": PASSWORD}
     site.http.patch("/api/v1/me", json=change, headers=player.headers).raise_for_status()
-    key = key_in(smtp.wait_for(ADDRESS, seconds=60))
+    key = key_in(smtp.wait_for(ADDRESS))
     player.post("/auth/verify-email", {"key": key}).raise_for_status()
 
     match = player.create(bots=["hard"], games=games, first_seat=0, turn_seconds=TURN_SECONDS)
