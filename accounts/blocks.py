@@ -1,4 +1,4 @@
-"""A block works both ways: neither side can invite or join the other, or sees their chat."""
+"""Who has blocked whom. Neither side can invite or join the other, or sees their chat."""
 
 from collections.abc import Iterable
 from uuid import UUID

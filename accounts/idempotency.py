@@ -1,4 +1,4 @@
-"""A repeated request gets what the first one made."""
+"""Makes a request safe to repeat: the repeat gets what the first one made."""
 
 import json
 from collections.abc import Callable

@@ -13,7 +13,7 @@ from accounts import names
 
 class UserManager(BaseUserManager["User"]):
     def named(self, username: str) -> "User | None":
-        """`username` may be anything from a URL, and PostgreSQL cannot be asked about NUL."""
+        """Finds a user by name. It may come from a URL, and PostgreSQL cannot search for NUL."""
         return self.filter(username_key=names.key_of(username.replace("\0", " "))).first()
 
     def verified_at(self, address: str) -> "User | None":
@@ -21,7 +21,7 @@ class UserManager(BaseUserManager["User"]):
         return verified.filter(address=address.strip().lower()).first()
 
     def locked(self, user: "User") -> "User":
-        """The user as stored now. Until this transaction ends, others who ask for it wait."""
+        """Locks the user's row until this transaction ends, and gives the user as stored."""
         return self.select_for_update(no_key=True).get(pk=user.pk)
 
     def get_by_natural_key(self, username: str | None) -> "User":
@@ -88,7 +88,7 @@ class User(AbstractBaseUser, PermissionsMixin):
 
 
 class Token(models.Model):
-    """Only the digest is kept, so a copy of the database signs nobody in."""
+    """A bearer token. Only its digest is kept, so a copy of the database signs nobody in."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
@@ -105,7 +105,7 @@ class Token(models.Model):
 
 
 class IdempotencyKey(models.Model):
-    """What a request made, by id alone: a stored answer would keep names and hands."""
+    """The id of what a request made, for retries. A stored answer would keep names and hands."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64)  # of the path and the key
@@ -121,7 +121,7 @@ class IdempotencyKey(models.Model):
 
 
 class Letter(models.Model):
-    """Mail about an account, on its way. Its key is made as it is sent, and never stored."""
+    """A queued email about an account. The key in its link is made on sending, and not stored."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(
@@ -160,7 +160,7 @@ class Block(models.Model):
 
 
 class Tally(models.Model):
-    """How much of a rate limit someone has used. See `accounts.ratelimit.limits`."""
+    """A rate limit's counter: how much of it someone has used. See `accounts.ratelimit`."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     used = models.IntegerField(default=0)

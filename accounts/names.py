@@ -15,7 +15,7 @@ _LOOKALIKE_SCRIPTS = [regex.compile(rf"\p{{{name}}}") for name in ("Latin", "Cyr
 
 
 def key_of(name: str) -> str:
-    """Two names with the same key are the same name."""
+    """Folds a name for comparing: two names with the same key are the same name."""
     folded = unicodedata.normalize("NFKC", name.strip()).casefold()
     return unicodedata.normalize("NFKC", folded)
 

@@ -80,7 +80,7 @@ def change(user: User, changes: dict[str, Any]) -> None:
 
 
 def stop_email(user: User) -> None:
-    """Also for the types that a later release adds."""
+    """Turns off email for every type of notification, also those that a later release adds."""
     change(user, {"unsubscribed": True, "channels": {kind: {"email": False} for kind in TYPES}})
 
 
@@ -102,6 +102,6 @@ def _days_around(user: User, moment: datetime) -> Iterator[date]:
 
 
 def _instant(user: User, day: date, clock: str) -> datetime:
-    """In UTC, since Python compares and adds times of one zone by the wall clock."""
+    """A local time as UTC, since Python compares and adds times of one zone by the wall clock."""
     local = datetime.combine(day, time.fromisoformat(clock), ZoneInfo(user.time_zone))
     return local.astimezone(UTC)

@@ -1,12 +1,16 @@
-"""A name that was given up is held for a while, so that nobody can pose as its last owner."""
+"""Holds a name that was given up for a while, so that nobody can pose as its last owner."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from accounts import names
+from accounts.lib.errors import invalid
 from accounts.models import ReservedName, User
 
 HELD_FOR = timedelta(days=90)
@@ -28,6 +32,19 @@ def claim(name: str, user: User) -> bool:
     return True
 
 
+@contextmanager
+def claiming(user: User) -> Iterator[None]:
+    """Refuses a name saved in its block if that is taken (the unique index decides) or reserved."""
+    taken = invalid("username", "taken", _("This name is taken."))
+    try:
+        with transaction.atomic():
+            yield
+            if not claim(user.username, user):
+                raise taken
+    except IntegrityError:
+        raise taken from None
+
+
 def _digest_of(name: str) -> str:
-    """Keyed, since a plain digest of a name is easy to guess."""
+    """Hashes a name with the site's key, since a plain digest of a name is easy to guess."""
     return salted_hmac("kariba.name", names.key_of(name), algorithm="sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""What a moderator has stopped someone from doing. It is on the user, so a check costs no query."""
+"""Checks whether a user is suspended or muted. Both are on their row, so it costs no query."""
 
 from datetime import UTC, datetime
 from typing import Literal

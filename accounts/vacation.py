@@ -30,7 +30,7 @@ def bank(user: User, now: datetime) -> timedelta:
 
 
 def plan(user: User, now: datetime, starts_at: datetime) -> None:
-    """It lasts until the bank is empty, unless it is ended. The caller saves `COLUMNS`."""
+    """Plans a vacation that lasts until the bank is empty. The caller saves `COLUMNS`."""
     _count(user, now)
     user.vacation_from = user.vacation_until = None
     length = bank(user, starts_at)

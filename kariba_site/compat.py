@@ -42,6 +42,10 @@ MOVED = {
     "accounts.errors": "accounts.lib.errors",
     "accounts.failures": "accounts.lib.send_errors",
     "accounts.letters": "accounts.emails.account_mail",
+    "accounts.letters:PROMPT_LETTERS_A_DAY": "accounts.emails.account_mail:UNDELAYED_PER_DAY",
+    "accounts.letters:post": "accounts.emails.account_mail:queue",
+    "accounts.letters:post_reset": "accounts.emails.account_mail:queue_password_reset",
+    "accounts.letters:warn": "accounts.emails.account_mail:queue_security_alert",
     "accounts.limits": "accounts.ratelimit.limits",
     "accounts.limits:Charge": "accounts.ratelimit.limits:Hit",
     "accounts.limits:Meter": "accounts.ratelimit.limits:BatchedCounter",
@@ -50,12 +54,22 @@ MOVED = {
     "accounts.mail:NOT_FINAL": "kariba_site.compat:NOT_FINAL",
     "accounts.mfa": "accounts.auth.mfa",
     "accounts.oauth": "accounts.auth.bearer",
-    "accounts.pages": "accounts.emails.pages",
+    "accounts.pages": "accounts.email_link_pages",
     "accounts.passwords": "accounts.auth.passwords",
-    "accounts.personal_tokens": "accounts.auth.personal_tokens",
+    "accounts.personal_tokens": "accounts.services.personal_tokens",
     "accounts.registration": "accounts.auth.registration_codes",
     "accounts.reservations": "accounts.reserved_names",
     "accounts.services:WrongCode": "accounts.auth.mfa:WrongCode",
+    "accounts.services:admit": "accounts.services.sign_up:save_user",
+    "accounts.services:change_password": "accounts.services.password_change:change_password",
+    "accounts.services:checking": "accounts.lib.errors:as_faults_of",
+    "accounts.services:confirm_identity": "accounts.services.sign_in:confirm_identity",
+    "accounts.services:issue_token": "accounts.services.sign_in:issue_token",
+    "accounts.services:log_in": "accounts.services.sign_in:log_in",
+    "accounts.services:newcomer": "accounts.services.sign_up:prepare_user",
+    "accounts.services:request_password_reset": "accounts.services.password_reset:request_password_reset",
+    "accounts.services:reset_password": "accounts.services.password_reset:reset_password",
+    "accounts.services:update_profile": "kariba_site.compat:update_profile",
     "accounts.tallies": "accounts.ratelimit.counters",
     "accounts.text": "accounts.lib.text_files",
     "accounts.tickets": "accounts.auth.tickets",
@@ -95,10 +109,12 @@ MOVED = {
     "games.services.vacation": "games.clocks.vacation",
     "games.services.verify": "games.store.verify",
     "games.table": "games.store.table",
+    "kariba_site.api.account:time_zones": "accounts.services.profile:time_zones",
     "kariba_site.backup": "kariba_site.ops.backup",
     "kariba_site.doctor": "kariba_site.ops.doctor",
     "kariba_site.environment": "kariba_site.config.environment",
     "kariba_site.erasure": "kariba_site.users.erasure",
+    "kariba_site.erasure:PATIENCE_SECONDS": "kariba_site.users.erasure:TIME_LIMIT_SECONDS",
     "kariba_site.export": "kariba_site.users.export",
     "kariba_site.health": "kariba_site.ops.health",
     "kariba_site.health:MISSED_SWEEPS": "games.clocks.heartbeat:MISSED_SWEEPS",
@@ -124,9 +140,11 @@ MOVED = {
     "kariba_site.postgres": "kariba_site.db.postgres",
     "kariba_site.problems": "kariba_site.api.problems",
     "kariba_site.profile": "kariba_site.users.profile",
+    "kariba_site.profile:change": "kariba_site.compat:change_profile",
     "kariba_site.proxy_settings": "kariba_site.config.proxies",
     "kariba_site.pruning": "kariba_site.ops.pruning",
     "kariba_site.sqlite": "kariba_site.db.sqlite",
+    "kariba_site.web.limited": "kariba_site.web.middleware",
     "kariba_site.web.pages:paying": "kariba_site.compat:paying",
 }
 
@@ -221,3 +239,11 @@ def follow_ratings(table: Any, appended: Any) -> Any:
 def reminder_due_at(user: Any, deadline: Any, turn_seconds: int, now: Any) -> Any:
     settings = resolve_name("games.engine.settings:Settings")(turn_seconds=turn_seconds)
     return resolve_name("games.notifications.reminders:remind_at")(user, deadline, settings, now)
+
+
+def update_profile(user: Any, **changes: str) -> None:
+    resolve_name("accounts.services.profile:update")(user, **changes)
+
+
+def change_profile(user: Any, changes: dict[str, str], *, just_signed_in: bool = False) -> None:
+    resolve_name("kariba_site.users.profile:update")(user, **changes, just_signed_in=just_signed_in)

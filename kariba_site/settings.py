@@ -101,7 +101,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "kariba_site.web.middleware.Locale",
-    "kariba_site.web.limited.Limits",
+    "kariba_site.web.middleware.Limits",
     "django.contrib.messages.middleware.MessageMiddleware",
     "kariba_site.web.sanctions.Suspensions",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it

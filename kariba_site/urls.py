@@ -25,7 +25,7 @@ api: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("api/v1/", include(api)),
-    path("", include("accounts.emails.pages")),
+    path("", include("accounts.email_link_pages")),
     path("", include("kariba_site.web.urls")),
     path("", include("kariba_site.oauth.urls")),
     path("admin/", panel.urls),

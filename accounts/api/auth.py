@@ -1,15 +1,15 @@
-"""Getting a token, and giving it up."""
+"""Endpoints for logging in and out."""
 
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import services
 from accounts.api.me import Me, me_view
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.auth import passwords, tokens
 from accounts.lib.api.serializers import Answer, Body, Json, Text, example
 from accounts.models import User
+from accounts.services import sign_in
 
 PROOF_ERRORS = ["invalid_credentials", "mfa_required"]
 
@@ -47,21 +47,15 @@ class SignedIn(Answer):
 
 
 def signed_in(user: User) -> Json:
-    secret, token = services.issue_token(user)
+    secret, token = sign_in.issue_token(user)
     return {"token": secret, "expires_at": tokens.expiry_of(token), "user": me_view(user)}
 
 
 class LoginEndpoint(Endpoint):
-    @operation(
-        "log_in",
-        scope=None,
-        body=Credentials,
-        answers={200: SignedIn},
-        errors=PROOF_ERRORS,
-    )
+    @operation("log_in", scope=None, body=Credentials, answers={200: SignedIn}, errors=PROOF_ERRORS)
     def post(self, request: Request, body: Json) -> Response:
         """Get a new token. Your other tokens keep working."""
-        user = services.log_in(body["username"], body["password"], body.get("code"))
+        user = sign_in.log_in(body["username"], body["password"], body.get("code"))
         return Response(signed_in(user))
 
 

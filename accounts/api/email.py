@@ -28,13 +28,13 @@ class Verification(Answer):
 
 def verification_view(user: User) -> Json:
     asked = user.letters.filter(kind=account_mail.VERIFY, address__iexact=user.email)
-    letter = asked.order_by("created_at").last()
+    last = asked.order_by("created_at").last()
     return {
         "email": user.email or None,
         "email_verified": user.email_verified,
-        "status": letter and letter.status,
-        "error": (letter and letter.error) or None,
-        "due_at": letter and letter.due_at,
+        "status": last and last.status,
+        "error": (last and last.error) or None,
+        "due_at": last and last.due_at,
     }
 
 

@@ -1,4 +1,4 @@
-"""The caller's own account, as answers show it."""
+"""How the API shows the caller's own account."""
 
 from django.conf import settings
 from rest_framework import serializers

@@ -4,11 +4,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof, password_field
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.auth import mfa
 from accounts.lib.api.serializers import Answer, Body, Json, Text, example, strings
+from accounts.services import second_factor
 
 
 @example(on=True, recovery_codes_left=10)
@@ -54,9 +54,7 @@ class MfaEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Get a secret for an authenticator app. Confirm it within 15 minutes."""
-        mfa.require_off(self.user)
-        services.confirm_identity(self.user, **body)
-        return Response(mfa.begin(self.user)._asdict())
+        return Response(second_factor.begin(self.user, **body)._asdict())
 
 
 class ConfirmEndpoint(Endpoint):
@@ -76,8 +74,7 @@ class RecoveryCodesEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Get new recovery codes. The old ones end."""
-        services.confirm_identity(self.user, **body)
-        return Response({"recovery_codes": mfa.new_recovery_codes(self.user)})
+        return Response({"recovery_codes": second_factor.replace_recovery_codes(self.user, **body)})
 
 
 class OffEndpoint(Endpoint):
@@ -86,6 +83,5 @@ class OffEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Turn the second factor off."""
-        services.confirm_identity(self.user, **body)
-        mfa.turn_off(self.user)
+        second_factor.turn_off(self.user, **body)
         return Response(status=204)

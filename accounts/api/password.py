@@ -5,11 +5,11 @@ from typing import cast
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof, password_field
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Body, Email, Json, Text, example
 from accounts.models import Token
+from accounts.services import password_change, password_reset
 
 
 @example(password="zebras-drink-at-dusk", new_password="mice-chase-elephants")  # noqa: S106
@@ -38,7 +38,7 @@ class PasswordEndpoint(Endpoint):
     )
     def post(self, request: Request, body: Json) -> Response:
         """Change your password. Your other tokens, your sessions and all apps' grants end."""
-        services.change_password(self.user, **body, keep=cast(Token, request.auth))
+        password_change.change_password(self.user, **body, keep=cast(Token, request.auth))
         return Response(status=204)
 
 
@@ -49,7 +49,7 @@ class ResetRequestEndpoint(Endpoint):
 
         It goes only to a confirmed address. The answer is the same whether or not there is one.
         """
-        services.request_password_reset(body["email"])
+        password_reset.request_password_reset(body["email"])
         return Response(status=202)
 
 
@@ -57,5 +57,5 @@ class ResetEndpoint(Endpoint):
     @operation("reset_password", scope=None, body=PasswordReset, answers={204: None})
     def post(self, request: Request, body: Json) -> Response:
         """Set a new password. The key works once, for an hour. Every token and session ends."""
-        services.reset_password(**body)
+        password_reset.reset_password(**body)
         return Response(status=204)

@@ -1,4 +1,4 @@
-"""Getting a ticket, and showing it."""
+"""The endpoint that issues stream tickets, and authentication by one."""
 
 from typing import Any, cast
 

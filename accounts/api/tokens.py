@@ -8,10 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.auth import personal_tokens, tokens
+from accounts.auth import tokens
 from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Answer, Body, Choice, Json, OpenEnum, Text, example
 from accounts.models import Token
+from accounts.services import personal_tokens
 
 SAMPLE = {
     "id": "0b9a3f52-6c1d-4e8a-b7f4-2d5c8e1a9f30",
@@ -26,7 +27,7 @@ SAMPLE = {
 
 @example(name="My bot", scopes=["read", "play"])
 class TokenRequest(Body):
-    name = Text(max_length=60)
+    name = Text(max_length=personal_tokens.MAX_NAME_LENGTH)
     scopes = serializers.ListField(child=Choice(tokens.SCOPES), min_length=1, max_length=16)
 
 

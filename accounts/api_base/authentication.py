@@ -1,4 +1,4 @@
-"""Who is calling, and whether their token reaches this far."""
+"""Checks a request's bearer token, and that it has the scope that the route needs."""
 
 from typing import Any
 

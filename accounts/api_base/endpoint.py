@@ -1,4 +1,4 @@
-"""What every route shares. `operation` states a route once, for the server and for the schema."""
+"""The base of every endpoint. `operation` declares a route once, for the server and the schema."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, wraps
@@ -23,7 +23,7 @@ Handler = Callable[..., HttpResponseBase]
 
 
 class OneFormat(BaseContentNegotiation):
-    """There is one format, so `curl -d` works without naming it."""
+    """Always picks JSON, so `curl -d` works without naming a format."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
@@ -46,7 +46,7 @@ class Endpoint(APIView):
         return {"Allow": ", ".join(self.allowed_methods), "Cache-Control": "no-store"}
 
     def perform_authentication(self, request: Request) -> None:
-        """Left to `HasScope`, so that a lapsed token does not stand in the way of logging in."""
+        """Does nothing: `HasScope` authenticates, so a lapsed token cannot stop a log-in."""
 
     def check_throttles(self, request: Request) -> None:
         rate_limits.count(request)
@@ -104,5 +104,5 @@ def _checked(serializer: type[Serializer], data: Any) -> Json:
 
 @cache
 def _checker(serializer: type[Serializer]) -> Serializer:
-    """Making its fields costs more than checking them, and a check leaves nothing behind."""
+    """One instance of each serializer: making its fields costs more than a check, which is pure."""
     return serializer()

@@ -22,7 +22,7 @@ KEY_HEADER = OpenApiParameter(
 
 
 def once(request: Request, make: Callable[[], object]) -> str:
-    """The id that `make` gives, or that it gave for this user, path and key before."""
+    """Runs `make` once for this user, path and key, and gives the id of what it made."""
     key = request.headers.get("Idempotency-Key", "").strip()
     if not key:
         return str(make())

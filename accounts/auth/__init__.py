@@ -1,1 +1,1 @@
-"""Proving who is calling: passwords, the second factor, tokens and tickets."""
+"""Credentials: password hashing, the second factor, tokens, tickets and registration codes."""

@@ -28,7 +28,7 @@ def use(bearer: str) -> Token:
 
 
 def secrets_matching(text: str) -> QuerySet[Secret]:
-    """The types are named so that the index on type and hash serves."""
+    """Finds allauth's secret with this text. Naming the types lets its index be used."""
     found: QuerySet[Secret] = Secret.objects.filter(
         type__in=Secret.Type.values, hash=tokens.digest_of(text)
     )
@@ -36,7 +36,7 @@ def secrets_matching(text: str) -> QuerySet[Secret]:
 
 
 def _use_access_token(bearer: str) -> Token:
-    """Its grant, with no more than the scopes of this access token."""
+    """Gives an OAuth access token's grant, narrowed to the scopes of that token."""
     secret = secrets_matching(bearer).filter(type=Secret.Type.ACCESS_TOKEN).first()
     grant = secret and Token.objects.select_related("user").filter(pk=secret.get_grant_id()).first()
     if not secret or not grant:

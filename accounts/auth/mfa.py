@@ -4,9 +4,6 @@ from typing import NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
 from allauth.mfa.models import Authenticator
-from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
-from allauth.mfa.totp.internal import auth as totp
-from allauth.mfa.utils import decrypt
 from django.conf import settings
 from django.core.cache import cache
 from django.db import transaction
@@ -15,6 +12,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
+from accounts.auth.allauth_internals import RecoveryCodes, decrypt, totp
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 
@@ -40,7 +38,7 @@ def is_on(user: User) -> bool:
 
 
 def begin(user: User, *, again: bool = False) -> Setup:
-    """Nothing changes until `confirm` shows that the app has the secret."""
+    """Makes a secret for an app. Nothing changes until `confirm` shows that the app has it."""
     require_off(user)
     secret = (again and cache.get(_setup_key(user))) or totp.generate_totp_secret()
     cache.set(_setup_key(user), secret, CONFIRM_WITHIN_SECONDS)
@@ -52,7 +50,7 @@ def begin(user: User, *, again: bool = False) -> Setup:
 
 @transaction.atomic
 def confirm(user: User, code: str) -> list[str]:
-    """Turns it on, and gives the recovery codes."""
+    """Turns the second factor on if the app's code is right, and gives the recovery codes."""
     User.objects.locked(user)
     require_off(user)
     secret = cache.get(_setup_key(user))
@@ -89,13 +87,13 @@ def recovery_codes_left(user: User) -> int:
 
 @transaction.atomic
 def turn_off(user: User) -> None:
-    """The caller has made sure who is asking."""
+    """Removes the second factor. It asks for no password: `services.second_factor` does."""
     User.objects.locked(user)
     _of(user, APP, RECOVERY).delete()
 
 
 def _use_app_code(app: Authenticator, code: str) -> bool:
-    """The last step used is stored. allauth would note it in the cache, which may forget."""
+    """Checks an app's code and stores its time step, which allauth's cache might forget."""
     secret = decrypt(app.data["secret"])
     for step in totp.yield_hotp_counters_from_time():
         right = totp.format_hotp_value(totp.hotp_value(secret, step))

@@ -8,7 +8,7 @@ MAX_LENGTH = 256
 
 
 class Argon2Hasher(Argon2PasswordHasher):
-    """19 MiB a hash. At Django's 100 MiB, a few sign-ins at once would fill a small host."""
+    """Argon2 at 19 MiB a hash. At Django's 100 MiB, a few sign-ins would fill a small host."""
 
     memory_cost = 19 * 1024
     time_cost = 2
@@ -16,7 +16,7 @@ class Argon2Hasher(Argon2PasswordHasher):
 
 
 class TypableValidator:
-    """A page must not set a password that the API would refuse to read."""
+    """Refuses a password that the API could not read, so that no page can set one."""
 
     def validate(self, password: str, user: object = None) -> None:
         controls = {each for each in password if unicodedata.category(each) == "Cc"} - {"\t"}

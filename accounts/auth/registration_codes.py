@@ -13,7 +13,7 @@ from accounts.models import RegistrationCode
 
 @transaction.atomic
 def issue_code(uses: int = 1, valid_for: timedelta = timedelta(days=14), note: str = "") -> str:
-    """Only its digest is kept, so it cannot be shown again."""
+    """Makes a code. Only its digest is kept, so it cannot be shown again."""
     code = "-".join(secrets.token_hex(2).upper() for _ in range(4))
     RegistrationCode.objects.create(
         digest=_digest_of(code), uses_left=uses, expires_at=timezone.now() + valid_for, note=note
@@ -26,7 +26,7 @@ def is_usable(code: str) -> bool:
 
 
 def spend(code: str) -> bool:
-    """Call it in the transaction that opens the account."""
+    """Takes one use off a code, if it can. Call it in the transaction that opens the account."""
     return bool(_usable(code).update(uses_left=F("uses_left") - 1))
 
 

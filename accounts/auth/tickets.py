@@ -1,4 +1,4 @@
-"""A ticket stands in for a token in a stream's address, where a proxy may log it."""
+"""Tickets: short-lived stand-ins for a token in a stream's address, which a proxy may log."""
 
 from datetime import timedelta
 
@@ -33,17 +33,17 @@ def use(ticket: str) -> Token:
 
 
 def streaming_tokens() -> QuerySet[Token]:
-    """Those whose streams may stay open."""
+    """The tokens whose streams may stay open."""
     return valid_tokens().exclude(user__suspended_until__gt=timezone.now())
 
 
 def valid_tokens() -> QuerySet[Token]:
-    """Those that `tokens.use` would accept now."""
+    """The tokens that `tokens.use` would accept now."""
     return Token.objects.filter(user__is_active=True, used_at__gt=timezone.now() - tokens.LIFETIME)
 
 
 def token_of_session(user: User, session_key: str) -> Token:
-    """What a browser's tickets stand for. It has no secret, so it opens nothing but streams."""
+    """Gives the token behind a browser's tickets. It has no secret, so it opens only streams."""
     digest = _session_digest(session_key)
     lapsed = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     if token := user.tokens.filter(digest=digest, created_at__gt=lapsed).first():
@@ -57,7 +57,7 @@ def token_of_session(user: User, session_key: str) -> Token:
 
 
 def end_session(session_key: str) -> None:
-    """Its streams close with it."""
+    """Deletes a session's token, which closes its streams."""
     if token := Token.objects.filter(digest=_session_digest(session_key)).first():
         with transaction.atomic():
             token.delete()

@@ -1,4 +1,4 @@
-"""Mail about an account. It is stored with its cause, and a worker sends it."""
+"""Emails about an account. Each is queued in the transaction of its cause, and sent by a worker."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -17,29 +17,29 @@ from accounts.models import Letter, User
 VERIFY, RESET = "verify_email", "reset_password"
 ADDRESS_CHANGED, PASSWORD_CHANGED = "address_changed", "password_changed"
 TASK = "deliveries.sweep"
-PROMPT_LETTERS_A_DAY = 5  # of one kind
+UNDELAYED_PER_DAY = 5  # of one kind
 WAIT_AFTER_THOSE = timedelta(hours=1)  # so that one account cannot flood a stranger's mailbox
 
 
-def post(user: User, kind: str) -> Letter:
-    """It replaces any letter of this kind that is still waiting."""
+def queue(user: User, kind: str) -> Letter:
+    """Queues an email, in place of any of its kind that is still waiting."""
     with transaction.atomic():
         cancel(user, kind)
         return _store(user, kind, _due_at(user.pk, kind))
 
 
 @transaction.atomic
-def warn(user: User, kind: str) -> None:
-    """To the address that is confirmed now. Nothing that follows can delay or cancel it."""
+def queue_security_alert(user: User, kind: str) -> None:
+    """Tells the address that is confirmed now of a change. Nothing can delay or cancel that."""
     if user.email_verified:
         _store(user, kind, timezone.now())
 
 
 @transaction.atomic
-def post_reset(user: User | None) -> None:
-    """With nobody to write to, it stores a blank decoy, so that the answer takes as long.
+def queue_password_reset(user: User | None) -> None:
+    """Queues a reset link or, for no user, a blank decoy, so that the answer takes as long.
 
-    A letter that is waiting stays, or a stranger could put it off for ever.
+    An email that is waiting stays, or a stranger could put it off for ever.
     """
     user_id = user.pk if user else uuid4()
     Letter.objects.filter(user=None).delete()
@@ -60,7 +60,7 @@ def _store(user: User, kind: str, due_at: datetime) -> Letter:
 def _due_at(user_id: UUID, kind: str) -> datetime:
     now = timezone.now()
     recent = Letter.objects.filter(user=user_id, kind=kind, created_at__gt=now - timedelta(days=1))
-    return now if recent.count() < PROMPT_LETTERS_A_DAY else now + WAIT_AFTER_THOSE
+    return now if recent.count() < UNDELAYED_PER_DAY else now + WAIT_AFTER_THOSE
 
 
 def cancel(user: User, kind: str) -> None:
@@ -102,15 +102,15 @@ def _reset(user: User) -> mail.Section:
 
 def _address_changed(user: User) -> mail.Section:
     news = _("The Kariba player %(name)s no longer gets mail at this address.")
-    return _warning(_("Your Kariba address was changed"), news % {"name": user.username})
+    return _security_alert(_("Your Kariba address was changed"), news % {"name": user.username})
 
 
 def _password_changed(user: User) -> mail.Section:
     news = _("The Kariba player %(name)s has a new password.")
-    return _warning(_("Your Kariba password was changed"), news % {"name": user.username})
+    return _security_alert(_("Your Kariba password was changed"), news % {"name": user.username})
 
 
-def _warning(title: str, news: str) -> mail.Section:
+def _security_alert(title: str, news: str) -> mail.Section:
     lines = [news, _("If that was not your doing, tell whoever runs this server at once.")]
     return mail.Section(title, lines, settings.CONTACT_URL or settings.BASE_URL, _("Get help"))
 

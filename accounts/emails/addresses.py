@@ -1,27 +1,32 @@
 """Claiming an email address, and proving that it is one's own."""
 
+from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from accounts.emails import account_mail, links
-from accounts.lib.errors import invalid
+from accounts.lib import checks
+from accounts.lib.errors import as_faults_of, invalid
 from accounts.models import User
 
 
 def change(user: User, address: str) -> None:
-    """Nobody is asked whether the address is in use, so a stranger learns nothing."""
+    """Sets an unconfirmed address. One in use is accepted too, so a stranger learns nothing."""
+    if address := checks.text("email", address, 254, required=False):
+        with as_faults_of("email"):
+            validate_email(address)
     with transaction.atomic():
         _lock(user)
         is_new = address.lower() != user.email.lower()
         if is_new:
-            account_mail.warn(user, account_mail.ADDRESS_CHANGED)
+            account_mail.queue_security_alert(user, account_mail.ADDRESS_CHANGED)
             account_mail.cancel(user, account_mail.RESET)
         # SQLite folds the case of ASCII letters only.
         user.email = address if address.isascii() else address.lower()
         user.email_verified &= not is_new
         user.save(update_fields=["email", "email_verified"])
         if is_new and address:
-            account_mail.post(user, account_mail.VERIFY)
+            account_mail.queue(user, account_mail.VERIFY)
         elif is_new:
             account_mail.cancel(user, account_mail.VERIFY)
 
@@ -32,7 +37,7 @@ def resend(user: User) -> None:
         if not user.email:
             raise invalid("email", "required", _("Give your account an address first."))
         if not user.email_verified:
-            account_mail.post(user, account_mail.VERIFY)
+            account_mail.queue(user, account_mail.VERIFY)
 
 
 def verify(key: str) -> User:

@@ -39,7 +39,7 @@ def who_resets(key: str) -> User:
 
 
 def who_unsubscribes(key: str) -> User:
-    """The link in a mail of any age works."""
+    """Gives the user that an unsubscribe key names. These keys never lapse."""
     return _checked(_named_in(key), _unsubscribe_signer(), key, None)
 
 
@@ -48,12 +48,12 @@ def unknown_key() -> Invalid:
 
 
 def _address_signer(user: User) -> signing.TimestampSigner:
-    """Salted with the address, so a key proves no other."""
+    """Signs with the address as salt, so that a key proves no other address."""
     return signing.TimestampSigner(sep=".", salt=f"verify {user.email.lower()}")
 
 
 def _reset_signer(user: User) -> signing.TimestampSigner:
-    """Salted with the password's hash and the address, so a change of either ends the key."""
+    """Signs with the password's hash and the address, so a change of either ends the key."""
     return signing.TimestampSigner(sep=".", salt=f"reset {user.password} {user.email.lower()}")
 
 

@@ -1,7 +1,11 @@
-"""How a service says no. The API turns a refusal into a problem document."""
+"""Refusals: the errors that services raise. The API turns one into a problem document."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -63,3 +67,13 @@ class Invalid(Refusal):
 
 def invalid(field: str, code: str, detail: str) -> Invalid:
     return Invalid(Fault(field, code, detail))
+
+
+@contextmanager
+def as_faults_of(field: str) -> Iterator[None]:
+    """Reports what one of Django's validators raises as faults of `field`."""
+    try:
+        yield
+    except ValidationError as error:
+        faults = [Fault(field, each.code or "invalid", *each.messages) for each in error.error_list]
+        raise Invalid(*faults) from error

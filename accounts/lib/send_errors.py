@@ -1,4 +1,4 @@
-"""How sending fails. The text of either is shown to the user, so it holds no secrets."""
+"""The two ways in which sending a message fails. Users see their text, so it holds no secrets."""
 
 
 class TryLater(Exception):

@@ -10,7 +10,7 @@ Address = IPv4Address | IPv6Address
 
 
 def address_of(request: HttpRequest) -> str:
-    """The nearest hop that is no proxy of ours. Whatever stands before it may be forged."""
+    """Gives the nearest hop that is no proxy of ours. Whatever stands before it may be forged."""
     address = _parse(request.META.get("REMOTE_ADDR", ""))
     hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
     while address and _is_proxy(address) and hops and (earlier := _parse(hops.pop())):
@@ -25,7 +25,7 @@ def _is_proxy(address: Address) -> bool:
 
 
 def _parse(hop: str) -> Address | None:
-    """Some proxies add the port."""
+    """Reads one hop's address, with or without the port that some proxies add."""
     for text in (hop, hop.rpartition(":")[0]):
         with suppress(ValueError):
             address = ip_address(text.strip(" \t[]"))

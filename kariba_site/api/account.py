@@ -1,10 +1,6 @@
 """Endpoints that open and change an account. They are here because both touch matches."""
 
-import zoneinfo
-from functools import cache
-
 from django.conf import settings
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,12 +9,8 @@ from accounts.api.me import Me, me_view, username_field
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.auth import tokens
 from accounts.lib.api.serializers import Body, Choice, Email, Json, Text, example
+from accounts.services.profile import check_time_zone
 from kariba_site.users import profile, registration
-
-
-@cache
-def time_zones() -> set[str]:
-    return zoneinfo.available_timezones() - {"localtime"}
 
 
 @example(username="ana", password="zebras-drink-at-dusk")  # noqa: S106
@@ -42,9 +34,7 @@ class MeChanges(Body):
         return address or ""
 
     def validate_time_zone(self, name: str) -> str:
-        if name not in time_zones():
-            raise serializers.ValidationError("Name a zone such as Europe/Sofia.", "unknown")
-        return name
+        return check_time_zone(name)
 
 
 class RegisterEndpoint(Endpoint):
@@ -71,5 +61,5 @@ class MeEndpoint(Endpoint):
         unless this token comes from logging in within the last five minutes.
         A name that you give up is kept from others for 90 days.
         """
-        profile.change(self.user, body, just_signed_in=tokens.is_from_recent_login(request.auth))
+        profile.update(self.user, **body, just_signed_in=tokens.is_from_recent_login(request.auth))
         return Response(me_view(self.user))

@@ -1,9 +1,10 @@
 from collections.abc import Callable
 
-from allauth.core.context import request_context
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
+
+from accounts.auth.allauth_internals import request_context
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

@@ -5,7 +5,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import services
 from accounts.api.auth import PROOF_ERRORS, Proof
 from accounts.api.me import Me
 from accounts.api_base.endpoint import Endpoint, operation
@@ -41,20 +40,13 @@ class ExportEndpoint(Endpoint):
 
 
 class DeletionEndpoint(Endpoint):
-    @operation(
-        "erase_me",
-        scope="account",
-        body=Proof,
-        answers={204: None},
-        errors=PROOF_ERRORS,
-    )
+    @operation("erase_me", scope="account", body=Proof, answers={204: None}, errors=PROOF_ERRORS)
     def post(self, request: Request, body: Json) -> Response:
         """Erase your account. This cannot be undone.
 
         You forfeit your running matches, and your name and your messages leave every match.
         """
-        services.confirm_identity(self.user, **body)
-        erasure.erase(self.user)
+        erasure.confirm_and_erase(self.user, **body)
         return Response(status=204)
 
 

@@ -9,12 +9,13 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from accounts import reserved_names, services
+from accounts import reserved_names
 from accounts.lib import checks
 from accounts.lib.api.codec import timestamp
 from accounts.lib.errors import invalid
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
+from accounts.services import profile as account_profile
 from games.chat import services as chat
 from games.chat.models import Message
 from games.clocks import heartbeat
@@ -170,7 +171,7 @@ def _undo(sanction: Sanction) -> None:
 
 
 def _rename(user: User, name: str) -> None:
-    services.update_profile(user, username=name)
+    account_profile.update(user, username=name)
     transaction.on_commit(lambda: profile.touch_matches(user))
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from typing import Any
 
-from allauth.core.internal.httpkit import extract_basic_auth
 from allauth.idp.oidc import views
 from django.conf import settings
 from django.db import transaction
@@ -13,6 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 from oauthlib.oauth2 import MismatchingRedirectURIError
 
+from accounts.auth.allauth_internals import extract_basic_auth
 from accounts.auth.bearer import MEANINGS, secrets_matching
 from kariba_site.oauth import clients, grants
 from kariba_site.oauth.parameters import only

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from accounts import reserved_names
 from accounts.models import User
+from accounts.services import sign_in
 from games.chat import services as chat
 from games.models import Match
 from games.services import rulings
@@ -24,24 +25,29 @@ from games.store.log import MatchId
 
 logger = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 5  # of a request or a sweep; the next sweep does the rest
+TIME_LIMIT_SECONDS = 5  # of a request or a sweep; the next sweep does the rest
+
+
+def confirm_and_erase(user: User, password: str, code: str | None = "") -> None:
+    sign_in.confirm_identity(user, password, code)
+    erase(user)
 
 
 def erase(user: User) -> None:
-    """The caller has made sure who is asking."""
+    """Closes an account and starts to erase it. It asks for no password."""
     close(user)
-    _try_to_finish(user, time.monotonic() + PATIENCE_SECONDS)
+    _try_to_finish(user, time.monotonic() + TIME_LIMIT_SECONDS)
 
 
 def sweep() -> None:
-    stop_at = time.monotonic() + PATIENCE_SECONDS
+    stop_at = time.monotonic() + TIME_LIMIT_SECONDS
     for user in User.objects.filter(erasing_since__isnull=False).order_by("erasing_since"):
         _try_to_finish(user, stop_at)
 
 
 @transaction.atomic
 def close(user: User) -> None:
-    """After this, nothing signs in as them and nothing is sent to them."""
+    """Closes an account: nothing can sign in to it, and nothing is sent to it."""
     user.set_unusable_password()  # which ends their sessions too
     User.objects.filter(pk=user.pk).update(
         erasing_since=timezone.now(),
@@ -58,7 +64,7 @@ def close(user: User) -> None:
 
 
 def _try_to_finish(user: User, stop_at: float) -> None:
-    """The account is closed already, so a failure here is no reason to refuse."""
+    """Erases what time allows. A failure is only logged, since the account is closed already."""
     try:
         if _leave_matches(user, stop_at):
             chat.erase(user)
@@ -68,7 +74,7 @@ def _try_to_finish(user: User, stop_at: float) -> None:
 
 
 def _leave_matches(user: User, stop_at: float) -> bool:
-    """Says whether it got through them all. Those where others wait come first."""
+    """Takes the user out of their matches, live ones first. Says whether it got through all."""
     is_live = Q(match__status__in=("waiting", "active"))
     for match_id in (
         user.seats.alias(is_live=is_live).order_by("-is_live").values_list("match", flat=True)
@@ -81,7 +87,7 @@ def _leave_matches(user: User, stop_at: float) -> bool:
 
 @transaction.atomic
 def _leave(user: User, match_id: MatchId) -> None:
-    """The name goes even from a match whose log is damaged."""
+    """Takes the user out of one match. The name goes even if its log is damaged."""
     match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
     if match.status in ("waiting", "active"):
         with postponed_if_bad(match_id), log.locked(match_id) as table:

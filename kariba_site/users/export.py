@@ -110,7 +110,7 @@ def _matches(user: User) -> list[Json]:
 
 
 def _match(user: User, match_id: log.MatchId) -> Json | None:
-    """As their own seat sees it, so an export tells no more than playing does."""
+    """Shows a match as the user's own seat sees it, so an export tells no more than play does."""
     with skipped_if_broken():
         table = log.load(match_id)
         if (seat := table.seat_of(user)) is None:  # they may have left just now

@@ -5,38 +5,45 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import services
 from accounts.lib.errors import invalid
 from accounts.models import User
+from accounts.services import profile, sign_in
 from games.models import Match
 from games.notifications import outbox
 
 BATCH = 100
 
 
-def change(user: User, changes: dict[str, str], *, just_signed_in: bool = False) -> None:
-    """`changes` may hold the `password` and `code` that prove who is asking."""
-    changes = dict(changes)
-    password, code = changes.pop("password", ""), changes.pop("code", "")
-    address = changes.get("email", user.email)
-    if address.lower() != user.email.lower():  # whoever sets the address can reset the password
+def update(
+    user: User,
+    *,
+    username: str | None = None,
+    email: str | None = None,
+    language: str | None = None,
+    time_zone: str | None = None,
+    password: str = "",
+    code: str | None = "",
+    just_signed_in: bool = False,
+) -> None:
+    """Changes what is given. A new address needs the password, since it can reset the password."""
+    if email is not None and email.lower() != user.email.lower():
         if password:
-            services.confirm_identity(user, password, code)
+            sign_in.confirm_identity(user, password, code)
         elif not just_signed_in:
             raise invalid("password", "required", _("Give your password to change your address."))
-    elif address == user.email:
-        changes.pop("email", None)
+    elif email == user.email:
+        email = None
     zone = user.time_zone
     with transaction.atomic():
-        services.update_profile(user, **changes)
+        profile.update(user, username=username, email=email, language=language, time_zone=time_zone)
         if user.time_zone != zone:
             outbox.reschedule_reminders(user)
-    if "username" in changes:  # also the same name, so that a retry finishes the work
+    if username is not None:  # also the same name, so that a retry finishes the work
         touch_matches(user)
 
 
 def touch_matches(user: User) -> None:
-    """After the name has committed: a move holds its match's lock while it waits for the user's."""
+    """Marks the user's matches as changed. Call it with no lock on the user: matches lock first."""
     ids = list(user.seats.values_list("match_id", flat=True))
     for start in range(0, len(ids), BATCH):
         with transaction.atomic():

@@ -4,26 +4,26 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from accounts import services
 from accounts.auth import registration_codes
 from accounts.lib.errors import Invalid, Refusal, invalid
 from accounts.models import User
+from accounts.services import sign_up
 from games.models import Match
 from games.store import join_codes
 
 
 def register(username: str, password: str, email: str = "", code: str = "") -> User:
-    """The code is checked first, so that without one nobody learns which names are taken."""
+    """Opens an account. The code is checked first, so without one nobody learns who has a name."""
     if settings.REGISTRATION == "closed":
         raise Refusal("forbidden", _("This server takes no new players."))
     needs_code = settings.REGISTRATION == "invite" and not _opens_a_match(code)
     if needs_code and not registration_codes.is_usable(code):
         raise _bad_code(code)
-    user = services.newcomer(username, password, email)
+    user = sign_up.prepare_user(username, password, email)
     with transaction.atomic():
         if needs_code and not registration_codes.spend(code):
             raise _bad_code(code)
-        return services.admit(user, email)
+        return sign_up.save_user(user, email)
 
 
 def _opens_a_match(code: str) -> bool:

@@ -1,22 +1,26 @@
-"""What pages add to Django's middleware."""
+"""The pages' middleware: sessions, the reader's language and zone, and the overall rate limit."""
 
 from typing import Any
 
 from django.conf import settings
 from django.contrib.sessions.middleware import SessionMiddleware
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
 from django.utils import timezone, translation
+from django.utils.deprecation import MiddlewareMixin
 
 from accounts.auth import tickets
+from accounts.lib.errors import Refusal
 from accounts.models import User
+from accounts.ratelimit import rules
+from kariba_site.web.pages import bare_error_page
 
 PROBES = ("/healthz", "/readyz")
 
 
 class Sessions(SessionMiddleware):
     def process_response(self, request: HttpRequest, response: Any) -> Any:
-        """Signing out, signing in and lapsing all leave the old key behind."""
+        """Closes a session's streams when its key changes: on signing out or in, or lapsing."""
         came_with = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
         if came_with and came_with != request.session.session_key:
             tickets.end_session(came_with)
@@ -24,7 +28,7 @@ class Sessions(SessionMiddleware):
 
 
 class Locale(LocaleMiddleware):
-    """The user's language and zone, or else the browser's language and UTC."""
+    """Activates the user's language and zone, or else the browser's language and UTC."""
 
     def process_request(self, request: HttpRequest) -> None:
         super().process_request(request)
@@ -41,3 +45,16 @@ class Locale(LocaleMiddleware):
         finally:  # this thread's next request may be the API's
             translation.deactivate()
             timezone.deactivate()
+
+
+class Limits(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        if not settings.RATE_LIMITS or request.path_info in PROBES:
+            return None
+        try:
+            rules.count_request(request, request.user if isinstance(request.user, User) else None)
+        except Refusal as refusal:
+            response = bare_error_page(429, refusal.detail)
+            response["Retry-After"] = refusal.extra["retry_after"]
+            return response
+        return None

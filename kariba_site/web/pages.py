@@ -29,7 +29,7 @@ GET, POST, FORM = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 
 class Request(HttpRequest):
-    """Of someone who is signed in."""
+    """A request from someone who is signed in."""
 
     user: User
 
@@ -98,7 +98,7 @@ def checked(shape: type[Body], fields: Json) -> Json:
 
 
 def back(request: HttpRequest, default: str = "/") -> HttpResponse:
-    """To the form's `next`, or else to the page that it was on."""
+    """Redirects to the form's `next`, or else to the page that the form was on."""
     for url in (request.POST.get("next"), request.headers.get("Referer")):
         if url and url.isprintable() and url_has_allowed_host_and_scheme(url, request.get_host()):
             return HttpResponseRedirect(url)
@@ -112,13 +112,13 @@ def error_page(request: HttpRequest, status: int, text: str) -> HttpResponse:
 
 
 def bare_error_page(status: int, text: str) -> HttpResponse:
-    """Knows no user and asks nothing of the database, which may be what failed."""
+    """Renders an error with no user and no query, since the database may be what failed."""
     html = render_to_string("web/error.html", {"status": status, "text": text})
     return HttpResponse(html, status=status)
 
 
 def in_words(refusal: Refusal) -> str:
-    """The rules speak to programs, in English. This is for players, in their language."""
+    """Words a refusal for a player, in their language. The rules' own texts are for programs."""
     if isinstance(refusal, Invalid):
         return " ".join(fault.detail for fault in refusal.faults)
     if refusal.extra.get("needs_upgrade"):

@@ -46,9 +46,7 @@ def test_every_page_whose_operation_has_limits_applies_them():
     limited = [
         (route, inspect.unwrap(view))
         for route, view in views()
-        if view.operation in operations.RULES
-        and view.__module__.startswith("kariba_site.web.")
-        and not hasattr(view, "view_class")
+        if view.operation in operations.RULES and view.__module__.startswith("kariba_site.web.")
     ]
     assert len(limited) > 20
     assert [route for route, view in limited if "rate_limited" not in names_used_by(view)] == []

@@ -60,7 +60,7 @@ def _live(clock):
     app, browser = App(stranger), Client()
     browser.force_login(bobo.user)
     ana.user.refresh_from_db()
-    account_mail.warn(ana.user, account_mail.PASSWORD_CHANGED)
+    account_mail.queue_security_alert(ana.user, account_mail.PASSWORD_CHANGED)
     registration_codes.issue_code()
     return {
         "at": timezone.now().isoformat(),

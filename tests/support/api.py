@@ -4,8 +4,8 @@ import json
 
 from django.test import Client
 
-from accounts import services
 from accounts.auth import tokens
+from accounts.services import sign_up
 
 PASSWORD = "watering-hole-42"
 
@@ -17,7 +17,7 @@ class Player:
 
     @classmethod
     def signed_up(cls, username, **more):
-        user = services.admit(services.newcomer(username, PASSWORD, **more), **more)
+        user = sign_up.save_user(sign_up.prepare_user(username, PASSWORD, **more), **more)
         return cls(tokens.issue(user).secret, user)
 
     def call(self, method, path, body=None, headers=None):

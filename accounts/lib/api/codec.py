@@ -15,7 +15,7 @@ MAX_DEPTH = 20
 
 
 def from_json(body: bytes) -> Any:
-    """An empty body is an empty object."""
+    """Parses a request's body, or refuses it. An empty body is an empty object."""
     try:
         text = body.decode("utf-8-sig").strip() or "{}"
         value = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse_constant)

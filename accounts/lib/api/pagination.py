@@ -34,7 +34,7 @@ def page_of(item: type[Serializer]) -> type[Answer]:
 
 
 def page(request: Request, query: Json, rows: QuerySet[M], show: Callable[[M], Json]) -> Response:
-    """`rows` must be ordered by names of fields that are never null, the last of them unique."""
+    """Answers with one page. `rows` is ordered by fields that are never null, the last unique."""
     order = [str(name) for name in rows.query.order_by]
     signer = signing.Signer(salt=f"{request.path} {order}")
     if "cursor" in query:

@@ -1,4 +1,4 @@
-"""The parts that requests and answers are described with.
+"""Base serializers and strict fields for the API.
 
 DRF's own fields read `true` as 1, `"2"` as 2 and `7` as `"7"`. These take only what they name.
 """
@@ -68,7 +68,7 @@ class Boolean(serializers.BooleanField):
 
 
 class Text(serializers.CharField):
-    """DRF refuses NUL and lone surrogates. `allow` names the control characters that may stay."""
+    """A string with no control characters but those in `allow`. DRF refuses lone surrogates."""
 
     default_error_messages = {
         "invalid": "Send a string.",

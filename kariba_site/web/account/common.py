@@ -37,7 +37,7 @@ SECTIONS = (
 
 
 class ProofForm(Form):
-    """Asks for the code only of those who have a second factor."""
+    """Asks for the password, and for a code if the user has a second factor."""
 
     password = password_field(_("Your password"))
     code = forms.CharField(
@@ -53,7 +53,7 @@ class ProofForm(Form):
 
 
 def show(request: Request, template: str, section: str = "", **context: object) -> HttpResponse:
-    """`section` is the one to mark in the menu, if it is not named as the template is."""
+    """Renders a settings page. `section` is its place in the menu, if not the template's name."""
     frame = {"sections": SECTIONS, "section": section or template}
     return render(request, f"web/account/{template}.html", frame | context)
 

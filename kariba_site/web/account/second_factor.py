@@ -9,8 +9,9 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import operations, services
+from accounts import operations
 from accounts.auth import mfa
+from accounts.services.second_factor import replace_recovery_codes, turn_off, turn_on
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
@@ -36,8 +37,7 @@ def second_factor(request: Request) -> HttpResponse:
     form = SetupForm(posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            services.confirm_identity(user, form.cleaned_data["password"])
-            codes = mfa.confirm(user, form.cleaned_data["code"])
+            codes = turn_on(user, **form.cleaned_data)
             request.session[mfa.PASSED_SECOND_FACTOR] = True
             return _show_codes(request, codes)
     setup = mfa.begin(user, again=True)  # a phone may reload the page while its app is in front
@@ -51,10 +51,9 @@ def change(request: Request) -> HttpResponse:
         return redirect("second_factor")
     if (form := ProofForm(user, request.POST)).is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data, TURN_OFF if off else ""):
-            services.confirm_identity(user, **form.cleaned_data)
             if not off:
-                return _show_codes(request, mfa.new_recovery_codes(user))
-            mfa.turn_off(user)
+                return _show_codes(request, replace_recovery_codes(user, **form.cleaned_data))
+            turn_off(user, **form.cleaned_data)
             return done(request, gettext("Your second factor is off."), "settings")
     return _show_on(request, form)
 
@@ -68,7 +67,7 @@ def _show_codes(request: Request, codes: list[str]) -> HttpResponse:
 
 
 def _qr_code(uri: str) -> str:
-    """On white: allauth's has no ground, and cannot be scanned from a dark page."""
+    """Draws a QR code on white. allauth's has no ground, and cannot be scanned on a dark page."""
     svg = get_adapter().build_totp_svg(uri)
     ground = '<rect width="100%" height="100%" fill="white"/>'
     return b64encode(svg.replace("<path", f"{ground}<path", 1).encode()).decode()

@@ -10,10 +10,10 @@ from django.shortcuts import render
 from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
-from accounts import services
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from kariba_site.api.account import MeChanges
+from accounts.services import password_reset, profile
+from accounts.services.sign_in import log_in
 from kariba_site.users import registration
 from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
@@ -64,9 +64,9 @@ def _admit(request: HttpRequest, form: SignUpForm, link_code: str) -> User | Non
     form.cleaned_data.setdefault("code", link_code)
     with faults_on(form), rate_limited(request, form.cleaned_data):
         user = registration.register(**form.cleaned_data)
-        zone = MeChanges(data={"time_zone": request.POST.get("time_zone", "")})
-        known = zone.validated_data if zone.is_valid() else {}
-        services.update_profile(user, language=translation.get_language(), **known)
+        profile.update(user, language=translation.get_language())
+        with suppress(Refusal):  # the browser's guess, which may be missing or unknown here
+            profile.update(user, time_zone=request.POST.get("time_zone", ""))
         return user
     return None
 
@@ -77,7 +77,7 @@ def _just_made(request: HttpRequest, form: SignUpForm) -> User | None:
     user = User.objects.named(given["username"])
     if user and timezone.now() - user.joined_at < DOUBLE_TAP:
         with suppress(Refusal), rate_limited(request, given, LOG_IN):
-            return services.log_in(**given)
+            return log_in(**given)
     return None
 
 
@@ -92,5 +92,5 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     form = ForgottenForm(posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            services.request_password_reset(form.cleaned_data["email"])
+            password_reset.request_password_reset(form.cleaned_data["email"])
     return render(request, "web/home/forgotten.html", {"form": form, "sent": form.is_valid()})

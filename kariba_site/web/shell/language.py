@@ -4,9 +4,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from accounts import services
 from accounts.lib.errors import invalid
 from accounts.models import User
+from accounts.services import profile
 from kariba_site.web.pages import POST, back, page
 
 YEAR = 365 * 24 * 3600
@@ -17,7 +17,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     if (language := request.POST.get("language", "")) not in dict(settings.LANGUAGES):
         raise invalid("language", "invalid_choice", _("This site does not speak that language."))
     if isinstance(request.user, User):
-        services.update_profile(request.user, language=language)
+        profile.update(request.user, language=language)
     response = back(request)
     name, secure = settings.LANGUAGE_COOKIE_NAME, settings.SESSION_COOKIE_SECURE
     response.set_cookie(name, language, YEAR, secure=secure, httponly=True, samesite="Lax")

@@ -5,11 +5,11 @@ from django.contrib.auth import get_user
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from accounts import services
 from accounts.auth import tokens
 from accounts.emails import account_mail
 from accounts.lib.errors import Refusal
 from accounts.models import Letter, User
+from accounts.services import password_change, sign_in
 from tests.support.api import PASSWORD, Player, faults, fields_at_fault, ok, refusal
 from tests.support.second_factor import App
 from tests.support.smtp import key_in, link_in
@@ -58,7 +58,7 @@ def test_a_change_ends_every_other_way_in(ana, bobo, visitor, client):
 
 def test_an_app_that_changes_the_password_loses_its_own_grant_too(ana):
     grant = ana.user.tokens.create(app=Client.objects.create(name="App"), scopes="account")
-    services.change_password(ana.user, **CHANGE, keep=grant)
+    password_change.change_password(ana.user, **CHANGE, keep=grant)
     assert not ana.user.tokens.exists()
 
 
@@ -77,10 +77,10 @@ def test_a_change_needs_the_old_password_and_a_good_new_one(ana, visitor):
 
 
 def test_a_login_that_a_change_overtakes_gets_no_token(ana):
-    slow = services.log_in("ana", PASSWORD)
+    slow = sign_in.log_in("ana", PASSWORD)
     ok(ana.post("/me/password", CHANGE), 204)
     with pytest.raises(Refusal):
-        services.issue_token(slow)
+        sign_in.issue_token(slow)
 
 
 def test_a_reset_works_once_and_ends_every_token(ana, visitor, mail):

@@ -4,8 +4,8 @@ import pytest
 from allauth.idp.oidc.models import Client
 from django.utils import timezone
 
-from accounts.auth import personal_tokens
 from accounts.lib.errors import Refusal
+from accounts.services import personal_tokens
 from tests.support.api import Player, faults, fields_at_fault, ok, refusal
 
 

@@ -70,7 +70,7 @@ def test_a_digest_counts_its_news(reader, bobo, smtp):
 
 
 def test_mail_about_the_account_is_bulgarian_too(reader, smtp):
-    account_mail.send(account_mail.post(reader.user, account_mail.RESET))
+    account_mail.send(account_mail.queue(reader.user, account_mail.RESET))
     [mail] = smtp.to("ana@example.com", "Нова парола за Kariba")
     assert "Избери нова парола" in text_of(mail)
 

@@ -81,7 +81,7 @@ def test_a_notice_and_an_account_mail_both_outlast_the_senders_quota(clock, ana,
     verify(ana)
     ana.user.refresh_from_db()
     outbox.tell(ana.user, "warning")
-    account_mail.warn(ana.user, account_mail.PASSWORD_CHANGED)
+    account_mail.queue_security_alert(ana.user, account_mail.PASSWORD_CHANGED)
     smtp.refusals += ["550 5.4.5 Too many mails today"] * 2
     deliver_after(clock, seconds=0)
     assert (smtp.refusals, smtp.mails) == ([], [])

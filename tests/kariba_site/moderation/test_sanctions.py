@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
-from accounts import services
 from accounts.lib.errors import Invalid
+from accounts.services import sign_up
 from games.chat import services as chat
 from games.store.verify import verify
 from kariba_site.celery import app
@@ -196,7 +196,7 @@ def test_a_forced_rename_takes_the_name_from_everyone_until_its_end(moderator, a
     assert name_of(ana).startswith("player-")
     assert fields_at_fault(ana.patch("/me", {"username": "Ana"})) == ["username"]
     with pytest.raises(Invalid):
-        services.admit(services.newcomer("ana", PASSWORD))
+        sign_up.save_user(sign_up.prepare_user("ana", PASSWORD))
     wait(clock, hours=1)
     assert name_of(ana) == "ana"
 

@@ -41,7 +41,7 @@ def test_each_kind_goes_on_its_day_and_nothing_else_goes(clock, ana, bobo, stran
     apps.get_model("allauth_idp_oidc.Token").objects.all().delete()  # that one never lapses
     App(stranger).sign_in(bobo)
     registration_codes.issue_code()
-    account_mail.post(ana.user, account_mail.VERIFY)
+    account_mail.queue(ana.user, account_mail.VERIFY)
     Tally.objects.create(digest="a", ends_at=timezone.now() + timedelta(days=1))
     Notification.objects.filter(at=None).delete()
     for model in (Notification, Delivery, Letter):
@@ -61,7 +61,7 @@ def test_each_kind_goes_on_its_day_and_nothing_else_goes(clock, ana, bobo, stran
 
 
 def test_what_is_still_to_be_sent_stays(clock, ana):
-    account_mail.post(ana.user, account_mail.VERIFY)
+    account_mail.queue(ana.user, account_mail.VERIFY)
     outbox.tell(ana.user, "test")
     handed_out = outbox.tell(ana.user, "test")
     Notification.objects.filter(pk=handed_out.pk).update(due_at=None)

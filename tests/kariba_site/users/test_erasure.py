@@ -174,7 +174,7 @@ def test_the_sweep_finishes_an_erasure_that_was_cut_short(leaver, ana, visitor, 
 def test_a_long_erasure_does_running_matches_first(leaver, ana, monkeypatch):
     over, running = start(leaver, ana), start(leaver, ana)
     ok(ana.post(f"/matches/{over['id']}/resign"))
-    monkeypatch.setattr(erasure, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(erasure, "TIME_LIMIT_SECONDS", -1)
     erase(leaver)
     assert [ana.view(each)["seats"][0]["username"] for each in (running, over)] == [None, NAME]
     erasure.sweep()

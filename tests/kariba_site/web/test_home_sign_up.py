@@ -1,9 +1,9 @@
 import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 
-from accounts import services
 from accounts.auth import registration_codes
 from accounts.models import User
+from accounts.services import password_reset
 from games.models import Match
 from tests.support.api import PASSWORD
 
@@ -87,7 +87,7 @@ def test_the_two_doors_pass_on_where_one_was_going(browse):
 
 def test_a_reset_is_asked_for_within_the_limit(browse, lower, monkeypatch):
     asked = []
-    monkeypatch.setattr(services, "request_password_reset", asked.append)
+    monkeypatch.setattr(password_reset, "request_password_reset", asked.append)
     lower(resets=1)
     pages = [browse().post("/forgot-password", {"email": "a@example.com"}) for _ in range(2)]
     assert ["on its way" in page.text for page in pages] == [True, False]

@@ -7,9 +7,9 @@ from django.contrib.staticfiles import finders
 from django.db import OperationalError
 from django.utils import timezone, translation
 
-from accounts import services
 from accounts.auth import tickets
 from accounts.lib.errors import Refusal
+from accounts.services import password_change, profile
 from games import selectors
 from kariba_site.web.shell.install import OFFLINE_FILES
 from tests.support.api import PASSWORD, ok, refusal, start
@@ -51,7 +51,7 @@ def test_signing_out_ends_that_browsers_streams_alone(ana, browse):
 def test_a_new_password_ends_a_sessions_tickets(ana, browse):
     browser = browse(ana)
     ticket = ticket_of(browser)
-    services.change_password(ana.user, PASSWORD, "another-hole-43")
+    password_change.change_password(ana.user, PASSWORD, "another-hole-43")
     with pytest.raises(Refusal):
         tickets.use(ticket)
     assert browser.post("/ticket", headers={"HX-Request": "true"})["HX-Refresh"] == "true"
@@ -72,7 +72,7 @@ def test_waiting_turns_are_counted_in_the_title(ana, bobo, browse):
 
 @pytest.mark.parametrize(("chosen", "shown"), [("", "bg"), ("en", "en")])
 def test_the_language_is_the_users_or_else_the_browsers(ana, browse, chosen, shown):
-    services.update_profile(ana.user, language=chosen)
+    profile.update(ana.user, language=chosen)
     page = browse(ana).get("/sanctions", headers={"Accept-Language": "bg"})
     assert f'<html lang="{shown}"' in page.text
     assert translation.get_language() == "en"
@@ -93,7 +93,7 @@ def test_a_visitor_chooses_a_language_and_is_never_sent_to_another_site(browse):
 
 
 def test_a_page_runs_in_its_users_time_zone(ana, browse, monkeypatch):
-    services.update_profile(ana.user, time_zone="Europe/Sofia")
+    profile.update(ana.user, time_zone="Europe/Sofia")
     monkeypatch.setattr(selectors, "turns_waiting", lambda _: timezone.get_current_timezone_name())
     assert ok(browse(ana).get("/turns"))["waiting"] == "Europe/Sofia"
     assert timezone.get_current_timezone_name() == "UTC"

@@ -1,4 +1,4 @@
-"""Who one is: name, language, zone, address and password."""
+"""The settings pages for name, language, time zone, email address and password."""
 
 from django import forms
 from django.conf import settings
@@ -8,15 +8,14 @@ from django.utils import translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import services
 from accounts.api.email import verification_view
-from accounts.api.password import PasswordChange
 from accounts.emails import addresses
-from kariba_site.api.account import MeChanges, time_zones
+from accounts.services import password_change
+from accounts.services.profile import time_zones
 from kariba_site.users import profile
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import Form, email_field, password_field, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
 
 def _languages() -> list[tuple[str, str]]:
@@ -67,7 +66,7 @@ def my_profile(request: Request) -> HttpResponse:
     if form.is_valid():
         changes = {name: new for name, new in form.cleaned_data.items() if new != now.get(name)}
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            profile.change(user, checked(MeChanges, changes))
+            profile.update(user, **changes)
             with translation.override(user.language):
                 return done(request, gettext("Saved."), "my_profile")
         user.refresh_from_db()  # it still bears the name that was refused
@@ -80,7 +79,7 @@ def address(request: Request) -> HttpResponse:
     form = AddressForm(user, posted(request), initial={"email": user.email})
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            profile.change(user, checked(MeChanges, form.cleaned_data))
+            profile.update(user, **form.cleaned_data)
             return done(request, gettext("Saved."), "address")
     return show(request, "address", form=form, verification=verification_view(user))
 
@@ -97,7 +96,7 @@ def password(request: Request) -> HttpResponse:
     form = PasswordForm(request.user, posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            services.change_password(request.user, **checked(PasswordChange, form.cleaned_data))
+            password_change.change_password(request.user, **form.cleaned_data)
             update_session_auth_hash(request, request.user)
             return done(request, gettext("Your password is changed."), "settings")
     return show(request, "password", form=form)

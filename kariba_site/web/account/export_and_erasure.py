@@ -1,4 +1,4 @@
-"""Taking one's data away, and having it erased. Both stay open to a suspended player."""
+"""The settings pages for exporting one's data and erasing one's account."""
 
 from django import forms
 from django.contrib import auth
@@ -6,7 +6,6 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts import services
 from accounts.lib.api.codec import to_json
 from kariba_site.users import erasure
 from kariba_site.users.export import everything_about
@@ -35,8 +34,7 @@ def erase(request: Request) -> HttpResponse:
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
             proof = form.cleaned_data
-            services.confirm_identity(request.user, proof["password"], proof.get("code"))
-            erasure.erase(request.user)
+            erasure.confirm_and_erase(request.user, proof["password"], proof.get("code"))
             auth.logout(request)
             return done(request, gettext("Your account is erased. Thank you for playing."), "/")
     return show(request, "erase", "export", form=form)

@@ -1,4 +1,4 @@
-"""Keeping away: from all matches for a while, or from one player."""
+"""The settings pages for vacations and for blocked players."""
 
 from datetime import date, datetime, time, timedelta
 from typing import Any

@@ -1,4 +1,4 @@
-"""What else may act in one's name: tokens, and apps."""
+"""The settings pages for personal tokens and OAuth apps."""
 
 from uuid import UUID
 
@@ -9,20 +9,19 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts.api.tokens import TokenRequest
-from accounts.auth import personal_tokens
 from accounts.auth.bearer import MEANINGS
 from accounts.auth.tokens import SCOPES
 from accounts.models import Token
+from accounts.services import personal_tokens
 from kariba_site.oauth import clients, grants
-from kariba_site.oauth.api import NewApp, app_view
+from kariba_site.oauth.api import app_view
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, checked, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
 
 class TokenForm(Form):
-    name = forms.CharField(label=_("What it is for"), max_length=60)
+    name = forms.CharField(label=_("What it is for"), max_length=personal_tokens.MAX_NAME_LENGTH)
     scopes = forms.MultipleChoiceField(
         label=_("What it may do"),
         choices=[(scope, MEANINGS[scope]) for scope in SCOPES],
@@ -49,9 +48,9 @@ def tokens(request: Request) -> HttpResponse:
     form, secret = TokenForm(posted(request)), ""
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            wanted = checked(TokenRequest, form.cleaned_data)
-            secret, form = personal_tokens.create(request.user, **wanted).secret, TokenForm()
-    rows = _with_powers(personal_tokens.of(request.user))
+            secret = personal_tokens.create(request.user, **form.cleaned_data).secret
+            form = TokenForm()
+    rows = _with_scopes(personal_tokens.of(request.user))
     return show(request, "tokens", form=form, secret=secret, tokens=rows)
 
 
@@ -66,10 +65,10 @@ def apps(request: Request) -> HttpResponse:
     form, made, secret = AppForm(posted(request)), None, None
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            made, secret = clients.register(request.user, **checked(NewApp, form.cleaned_data))
+            made, secret = clients.register(request.user, **form.cleaned_data)
             form = AppForm()
     own = map(app_view, Client.objects.filter(owner=request.user).order_by("created_at", "id"))
-    let_in = _with_powers(grants.of(request.user).order_by("-created_at", "id"))
+    let_in = _with_scopes(grants.of(request.user).order_by("-created_at", "id"))
     return show(request, "apps", form=form, made=made, secret=secret, apps=list(own), grants=let_in)
 
 
@@ -85,5 +84,5 @@ def revoke_grant(request: Request, grant_id: UUID) -> HttpResponse:
     return done(request, gettext("The app is signed out."), "apps")
 
 
-def _with_powers(rows: QuerySet[Token]) -> list[tuple[Token, list[object]]]:
+def _with_scopes(rows: QuerySet[Token]) -> list[tuple[Token, list[object]]]:
     return [(row, [MEANINGS.get(scope, scope) for scope in row.scopes.split()]) for row in rows]

@@ -15,10 +15,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from accounts import operations, preferences, services
+from accounts import operations, preferences
 from accounts.emails import addresses, links
 from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
+from accounts.services import password_reset
 
 View = Callable[[HttpRequest, str], HttpResponse]
 
@@ -73,7 +74,7 @@ def reset_password(request: HttpRequest, key: str) -> HttpResponse:
     if request.method != "POST":
         return _password_form(request, user)
     try:
-        services.reset_password(key, request.POST.get("password", ""))
+        password_reset.reset_password(key, request.POST.get("password", ""))
     except Invalid as error:
         return _password_form(request, user, [fault.detail for fault in error.faults])
     text = _("Every device and app was signed out. Log in with your new password.")

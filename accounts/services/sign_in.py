@@ -1,0 +1,52 @@
+"""Signing in, and checking the password again before something grave."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts.auth import mfa, tokens
+from accounts.lib.errors import Refusal
+from accounts.models import User
+
+
+def log_in(username: str, password: str, code: str | None = "") -> User:
+    find = User.objects.verified_at if "@" in username else User.objects.named
+    user = find(username)
+    if user is None:
+        make_password(password)  # an unknown name takes as long as a wrong password
+    elif user.check_password(password) and user.is_active:
+        _require_second_factor(user, code)
+        return user
+    raise _wrong_credentials()
+
+
+def confirm_identity(user: User, password: str, code: str | None = "") -> None:
+    """Checks the password and second factor, before what a stolen token alone must not do."""
+    if not user.check_password(password):
+        raise Refusal("invalid_credentials", _("The password is wrong."))
+    _require_second_factor(user, code)
+
+
+@transaction.atomic
+def issue_token(
+    user: User, scopes: Collection[str] = tokens.SCOPES, name: str = ""
+) -> tokens.Issued:
+    """Issues a token, under the user's lock so that none slips past a change of password."""
+    if User.objects.locked(user).password != user.password:
+        raise _wrong_credentials()
+    return tokens.issue(user, scopes, name)
+
+
+def _require_second_factor(user: User, code: str | None) -> None:
+    if not mfa.is_on(user):
+        return
+    if not code:
+        raise Refusal("mfa_required", _("Give the code from your app, or a recovery code."))
+    if not mfa.check(user, code):
+        raise mfa.WrongCode
+
+
+def _wrong_credentials() -> Refusal:
+    return Refusal("invalid_credentials", _("The name or the password is wrong."))
