@@ -67,7 +67,7 @@ MOVED = {
     "accounts.services:issue_token": "accounts.services.sign_in:issue_token",
     "accounts.services:log_in": "accounts.services.sign_in:log_in",
     "accounts.services:newcomer": "accounts.services.sign_up:prepare_user",
-    "accounts.services:request_password_reset": "accounts.services.password_reset:request_password_reset",
+    "accounts.services:request_password_reset": "accounts.services.password_reset:request_link",
     "accounts.services:reset_password": "accounts.services.password_reset:reset_password",
     "accounts.services:update_profile": "kariba_site.compat:update_profile",
     "accounts.tallies": "accounts.ratelimit.counters",

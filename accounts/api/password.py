@@ -49,7 +49,7 @@ class ResetRequestEndpoint(Endpoint):
 
         It goes only to a confirmed address. The answer is the same whether or not there is one.
         """
-        password_reset.request_password_reset(body["email"])
+        password_reset.request_link(body["email"])
         return Response(status=202)
 
 

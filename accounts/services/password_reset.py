@@ -8,7 +8,7 @@ from accounts.models import User
 from accounts.services.password_change import replace_password
 
 
-def request_password_reset(address: str) -> None:
+def request_link(address: str) -> None:
     user = User.objects.verified_at(address)
     account_mail.queue_password_reset(user if user and user.is_active else None)
 

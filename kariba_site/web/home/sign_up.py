@@ -92,5 +92,5 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     form = ForgottenForm(posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            password_reset.request_password_reset(form.cleaned_data["email"])
+            password_reset.request_link(form.cleaned_data["email"])
     return render(request, "web/home/forgotten.html", {"form": form, "sent": form.is_valid()})

@@ -87,7 +87,7 @@ def test_the_two_doors_pass_on_where_one_was_going(browse):
 
 def test_a_reset_is_asked_for_within_the_limit(browse, lower, monkeypatch):
     asked = []
-    monkeypatch.setattr(password_reset, "request_password_reset", asked.append)
+    monkeypatch.setattr(password_reset, "request_link", asked.append)
     lower(resets=1)
     pages = [browse().post("/forgot-password", {"email": "a@example.com"}) for _ in range(2)]
     assert ["on its way" in page.text for page in pages] == [True, False]
