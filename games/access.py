@@ -10,7 +10,7 @@ from games.store.table import Table
 
 
 def viewer_seat(table: Table, user: User) -> int | None:
-    """The user's seat, or None for a watcher of a public match."""
+    """Gives the user's seat, or None for a watcher. A private match is refused as not found."""
     seat = table.seat_of(user)
     if seat is None and table.state.settings.visibility != "public":
         raise no_such_match()

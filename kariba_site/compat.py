@@ -86,6 +86,7 @@ MOVED = {
     "games.log": "games.store.log",
     "games.log:append": "kariba_site.compat:append_to_log",
     "games.notifications.api": "games.api.notifications",
+    "games.notifications.api.fields": "games.api.requests",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
     "games.notifications.reminders:due_at": "kariba_site.compat:reminder_due_at",
     "games.ordering": "games.store.locks",
@@ -104,6 +105,7 @@ MOVED = {
     "games.services.lobby:reserve": "games.services.invitations:reserve",
     "games.services.lobby:usual_turn": "games.services.creation:usual_turn",
     "games.services.postponing": "games.store.broken_matches",
+    "games.services.seen": "games.services.play",
     "games.services.sweep": "games.clocks.sweep",
     "games.services.thinking": "games.services.bot_moves",
     "games.services.vacation": "games.clocks.vacation",
@@ -121,9 +123,7 @@ MOVED = {
     "kariba_site.joining": "kariba_site.users.registration",
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",
-    "kariba_site.moderation.api:MAX_TEXT_LENGTH": (
-        "kariba_site.moderation.reports:MAX_TEXT_LENGTH"
-    ),
+    "kariba_site.moderation.api:MAX_TEXT_LENGTH": "kariba_site.moderation.reports:MAX_TEXT_LENGTH",
     "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": (
         "kariba_site.moderation.cases:MAX_APPEAL_LENGTH"
     ),

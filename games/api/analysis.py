@@ -1,3 +1,5 @@
+"""The endpoint for a finished match's analysis."""
+
 from uuid import UUID
 
 from rest_framework.request import Request
@@ -50,8 +52,6 @@ class AnalysisEndpoint(Endpoint):
         The first request starts the work. Ask again while the answer is 202.
         """
         shown = services.analysis_view(services.ask_for(self.user, match_id))
-        return (
-            Response(shown)
-            if shown["ready"]
-            else Response(shown, 202, headers={"Retry-After": "2"})
-        )
+        if shown["ready"]:
+            return Response(shown)
+        return Response(shown, 202, headers={"Retry-After": "2"})

@@ -1,6 +1,5 @@
-"""The people whom the caller has blocked."""
+"""Endpoints for blocking people."""
 
-from django.urls import path
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -46,9 +45,3 @@ class BlockEndpoint(Endpoint):
         """Lift your block. If they have blocked you too, theirs stays."""
         blocking.unblock(self.user, username)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("me/blocks", BlocksEndpoint.as_view()),
-    path("me/blocks/<str:username>", BlockEndpoint.as_view()),
-]

@@ -1,8 +1,7 @@
-"""A match's chat."""
+"""Endpoints of a match's chat."""
 
 from uuid import UUID
 
-from django.urls import path
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,7 +19,7 @@ MAX_NUMBER = 2**31 - 1
 
 
 class Prose(Text):
-    """Text of several lines. However a device ends a line, that is one character."""
+    """A field for text of several lines. Any line ending becomes one character."""
 
     def __init__(self, **kwargs: object) -> None:
         super().__init__(allow="\n\r\t", **kwargs)
@@ -113,9 +112,3 @@ class ReadEndpoint(Endpoint):
         table = services.mark_read(self.user, match_id, **body)
         seat = table.seats[access.own_seat(table, self.user)]
         return Response({"unread_messages": seat.unread_messages})
-
-
-urlpatterns = [
-    path("matches/<uuid:match_id>/messages", MessagesEndpoint.as_view()),
-    path("matches/<uuid:match_id>/messages/read", ReadEndpoint.as_view()),
-]

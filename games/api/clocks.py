@@ -1,4 +1,4 @@
-"""Time and early endings: more time, vacation, resigning and aborting."""
+"""Endpoints about time: giving more of it, and vacation."""
 
 from uuid import UUID
 
@@ -10,13 +10,11 @@ from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.serializers import Answer, Body, Integer, Json, example
 from games import selectors
+from games.api.play import NOT_NOW
 from games.api.requests import Moment
 from games.api.responses import THE_VIEW
 from games.clocks import timeouts, vacation
 from games.engine.settings import MAX_TURN_SECONDS
-from games.services import endings
-
-NOT_NOW = ["not_found", "match_not_active"]
 
 
 @example(seconds=86400, turn=6)
@@ -43,29 +41,6 @@ class MoreTimeEndpoint(Endpoint):
             request, lambda: timeouts.give_time(self.user, match_id, seconds, turn).match.id
         )
         return Response(selectors.view_for(self.user, match_id))
-
-
-class ResignEndpoint(Endpoint):
-    @operation("resign", scope="play", answers=THE_VIEW, errors=NOT_NOW)
-    def post(self, request: Request, match_id: UUID) -> Response:
-        """Forfeit your seat. If two or more play on, a stand-in plays your cards."""
-        return Response(selectors.own_view(endings.resign(self.user, match_id), self.user))
-
-
-class AbortEndpoint(Endpoint):
-    @operation("offer_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
-    def post(self, request: Request, match_id: UUID) -> Response:
-        """Agree to end the match with no result.
-
-        It ends once every person who still plays has agreed. The offers lapse when someone who
-        has not agreed makes a move, or anyone forfeits.
-        """
-        return Response(selectors.own_view(endings.offer_abort(self.user, match_id), self.user))
-
-    @operation("withdraw_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
-    def delete(self, request: Request, match_id: UUID) -> Response:
-        """Take back your offer to abort."""
-        return Response(selectors.own_view(endings.withdraw_abort(self.user, match_id), self.user))
 
 
 @example(

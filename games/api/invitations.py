@@ -1,4 +1,4 @@
-"""The creator's routes, until the match starts."""
+"""Endpoints for inviting people, by name or by code, and for the host's other powers."""
 
 from uuid import UUID
 

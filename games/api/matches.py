@@ -1,4 +1,4 @@
-"""Finding, creating and joining matches."""
+"""Endpoints for listing, finding, creating, joining and leaving matches."""
 
 from functools import partial
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""At the table: the view, moves, the log and the record."""
+"""Endpoints of a match under way: its view, moves, log and record, resigning and aborting."""
 
 import hashlib
 from uuid import UUID
@@ -15,10 +15,12 @@ from accounts.lib.api.codec import to_json
 from accounts.lib.api.serializers import Json
 from games import selectors
 from games.api import requests, responses
+from games.api.responses import THE_VIEW
 from games.engine.cards import Animal
 from games.engine.events import Move
-from games.services import play, seen
+from games.services import endings, play
 
+NOT_NOW = ["not_found", "match_not_active"]
 ETAG_HEADERS = [
     OpenApiParameter("If-None-Match", str, "header", description="The `ETag` that you hold."),
     OpenApiParameter("ETag", str, "header", response=[200, 304]),
@@ -38,10 +40,7 @@ class MatchEndpoint(Endpoint):
         body = to_json(selectors.view_for(self.user, match_id))
         etag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
         # A proxy that compresses answers marks their tags as weak.
-        held = {
-            tag.removeprefix("W/") for tag in parse_etags(request.headers.get("If-None-Match", ""))
-        }
-        if held & {etag, "*"}:
+        if {etag, f"W/{etag}", "*"} & set(parse_etags(request.headers.get("If-None-Match", ""))):
             return Response(status=304, headers={"ETag": etag})
         return HttpResponse(body, "application/json", headers={"ETag": etag})
 
@@ -61,8 +60,7 @@ class MovesEndpoint(Endpoint):
         """
         move = Move(Animal(body["animal"]), body["count"], body["from_open"])
         table, is_new = play.play(self.user, match_id, body["turn"], move)
-        view = selectors.own_view(table, self.user)
-        return Response(view, 201 if is_new else 200)
+        return Response(selectors.own_view(table, self.user), 201 if is_new else 200)
 
 
 class SeenEndpoint(Endpoint):
@@ -70,12 +68,12 @@ class SeenEndpoint(Endpoint):
         "mark_seen",
         scope="play",
         body=requests.Seen,
-        answers=responses.THE_VIEW,
+        answers=THE_VIEW,
         errors=["not_found"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Note how far you have looked, for all your devices. It never moves back."""
-        table = seen.mark_seen(self.user, match_id, body.get("seq"))
+        table = play.mark_seen(self.user, match_id, body.get("seq"))
         return Response(selectors.own_view(table, self.user))
 
 
@@ -91,10 +89,8 @@ class EventsEndpoint(Endpoint):
         """The log as you may see it, oldest first."""
         after, limit = query["after"], query["limit"]
         found = selectors.events_for(self.user, match_id, after, limit + 1)
-        following = (
-            pagination.url_with(request, after=after + limit) if len(found) > limit else None
-        )
-        return Response({"results": found[:limit], "next": following})
+        url = pagination.url_with(request, after=after + limit) if len(found) > limit else None
+        return Response({"results": found[:limit], "next": url})
 
 
 class RecordEndpoint(Endpoint):
@@ -107,3 +103,26 @@ class RecordEndpoint(Endpoint):
     def get(self, request: Request, match_id: UUID) -> Response:
         """The games that were played to their end, for `kariba replay` to check."""
         return Response(selectors.record_for(self.user, match_id))
+
+
+class ResignEndpoint(Endpoint):
+    @operation("resign", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def post(self, request: Request, match_id: UUID) -> Response:
+        """Forfeit your seat. If two or more play on, a stand-in plays your cards."""
+        return Response(selectors.own_view(endings.resign(self.user, match_id), self.user))
+
+
+class AbortEndpoint(Endpoint):
+    @operation("offer_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def post(self, request: Request, match_id: UUID) -> Response:
+        """Agree to end the match with no result.
+
+        It ends once every person who still plays has agreed. The offers lapse when someone who
+        has not agreed makes a move, or anyone forfeits.
+        """
+        return Response(selectors.own_view(endings.offer_abort(self.user, match_id), self.user))
+
+    @operation("withdraw_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def delete(self, request: Request, match_id: UUID) -> Response:
+        """Take back your offer to abort."""
+        return Response(selectors.own_view(endings.withdraw_abort(self.user, match_id), self.user))

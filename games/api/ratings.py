@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 from functools import partial
 
-from django.urls import path
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import (
@@ -106,9 +105,8 @@ class HistoryEndpoint(Endpoint):
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's rating history, newest first."""
         changes = selectors.history(selectors.player_named(username))
-        return pagination.page(
-            request, query, changes, partial(selectors.change_view, viewer=self.user)
-        )
+        show = partial(selectors.change_view, viewer=self.user)
+        return pagination.page(request, query, changes, show)
 
 
 class LeaderboardEndpoint(Endpoint):
@@ -126,11 +124,3 @@ class LeaderboardEndpoint(Endpoint):
             return {"rank": next(places), **who, "rating": selectors.rating_view(rating)}
 
         return pagination.page(request, query, selectors.leaderboard(), ranked)
-
-
-urlpatterns = [
-    path("users/<str:username>", ProfileEndpoint.as_view()),
-    path("users/<str:username>/matches", PublicMatchesEndpoint.as_view()),
-    path("users/<str:username>/ratings", HistoryEndpoint.as_view()),
-    path("leaderboard", LeaderboardEndpoint.as_view()),
-]

@@ -1,4 +1,4 @@
-"""What clients send about matches."""
+"""Serializers for what clients send. They check shape: the services say what is allowed."""
 
 from datetime import UTC, datetime
 from typing import Any, get_args
@@ -21,6 +21,7 @@ from games.engine.cards import Animal
 from games.engine.settings import OnTimeout, Settings, Variant, Visibility
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.engine.state import Status
+from games.notifications.transports import addresses
 from games.services.creation import usual_turn
 
 DEFAULTS = Settings()
@@ -138,3 +139,20 @@ class LobbyQuery(PageQuery):
     max_turn_seconds = serializers.IntegerField(
         source="turn_seconds__lte", min_value=0, max_value=10**9, required=False
     )
+
+
+class PublicUrl(Text):
+    """A well-formed URL to post to. Where it leads is for the service to check."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(
+            max_length=addresses.MAX_LENGTH, help_text="A public https address.", **kwargs
+        )
+
+    def run_validation(self, *args: Any, **kwargs: Any) -> Any:
+        url = super().run_validation(*args, **kwargs)
+        try:
+            addresses.parse(url)
+        except addresses.BadAddress as error:
+            raise serializers.ValidationError(str(error), "bad_address") from None
+        return url

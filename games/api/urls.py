@@ -1,7 +1,6 @@
 from django.urls import include, path
 
-from games.api import clocks, invitations, matches, play
-from games.api.analysis import AnalysisEndpoint
+from games.api import analysis, blocks, chat, clocks, invitations, matches, play, ratings
 
 MATCH = "matches/<uuid:match_id>"
 
@@ -10,11 +9,11 @@ urlpatterns = [
     path(MATCH, play.MatchEndpoint.as_view()),
     path(f"{MATCH}/events", play.EventsEndpoint.as_view()),
     path(f"{MATCH}/record", play.RecordEndpoint.as_view()),
-    path(f"{MATCH}/analysis", AnalysisEndpoint.as_view()),
+    path(f"{MATCH}/analysis", analysis.AnalysisEndpoint.as_view()),
     path(f"{MATCH}/join", matches.JoinEndpoint.as_view()),
     path(f"{MATCH}/leave", matches.LeaveEndpoint.as_view()),
-    path(f"{MATCH}/resign", clocks.ResignEndpoint.as_view()),
-    path(f"{MATCH}/abort", clocks.AbortEndpoint.as_view()),
+    path(f"{MATCH}/resign", play.ResignEndpoint.as_view()),
+    path(f"{MATCH}/abort", play.AbortEndpoint.as_view()),
     path(f"{MATCH}/more-time", clocks.MoreTimeEndpoint.as_view()),
     path(f"{MATCH}/seen", play.SeenEndpoint.as_view()),
     path(f"{MATCH}/rematch", matches.RematchEndpoint.as_view()),
@@ -23,9 +22,14 @@ urlpatterns = [
     path(f"{MATCH}/bots", invitations.BotsEndpoint.as_view()),
     path(f"{MATCH}/code", invitations.CodeEndpoint.as_view()),
     path("matches/find", matches.FindEndpoint.as_view()),
-    path("", include("games.api.ratings")),
-    path("", include("games.api.chat")),
-    path("", include("games.api.blocks")),
+    path("users/<str:username>", ratings.ProfileEndpoint.as_view()),
+    path("users/<str:username>/matches", ratings.PublicMatchesEndpoint.as_view()),
+    path("users/<str:username>/ratings", ratings.HistoryEndpoint.as_view()),
+    path("leaderboard", ratings.LeaderboardEndpoint.as_view()),
+    path(f"{MATCH}/messages", chat.MessagesEndpoint.as_view()),
+    path(f"{MATCH}/messages/read", chat.ReadEndpoint.as_view()),
+    path("me/blocks", blocks.BlocksEndpoint.as_view()),
+    path("me/blocks/<str:username>", blocks.BlockEndpoint.as_view()),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
     path("", include("games.api.notifications.urls")),
     path("matches", matches.MatchesEndpoint.as_view()),

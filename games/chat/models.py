@@ -1,4 +1,4 @@
-"""Chat stays outside the log, so that it can be hidden and erased."""
+"""Chat messages and bookmarks. They stay outside the log, to be hidden and erased."""
 
 import uuid
 
@@ -12,7 +12,7 @@ MAX_LENGTH = 1000
 
 
 class Message(models.Model):
-    """Erasure empties a row and keeps it (`services.erase`), so no number is ever used twice."""
+    """One message. Erasure empties the row and keeps it, so no number is ever used twice."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     match = models.ForeignKey(Match, models.PROTECT, related_name="messages", db_index=False)

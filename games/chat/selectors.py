@@ -14,7 +14,7 @@ from games.store.table import Table
 
 
 def players(match_id: MatchId) -> QuerySet[Seat]:
-    """An invitation alone opens no chat, or anyone could write to anyone."""
+    """Gives the seats in the chat. Guests are not, or one could write to anyone by inviting."""
     return Seat.objects.filter(match_id=match_id, user__isnull=False).exclude(status="invited")
 
 
@@ -24,7 +24,7 @@ def require_player(table: Table, user: User) -> None:
 
 
 def said_at(match_id: MatchId, reader: User) -> QuerySet[Message]:
-    """What is neither hidden nor erased, oldest first. For all but the players, nothing."""
+    """Gives a player the match's messages, oldest first, blocks aside. Others get none."""
     messages = meeting_policy.shown(Message.objects.filter(match_id=match_id))
     is_player = Exists(players(match_id).filter(user=reader))
     return messages.filter(is_player).select_related("author").order_by("number")

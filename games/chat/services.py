@@ -1,4 +1,4 @@
-"""Writing, reading, hiding and erasing chat. Each holds the match's lock."""
+"""Writing, reading, hiding and erasing chat, each under the match's lock."""
 
 from collections.abc import Iterable
 
@@ -28,7 +28,7 @@ def send(user: User, match_id: MatchId, text: str) -> Message:
 
 
 def mark_read(user: User, match_id: MatchId, number: int | None = None) -> Table:
-    """It only moves forward, so a slow device cannot make a message unread again."""
+    """Marks the chat as read up to `number`. It never moves back, whatever a slow device says."""
     with log.locked(match_id) as table:
         selectors.require_player(table, user)
         last = selectors.last_number(match_id)
@@ -49,7 +49,7 @@ def set_hidden(message: Message, *, hidden: bool) -> None:
 
 
 def erase(author: User) -> None:
-    """Each match in a transaction of its own. Call it again if it was cut short."""
+    """Empties the author's messages, one match at a time. If cut short, call it again."""
     for match_id in set(author.messages.values_list("match", flat=True)):
         with transaction.atomic():
             match = _lock(match_id)
@@ -70,7 +70,7 @@ def recount_in(match_id: MatchId) -> None:
 
 
 def _lock(match_id: MatchId) -> Match:
-    """With no replay, so that words can be taken away even where the log is broken."""
+    """Locks the match with no replay, so words can be removed even where the log is broken."""
     return Match.objects.select_for_update(no_key=True).get(pk=match_id)
 
 

@@ -18,7 +18,7 @@ from games.store.broken_matches import skipped_if_broken
 
 
 def block(user: User, username: str) -> None:
-    """Each match is changed in a transaction of its own, so a retry finishes the work."""
+    """Blocks someone, and cancels invitations between the two. If cut short, call it again."""
     other = player_named(username)
     if other == user:
         raise invalid("username", "yourself", _("You cannot block yourself."))
@@ -46,7 +46,7 @@ def _shared(user: User, other: User) -> QuerySet[Match]:
 
 
 def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
-    """Whoever made it: accepting it would seat the two together. The blocker's goes first."""
+    """Cancels an invitation that would seat the two together. Of two, the blocker's goes."""
     with skipped_if_broken(), log.locked(match_id) as table:
         seats = [table.seat_of(user), table.seat_of(other)]
         invited = [seat for seat in seats if seat in table.state.seats_that_are("invited")]

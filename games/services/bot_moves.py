@@ -1,4 +1,4 @@
-"""The moves of bots that take time. They think with no lock held, in a worker of their own."""
+"""Moves for the bots that search. They think with no lock held, in a worker of their own."""
 
 import random
 
@@ -14,7 +14,7 @@ BATCH = 20
 
 
 def sweep() -> bool:
-    """Says whether there was anything to do."""
+    """Makes a batch of the bots' moves that are due, and says whether there were any."""
     waiting = list(selectors.bot_turn_ids()[:BATCH])
     random.shuffle(waiting)  # so that two workers seldom think about the same move
     for match_id in waiting:

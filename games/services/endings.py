@@ -1,4 +1,4 @@
-"""Ending a match before its last card."""
+"""Ending a match early: resigning, and aborting by agreement."""
 
 from accounts.models import User
 from games import access

@@ -1,4 +1,4 @@
-"""Shortcuts to a table: a rematch, and "find me a match"."""
+"""Getting a match without setting one up: a rematch, and "find me a match"."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +25,7 @@ CANDIDATES = 20
 
 
 def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
-    """The first to ask creates it and invites the others. For them, asking is accepting."""
+    """Creates the rematch and invites the others, or, if it exists, takes a seat in it."""
     with log.locked(match_id) as table:
         access.own_seat(table, user)
         if not table.state.is_over:

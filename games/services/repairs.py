@@ -1,4 +1,4 @@
-"""Matches that were set aside come back once their logs replay again."""
+"""Bringing back matches that were set aside as broken, once their logs replay again."""
 
 import math
 
@@ -29,7 +29,7 @@ def look_again() -> None:
 
 @transaction.atomic
 def _bring_back(match_id: MatchId) -> None:
-    """The one to move gets back the time in which they could not."""
+    """Reopens the match if its log replays, and gives the player to move the time they lost."""
     match, now = Match.objects.select_for_update(no_key=True).get(pk=match_id), timezone.now()
     if match.set_aside_at is None:  # another sweep was quicker
         return

@@ -1,4 +1,4 @@
-"""What the service's staff may do to a match. Each takes a locked table, and only appends."""
+"""What moderators may do to a match. Each function takes a locked table, and only appends."""
 
 from accounts.models import User
 from games.engine import endings, rules

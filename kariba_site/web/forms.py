@@ -1,4 +1,4 @@
-"""What the pages' forms share."""
+"""What the pages' forms share: fields, reading what was posted, and surviving a double tap."""
 
 import json
 import secrets
@@ -8,9 +8,11 @@ from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.utils.translation import gettext as _
 
 from accounts import idempotency
 from accounts.auth import passwords
+from accounts.lib.errors import invalid
 from kariba_site.web.pages import Request
 
 NOT_CONTENT = ("csrfmiddlewaretoken", "entropy", "read")  # may differ between two taps
@@ -38,11 +40,12 @@ def email_field(label: Any, **options: Any) -> forms.EmailField:
 
 
 def new_key() -> str:
+    """Makes the `key` that a form carries for `once`."""
     return secrets.token_urlsafe(16)
 
 
 def once(request: Request, make: Callable[[], object]) -> str:
-    """A double tap acts once. The same form sent with other words is a new request."""
+    """Runs `make` once for a double tap. The same form with other content is a new request."""
     if not request.POST.get("key"):
         return str(make())
     content = sorted(each for each in request.POST.lists() if each[0] not in NOT_CONTENT)
@@ -51,3 +54,10 @@ def once(request: Request, make: Callable[[], object]) -> str:
 
 def to_table(match_id: UUID | str) -> HttpResponse:
     return HttpResponseRedirect(f"/matches/{match_id}")
+
+
+def number_in(fields: QueryDict, name: str) -> int:
+    text = fields.get(name, "")
+    if not (text.isdecimal() and len(text) < 10):
+        raise invalid(name, "invalid", _("This page is out of date. Please try again."))
+    return int(text)

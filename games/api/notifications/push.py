@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Answer, Body, Json, Text, example
-from games.api.notifications.fields import PublicUrl
+from games.api.requests import PublicUrl
 from games.notifications import subscriptions
 from games.notifications.models import PushSubscription
 

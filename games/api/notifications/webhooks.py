@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Answer, Body, Boolean, Choice, Json, OpenEnum, example
-from games.api.notifications.fields import PublicUrl
+from games.api.requests import PublicUrl
 from games.notifications import webhooks
 from games.notifications.models import Delivery, Webhook
 from games.notifications.transports.formats import WEBHOOK_FORMATS

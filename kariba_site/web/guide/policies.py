@@ -32,7 +32,7 @@ def _policy(request: HttpRequest, name: str, link: str) -> HttpResponse:
 
 
 def _own_text(name: str) -> str:
-    """A broken file is an error: our text must not pass for the operator's."""
+    """Reads the operator's text, if any. A broken file is an error: ours must not pass for it."""
     for path in (settings.DATA_DIR / f"{name}{end}" for end in (f".{get_language()}.txt", ".txt")):
         try:
             with suppress(FileNotFoundError):

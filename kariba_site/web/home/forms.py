@@ -1,4 +1,4 @@
-"""A match's options, as choices. What makes a match valid is for `NewMatch` to say."""
+"""The forms for a new match and for the lobby's filters."""
 
 from typing import Any
 
@@ -87,7 +87,7 @@ class LobbyFilter(Form):
     stakes = _choice(_("Rating"), [*ANY, ("rated", _("Rated")), ("unrated", _("Unrated"))])
 
     def wanted(self) -> Json:
-        """A filter that makes no sense shows its error, and the others still apply."""
+        """Gives the filters as lookups. A bad one shows its error, and the others still apply."""
         self.full_clean()
         wanted: Json = {}
         for name, value in self.cleaned_data.items():

@@ -1,4 +1,4 @@
-"""Lists of matches and of notices: one's own matches, the lobby and the inbox."""
+"""The pages that are lists: home with one's own matches, the lobby and the inbox."""
 
 from collections.abc import Iterable
 from typing import Any

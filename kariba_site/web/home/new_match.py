@@ -1,4 +1,4 @@
-"""A new match in one tap: against a bot, a friend, or whoever is looking for one."""
+"""The page that creates or finds a match: against a bot, a friend or anyone."""
 
 from contextlib import suppress
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""Profiles and the leaderboard."""
+"""The pages about players: a profile, blocking from it, and the leaderboard."""
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render

@@ -1,4 +1,4 @@
-"""What a player can do at a table besides moving."""
+"""What a player can do besides moving: resign, give time, abort, rematch and block."""
 
 from uuid import UUID
 
@@ -7,11 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts.lib.errors import invalid
 from games import selectors
 from games.clocks import timeouts
 from games.services import blocking, endings, pairing
-from kariba_site.web.forms import once, to_table
+from kariba_site.web.forms import number_in, once, to_table
 from kariba_site.web.pages import FORM, POST, Request, back, page, rate_limited
 from kariba_site.web.room import parts
 
@@ -35,12 +34,10 @@ def resign(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST, operation="give_more_time")
 def give_time(request: Request, match_id: UUID) -> HttpResponse:
-    """To the turn that the page showed, so never to someone else."""
-    turn = request.POST.get("turn", "")[:10]
-    if not turn.isdecimal():
-        raise invalid("turn", "invalid", _("The form does not say which turn to give time to."))
+    """Gives more time to the turn that the page showed, so never to someone else."""
+    turn = number_in(request.POST, "turn")
     with rate_limited(request):
-        once(request, lambda: timeouts.give_time(request.user, match_id, None, int(turn)).match.id)
+        once(request, lambda: timeouts.give_time(request.user, match_id, None, turn).match.id)
     messages.success(request, _("You gave more time for this turn."))
     return to_table(match_id)
 
@@ -66,7 +63,7 @@ def rematch(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(FORM, operation="block_user")
 def block(request: Request, match_id: UUID, user_id: UUID) -> HttpResponse:
-    """By id, since a seat or a name may pass to someone else while the page is open."""
+    """Blocks another player. It goes by id, since a seat or a name may change hands meanwhile."""
     room = parts.seating(selectors.view_for(request.user, match_id))
     names = {seat["user_id"]: seat["username"] for seat in room["others"]}
     if not (name := names.get(user_id)):

@@ -29,7 +29,7 @@ def chat(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST, operation="read_messages")
 def read(request: Request, match_id: UUID) -> HttpResponse:
-    """As far as the page had shown, and no further."""
+    """Marks the chat as read, as far as the page had shown it."""
     number = request.POST.get("read", "")[:10]
     services.mark_read(request.user, match_id, int(number) if number.isdecimal() else 0)
     if SCRIPT in request.headers:
@@ -53,7 +53,7 @@ def _show(request: Request, match_id: UUID) -> HttpResponse:
 
 
 def _refuse(request: Request, match_id: UUID, refusal: Refusal) -> HttpResponse:
-    """What was typed stays in its box."""
+    """Says why a message was refused, and keeps what was typed in its box."""
     fault, status = in_words(refusal), CODES[refusal.code][0]
     if SCRIPT in request.headers:
         return HttpResponse(fault, "text/plain; charset=utf-8", status=status)

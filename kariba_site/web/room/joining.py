@@ -1,4 +1,4 @@
-"""An invitation's link, which survives signing up or in."""
+"""The pages behind an invitation's link or code. The link survives signing up or in."""
 
 import re
 from urllib.parse import unquote, urlencode
@@ -27,13 +27,13 @@ LINK = re.compile(r"/join/([^/?#]+)")
 
 
 def code_in(next_url: str) -> str:
-    """The join code, if this is an invitation's address. It also lets a newcomer register."""
+    """Gives the join code in an invitation's address, or "". It also lets a newcomer register."""
     found = LINK.match(next_url)
     return join_codes.tidy(unquote(found[1])) if found else ""
 
 
 def after_sign_in(request: HttpRequest, next_url: str) -> str:
-    """Where to go now. One who came by an invitation's link is seated on the way."""
+    """Gives the address to go on to, and seats one who came by an invitation's link."""
     if not ((code := code_in(next_url)) and isinstance(request.user, User)):
         return next_url
     try:

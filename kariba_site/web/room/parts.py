@@ -1,4 +1,4 @@
-"""What the room's templates show. All of it is under the one name `room`."""
+"""The template context of the room: seats and chat. Templates get it as `room`."""
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -15,11 +15,6 @@ from kariba_site.web.forms import new_key
 from kariba_site.web.pages import Request
 
 RECENT_MESSAGES, MOST_MESSAGES = 50, 1000
-
-
-def context(request: Request, view: Json) -> Json:
-    """For `_chat.html` and `_actions.html`."""
-    return {"room": {**seating(view), "chat": chat_of(request.user, view)}}
 
 
 def seating(view: Json) -> Json:
@@ -41,7 +36,7 @@ def seating(view: Json) -> Json:
 
 
 def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
-    """None for those who have no part in it, and for one who plays with bots alone."""
+    """Gives the chat to show, or None for a watcher, a guest, or one who plays only bots."""
     if view["you"] is None or view["seats"][view["you"]]["status"] == "invited":
         return None
     if sum(not seat["bot"] for seat in view["seats"]) < 2:
@@ -60,7 +55,7 @@ def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
 
 
 def if_changed(request: Request, template: str, room: Json) -> HttpResponse:
-    """A part is left alone while it is true, so that nothing moves under a finger."""
+    """Renders a fragment, or answers 204 if it is current, so nothing moves under a finger."""
     if request.GET.get("shown") == room["shown"]:
         return HttpResponse(status=204)
     return render(request, template, {"room": room})

@@ -1,4 +1,4 @@
-"""Telling the moderators about someone."""
+"""The page for reporting someone to the moderators."""
 
 from contextlib import suppress
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""The waiting room: sitting down, getting up, and what the creator can do until the start."""
+"""The waiting room: joining, leaving, and the host's invitations and bots."""
 
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -42,7 +42,7 @@ def waiting_room(view: Json) -> Json:
 
 @page(operation="get_match")
 def seats(request: Request, match_id: UUID) -> HttpResponse:
-    """The room as it is now, or the way out of it."""
+    """Refreshes the waiting room, or sends the browser on if the wait is over."""
     try:
         view = selectors.view_for(request.user, match_id)
     except Refusal:
@@ -55,7 +55,7 @@ def seats(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST, operation="join_match")
 def join(request: Request, match_id: UUID) -> HttpResponse:
-    """By invitation, or because the match is public."""
+    """Takes a seat with no code: by invitation, or because the match is public."""
     with rate_limited(request):
         lobby.join(request.user, match_id, entropy=request.POST.get("entropy", ""))
     return to_table(match_id)

@@ -1,4 +1,4 @@
-"""What the table shows, from one seat's view."""
+"""The template context of the table, from one seat's view."""
 
 from datetime import timedelta
 from uuid import UUID
@@ -54,7 +54,7 @@ def _is_asked_to_abort(view: Json) -> bool:
 
 
 def _previews(view: Json) -> list[Json]:
-    """Where the cards come from makes no difference to the chase."""
+    """Gives one legal move for each animal and count: a card's source never alters a chase."""
     return list({(move["animal"], move["count"]): move for move in view["legal_moves"]}.values())
 
 

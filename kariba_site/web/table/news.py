@@ -11,7 +11,7 @@ FEWEST_EVENTS, MOST_EVENTS = 8, 40
 
 
 def lines(user: User, view: Json, since: int) -> list[Json]:
-    """Oldest first. They end where the view does, even if the match has moved on."""
+    """Gives the latest events, oldest first. They end where the view does, not later."""
     last = view["seq"]
     after = max(0, last - MOST_EVENTS, min(since, last - FEWEST_EVENTS))
     events = selectors.events_for(user, view["id"], after, last - after)

@@ -13,7 +13,8 @@ from games.engine.errors import IllegalMove
 from games.engine.events import Move
 from games.engine.payloads import Json
 from games.notifications import inbox
-from games.services import play, seen
+from games.services import play
+from kariba_site.web.forms import number_in
 from kariba_site.web.pages import POST, Request, page
 from kariba_site.web.room import parts, waiting
 from kariba_site.web.table import board
@@ -27,23 +28,24 @@ def table(request: Request, match_id: UUID) -> HttpResponse:
     if view["status"] == "waiting":
         return waiting.waiting_page(request, view)
     since = view["seq"] if view["you"] is None else view["seen_seq"]
-    context = {**parts.context(request, view), **board.context(request.user, view, since)}
+    room = {**parts.seating(view), "chat": parts.chat_of(request.user, view)}
+    context = {"room": room, **board.context(request.user, view, since)}
     return render(request, "web/table/table.html", context)
 
 
 @page(operation="get_match")
 def live_board(request: Request, match_id: UUID) -> HttpResponse:
-    """Events after `since` are marked as new."""
+    """Renders the part that changes. Events after `since` are marked as new."""
     view = selectors.view_for(request.user, match_id)
     if view["status"] == "waiting":
         return redirect("table", match_id)
-    return _board(request, view, _number(request.GET, "since"))
+    return _board(request, view, number_in(request.GET, "since"))
 
 
 @page(POST, operation="make_move")
 def move(request: Request, match_id: UUID) -> HttpResponse:
-    """The form names its turn, so sending it twice makes one move."""
-    turn, seq = _number(request.POST, "turn"), _number(request.POST, "seq")
+    """Makes a move. The form names its turn, so sending it twice makes one move."""
+    turn, seq = number_in(request.POST, "turn"), number_in(request.POST, "seq")
     played = play.play(request.user, match_id, turn, _chosen(request.POST))
     _mark_seen(request, match_id, seq)
     if "HX-Request" not in request.headers:
@@ -52,8 +54,8 @@ def move(request: Request, match_id: UUID) -> HttpResponse:
 
 
 @page(POST, operation="mark_seen")
-def looked(request: Request, match_id: UUID) -> HttpResponse:
-    _mark_seen(request, match_id, _number(request.POST, "seq"))
+def mark_seen(request: Request, match_id: UUID) -> HttpResponse:
+    _mark_seen(request, match_id, number_in(request.POST, "seq"))
     return HttpResponse(status=204)
 
 
@@ -62,7 +64,7 @@ def _board(request: Request, view: Json, since: int) -> HttpResponse:
 
 
 def _mark_seen(request: Request, match_id: UUID, seq: int) -> None:
-    seen.mark_seen(request.user, match_id, seq)
+    play.mark_seen(request.user, match_id, seq)
     inbox.mark_read(request.user, match=match_id)
 
 
@@ -74,10 +76,3 @@ def _chosen(form: QueryDict) -> Move:
     if len(set(cards)) > 1 or cards[0] not in BY_NUMBER:
         raise IllegalMove("A move is made with cards of one animal.")
     return Move(BY_NUMBER[cards[0]], len(cards), len(from_open))
-
-
-def _number(fields: QueryDict, name: str) -> int:
-    text = fields.get(name, "")
-    if not (text.isdecimal() and len(text) < 10):
-        raise invalid(name, "invalid", _("This page is out of date. Please try again."))
-    return int(text)
