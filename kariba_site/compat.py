@@ -113,6 +113,7 @@ MOVED = {
     "games.table": "games.store.table",
     "kariba_site.api.account:time_zones": "accounts.services.profile:time_zones",
     "kariba_site.backup": "kariba_site.ops.backup",
+    "kariba_site.backup.restoring:SIGNS_OF_USE": "kariba_site.ops.backup.contents:SIGNS_OF_USE",
     "kariba_site.doctor": "kariba_site.ops.doctor",
     "kariba_site.environment": "kariba_site.config.environment",
     "kariba_site.erasure": "kariba_site.users.erasure",

@@ -32,8 +32,14 @@ class Command(BaseCommand):
         )
 
     def handle(
-        self, *args: Any, file: str, keep: int | None, overwrite: bool, **options: Any
+        self,
+        *args: Any,
+        file: str | Path,
+        keep: int | None = None,
+        overwrite: bool = False,
+        **options: Any,
     ) -> None:
+        file = str(file)
         try:
             with tidying_up_if_stopped(), explaining_the_database():
                 if file in pipes.STDOUT:

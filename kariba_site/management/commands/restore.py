@@ -25,7 +25,10 @@ class Command(BaseCommand):
         )
         parser.add_argument("--no-copy", action="store_true", help="with --replace, keep no copy")
 
-    def handle(self, *args: Any, file: str, replace: bool, no_copy: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, file: str | Path, replace: bool, no_copy: bool = False, **options: Any
+    ) -> None:
+        file = str(file)
         copy = folders.next_path(folders.of_replaced_sites()) if replace and not no_copy else None
         try:
             _refuse_a_folder(file)
