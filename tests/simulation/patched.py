@@ -101,8 +101,10 @@ def forget_a_move():
 
 
 def time_out_early():
-    from games.clocks import heartbeat
+    from games.clocks import heartbeat, timeouts
 
+    real = timeouts.time_out
+    timeouts.time_out = lambda match_id, as_of, **_: real(match_id, as_of)
     heartbeat.accounted_until = lambda: timezone.now() + timedelta(seconds=2)
 
 
