@@ -10,6 +10,7 @@ from urllib.request import urlopen
 import pytest
 
 from accounts.lib.errors import CODES
+from kariba_site.settings import env
 from tests.support.programs import need
 from tests.support.server import ROOT
 
@@ -21,9 +22,9 @@ def page(name):
 
 
 def run(command, server, folder):
-    env = server.env | {"SERVER": server.url, "no_proxy": "127.0.0.1"}
+    variables = server.env | {"SERVER": server.url, "no_proxy": "127.0.0.1"}
     done = subprocess.run(
-        command, cwd=folder, env=env, capture_output=True, text=True, timeout=300, check=False
+        command, cwd=folder, env=variables, capture_output=True, text=True, timeout=300, check=False
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout.splitlines()
@@ -88,9 +89,7 @@ def test_the_guide_lists_every_error_code_under_its_status():
 
 
 def test_the_settings_page_lists_the_settings_that_are_read():
-    source = (ROOT / "kariba_site/settings.py").read_text(encoding="utf-8")
-    read = set(re.findall(r'env(?:\.\w+\(|,)\s*"(\w+)"', source))
-    read.add("DJANGO_SUPERUSER_PASSWORD")  # by Django's own command
+    read = env.asked | {"DJANGO_SUPERUSER_PASSWORD"}  # which Django's own command reads
     assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", page("settings.md"))) == read
 
 

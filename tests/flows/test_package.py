@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.support import installed
-from tests.support.installed import FILES, PACKAGES, READY_FILES, ROOT, run
+from tests.support.installed import FILES, PACKAGES, ROOT, run
 from tests.support.programs import need
 from tests.support.server import Server, moves_of
 from tests.support.smtp import MailServer
@@ -50,7 +50,7 @@ def git_url(tmp_path):
     """A repository of the source as it stands, committed or not."""
     folder = tmp_path / "repository"
     git = [need("git"), "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for name in [*PACKAGES, READY_FILES, *FILES]:
+    for name in [*PACKAGES, *FILES]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
     run(*git, "init")
@@ -128,10 +128,15 @@ def test_the_pins_hold_all_that_the_wheel_needs_down_to_the_last_extra():
 def test_the_wheel_holds_every_file_of_the_source():
     with zipfile.ZipFile(installed.wheel()) as wheel:
         names = set(wheel.namelist())
-    source = {path.relative_to(ROOT).as_posix() for path in installed.source_files()}
+    source = {path.relative_to(ROOT).as_posix() for path in installed.files_in(PACKAGES)}
     assert {name for name in source - names if not name.endswith(".DS_Store")} == set()
 
 
 def test_whoever_has_only_the_wheel_has_the_pins():
     shipped = installed.environment() / "share/kariba/requirements.txt"
     assert shipped.read_text() == (ROOT / "requirements.txt").read_text()
+
+
+def test_the_image_is_built_from_all_that_a_build_reads():
+    let_in = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
+    assert {*let_in, ".gitignore"} == {*PACKAGES, *FILES}

@@ -22,8 +22,8 @@ import platformdirs
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ["accounts", "games", "kariba_site"]
-READY_FILES = "deploy"
-FILES = ["pyproject.toml", "requirements.txt", "README.md", "LICENSE", ".gitignore"]
+# All else that a build reads: files, and folders of them.
+FILES = ["deploy", "pyproject.toml", "requirements.txt", "README.md", "LICENSE", ".gitignore"]
 CACHE = platformdirs.user_cache_path("kariba-tests")
 UNUSED_SECONDS = 2 * 24 * 3600  # longer than any run
 # Names an environment to use in place of ours. `make test-latest` sets it.
@@ -46,8 +46,7 @@ def environment():
     if elsewhere := os.environ.get(ELSEWHERE):
         return Path(elsewhere).absolute()
     pins()  # each use keeps them from being dropped
-    source = [ROOT / name for name in FILES] + [Path(__file__), *source_files()]
-    source += sorted((ROOT / READY_FILES).iterdir())
+    source = [Path(__file__), *files_in(PACKAGES + FILES)]
     return _kept("wheel", source, _install_wheel)
 
 
@@ -62,8 +61,8 @@ def wheel():
     return next(environment().glob("dist/*.whl"))
 
 
-def source_files():
-    paths = (path for package in PACKAGES for path in (ROOT / package).rglob("*"))
+def files_in(names):
+    paths = (path for name in names for path in (ROOT / name, *(ROOT / name).rglob("*")))
     return sorted(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
 
 

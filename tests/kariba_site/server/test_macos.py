@@ -4,8 +4,12 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from kariba_site.server.macos import FORK_SAFETY
 from tests.support import installed
+
+pytestmark = pytest.mark.processes
 
 PROGRAM = """
 import json, os, sys
