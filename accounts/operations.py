@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest
 
+from accounts import restrictions
 from accounts.models import User
 from accounts.ratelimit import client_address, limits
 from accounts.ratelimit.rules import (
@@ -47,7 +48,7 @@ OPERATIONS = {
     "erase_me": Operation([password], open_while_suspended=True),
     **_alike(
         """log_out verify_email unsubscribe list_sanctions appeal list_notifications
-        read_notifications choose_language read_guide install_site get_server get_schema
+        choose_language read_guide install_site get_server get_schema
         check_health oauth_discover oauth_token oauth_revoke""",
         Operation(open_while_suspended=True),
     ),
@@ -80,7 +81,7 @@ OPERATIONS = {
         stream_events stream_my_matches list_messages read_messages get_profile get_leaderboard
         list_public_matches list_rating_changes get_preferences change_preferences list_webhooks
         get_webhook delete_webhook list_webhook_deliveries list_push_subscriptions
-        delete_push_subscription""",
+        delete_push_subscription read_notifications""",
         Operation(),
     ),
 }
@@ -99,6 +100,12 @@ def performs(name: str, view: View) -> View:
     """Marks a view with its operation. One with no mark is closed to a suspended player."""
     view.operation = declared(name)  # type: ignore[attr-defined]
     return view
+
+
+def require_open(operation: str, user: User) -> None:
+    """Refuses a suspended player, on a page that does a second operation besides its own."""
+    if operation not in OPEN_WHILE_SUSPENDED:
+        restrictions.require_not(user, "suspended")
 
 
 def rate_limited(

@@ -146,6 +146,7 @@ MOVED = {
     "kariba_site.pruning": "kariba_site.ops.pruning",
     "kariba_site.sqlite": "kariba_site.db.sqlite",
     "kariba_site.web.limited": "kariba_site.web.middleware",
+    "kariba_site.web.pages:checked": "kariba_site.compat:checked",
     "kariba_site.web.pages:paying": "kariba_site.compat:paying",
 }
 
@@ -248,3 +249,10 @@ def update_profile(user: Any, **changes: str) -> None:
 
 def change_profile(user: Any, changes: dict[str, str], *, just_signed_in: bool = False) -> None:
     resolve_name("kariba_site.users.profile:update")(user, **changes, just_signed_in=just_signed_in)
+
+
+def checked(shape: Any, fields: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return dict(shape().run_validation(fields))
+    except Exception as error:
+        raise resolve_name("kariba_site.api.problems:as_refusal")(error) or error from None

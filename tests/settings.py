@@ -29,4 +29,3 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test client would begin by listing every static file
 NUDGES = False
-RATE_LIMITS = False

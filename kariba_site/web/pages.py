@@ -18,7 +18,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts import operations
-from accounts.lib.api.serializers import Body, Json
 from accounts.lib.errors import CODES, Invalid, Refusal
 from accounts.models import User
 from kariba_site.api.problems import as_refusal
@@ -85,16 +84,6 @@ def faults_on(form: forms.Form) -> Iterator[None]:
             form.add_error(fault.field if fault.field in form.fields else None, fault.detail)
     except Refusal as refusal:
         form.add_error(None, in_words(refusal))
-
-
-def checked(shape: type[Body], fields: Json) -> Json:
-    """By the API's own rules. A fault is raised as a refusal, which a form can show."""
-    try:
-        body = shape(data=fields)
-        body.is_valid(raise_exception=True)
-    except Exception as error:
-        raise as_refusal(error) or error from None
-    return dict(body.validated_data)
 
 
 def back(request: HttpRequest, default: str = "/") -> HttpResponse:

@@ -6,8 +6,8 @@ from django.urls import get_resolver
 
 from accounts import operations
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.models import User
-from accounts.restrictions import FOR_GOOD
+from games.notifications.models import Notification
+from kariba_site.moderation import sanctions
 from kariba_site.web.pages import page
 from tests.support.api import ok
 
@@ -60,10 +60,13 @@ def test_an_unknown_operation_fails_where_it_is_declared(declare):
         declare(lambda request: None)
 
 
-def test_the_inbox_is_open_to_a_suspended_player_by_api_and_by_page(ana, client):
-    User.objects.update(suspended_until=FOR_GOOD)
+def test_the_inbox_is_open_to_a_suspended_player_by_api_and_by_page(ana, bobo, client):
+    sanctions.give(bobo.user, ana.user, "suspension", "Insults.")
     client.force_login(ana.user)
     ok(ana.get("/me/notifications"))
+    assert "Insults." in client.get("/inbox").text
     assert client.get("/inbox").status_code == 200
-    assert client.post("/inbox").status_code == 302
+    assert "suspended: Insults." in client.post("/inbox", follow=True).text
+    assert ana.post("/me/notifications/read").status_code == 403
+    assert not Notification.objects.get().read
     assert client.get("/lobby").status_code == ana.get("/lobby").status_code == 403

@@ -16,6 +16,8 @@ from kariba_site.api.server import schema_json
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
 
+pytestmark = pytest.mark.usefixtures("no_rate_limits")  # each call is rolled back
+
 OPERATIONS = {
     operation["operationId"]: (method.upper(), path, operation)
     for path, methods in json.loads(schema_json())["paths"].items()
@@ -154,15 +156,9 @@ ROUTES = {
     "list_rating_changes": Route("read", anyone(200)),
 }
 OPEN_WHILE_SUSPENDED = {
-    *("list_sanctions", "appeal", "list_notifications", "read_notifications"),
+    *("list_sanctions", "appeal", "list_notifications"),
     *("export_me", "erase_me", "log_out"),
 }
-
-
-@pytest.fixture(autouse=True)
-def _no_rate_limits(settings):
-    """Each call is rolled back, and limits refuse to be counted inside a transaction."""
-    settings.RATE_LIMITS = False
 
 
 @contextmanager

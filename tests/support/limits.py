@@ -15,15 +15,20 @@ def _fresh_request_counters(monkeypatch):
 
 
 @pytest.fixture
-def lower(settings, monkeypatch, clock):
+def lower(monkeypatch, clock):
     """`lower(matches=2)` makes a limit quick to reach."""
-    settings.RATE_LIMITS = True
 
     def lower(**sizes):
         for name, most in sizes.items():
             monkeypatch.setitem(limits.LIMITS, name, limits.LIMITS[name]._replace(most=most))
 
     return lower
+
+
+@pytest.fixture
+def no_rate_limits(settings):
+    """For a test that floods, counts queries, or sends requests inside a transaction."""
+    settings.RATE_LIMITS = False
 
 
 def caller_at(address):

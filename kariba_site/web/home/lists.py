@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from accounts import operations
 from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
@@ -21,6 +22,7 @@ from kariba_site.web.templatetags.kariba import turn_length
 
 GROUPS = ("mine", "invited", "theirs", "waiting")  # by the `urgency` of `my_matches`
 PAGE_SIZE, FINISHED_SHOWN = 20, 6
+MARK_READ = operations.declared("read_notifications")
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
@@ -75,6 +77,7 @@ def lobby(request: Request) -> HttpResponse:
 @page(FORM, operation="list_notifications")
 def notices(request: Request) -> HttpResponse:
     if request.method == "POST":
+        operations.require_open(MARK_READ, request.user)
         inbox.mark_read(request.user)
         return redirect("inbox")
     matches = Prefetch("match", selectors.with_seats(Match.objects.all()))

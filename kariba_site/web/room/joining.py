@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts import operations, restrictions
+from accounts import operations
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import selectors
@@ -84,7 +84,7 @@ def _show(request: HttpRequest, typed: str) -> HttpResponse:
 
 
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
-    restrictions.require_not(user, "suspended")
+    operations.require_open(JOIN_MATCH, user)
     with rate_limited(request, {"code": code}, JOIN_MATCH):
         match_id = _own_match(user, code) or selectors.invite_view(code)["id"]
         return lobby.join(user, match_id, code, request.POST.get("entropy", "")).match.id

@@ -132,6 +132,7 @@ def test_any_address_gets_the_same_answer_for_the_same_statements(ana, sign_up, 
     assert sorted(stored) == [("", "cancelled"), (ADDRESS, "waiting")]
 
 
+@pytest.mark.usefixtures("no_rate_limits")
 def test_asking_again_does_not_put_off_the_mail(clock, ana, visitor):
     ok(ask(visitor, ADDRESS), 202)
     due_at = Letter.objects.get().due_at

@@ -14,6 +14,7 @@ def queries(call, *args):
     return len(captured)
 
 
+@pytest.mark.usefixtures("no_rate_limits")
 def test_a_move_and_a_view_cost_the_same_however_long_the_log(ana, bobo):
     view, moves, views = start(ana, bobo, games=2), set(), set()
     while view["status"] == "active":

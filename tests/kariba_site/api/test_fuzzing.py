@@ -18,6 +18,8 @@ from games.engine.errors import BadRecord
 from tests.support.api import start
 from tests.support.positions import RECORDS
 
+pytestmark = pytest.mark.usefixtures("no_rate_limits")  # each call is rolled back
+
 seeded = settings(derandomize=True, database=None, deadline=None)
 
 AWKWARD = ["", "\0", "-1", "0", "1", "2", "²", "٣", "1e999", "NaN", "9" * 30, "9" * 5000, "on"]

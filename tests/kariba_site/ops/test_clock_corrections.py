@@ -38,7 +38,7 @@ def test_what_waits_keeps_the_time_that_it_had_left(clock, ana, bobo):
     soon = START + timedelta(seconds=30)
     assert Notification.objects.values_list("at", "due_at").get(pk=notice.pk) == (START, START)
     assert Delivery.objects.get().due_at == Letter.objects.get().due_at == soon
-    assert Tally.objects.get().ends_at == Match.objects.get().postponed_until == soon
+    assert Tally.objects.get(pk="a").ends_at == Match.objects.get().postponed_until == soon
     clock.wait(seconds=30)
     reminder = Notification.objects.get(type="deadline_near")
     assert START < reminder.due_at < Match.objects.get(pk=match["id"]).deadline

@@ -46,6 +46,7 @@ def test_only_what_the_page_showed_is_marked_read(browse, ana, bobo, match, url)
     assert unread(ana, match) == 1
 
 
+@pytest.mark.usefixtures("no_rate_limits")
 def test_earlier_messages_have_a_page_of_their_own(browse, ana, bobo, match, url):
     for number in range(parts.RECENT_MESSAGES + 1):
         say(bobo, match, f"[{number}]")
