@@ -1,4 +1,4 @@
-"""Every read that the API, the pages and the notices share."""
+"""Reading matches: the views and lists that the API, the pages and the notices share."""
 
 from dataclasses import fields
 from datetime import UTC, datetime
@@ -29,6 +29,7 @@ NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def match_view(table: Table, seat: int | None) -> Json:
+    """Gives the match as `seat` may see it. None is a watcher."""
     shown = view.state_view(table.state, seat)
     for shown_seat, row in zip(shown["seats"], table.seats, strict=True):
         shown_seat.update(_person(row))
@@ -39,7 +40,7 @@ def match_view(table: Table, seat: int | None) -> Json:
         "join_code": None if seat is None else table.match.join_code,
         "join_url": None if seat is None else f"{settings.BASE_URL}/join/{table.match.join_code}",
         "rematch_id": table.match.rematch_id,
-        **_own_marks(table.seats, seat),
+        **_reading_progress(table.seats, seat),
         "deadline": table.deadline,
         **shown,
     }
@@ -84,7 +85,7 @@ def record_for(user: User, match_id: MatchId) -> Json:
 
 
 def summary(match: Match, user: User) -> Json:
-    """A match in a list, from its index alone. Fetch it `with_seats`."""
+    """Gives a match's row for a list, with no replay. Fetch the match `with_seats`."""
     seats = list(match.seats.all())
     you = seat_among(seats, user)
     return {
@@ -95,7 +96,7 @@ def summary(match: Match, user: User) -> Json:
         "settings": {field.name: getattr(match, field.name) for field in fields(Settings)},
         "seats": [_seat_summary(seat) for seat in seats],
         "you": you,
-        **_own_marks(seats, you),
+        **_reading_progress(seats, you),
         "turn": match.turn,
         "to_move": match.to_move,
         "deadline": match.deadline,
@@ -108,11 +109,9 @@ def with_seats(matches: QuerySet[Match]) -> QuerySet[Match]:
 
 
 def my_matches(
-    user: User,
-    status: str | None = None,
-    my_turn: bool | None = None,
+    user: User, status: str | None = None, my_turn: bool | None = None
 ) -> QuerySet[Match]:
-    """Own turns, invitations, other running matches, waiting ones, then those that are over."""
+    """Lists own turns, invitations, other running matches, waiting ones, then past ones."""
     urgency = Case(
         When(to_move=F("seats__number"), then=0),
         When(status="waiting", seats__status="invited", then=1),
@@ -130,7 +129,7 @@ def my_matches(
 
 
 def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -> QuerySet[Match]:
-    """The user's matches that changed, oldest change first, with those that they have left."""
+    """Lists the user's matches that changed, oldest change first, with those that they left."""
     departures = Departure.objects.filter(user=user)
     departure = departures.filter(match=OuterRef("pk"))
     seated = Seat.objects.filter(user=user).values("match")
@@ -146,7 +145,7 @@ def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -
 
 
 def change_summary(match: Any, user: User) -> Json:
-    """A row of `changes`. Of a match that the user has left, it tells nothing that came later."""
+    """Gives a row of `changes`. Of a match that the user left, it tells nothing later."""
     if match.left_at_seq is None:
         return summary(match, user)
     then = {"status": "waiting", "seq": match.left_at_seq, "updated_at": match.changed_at}
@@ -154,7 +153,7 @@ def change_summary(match: Any, user: User) -> Json:
 
 
 def lobby(user: User, **wanted: object) -> QuerySet[Match]:
-    """Those who have waited longest come first. `wanted` are lookups on the settings."""
+    """Lists the public matches that the user may join, oldest first. `wanted` filters them."""
     seats = Seat.objects.filter(match=OuterRef("pk"))
     waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
     waiting = waiting.filter(Exists(seats.filter(status="open")), set_aside_at=None)
@@ -166,7 +165,7 @@ def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:
 
 
 def still_owed_its_wait(as_of: datetime) -> Q:
-    """The wait for players counts only the time in which they could join."""
+    """Picks out waiting matches that are not yet due, since outages do not count as waiting."""
     began = outages.start_of_uptime(WAIT_FOR_PLAYERS, as_of)
     return Q(status="waiting", due_at__gt=began + WAIT_FOR_PLAYERS)
 
@@ -181,7 +180,7 @@ def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:
     return found.order_by("due_at").values_list("id", flat=True)
 
 
-def _own_marks(seats: list[Seat], seat: int | None) -> Json:
+def _reading_progress(seats: list[Seat], seat: int | None) -> Json:
     names = ("seen_seq", "unread_messages")
     return {name: None if seat is None else getattr(seats[seat], name) for name in names}
 

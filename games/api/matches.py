@@ -115,12 +115,7 @@ class JoinEndpoint(Endpoint):
 
 
 class LeaveEndpoint(Endpoint):
-    @operation(
-        "leave_match",
-        scope="play",
-        answers=THE_VIEW,
-        errors=["not_found", "match_started"],
-    )
+    @operation("leave_match", scope="play", answers=THE_VIEW, errors=["not_found", "match_started"])
     def post(self, request: Request, match_id: UUID) -> Response:
         """Decline an invitation, or give up your seat before the start.
 

@@ -65,11 +65,7 @@ class MovesEndpoint(Endpoint):
 
 class SeenEndpoint(Endpoint):
     @operation(
-        "mark_seen",
-        scope="play",
-        body=requests.Seen,
-        answers=THE_VIEW,
-        errors=["not_found"],
+        "mark_seen", scope="play", body=requests.Seen, answers=THE_VIEW, errors=["not_found"]
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Note how far you have looked, for all your devices. It never moves back."""

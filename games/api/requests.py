@@ -6,15 +6,7 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery
-from accounts.lib.api.serializers import (
-    Body,
-    Boolean,
-    Choice,
-    Integer,
-    QueryString,
-    Text,
-    example,
-)
+from accounts.lib.api.serializers import Body, Boolean, Choice, Integer, QueryString, Text, example
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.cards import Animal

@@ -11,13 +11,14 @@ from games.engine import settings as limits
 from games.engine.payloads import Json
 from games.services.creation import usual_turn
 from kariba_site.web.forms import Form
-from kariba_site.web.templatetags.kariba import DAY, HOUR, MINUTE, level_name, turn_length
+from kariba_site.web.templatetags.kariba import DAY, HOUR, LEVEL_NAMES, MINUTE, turn_length
 
 TURNS = (2 * MINUTE, 10 * MINUTE, HOUR, 12 * HOUR, DAY, 2 * DAY, 3 * DAY, 7 * DAY, 30 * DAY)
 PLAYERS = [(each, each) for each in range(limits.MIN_PLAYERS, limits.MAX_PLAYERS + 1)]
 GAMES = [(each, each) for each in range(1, limits.MAX_GAMES + 1)]
 VARIANTS = [("standard", _("Standard")), ("open_play", _("Open cards"))]
 TIMEOUTS = [("autoplay", _("A stand-in moves")), ("forfeit", _("The player loses"))]
+BOT_LEVELS = [(level, LEVEL_NAMES.get(level, level)) for level in LEVELS]
 DEFAULTS = limits.Settings()
 ANY = [("", _("Any"))]
 
@@ -25,10 +26,6 @@ ANY = [("", _("Any"))]
 def _turns() -> list[tuple[int, str]]:
     allowed = {usual_turn(), *(each for each in TURNS if each >= settings.MIN_TURN_SECONDS)}
     return [(each, turn_length(each)) for each in sorted(allowed)]
-
-
-def _levels() -> list[tuple[str, str]]:
-    return [(level, level_name(level)) for level in LEVELS]
 
 
 def _choice(label: Any, choices: Any, initial: Any = None, kind: Any = str) -> forms.Field:
@@ -48,7 +45,7 @@ class NewMatchForm(Form):
     players = _choice(_("Players"), PLAYERS, DEFAULTS.players, int)
     games = _choice(_("Games"), GAMES, DEFAULTS.games, int)
     variant = _choice(_("Variant"), VARIANTS, DEFAULTS.variant)
-    level = _choice(_("Bot level"), _levels, "normal")
+    level = _choice(_("Bot level"), BOT_LEVELS, "normal")
     turn_seconds = _choice(_("Time for a turn"), _turns, usual_turn, int)
     on_timeout = _choice(_("When time runs out"), TIMEOUTS, DEFAULTS.on_timeout)
     i_start = forms.BooleanField(label=_("I move first"), required=False)

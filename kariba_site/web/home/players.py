@@ -15,7 +15,7 @@ from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import POST, Request, page
 
 CHANGES_DRAWN = 100
-OWN_MARKS = {"seen_seq": None, "unread_messages": None}  # nobody else's business
+NO_READING_PROGRESS = {"seen_seq": None, "unread_messages": None}  # nobody else's business
 
 
 @page(operation="get_profile")
@@ -29,7 +29,7 @@ def profile(request: Request, username: str) -> HttpResponse:
         "mascot": player.id.int % 8 + 1,
         "changes": changes,
         "chart": changes and _chart(changes[::-1], shown["rating"]["value"]),
-        "rows": [row | OWN_MARKS for row in match_rows(matches, player)],
+        "rows": [row | NO_READING_PROGRESS for row in match_rows(matches, player)],
         "page": matches,
         "key": new_key(),
         "blocked": request.user.blocks.filter(blocked=player).exists(),

@@ -21,7 +21,9 @@ def chat(request: Request, match_id: UUID) -> HttpResponse:
     if request.method != "POST":
         return _show(request, match_id)
     try:
-        _send(request, match_id)
+        with rate_limited(request):
+            text = request.POST.get("text", "")
+            once(request, lambda: services.send(request.user, match_id, text).id)
     except Refusal as refusal:
         return _refuse(request, match_id, refusal)
     return read(request, match_id=match_id)
@@ -35,12 +37,6 @@ def read(request: Request, match_id: UUID) -> HttpResponse:
     if SCRIPT in request.headers:
         return HttpResponse(status=204)
     return HttpResponseRedirect(f"/matches/{match_id}#chat")
-
-
-def _send(request: Request, match_id: UUID) -> None:
-    text = request.POST.get("text", "")
-    with rate_limited(request):
-        once(request, lambda: services.send(request.user, match_id, text).id)
 
 
 def _show(request: Request, match_id: UUID) -> HttpResponse:
