@@ -20,7 +20,7 @@ test: .venv-dev/ready
 
 # All but the tests that start a browser, a server or a command.
 test-quick: .venv-dev/ready
-	$(DEV)/python -m pytest -m 'not processes' $(SPREAD) $(ARGS)
+	$(DEV)/python -m pytest -m 'not processes' --ignore tests/browser --ignore tests/flows $(SPREAD) $(ARGS)
 
 # The tests that use the test database, again on a private PostgreSQL cluster.
 test-postgres: .venv-dev/ready

@@ -1,3 +1,4 @@
+import gc
 import inspect
 
 import pytest
@@ -10,6 +11,12 @@ pytest_plugins += ["tests.support.limits"]
 
 PROCESS_FOLDERS = ("tests/browser/", "tests/flows/", "tests/simulation/")
 PROCESS_NAMES = {"postgres", "database_url", "own_postgres", "own_redis", "subprocess", "Server"}
+
+
+def pytest_collection_finish():
+    """Makes garbage collection rarer, as a web process does. It took a tenth of a run."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def starts_processes(item):

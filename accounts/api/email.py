@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.emails import account_mail, addresses
+from accounts.emails import addresses
 from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, Text, example
 from accounts.models import User
 
@@ -27,8 +27,7 @@ class Verification(Answer):
 
 
 def verification_view(user: User) -> Json:
-    asked = user.letters.filter(kind=account_mail.VERIFY, address__iexact=user.email)
-    last = asked.order_by("created_at").last()
+    last = addresses.last_verification_mail(user)
     return {
         "email": user.email or None,
         "email_verified": user.email_verified,

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from accounts.emails import account_mail, links
 from accounts.lib import checks
 from accounts.lib.errors import as_faults_of, invalid
-from accounts.models import User
+from accounts.models import Letter, User
 
 
 def change(user: User, address: str) -> None:
@@ -56,3 +56,8 @@ def verify(key: str) -> User:
 def _lock(user: User) -> None:
     stored = User.objects.locked(user)
     user.email, user.email_verified = stored.email, stored.email_verified
+
+
+def last_verification_mail(user: User) -> Letter | None:
+    asked = user.letters.filter(kind=account_mail.VERIFY, address__iexact=user.email)
+    return asked.order_by("created_at").last()

@@ -95,8 +95,7 @@ class AppsEndpoint(Endpoint):
     @operation("list_apps", scope="account", query=PageQuery, answers={200: page_of(App)})
     def get(self, request: Request, query: Json) -> Response:
         """The OAuth apps that you have registered."""
-        apps = Client.objects.filter(owner=self.user).order_by("created_at", "id")
-        return page(request, query, apps, app_view)
+        return page(request, query, clients.of(self.user), app_view)
 
     @operation("create_app", scope="account", body=NewApp, answers={201: RegisteredApp})
     def post(self, request: Request, body: Json) -> Response:

@@ -7,6 +7,7 @@ from allauth.idp.oidc.adapter import get_adapter
 from allauth.idp.oidc.models import Client
 from allauth.idp.oidc.models import Token as Secret
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from oauthlib.uri_validate import is_absolute_uri
 
@@ -42,11 +43,15 @@ def register(
     app.set_secret(secret)
     with transaction.atomic():
         User.objects.locked(owner)
-        if Client.objects.filter(owner=owner).count() >= MAX_APPS:
+        if of(owner).count() >= MAX_APPS:
             detail = _("You may have %(most)d apps. Delete one first.") % {"most": MAX_APPS}
             raise invalid("body", "too_many", detail)
         app.save(force_insert=True)
     return app, secret
+
+
+def of(owner: User) -> QuerySet[Client]:
+    return Client.objects.filter(owner=owner).order_by("created_at", "id")
 
 
 def find(app_id: str) -> Client | None:

@@ -8,7 +8,6 @@ from django.utils import translation
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts.api.email import verification_view
 from accounts.emails import addresses
 from accounts.services import password_change
 from accounts.services.profile import time_zones
@@ -81,7 +80,7 @@ def address(request: Request) -> HttpResponse:
         with faults_on(form), rate_limited(request, form.cleaned_data):
             profile.update(user, **form.cleaned_data)
             return done(request, gettext("Saved."), "address")
-    return show(request, "address", form=form, verification=verification_view(user))
+    return show(request, "address", form=form, verification=addresses.last_verification_mail(user))
 
 
 @page(POST, operation="resend_verification")

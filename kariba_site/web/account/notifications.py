@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts import preferences
 from accounts.lib.api.codec import from_json
-from accounts.lib.api.serializers import Json
 from accounts.lib.errors import invalid
 from accounts.models import User
+from games.engine.payloads import Json
 from games.notifications import outbox, subscriptions, vapid
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from allauth.idp.oidc.models import Client
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -14,7 +13,6 @@ from accounts.auth.tokens import SCOPES
 from accounts.models import Token
 from accounts.services import personal_tokens
 from kariba_site.oauth import clients, grants
-from kariba_site.oauth.api import app_view
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
@@ -67,9 +65,9 @@ def apps(request: Request) -> HttpResponse:
         with faults_on(form), rate_limited(request, form.cleaned_data):
             made, secret = clients.register(request.user, **form.cleaned_data)
             form = AppForm()
-    own = map(app_view, Client.objects.filter(owner=request.user).order_by("created_at", "id"))
+    own = [(app, clients.is_on(app)) for app in clients.of(request.user)]
     let_in = _with_scopes(grants.of(request.user).order_by("-created_at", "id"))
-    return show(request, "apps", form=form, made=made, secret=secret, apps=list(own), grants=let_in)
+    return show(request, "apps", form=form, made=made, secret=secret, apps=own, grants=let_in)
 
 
 @page(POST, operation="delete_app")

@@ -5,12 +5,12 @@ from django.shortcuts import render
 
 from accounts.auth.tokens import digest_of
 from accounts.lib.api.codec import to_json
-from accounts.lib.api.serializers import Json
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import meeting_policy
 from games.chat import selectors as chat
 from games.chat.models import MAX_LENGTH
+from games.engine.payloads import Json
 from kariba_site.web.forms import new_key
 from kariba_site.web.pages import Request
 

@@ -9,10 +9,10 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts.lib.api.serializers import Json
 from accounts.lib.errors import Refusal
 from games import selectors
 from games.bots.levels import LEVELS
+from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.notifications import inbox
 from games.services import invitations, lobby
