@@ -1,6 +1,7 @@
-"""`Event` is the truth. The other tables index it, and add who sits where."""
+"""The tables of a match. `Event` is the truth; the others index it, and add who sits where."""
 
 import uuid
+from dataclasses import fields
 from typing import Any, NoReturn
 
 from django.db import models
@@ -59,7 +60,7 @@ class Match(models.Model):
 
     @property
     def settings(self) -> Settings:
-        return Settings(**{name: getattr(self, name) for name in Settings.__match_args__})
+        return Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
 
 
 class Seat(models.Model):

@@ -28,7 +28,7 @@ class Step:
 
 
 class Replay:
-    """Hands come out only through `frame`."""
+    """A match's deals and moves in order. Hands come out only through `frame`."""
 
     def __init__(self, user: User, match_id: MatchId) -> None:
         table = log.load(match_id)

@@ -1,4 +1,4 @@
-"""Celery's doorways to the clocks, and to thinking."""
+"""The Celery tasks that run the clocks, slow bots' moves and analysis."""
 
 from celery import shared_task
 
@@ -17,6 +17,6 @@ def sweep() -> None:
 
 @shared_task(name=THINKING)
 def think() -> None:
-    """Someone is waiting for a bot's move, so those come before each bit of analysis."""
+    """Makes slow bots' moves, then does a little analysis, for which nobody's turn waits."""
     if any([bot_moves.sweep(), analysis.sweep()]):
         nudge(THINKING)

@@ -79,7 +79,10 @@ MOVED = {
     "games.api.clocks:vacation_view": "games.clocks.vacation:vacation_view",
     "games.api.hosting": "games.api.invitations",
     "games.bots.visitors": "games.bots.external",
+    "games.bots.visitors:PATIENCE_SECONDS": "games.bots.external:TIMEOUT_SECONDS",
+    "games.bots.visitors:Visitor": "games.bots.external:ExternalBot",
     "games.bots.yardsticks": "games.bots.baselines",
+    "games.bots.yardsticks:YARDSTICKS": "games.bots.baselines:BASELINES",
     "games.chat.api": "games.api.chat",
     "games.codes": "games.store.join_codes",
     "games.index": "games.store.index",
@@ -87,9 +90,13 @@ MOVED = {
     "games.log:append": "kariba_site.compat:append_to_log",
     "games.notifications.api": "games.api.notifications",
     "games.notifications.api.fields": "games.api.requests",
+    "games.notifications.api.inbox:Notice": "games.api.notifications.inbox:InboxItem",
+    "games.notifications.api.inbox:ReadNotices": "games.api.notifications.inbox:MarkRead",
+    "games.notifications.api.inbox:notice_view": "games.api.notifications.inbox:inbox_item_view",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
     "games.notifications.reminders:due_at": "kariba_site.compat:reminder_due_at",
     "games.ordering": "games.store.locks",
+    "games.ordering:PATIENCE": "games.store.locks:SETTLE_TIMEOUT",
     "games.positions": "games.store.position_cache",
     "games.ratings.api": "games.api.ratings",
     "games.ratings.services:follow": "kariba_site.compat:follow_ratings",
@@ -111,6 +118,7 @@ MOVED = {
     "games.services.vacation": "games.clocks.vacation",
     "games.services.verify": "games.store.verify",
     "games.table": "games.store.table",
+    "games.table:CLOCK_STARTERS": "games.engine.clock:STARTERS",
     "kariba_site.api.account:time_zones": "accounts.services.profile:time_zones",
     "kariba_site.backup": "kariba_site.ops.backup",
     "kariba_site.backup.restoring:SIGNS_OF_USE": "kariba_site.ops.backup.contents:SIGNS_OF_USE",
@@ -124,7 +132,9 @@ MOVED = {
     "kariba_site.joining": "kariba_site.users.registration",
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",
-    "kariba_site.moderation.api:MAX_TEXT_LENGTH": "kariba_site.moderation.reports:MAX_TEXT_LENGTH",
+    "kariba_site.moderation.api:MAX_TEXT_LENGTH": (
+        "kariba_site.moderation.reports:MAX_TEXT_LENGTH"
+    ),
     "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": (
         "kariba_site.moderation.cases:MAX_APPEAL_LENGTH"
     ),

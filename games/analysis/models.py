@@ -4,7 +4,7 @@ from games.models import Match
 
 
 class Analysis(models.Model):
-    """Made once, a few moves at a time. It holds seats and cards, and no names."""
+    """A match's moves as `hard` judges them, filled in a few at a time. It holds no names."""
 
     match = models.OneToOneField(Match, models.PROTECT, primary_key=True, related_name="+")
     moves = models.JSONField(default=list)

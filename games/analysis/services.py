@@ -1,7 +1,6 @@
 """What `hard` would have played at each move of a match that is over, knowing only as much."""
 
 import logging
-from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 
@@ -39,7 +38,7 @@ def find(user: User, match_id: MatchId) -> Analysis | None:
 
 
 def ask_for(user: User, match_id: MatchId) -> Analysis:
-    """Only the request that starts one counts against the limit."""
+    """Returns a match's analysis, starting it if need be. Only a start is rate limited."""
     if analysis := find(user, match_id):
         return analysis
     state = _state_for(user, match_id)
@@ -88,7 +87,7 @@ def sweep() -> bool:
 
 @transaction.atomic
 def _begin_try(analysis: Analysis) -> bool:
-    """It is counted and postponed beforehand, because a try may end the whole process."""
+    """Counts and postpones a try before it is made, because it may end the whole process."""
     unchanged = Analysis.objects.filter(pk=analysis.pk, due_at=analysis.due_at)
     if not unchanged.update(due_at=timezone.now() + RETRY_AFTER):
         return False  # another worker has it
@@ -108,15 +107,11 @@ def _tries_key(analysis: Analysis) -> str:
 
 def _judge_next_moves(analysis: Analysis) -> Json:
     done = min(analysis.total, analysis.done + MOVES_AT_A_TIME)
-    judged = [_judge(*each) for each in islice(_moves(analysis.match_id), analysis.done, done)]
+    steps = walk(log.entries(analysis.match_id))
+    moves = ((at, each.event) for at, each, _ in steps if isinstance(each.event, MovePlayed))
+    judged = [_judge(*each) for each in islice(moves, analysis.done, done)]
     due_at = None if done == analysis.total else timezone.now()
     return {"moves": analysis.moves + judged, "done": done, "due_at": due_at}
-
-
-def _moves(match_id: MatchId) -> Iterator[tuple[State, MovePlayed]]:
-    for before, entry, _after in walk(log.entries(match_id)):
-        if isinstance(entry.event, MovePlayed):
-            yield before, entry.event
 
 
 def _judge(before: State, played: MovePlayed) -> Json:

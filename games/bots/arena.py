@@ -9,8 +9,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from games.bots import levels
-from games.bots.baselines import YARDSTICKS
-from games.bots.external import Visitor
+from games.bots.baselines import BASELINES
+from games.bots.external import ExternalBot
 from games.engine import rules, view
 from games.engine.payloads import Json
 from games.engine.replay import replay
@@ -18,7 +18,7 @@ from games.engine.settings import Settings
 from games.engine.shuffle import SECRET_BYTES
 from games.engine.state import State
 
-NAMED = levels.LEVELS | YARDSTICKS
+NAMED = levels.LEVELS | BASELINES
 UNSET = (
     *("updated_at", "deadline", "join_code", "join_url", "rematch_id"),
     *("seen_seq", "unread_messages"),
@@ -34,7 +34,7 @@ class Contest(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """For side A, over one deal."""
+    """How side A did over one deal."""
 
     share: float  # of the wins; a shared first place is split
     lead: float  # in cards, over the mean of the others
@@ -49,7 +49,7 @@ class Estimate(NamedTuple):
 
 
 def run(contest: Contest, deals: int, jobs: int) -> Iterator[Outcome]:
-    """The same seed gives the same outcomes, however many `jobs` share the work."""
+    """Plays the deals. The same seed gives the same outcomes, however many `jobs` share them."""
     with multiprocessing.Pool(min(jobs, deals)) as pool:
         yield from pool.imap(partial(play_deal, contest), range(deals))
 
@@ -61,8 +61,8 @@ def play_deal(contest: Contest, deal: int) -> Outcome:
     for seat in range(settings.players):
         dealt = replay(rules.join(dealt, seat), dealt)
     # The bots get chance of their own: from the deal's, one could work out the deck.
-    whims = random.Random(f"whims {contest.seed} {deal}")  # noqa: S311
-    outcomes = [_play(contest, dealt, seat, whims) for seat in range(settings.players)]
+    noise = random.Random(f"whims {contest.seed} {deal}")  # noqa: S311
+    outcomes = [_play(contest, dealt, seat, noise) for seat in range(settings.players)]
     shares, leads, seconds, moves = zip(*outcomes, strict=True)
     return Outcome(statistics.fmean(shares), statistics.fmean(leads), sum(seconds), sum(moves))
 
@@ -71,7 +71,7 @@ def _play(contest: Contest, state: State, seat_of_a: int, chance: random.Random)
     seconds, moves = 0.0, 0
     while (seat := state.to_move) is not None:
         bot, shown = _bot(contest.a if seat == seat_of_a else contest.b), _as_served(state, seat)
-        clock = time.perf_counter if isinstance(bot, Visitor) else time.process_time
+        clock = time.perf_counter if isinstance(bot, ExternalBot) else time.process_time
         began = clock()
         move = bot(shown, chance)
         if seat == seat_of_a:
@@ -84,11 +84,11 @@ def _play(contest: Contest, state: State, seat_of_a: int, chance: random.Random)
 
 @cache
 def _bot(side: str) -> levels.Bot:
-    return NAMED.get(side) or Visitor(side)
+    return NAMED.get(side) or ExternalBot(side)
 
 
 def _as_served(state: State, seat: int) -> Json:
-    """With the fields that a server adds, so that a bot written for the API can play here."""
+    """A view with the fields that a server adds, so that a bot for the API can play here."""
     shown = view.state_view(state, seat)
     for each in shown["seats"]:
         each.update(user_id=None, username=None, on_vacation=False)
@@ -96,7 +96,7 @@ def _as_served(state: State, seat: int) -> Json:
 
 
 def share_of(outcomes: Sequence[Outcome]) -> Estimate:
-    """Wilson's interval, over as many independent games as the paired deals are worth."""
+    """A's share of wins, with Wilson's interval for the games that paired deals are worth."""
     shares = [each.share for each in outcomes]
     mean = statistics.fmean(shares)
     variance = statistics.variance(shares) if len(shares) > 1 else 0

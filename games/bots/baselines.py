@@ -13,7 +13,7 @@ MOVES_AHEAD = 4
 
 
 def greedy(view: Json, chance: random.Random) -> Json:
-    """Any of the moves that chase most."""
+    """Plays any of the moves that chase most."""
     return levels.one_of_the_best(view, lambda move: (levels.chased_by(move),), chance)
 
 
@@ -31,4 +31,4 @@ def sampler(view: Json, chance: random.Random) -> Json:
     return player.as_legal(view, moves.plays()[margins.reshape(-1, DEALS).mean(axis=1).argmax()])
 
 
-YARDSTICKS: dict[str, levels.Bot] = {"greedy": greedy, "sampler": sampler}
+BASELINES: dict[str, levels.Bot] = {"greedy": greedy, "sampler": sampler}

@@ -10,7 +10,7 @@ import time
 
 from games.engine.payloads import Json
 
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 MAX_ANSWER_BYTES = 64 * 1024
 
 
@@ -18,8 +18,8 @@ class BotFailed(Exception):
     pass
 
 
-class Visitor:
-    """One process serves many games. It ends when its standard input does."""
+class ExternalBot:
+    """Runs a command as a bot. One process serves many games, and ends with its input."""
 
     def __init__(self, command: str) -> None:
         self.command = command
@@ -45,7 +45,7 @@ class Visitor:
     def _ask(self, line: bytes) -> bytes:
         assert self.process.stdin
         assert self.process.stdout
-        answer, give_up_at = b"", time.monotonic() + PATIENCE_SECONDS
+        answer, give_up_at = b"", time.monotonic() + TIMEOUT_SECONDS
         try:
             self.process.stdin.write(line)
         except BrokenPipeError:
@@ -53,7 +53,7 @@ class Visitor:
         while not answer.endswith(b"\n") and len(answer) < MAX_ANSWER_BYTES:
             wait = max(0, give_up_at - time.monotonic())
             if not select.select([self.process.stdout], [], [], wait)[0]:
-                raise self._failure(f"gave no line in {PATIENCE_SECONDS} s. Does it flush?")
+                raise self._failure(f"gave no line in {TIMEOUT_SECONDS} s. Does it flush?")
             if not (more := os.read(self.process.stdout.fileno(), MAX_ANSWER_BYTES)):
                 raise self._failure("ended before it had answered")
             answer += more

@@ -1,4 +1,4 @@
-"""Each level picks one of the view's `legal_moves`."""
+"""The built-in bots by level. Each picks one of a view's `legal_moves`."""
 
 import random
 from collections.abc import Callable
@@ -17,7 +17,7 @@ def easy(view: Json, chance: random.Random) -> Json:
 
 
 def normal(view: Json, chance: random.Random) -> Json:
-    """Greedy and thrifty: the biggest chase, with the fewest cards."""
+    """Plays the biggest chase, with the fewest cards."""
     return one_of_the_best(view, lambda move: (chased_by(move), -move["count"]), chance)
 
 
@@ -43,5 +43,5 @@ LEVELS: dict[str, Bot] = {"easy": easy, "normal": normal, "hard": hard}
 
 
 def choose(level: str, view: Json, chance: random.Random | None = None) -> Json:
-    """Never seed `chance` from the view: others could work back from the move to the hand."""
+    """Picks a level's move. Never seed `chance` from the view: a move could betray the hand."""
     return LEVELS[level](view, chance or random.SystemRandom())

@@ -39,22 +39,18 @@ def correct(match_id: MatchId) -> None:
 
 
 def _start_again(table: Table, now: datetime) -> list[Event]:
-    """Nobody knows how much of this turn was used, so it gets its whole length, and keeps gifts."""
+    """Restarts a turn that began in the future. It gets its whole length, and keeps gifts."""
     events: list[Event] = []
-    if down := _given(table, "outage"):
+    if down := table.state.time_given("outage"):
         events.append(DeadlineMoved("outage", -down))
-    if away := _given(table, "vacation"):  # `advance` gives what is left of it again
+    if away := table.state.time_given("vacation"):  # `advance` gives what is left of it again
         events.append(DeadlineMoved("vacation", -away, table.state.to_move, int(now.timestamp())))
     ahead = math.floor((table.position.since - now).total_seconds())
     return [*events, DeadlineMoved(CLOCK_SET_BACK, -ahead)]
 
 
 def _take_back_skip(table: Table) -> list[Event]:
-    """A step forward was given back as an outage. What the clock has undone is not owed."""
+    """Takes back time given for a step forward that the clock has since undone."""
     owed = math.ceil(outages.time_down_since(table.position.since).total_seconds())
-    excess = _given(table, "outage") - owed
+    excess = table.state.time_given("outage") - owed
     return [DeadlineMoved("outage", -excess)] if excess > 0 else []
-
-
-def _given(table: Table, reason: str) -> int:
-    return sum(each.seconds for each in table.state.extensions if each.reason == reason)

@@ -34,6 +34,6 @@ def last_beat(part: Part) -> datetime | None:
 
 
 def accounted_until() -> datetime | None:
-    """Every outage before this moment is on record. A later deadline cannot be judged yet."""
+    """The moment up to which every outage is on record. A later deadline cannot be judged."""
     beats = list(Heartbeat.objects.values_list("at", flat=True))
     return min(*beats, timezone.now()) if len(beats) == len(get_args(Part)) else None

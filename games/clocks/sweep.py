@@ -15,9 +15,8 @@ BATCH = 200
 
 
 def sweep() -> bool:
-    """Says whether work may be left. It stops in time for the next beat, or a long backlog would
-    look like an outage."""
-    stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2
+    """Acts on due matches and vacations. Returns whether work may be left."""
+    stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2  # a late beat would be an outage
     heartbeat.beat("sweep")
     repairs.look_again()
     ahead = corrections.match_ids(BATCH)

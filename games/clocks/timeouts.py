@@ -40,16 +40,14 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
 
 
 def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | None) -> Table:
-    """Another player's gift to the one to move: by default, a whole turn's time."""
+    """Gives the player to move more time, as another player's gift: by default a whole turn."""
     with log.locked(match_id) as table:
         state, seat = table.state, access.own_seat(table, user)
         rules.require_turn(state, state.turn if turn is None else turn)
         if seat == state.to_move or state.seats[seat].status != "playing":
             raise Refusal("forbidden", _("Only another player can give the one to move more time."))
         seconds = seconds or state.settings.turn_seconds
-        given = sum(each.seconds for each in state.extensions if each.reason == "more_time")
-        if given + seconds > MAX_TURN_SECONDS:
-            left = MAX_TURN_SECONDS - given
+        if seconds > (left := MAX_TURN_SECONDS - state.time_given("more_time")):
             message = _("This turn can get %(left)d more seconds at most.") % {"left": left}
             raise invalid("seconds", "max_value", message)
         advance(table, [DeadlineMoved("more_time", seconds, seat)])

@@ -21,11 +21,11 @@ class Animal(IntEnum):
     ELEPHANT = 8
 
     def weaker_ones(self) -> "Cards":
-        """Nearest first."""
+        """The animals below this one, nearest first."""
         return ANIMALS[: self - 1][::-1]
 
     def counted(self, count: int) -> str:
-        """As in "1 mouse" or "3 mice"."""
+        """A number of these animals in English, as in "1 mouse" or "3 mice"."""
         name = self.name.lower()
         plural = {"mouse": "mice", "ostrich": "ostriches"}.get(name, f"{name}s")
         return f"{count} {name if count == 1 else plural}"

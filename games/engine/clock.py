@@ -6,10 +6,12 @@ It never asks what time it is. Callers bring the moments.
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from games.engine.events import DeadlineMoved, Event
+from games.engine import events
+from games.engine.events import CLOCK_SET_BACK, DeadlineMoved, Event
 from games.engine.settings import LONG_TURN_SECONDS, Settings
 
 LONGEST_WARNING = timedelta(hours=12)
+STARTERS = (events.MatchCreated, events.GameStarted, events.MovePlayed)
 
 
 def deadline(settings: Settings, start: datetime) -> datetime:
@@ -17,9 +19,15 @@ def deadline(settings: Settings, start: datetime) -> datetime:
     return start + timedelta(seconds=settings.turn_seconds)
 
 
-def moved(due: datetime, events: Iterable[Event]) -> datetime:
-    """A turn's deadline, with the time that `events` give or take back."""
-    return due + timedelta(seconds=sum(e.seconds for e in events if isinstance(e, DeadlineMoved)))
+def starts_with(event: Event) -> bool:
+    """Whether the clock of a turn, or of the wait for players, counts from this event."""
+    set_back = isinstance(event, DeadlineMoved) and event.reason == CLOCK_SET_BACK
+    return set_back or isinstance(event, STARTERS)
+
+
+def moved(due: datetime, added: Iterable[Event]) -> datetime:
+    """A turn's deadline, with the time that the `added` events give or take back."""
+    return due + timedelta(seconds=sum(e.seconds for e in added if isinstance(e, DeadlineMoved)))
 
 
 def has_long_turns(settings: Settings) -> bool:

@@ -20,7 +20,7 @@ def miss_turn(state: State, stand_in: Move) -> list[Event]:
 
 
 def forfeit(state: State, seat: int, reason: ForfeitReason) -> list[Event]:
-    """With one seat or no person left the match ends, and the game under way counts for nothing."""
+    """Gives up a seat. With one seat or no person left the match ends, its game unscored."""
     if any(each.seat == seat for each in state.forfeits):
         return []
     rules.require_active(state)
@@ -31,7 +31,7 @@ def forfeit(state: State, seat: int, reason: ForfeitReason) -> list[Event]:
 
 
 def offer_abort(state: State, seat: int) -> list[Event]:
-    """The last person to agree ends the match with no result."""
+    """Offers to end the match with no result. It ends once every person has offered."""
     if state.seats[seat].wants_abort:
         return []
     rules.require_active(state)
@@ -55,7 +55,7 @@ def abort(state: State, reason: str) -> list[Event]:
 
 
 def annul(state: State, reason: str) -> list[Event]:
-    """The match was played, but its result no longer counts."""
+    """Strikes out the result of a finished match."""
     if state.status != "finished":
         raise MatchNotFinished(f"Only a finished match can be annulled: this is {state.status}.")
     return [events.MatchAnnulled(reason)]

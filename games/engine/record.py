@@ -14,7 +14,7 @@ VERSION = 1
 
 
 def write(state: State, players: Sequence[str | None]) -> Json:
-    """`players` are the names by seat: None for an empty seat or an erased user."""
+    """Builds the record. `players` are the names by seat: None if empty or erased."""
     record: Json = {
         "format": FORMAT,
         "version": VERSION,

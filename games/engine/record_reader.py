@@ -1,4 +1,4 @@
-"""From a record's text to typed values. Whether they make a true match is for `record_check`."""
+"""Reads a record's text into typed values. `record_check` says if they make a true match."""
 
 import json
 import re
@@ -63,7 +63,7 @@ class _Field:
         return _Field(default if is_left_out else value, (*self.path, name))
 
     def each(self, label: str, least: int = 0, most: int | None = None) -> list["_Field"]:
-        """Items are numbered from 1 under `label`, which stands in for the list's own name."""
+        """A list's items, numbered from 1 under `label` in place of the list's own name."""
         items = enumerate(self._list(least, most), 1)
         return [_Field(item, (*self.path[:-1], f"{label} {number}")) for number, item in items]
 
@@ -91,7 +91,7 @@ class _Field:
 
 
 def read(text: str) -> Record:
-    """Raises `BadRecord`, and nothing else, whatever the text."""
+    """Parses a record. Whatever the text, it raises nothing but `BadRecord`."""
     top = _Field(_parsed(text))
     top.get("format").one_of([FORMAT])
     top.get("version").one_of([VERSION])
@@ -179,7 +179,7 @@ def _entropy(field: _Field) -> str:
 
 
 def _described(value: Any) -> str:
-    """Short and in printable ASCII, because it ends up on a terminal."""
+    """A value for an error message: short and in printable ASCII, as it goes to a terminal."""
     if isinstance(value, list):
         return f"a list of {len(value)}"
     shown = "an object" if isinstance(value, dict) else json.dumps(value)

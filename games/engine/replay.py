@@ -1,4 +1,4 @@
-"""From events to the state. Nothing is decided here: events are facts."""
+"""Applies events to get the state. Nothing is decided here: events are facts."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -14,7 +14,7 @@ CREATOR = 0
 
 
 def create(settings: Settings, secrets: Sequence[str], lot: int) -> events.MatchCreated:
-    """The caller brings the chance: a secret for each game, and a seat drawn by `lot`."""
+    """The first event. The caller brings the chance: each game's secret, and a seat by `lot`."""
     first_seat = lot if settings.first_seat is None else settings.first_seat
     commitments = tuple(map(commitment_to, secrets))
     return events.MatchCreated(settings, first_seat, tuple(secrets), commitments)
@@ -29,7 +29,7 @@ def free_seat(state: State) -> int:
 
 
 def join(state: State, seat: int, entropy: str = "", bot: str | None = None) -> list[Event]:
-    """Taking the last seat starts the match."""
+    """Seats a player. Taking the last seat starts the match."""
     require_waiting(state)
     joined = events.PlayerJoined(seat, entropy, bot)
     state = apply(state, joined)
@@ -47,7 +47,7 @@ def leave(state: State, seat: int) -> list[Event]:
 
 
 def decide(state: State, seat: int, turn: int, move: Move, *, auto: bool = False) -> list[Event]:
-    """A move and all that it sets off. Repeating a move that was made gives no events."""
+    """The events of a move and of all that it sets off. A repeated move gives none."""
     if _already_made(state, seat, turn, move):
         return []
     current = require_turn(state, turn)
@@ -73,7 +73,7 @@ def finish(state: State) -> events.MatchFinished:
 
 
 def ranks(totals: Sequence[int], forfeited: Sequence[int] = ()) -> tuple[int, ...]:
-    """Equal totals share a place. Forfeited seats come last, the earliest of them lowest."""
+    """Each seat's place. Ties share one, and forfeited seats come last, the earliest lowest."""
     merits = [
         (0, forfeited.index(seat)) if seat in forfeited else (1, total)
         for seat, total in enumerate(totals)

@@ -11,7 +11,7 @@ MAX_ENTROPY_LENGTH = 64
 
 
 def commitment_to(secret: str) -> str:
-    """Secrets and commitments are both written in hex."""
+    """The SHA-256 of a secret, published before play. Both are written in hex."""
     return hashlib.sha256(bytes.fromhex(secret)).hexdigest()
 
 

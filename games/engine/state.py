@@ -86,5 +86,9 @@ class State:
         """The seats where a person still plays."""
         return [seat for seat in self.seats_that_are("playing") if not self.seats[seat].bot]
 
+    def time_given(self, reason: str) -> int:
+        """The seconds that were added to this turn for one reason."""
+        return sum(each.seconds for each in self.extensions if each.reason == reason)
+
     def seats_that_are(self, status: SeatStatus) -> list[int]:
         return [number for number, seat in enumerate(self.seats) if seat.status == status]

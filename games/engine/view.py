@@ -81,7 +81,7 @@ def event_view(event: Event, seat: int | None) -> Json:
 
 
 def move_from(shown: Json) -> events.Move:
-    """The way back, from one of `legal_moves`."""
+    """Turns one of a view's `legal_moves` back into a move."""
     return events.Move(Animal(shown["animal"]), shown["count"], shown["from_open"])
 
 

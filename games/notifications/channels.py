@@ -19,7 +19,7 @@ Target = Webhook | PushSubscription
 
 
 def hand_out() -> bool:
-    """Gives one batch its deliveries, in a fixed number of queries. Says whether more may wait."""
+    """Creates the deliveries of one batch of notifications. Returns whether more may wait."""
     now = timezone.now()
     due = Notification.objects.filter(due_at__lte=now).order_by("due_at")
     if due.values_list("due_at").first() is None:  # an idle sweep takes no lock
@@ -35,7 +35,7 @@ def hand_out() -> bool:
 
 
 def is_wanted(delivery: Delivery, now: datetime) -> bool:
-    """Asked when a delivery is made, and again before every attempt."""
+    """Whether the reader still wants this delivery. It is asked again before every attempt."""
     notification, user = delivery.notification, delivery.notification.user
     if notification.type == "test":
         return True
@@ -48,7 +48,7 @@ def is_wanted(delivery: Delivery, now: datetime) -> bool:
 
 
 def earliest(delivery: Delivery, now: datetime) -> datetime:
-    """`now`, unless the mail's delay, the digest or quiet hours hold it."""
+    """When a delivery may go: now, unless the mail's delay, a digest or quiet hours hold it."""
     if delivery.channel == "webhook":
         return now
     moment = max(now, digest_time(delivery) or _after_delay(delivery))
@@ -63,16 +63,14 @@ def digest_time(delivery: Delivery) -> datetime | None:
 
 
 def _after_delay(delivery: Delivery) -> datetime:
-    """A player who is at the table moves within the delay, and so gets no mail."""
+    """When a "your turn" mail's delay ends. Whoever moves before that gets no mail."""
     waits = delivery.channel == "email" and delivery.notification.type == "your_turn"
     return delivery.created_at + timedelta(seconds=settings.EMAIL_DELAY_SECONDS if waits else 0)
 
 
 def _admit_reminders(batch: Sequence[Notification], now: datetime) -> None:
-    """A reminder enters the inbox only now, and not at all if its turn is over."""
+    """Puts due reminders in the inbox, and deletes those whose turn is over."""
     outside = {each.pk: each.is_current(now) for each in batch if each.at is None}
-    if not outside:
-        return
     Notification.objects.filter(pk__in=[pk for pk in outside if outside[pk]]).update(at=now)
     Notification.objects.filter(pk__in=[pk for pk in outside if not outside[pk]]).delete()
 

@@ -25,13 +25,14 @@ def send_letter(letter: Letter) -> None:
 
 
 def send(delivery: Delivery) -> None:
-    """A mail for a digest takes the reader's other due mails with it."""
+    """Makes one attempt at a delivery. A digest mail takes the reader's other due mails along."""
     if channels.digest_time(delivery):
         rows = Delivery.objects.select_related(*leases.RELATED)
         theirs = rows.filter(channel="email", notification__user=delivery.notification.user_id)
         taken = leases.take(theirs.exclude(notification__type=reminders.TYPE), together=True)
         if ready := _checked(taken):
-            _attempt(ready, lambda: _send_digest(ready))
+            words = (messages.compose(each.notification) for each in ready)
+            _attempt(ready, lambda: email.send_digest(ready, list(words)))
     elif ready := _checked(leases.take_delivery(delivery)):
         _attempt(ready, lambda: _send_one(ready[0]))
 
@@ -64,10 +65,6 @@ def _attempt(rows: Sequence[leases.Row], act: Callable[[], None]) -> None:
         logger.exception("Could not send %s.", rows[0])
         failure = TryLater("Something went wrong on this server.")
     leases.settle(rows, failure)
-
-
-def _send_digest(deliveries: list[Delivery]) -> None:
-    email.send_digest(deliveries, [messages.compose(each.notification) for each in deliveries])
 
 
 def _send_one(delivery: Delivery) -> None:

@@ -27,7 +27,7 @@ RELATED = ("notification__user", "notification__match", "webhook", "subscription
 
 @transaction.atomic
 def take(rows: QuerySet[R], *, together: bool = False) -> list[R]:
-    """Those of `rows` that are due and free. `together` keeps two workers from sharing them out."""
+    """Leases the `rows` that are due and free. With `together`, one worker gets them all."""
     due = rows.filter(status="waiting", due_at__lte=timezone.now()).order_by("created_at", "pk")
     return _leased(list(due.select_for_update(skip_locked=not together, no_key=True, of=["self"])))
 
@@ -39,7 +39,7 @@ def take_delivery(delivery: Delivery) -> list[Delivery]:
 
 @transaction.atomic
 def cancel_untaken(deliveries: Sequence[Delivery]) -> None:
-    """With no lease, and all at once."""
+    """Cancels the deliveries that no worker holds, in one query and not one lease each."""
     now = timezone.now()
     due = Delivery.objects.filter(pk__in=[each.pk for each in deliveries], due_at__lte=now)
     free = Delivery.objects.filter(pk__in=due.select_for_update(skip_locked=True, no_key=True))
@@ -82,10 +82,10 @@ def _leased(rows: list[R]) -> list[R]:
 
 @transaction.atomic(savepoint=False)
 def _change(row: Row, **columns: Any) -> None:
-    """Does nothing if the row is gone, or if another worker has taken it since."""
+    """Updates a leased row, unless it is gone or another worker has taken it since."""
     type(row).objects.filter(pk=row.pk, attempts=row.attempts, status="waiting").update(**columns)
 
 
 def _reason(failure: Exception) -> str:
-    """It may quote another server, whose bytes the database need not accept."""
+    """A failure as short, printable text. It may quote bytes that the database would refuse."""
     return "".join(each if each.isprintable() else " " for each in str(failure)[:200])

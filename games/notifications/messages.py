@@ -41,7 +41,7 @@ def compose(notification: Notification) -> Message:
 
 
 def title_of(kind: str, view: Json) -> str:
-    """`view` may be a list's summary. One who has left learns nothing of who came later."""
+    """A notification's title, from a view or a summary. One who has left sees no later names."""
     names = story.name_of(view, CREATOR) if view["you"] is None else story.opponents(view)
     return _title(kind, view) % {"names": names}
 
@@ -53,7 +53,7 @@ def _seen_by(user: User, match_id: log.MatchId) -> tuple[Json, list[Json]]:
 
 
 def _latest_told(table: Table, seat: int) -> list[Json]:
-    """Back to the seat's own last move, or as far as a message has room for."""
+    """The events since the seat's own last move, or as many as a message has room for."""
     told: list[Json] = []
     for until in range(table.position.last.seq, 0, -EVENTS_AT_A_TIME):
         entries = log.entries(table.match.id, max(0, until - EVENTS_AT_A_TIME), until)
@@ -126,7 +126,7 @@ def _title(kind: str, view: Json) -> str:
 
 
 def _standing(view: Json, user: User) -> Iterator[str]:
-    """What matters most comes first, since a push shows only its start."""
+    """The result, invitation or deadline. It comes first, since a push shows only its start."""
     if view["you"] is None:
         return
     if view["status"] == "finished":

@@ -38,7 +38,7 @@ class Notification(models.Model):
         return f"{self.type} {self.id}"
 
     def is_current(self, now: datetime) -> bool:
-        """A call to move or to join holds only until it is answered. Other news stays true."""
+        """Whether it still holds. A call to move or to join does only until it is answered."""
         if self.match and self.type == "invited":
             return self._is_open_invitation(self.match)
         if self.match is None or self.type not in ("your_turn", "deadline_near"):

@@ -22,7 +22,7 @@ TASK = account_mail.TASK
 
 
 def queue(table: Table, added: Sequence[Entry]) -> None:
-    """The notifications that these new entries cause. For a move, it costs one insert."""
+    """Stores the notifications that these new entries cause. For a move, that is one insert."""
     now = added[-1].at
     news = [*_news(table, added), *_your_turn(table, added)]
     for place, notification in enumerate(news):
@@ -35,7 +35,7 @@ def queue(table: Table, added: Sequence[Entry]) -> None:
 
 @transaction.atomic
 def tell(user: User, kind: str, data: Json | None = None) -> Notification:
-    """A notification that is about no match."""
+    """Stores a notification that is about no match."""
     now = timezone.now()
     nudge(TASK)
     return Notification.objects.create(user=user, type=kind, data=data, at=now, due_at=now)
@@ -48,7 +48,7 @@ def change_preferences(user: User, changes: Json) -> None:
 
 
 def reschedule_reminders(user: User) -> None:
-    """Call it when preferences or the time zone change. Held mail is judged again too."""
+    """Times reminders and held mail again, after a change of preferences or time zone."""
     reminders.reschedule(user)
     now = timezone.now()
     # With a join, Django would test all this in a subquery, which misses a row's later change.
@@ -65,7 +65,7 @@ def _news(table: Table, added: Sequence[Entry]) -> Iterator[Json]:
 
 
 def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | None]]:
-    """The type, the seat to tell, and the turn that it is about."""
+    """The notifications of an event: each one's type, seat to tell, and turn."""
     everyone = range(len(state.seats))
     match event:
         case events.PlayerInvited():
@@ -87,7 +87,7 @@ def _your_turn(table: Table, added: Sequence[Entry]) -> Iterator[Json]:
 
 
 def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[Json]:
-    """A move leaves the last turn's reminder where it is: that is dropped when it falls due."""
+    """The reminder for a new turn or deadline. The last turn's is dropped when it falls due."""
     user, deadline = _mover(table), table.deadline
     if not (user and deadline):
         return

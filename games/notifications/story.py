@@ -31,7 +31,7 @@ def scores(view: Json, points: Sequence[int]) -> str:
 
 
 def is_own_move(event: Json, seat: int | None) -> bool:
-    """A stand-in's move is news to the reader, so it does not count as theirs."""
+    """Whether the seat's player made this move. A stand-in's move is news to them."""
     return event["type"] == "move_played" and event["seat"] == seat and not event["auto"]
 
 
@@ -60,7 +60,7 @@ def cards(animal: int, count: int) -> str:
 
 
 def dated(moment: datetime, pattern: str = "j M Y") -> str:
-    """`moment` is in the reader's zone already."""
+    """Formats a date in the reader's language. `moment` is in their zone already."""
     text = date_format(moment, pattern)
     return text.lower() if get_language() in LOWER_CASE_DATES else text
 

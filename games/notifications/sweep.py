@@ -29,7 +29,7 @@ ORDER = ("due_at", "created_at")
 
 
 def sweep() -> bool:
-    """Says whether work may be left."""
+    """Sends what is due for a few seconds. Returns whether work may be left."""
     stop_at = time.monotonic() + RUN_SECONDS
     more = True
     while more and time.monotonic() < stop_at:
@@ -45,7 +45,7 @@ def _send_next() -> bool:
         return False
     if len(due) > 1:
         nudge(outbox.TASK)  # another thread goes on while this one waits for an answer
-    with _lines.taken(due[0]) as free, _postponed_if_bad(due[0]):
+    with _in_flight.taken(due[0]) as free, _postponed_if_bad(due[0]):
         if free and isinstance(due[0], Letter):
             delivery.send_letter(due[0])
         elif free and isinstance(due[0], Delivery):
@@ -55,32 +55,32 @@ def _send_next() -> bool:
 
 def _due_letters() -> list[Letter]:
     due = Letter.objects.filter(status="waiting", due_at__lte=timezone.now())
-    return [] if "email" in _lines.full() else list(due.order_by("due_at")[:2])
+    return [] if "email" in _in_flight.full() else list(due.order_by("due_at")[:2])
 
 
 def _due_deliveries() -> list[Delivery]:
-    """The first two that a free line can take."""
+    """The first two due deliveries that this process has room to send."""
     now = timezone.now()
     due = Delivery.objects.filter(status="waiting", due_at__lte=now).order_by(*ORDER)
     first = list(due.select_related("notification__match")[:LOOK_AHEAD])
     if answered := [each for each in first if _was_answered(each.notification, now)]:
         leases.cancel_untaken(answered)
-    free = [each for each in first if each not in answered and _lines.has_room_for(each)]
+    free = [each for each in first if each not in answered and _in_flight.has_room_for(each)]
     if free or len(first) < LOOK_AHEAD:
         return free[:2]
-    busy = _lines.targets()  # a slow receiver's backlog must not hide the others
-    due = due.exclude(channel__in=_lines.full())
+    busy = _in_flight.targets()  # a slow receiver's backlog must not hide the others
+    due = due.exclude(channel__in=_in_flight.full())
     return list(due.exclude(webhook__in=busy).exclude(subscription__in=busy)[:2])
 
 
 def _was_answered(notification: Notification, now: datetime) -> bool:
-    """In a quick game most calls to move are, and a lease for each would let the queue grow."""
+    """Whether this is a "your turn" whose turn is over, as most are in a quick game."""
     return notification.type == "your_turn" and not notification.is_current(now)
 
 
 @contextmanager
 def _postponed_if_bad(row: leases.Row) -> Iterator[None]:
-    """A row that cannot even be judged must not stay at the head of the queue."""
+    """Postpones a row that fails before sending, so that it does not block the queue."""
     try:
         yield
     except (InterfaceError, OperationalError):
@@ -91,7 +91,7 @@ def _postponed_if_bad(row: leases.Row) -> Iterator[None]:
         leases.settle(leases.take(rows), TryLater("Something went wrong on this server."))
 
 
-class _Lines:
+class _InFlight:
     """What this process is sending. No channel gets every thread, and no receiver gets two."""
 
     def __init__(self) -> None:
@@ -108,13 +108,13 @@ class _Lines:
         return [channel for channel, most in AT_ONCE.items() if counts[channel] >= most]
 
     def has_room_for(self, row: leases.Row) -> bool:
-        target, channel = _line_of(row)
+        target, channel = _target_of(row)
         with self.lock:
             return target not in self.busy and channel not in self.full()
 
     @contextmanager
     def taken(self, row: leases.Row) -> Iterator[bool]:
-        target, channel = _line_of(row)
+        target, channel = _target_of(row)
         with self.lock:
             if free := self.has_room_for(row):
                 self.busy[target] = channel
@@ -126,10 +126,10 @@ class _Lines:
                     del self.busy[target]
 
 
-def _line_of(row: leases.Row) -> tuple[UUID, str]:
+def _target_of(row: leases.Row) -> tuple[UUID, str]:
     if isinstance(row, Letter):
         return row.pk, "email"
     return row.webhook_id or row.subscription_id or row.pk, row.channel
 
 
-_lines = _Lines()
+_in_flight = _InFlight()

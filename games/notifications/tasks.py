@@ -1,4 +1,4 @@
-"""Celery's doorway to the deliveries."""
+"""The Celery task that sends due notifications and account mail."""
 
 from celery import shared_task
 

@@ -17,7 +17,7 @@ _P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 
 
 def public_key() -> str:
-    """What a browser takes as `applicationServerKey`."""
+    """The key that a browser takes as `applicationServerKey`."""
     point = _private_key().public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
     return urlsafe_base64_encode(point)
 
@@ -35,14 +35,14 @@ def _signed(origin: str, expiry: int, contact: str, key: str) -> str:
 
 
 def _contact() -> str:
-    """It must be an https or a mailto address."""
+    """How a push service can reach the operator: an https or a mailto address."""
     secure = [url for url in (settings.CONTACT_URL, settings.BASE_URL) if url.startswith("https")]
     host = httpx.URL(settings.BASE_URL).raw_host.decode() or "localhost"
     return secure[0] if secure else f"mailto:postmaster@{host}"
 
 
 def _private_key() -> ec.EllipticCurvePrivateKey:
-    """Made from the secret key unless one is set, so that every process and host agrees."""
+    """The signing key. Unless one is set it comes from the secret key, so all hosts agree."""
     seed = urlsafe_base64_decode(settings.VAPID_KEY) or (
         salted_hmac("kariba.vapid", "", algorithm="sha256").digest()
     )

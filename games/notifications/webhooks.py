@@ -58,7 +58,7 @@ def set_active(user: User, webhook_id: UUID, *, active: bool) -> None:
 
 @transaction.atomic
 def send_test(user: User, webhook_id: UUID) -> Delivery:
-    """It stays out of the inbox, and replaces an earlier test that is still being tried."""
+    """Queues a test delivery, outside the inbox, in place of any that is still being tried."""
     webhook, now = find(user, webhook_id, lock=True), timezone.now()
     if not webhook.active:
         raise invalid("active", "switched_off", _("This webhook is off. Switch it on first."))
@@ -89,7 +89,7 @@ def note_failure(webhook: Webhook) -> None:
 
 @transaction.atomic
 def switch_off(webhook: Webhook) -> None:
-    """Its owner is told once, however many attempts fail together."""
+    """Switches a webhook off, and tells its owner once, however many attempts fail together."""
     if _row(webhook).filter(active=True).update(active=False):
         outbox.tell(webhook.user, "webhook_disabled", {"webhook": str(webhook.pk)})
 

@@ -39,7 +39,7 @@ class RatingChange(models.Model):
 
 
 class RatedStart(models.Model):
-    """That these same people began a rated match."""
+    """The start of a rated match, kept to limit how often the same people play one."""
 
     match = models.OneToOneField(Match, models.PROTECT, primary_key=True, related_name="+")
     people = models.CharField(max_length=64)  # a digest of their ids

@@ -1,4 +1,4 @@
-"""From places to skills, by openskill's Plackett-Luce model, and from a skill to its number."""
+"""The arithmetic of ratings: openskill's Plackett-Luce model, and the number that is shown."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -20,14 +20,14 @@ FIRST = Skill(_MODEL.mu, _MODEL.sigma)
 
 
 def value_of(mu: float) -> int:
-    """The mean alone. A number that also counted certainty could fall after a win."""
+    """The rating shown for a skill. It ignores certainty, which could lower it after a win."""
     return round(FIRST_VALUE + (mu - FIRST.mu) * POINTS_PER_MU)
 
 
 def after(
     skills: Sequence[Skill], ranks: Sequence[int], forfeited: Collection[int] = ()
 ) -> list[Skill]:
-    """A seat that forfeited gains nothing, even if others forfeited before it."""
+    """Each seat's skill after a match. One that forfeited gains nothing, whoever went first."""
     teams = [[_MODEL.rating(*skill)] for skill in skills]
     rated = _MODEL.rate(teams, ranks=[float(rank) for rank in ranks])
     return [

@@ -20,20 +20,20 @@ def player_named(username: str) -> User:
 
 
 def profile(user: User) -> Json:
-    tally = Seat.objects.filter(user=user, match__status="finished").aggregate(
+    results = Seat.objects.filter(user=user, match__status="finished").aggregate(
         played=Count("pk"),
         won=Count("pk", filter=Q(rank=1)),
         forfeited=Count("pk", filter=~Q(status="playing")),
         taken=Sum("turns_taken", default=0),
         missed=Sum("turns_missed", default=0),
     )
-    taken, missed = tally.pop("taken"), tally.pop("missed")
+    taken, missed = results.pop("taken"), results.pop("missed")
     return {
         "id": user.id,
         "username": user.username,
         "joined_at": user.joined_at,
         "rating": rating_view(Rating.objects.filter(user=user).first() or Rating()),
-        "results": tally,
+        "results": results,
         "in_time": round(taken / (taken + missed), 3) if taken + missed else None,
     }
 
@@ -65,13 +65,13 @@ def change_view(change: RatingChange, viewer: User) -> Json:
 
 
 def leaderboard() -> QuerySet[Rating]:
-    """Provisional ratings come after all settled ones."""
+    """Everyone with a rating, best first. Provisional ones come after all settled ones."""
     rated = Rating.objects.filter(matches__gt=0, user__is_active=True).select_related("user")
     return rated.order_by("provisional", "-mu", "user_id")
 
 
 def place_of(rating: Rating) -> int:
-    """Its position in `leaderboard`, from 1."""
+    """A rating's position in `leaderboard`, from 1."""
     higher = Q(mu__gt=rating.mu) | Q(mu=rating.mu, user_id__lt=rating.user_id)
     ahead = Q(provisional__lt=rating.provisional) | Q(higher, provisional=rating.provisional)
     return leaderboard().filter(ahead).count() + 1

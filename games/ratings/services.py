@@ -1,4 +1,4 @@
-"""Ratings change in the transaction that finishes or annuls a match, under that match's lock."""
+"""Changes ratings, in the transaction that finishes or annuls a match."""
 
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -35,7 +35,7 @@ def match_ended(table: Table) -> None:
 
 
 def reverse(table: Table) -> None:
-    """Takes back just this match's changes. Later matches keep theirs."""
+    """Takes back this match's rating changes. Later matches keep theirs."""
     changes = list(RatingChange.objects.filter(match=table.match, reversed=False))
     ratings = _locked(change.user_id for change in changes)
     for change in changes:
@@ -67,7 +67,7 @@ def _finish(table: Table, ranks: Sequence[int]) -> None:
 
 
 def _locked(user_ids: Iterable[UUID | None]) -> dict[UUID, Rating]:
-    """Always in the order of ids, so that two matches ending together cannot deadlock."""
+    """Locks ratings in the order of ids, so that two matches ending together cannot deadlock."""
     ratings = Rating.objects.select_for_update()
     return {each: ratings.get_or_create(user_id=each)[0] for each in sorted(filter(None, user_ids))}
 

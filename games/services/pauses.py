@@ -63,6 +63,5 @@ def for_outages(table: Table) -> list[Event]:
 
 
 def _owed(table: Table, reason: str, in_all: timedelta) -> list[Event]:
-    given = sum(each.seconds for each in table.state.extensions if each.reason == reason)
-    owed = math.ceil(in_all.total_seconds()) - given
+    owed = math.ceil(in_all.total_seconds()) - table.state.time_given(reason)
     return [DeadlineMoved(reason, owed)] if owed > 0 else []

@@ -12,6 +12,8 @@ from games.engine.state import State
 from games.models import Game, Match, Seat
 from games.store.table import Position, Table
 
+_SEAT_AND_GAME_FACTS = ("seats", "results", "ranks", "status")
+
 
 def match_columns(position: Position) -> Json:
     state = position.state
@@ -55,14 +57,9 @@ def game_columns(state: State) -> list[Json]:
 
 
 def update(table: Table, before: State) -> None:
-    """Writes only what changed: for most moves, that is one row."""
+    """Brings the index up to the log. It writes only what changed: for most moves, one row."""
     save_changes(table.match, match_columns(table.position) | {"updated_at": _stamp(table.match)})
-    after = table.state
-    if (before.seats, before.results, before.ranks) == (
-        after.seats,
-        after.results,
-        after.ranks,
-    ) and before.status == after.status:
+    if all(getattr(before, name) == getattr(table.state, name) for name in _SEAT_AND_GAME_FACTS):
         return
     for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):
         save_changes(seat, columns)
@@ -85,12 +82,12 @@ def create(table: Table) -> None:
 
 
 def touch(match: Match, **changes: object) -> None:
-    """For a change to the view that is not in the log, so that caches and streams hear of it."""
+    """Marks a match as changed outside its log, so that caches and streams hear of it."""
     save_changes(match, {**changes, "updated_at": _stamp(match)})
 
 
 def _stamp(match: Match) -> datetime:
-    """A stamp from the future stays there, because that is how the sweep finds the match."""
+    """The next `updated_at`. One in the future stays there, where the sweep looks for it."""
     now = timezone.now()
     return now if now >= match.updated_at else match.updated_at + timedelta.resolution
 

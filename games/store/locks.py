@@ -1,4 +1,4 @@
-"""What SQLite gives by having one writer at a time, and PostgreSQL has to be asked for."""
+"""Ordering between transactions. SQLite has it from its one writer; PostgreSQL must be asked."""
 
 import time
 from datetime import datetime, timedelta
@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db import connection
 from django.utils import timezone
 
-PATIENCE = timedelta(seconds=0.5)
+SETTLE_TIMEOUT = timedelta(seconds=0.5)
 
 _AGE_OF_OLDEST_WRITER = """
     SELECT clock_timestamp() - min(xact_start) FROM pg_stat_activity
@@ -35,7 +35,7 @@ def settled_moment() -> datetime:
             age: timedelta | None = cursor.fetchone()[0]
         if age is None or asked_at - age > now:
             break
-        if age > PATIENCE:
+        if age > SETTLE_TIMEOUT:
             return asked_at - age
         time.sleep(0.005)
     return now

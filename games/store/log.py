@@ -34,7 +34,7 @@ _EVENTS = Query(_events.values_list("seq", "at", "deadline", "type", "version", 
 
 
 def no_such_match() -> Refusal:
-    """One answer for a match that does not exist and for one that the caller may not see."""
+    """The refusal both for a match that does not exist and for one that may not be seen."""
     return Refusal("not_found", "There is no such match, or you may not see it.")
 
 
@@ -45,7 +45,7 @@ def entries(match_id: MatchId, after: int = 0, until: int | None = None) -> list
 
 
 def replayed(match: Match, until: int | None = None) -> Position:
-    """From the first event, trusting no cache."""
+    """Replays a match from its first event, trusting no cache."""
     with _naming_match(match.id):
         position = position_after(entries(match.id, until=until))
         if position.last.seq < match.seq:
@@ -54,7 +54,7 @@ def replayed(match: Match, until: int | None = None) -> Position:
 
 
 def load(match_id: MatchId) -> Table:
-    """The match as it stood at one moment, for reading."""
+    """Reads a match as it stood at one moment, with no lock."""
     if not (seats := _SEATS_AND_MATCH.rows(match_id)):
         raise no_such_match()
     match = seats[0].match
@@ -64,7 +64,7 @@ def load(match_id: MatchId) -> Table:
 
 @contextmanager
 def locked(match_id: MatchId) -> Iterator[Table]:
-    """The match, which nobody else can change until the block ends and commits."""
+    """Locks and loads a match. Nobody else can change it until the block ends and commits."""
     with set_aside_if_broken(), transaction.atomic():
         if not (found := _LOCKED_MATCH.rows(match_id)):
             raise no_such_match()

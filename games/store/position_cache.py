@@ -18,7 +18,7 @@ _lock = threading.Lock()
 
 
 def recall(match: Match) -> tuple[Position | None, bool]:
-    """The last known position, and whether the match's row is just as it was then."""
+    """The match's last known position, and whether its row is unchanged since then."""
     position, updated_at = _positions.get(match.id, (None, None))
     return position, bool(
         position and (position.last.seq, updated_at) == (match.seq, match.updated_at)

@@ -8,20 +8,12 @@ from typing import NamedTuple
 from accounts.models import User
 from games.engine import clock
 from games.engine.errors import BrokenLog
-from games.engine.events import (
-    CLOCK_SET_BACK,
-    DeadlineMoved,
-    Event,
-    GameStarted,
-    MatchCreated,
-    MovePlayed,
-)
+from games.engine.events import Event
 from games.engine.replay import replay
 from games.engine.state import State
 from games.models import Match, Seat
 
 WAIT_FOR_PLAYERS = timedelta(days=14)
-CLOCK_STARTERS = (MatchCreated, GameStarted, MovePlayed)
 
 
 class Entry(NamedTuple):
@@ -34,7 +26,7 @@ class Entry(NamedTuple):
 
 
 class Position(NamedTuple):
-    """What replaying a log gives."""
+    """Where a log stands: the state after replaying it, and its last entry."""
 
     state: State
     last: Entry
@@ -69,14 +61,8 @@ def walk(entries: Iterable[Entry]) -> Iterator[tuple[State, Entry, State]]:
 
 
 def _position(state: State, entries: Sequence[Entry], before: Position | None) -> Position:
-    starts = [entry.at for entry in entries if _starts_the_clock(entry.event)]
+    starts = [entry.at for entry in entries if clock.starts_with(entry.event)]
     return Position(state, entries[-1], before.since if before and not starts else starts[-1])
-
-
-def _starts_the_clock(event: Event) -> bool:
-    if isinstance(event, DeadlineMoved):
-        return event.reason == CLOCK_SET_BACK
-    return isinstance(event, CLOCK_STARTERS)
 
 
 @dataclass

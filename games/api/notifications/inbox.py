@@ -1,5 +1,6 @@
 """The caller's notifications, and how their deliveries went."""
 
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,7 +33,8 @@ class NotificationDelivery(Answer):
     read=False,
     deliveries=[],
 )
-class Notice(Answer):
+@extend_schema_serializer(component_name="Notice")  # as released
+class InboxItem(Answer):
     id = serializers.CharField()
     type = OpenEnum(preferences.TYPES)
     match = serializers.CharField(allow_null=True, help_text="The match's id.")
@@ -48,8 +50,8 @@ class Unread(Answer):
     unread = serializers.IntegerField(help_text="In the whole inbox.")
 
 
-@example(results=[Notice.sample], next=None, unread=1)
-class Inbox(page_of(Notice), Unread):  # type: ignore[misc]
+@example(results=[InboxItem.sample], next=None, unread=1)
+class Inbox(page_of(InboxItem), Unread):  # type: ignore[misc]
     pass
 
 
@@ -65,12 +67,13 @@ class Id(serializers.UUIDField):
 
 
 @example(ids=[SAMPLE_ID])
-class ReadNotices(Body):
+@extend_schema_serializer(component_name="ReadNotices")  # as released
+class MarkRead(Body):
     ids = serializers.ListField(child=Id(), required=False, max_length=MAX_LIMIT)
     match = Id(required=False, help_text="Only those about this match.")
 
 
-def notice_view(notification: Notification) -> Json:
+def inbox_item_view(notification: Notification) -> Json:
     return {
         "id": notification.id,
         "type": notification.type,
@@ -98,13 +101,13 @@ class InboxEndpoint(Endpoint):
     def get(self, request: Request, query: Json) -> Response:
         """Your notifications, newest first."""
         rows = inbox.unread(self.user) if query["unread"] else inbox.of(self.user)
-        response = page(request, query, rows.prefetch_related("deliveries"), notice_view)
+        response = page(request, query, rows.prefetch_related("deliveries"), inbox_item_view)
         response.data["unread"] = inbox.unread(self.user).count()
         return response
 
 
 class ReadEndpoint(Endpoint):
-    @operation("read_notifications", scope="play", body=ReadNotices, answers={200: Unread})
+    @operation("read_notifications", scope="play", body=MarkRead, answers={200: Unread})
     def post(self, request: Request, body: Json) -> Response:
         """Mark notifications as read: those that you name, or else all."""
         inbox.mark_read(self.user, **body)

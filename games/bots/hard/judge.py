@@ -90,7 +90,7 @@ def load(file: Path = WEIGHTS_FILE) -> Judge:
 
 
 def outlook_after(tables: Tables, moves: Moves) -> Array:
-    """A search meets the same position in many deals, and it is judged once."""
+    """Judges the position after each move. One that many deals share is judged once."""
     rows = facts(tables, moves)
     fingerprints = rows.astype(np.int64) @ _FINGERPRINT
     _, distinct, same_as = np.unique(fingerprints, return_index=True, return_inverse=True)

@@ -31,7 +31,7 @@ class Knowledge:
 
     @property
     def unseen(self) -> Array:
-        """As cards."""
+        """The cards that this seat has not seen, one entry for each."""
         left = CARDS_PER_ANIMAL - self.hand - self.open - self.waterhole - self.gone
         return np.repeat(np.arange(KINDS, dtype=np.int8), left)
 

@@ -1,4 +1,4 @@
-"""From a view to a move, or to an opinion of every move."""
+"""The `hard` bot's entry points: choosing a move, and appraising someone else's."""
 
 import numpy as np
 from threadpoolctl import ThreadpoolController

@@ -51,9 +51,9 @@ def _their_reply(
 ) -> Array:
     deal = deal[replies.table]
     appeal = styles.appeal(ahead, replies)[np.arange(len(deal)), style[deal, ahead.to_move]]
-    # A deal has the same whims whichever move is being tried, so they cancel in the comparison.
-    whims = chance.gumbel(size=(len(style), tables.KINDS, tables.LONGEST_MOVE + 1))
-    return tables.best(replies, appeal + whims[deal, replies.animal, replies.cards])
+    # A deal has the same noise whichever move is being tried, so it cancels in the comparison.
+    noise = chance.gumbel(size=(len(style), tables.KINDS, tables.LONGEST_MOVE + 1))
+    return tables.best(replies, appeal + noise[deal, replies.animal, replies.cards])
 
 
 def merits(known: Knowledge, leads: Array) -> Array:
@@ -67,7 +67,7 @@ def merits(known: Knowledge, leads: Array) -> Array:
 
 
 def choose(known: Knowledge) -> Play:
-    """The same knowledge always gives the same move: the chance here has a fixed seed."""
+    """Finds the best move. Its chance has a fixed seed, so the same knowledge gives the same."""
     chance = np.random.default_rng(0)
     guesses = guess(known, sum(deals for deals, _ in STAGES), chance)
     moves = guesses.tables.pick(np.arange(1)).legal_moves()

@@ -61,7 +61,7 @@ class Moves(NamedTuple):
 
 @dataclass
 class Tables:
-    """The same seat is to move at every table. The first axis of each array is the table."""
+    """Many games side by side, with the same seat to move. Each array's first axis is the game."""
 
     to_move: int
     open_play: bool
@@ -91,7 +91,7 @@ class Tables:
 
     @property
     def unseen(self) -> Array:
-        """To the seat that is to move."""
+        """The counts of cards that the seat to move has not seen."""
         unseen: Array = CARDS_PER_ANIMAL - self.hand - self.open - self.waterhole - self.gone
         return unseen
 
@@ -103,7 +103,7 @@ class Tables:
         return replace(self, **{name: value[which] for name, value in arrays.items()})
 
     def legal_moves(self) -> Moves:
-        """A table whose game is over has none."""
+        """Every legal move at every table. A table whose game is over has none."""
         from_hand, from_open = _SPLITS[self.open_play]
         legal = (self.hand[:, :, None] >= from_hand) & ~self.over[:, None, None]
         if self.open_play:
@@ -117,7 +117,7 @@ class Tables:
         return Moves(table, animal, from_hand, from_open, prey, chased)
 
     def play(self, moves: Moves) -> None:
-        """One move at each table that is still playing."""
+        """Plays one move at each table that is still playing."""
         table, seat = moves.table, self.to_move
         self.hands[table, seat, moves.animal] -= moves.from_hand
         self.open[table, moves.animal] -= moves.from_open
@@ -151,7 +151,7 @@ _SPLITS = {False: _splits(0), True: _splits(OPEN_ROW_SIZE)}
 
 
 def deal(decks: Array, players: int, open_play: bool) -> Tables:
-    """New games. Each deck is drawn from its end."""
+    """Deals new games. Each deck is drawn from its end."""
     count, every = len(decks), np.arange(len(decks))
     tables = Tables(
         to_move=0,

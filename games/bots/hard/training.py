@@ -76,7 +76,7 @@ def _leads(scores: Array) -> Array:
 
 
 def _gradients(learner: Judge, rows: Array, targets: Array) -> list[Array]:
-    """Of the mean squared error, by backpropagation."""
+    """The gradients of the mean squared error, by backpropagation."""
     *held, outputs = learner.layers(rows)
     error = (outputs - targets) / len(rows)
     of_weights, of_biases = [], []

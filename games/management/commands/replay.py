@@ -32,7 +32,8 @@ class Command(BaseCommand):
             result = check(record)
         except BadRecord as error:
             raise CommandError(error) from error
-        report = json.dumps(asdict(result)) if options["json"] else _report(record, result)
+        lines = _report_lines(record, result)
+        report = json.dumps(asdict(result)) if options["json"] else "\n".join(lines)
         encoding = getattr(self.stdout, "encoding", None) or "utf-8"
         self.stdout.write(report.encode(encoding, "backslashreplace").decode(encoding))
 
@@ -55,15 +56,12 @@ def _start_of(file: str) -> bytes:
         raise CommandError(f"cannot read {_printable(file)}: {error.strerror}") from error
 
 
-def _report(record: Record, result: Result) -> str:
-    return "\n".join(["The record is valid.", *_report_lines(record, result)])
-
-
 def _report_lines(record: Record, result: Result) -> Iterator[str]:
     names = [_printable(name or f"seat {seat}") for seat, name in enumerate(record.players)]
+    yield "The record is valid."
     for number, scores in enumerate(result.scores, 1):
-        yield f"Game {number}: {_tally(names, scores)}"
-    yield f"Total: {_tally(names, result.totals)}"
+        yield f"Game {number}: {_scores(names, scores)}"
+    yield f"Total: {_scores(names, result.totals)}"
     for forfeit in record.forfeits:
         reason = forfeit.reason.replace("_", " ")
         yield f"Forfeit: {names[forfeit.seat]} at turn {forfeit.turn} ({reason})"
@@ -74,10 +72,10 @@ def _report_lines(record: Record, result: Result) -> Iterator[str]:
         yield f"{label}: {', '.join(names[seat] for seat in result.winners)}"
 
 
-def _tally(names: Iterable[str], scores: Iterable[int]) -> str:
+def _scores(names: Iterable[str], scores: Iterable[int]) -> str:
     return ", ".join(f"{name} {score}" for name, score in zip(names, scores, strict=True))
 
 
 def _printable(text: str) -> str:
-    """A name from a stranger's file must not be able to steer the terminal."""
+    """Escapes control characters, so that a stranger's file cannot steer the terminal."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -30,7 +30,7 @@ _SPECIAL = [
 
 
 class BadAddress(Exception):
-    """The text is for the user, and never quotes the URL, which may be a secret."""
+    """A URL that may not be used. The message never quotes it, as it may be a secret."""
 
 
 def is_public(text: str) -> bool:
@@ -40,7 +40,7 @@ def is_public(text: str) -> bool:
 
 
 def check(text: str) -> None:
-    """For a new URL. A name that does not resolve now may later, and is checked at each use."""
+    """Refuses a new URL that is not public. A name that does not resolve yet is let through."""
     url = parse(text)
     with suppress(OSError):
         resolve(url, LOOKUP_SECONDS)

@@ -37,7 +37,7 @@ def discord(message: Message) -> Json:
 
 
 def push(message: Message) -> Json:
-    """Under 4 KB even if JSON doubles every character."""
+    """The body of a push. It stays under 4 KB even if JSON doubles every character."""
     return {
         "type": message.type,
         "title": _clip(_one_line(message.title), TITLE_SIZE),
@@ -56,7 +56,7 @@ def _text(message: Message, escape: Callable[[str], str], size: int) -> str:
 
 
 def _latest(lines: Iterable[str], size: int) -> str:
-    """The earliest moves give way. The first line stays: it has the deadline or the result."""
+    """Fits lines into `size`, dropping early moves. The first has the deadline, and stays."""
     kept = list(lines)
     while len(kept) > 2 and _size("\n".join(kept)) > size:
         del kept[1]
@@ -78,7 +78,7 @@ def _one_line(text: str) -> str:
 
 
 def _inert(text: str) -> str:
-    """Other chat servers take these formats too, and ignore the switches that stop pings."""
+    """Breaks @mentions. Other chat servers take these formats, and ignore their switches."""
     return _one_line(text).replace("@", "@\N{ZERO WIDTH SPACE}")
 
 

@@ -20,7 +20,7 @@ MAX_WAIT_SECONDS = 3600
 
 
 def post(address: str, body: bytes, headers: Mapping[str, str]) -> httpx.Response:
-    """The answer's status and headers. Its body is never read, so its size cannot matter."""
+    """Posts `body`, and returns the status and headers. The answer's body is never read."""
     if len(body) > MAX_BODY_BYTES:
         raise GiveUp(_("The message is too large."))
     try:
@@ -65,8 +65,8 @@ def _post(url: httpx.URL, body: bytes, headers: Mapping[str, str]) -> httpx.Resp
 async def _first_that_connects(
     url: httpx.URL, found: Sequence[str], body: bytes, headers: Mapping[str, str]
 ) -> httpx.Response:
-    def request(ip: str, patience: float | None) -> httpx.Request:
-        extras = {"sni_hostname": url.raw_host.decode(), "timeout": {"connect": patience}}
+    def request(ip: str, timeout: float | None) -> httpx.Request:
+        extras = {"sni_hostname": url.raw_host.decode(), "timeout": {"connect": timeout}}
         pinned = url.copy_with(host=ip)
         return httpx.Request("POST", pinned, content=body, headers=headers, extensions=extras)
 
@@ -87,7 +87,7 @@ async def _send(request: httpx.Request) -> httpx.Response:
 
 
 def _reason(error: BaseException) -> str:
-    """In our words: the other side's could hold anything."""
+    """Says why a request failed, in our words: the other side's could hold anything."""
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         return _("No answer came in time.")
     if _is_about_tls(error):

@@ -52,7 +52,7 @@ def _headers(subscription: PushSubscription, message: Message) -> dict[str, str]
 
 
 def _seconds_to_keep(message: Message) -> int:
-    """A reminder is of no use after its deadline."""
+    """How long the push service should keep it: for a reminder, only until its deadline."""
     if message.type != "deadline_near" or not (deadline := message.data.get("deadline")):
         return KEEP_SECONDS
     left = datetime.fromisoformat(deadline) - timezone.now()

@@ -18,7 +18,7 @@ from kariba_site.web.pages import FORM, Request, page
 
 @page(FORM, operation="get_analysis")
 def panel(request: Request, match_id: UUID) -> HttpResponse:
-    """A POST starts the work, and a GET says how far it is."""
+    """The analysis part of the replay page. A POST starts the work, and a GET shows progress."""
     if request.method == "POST":
         services.ask_for(request.user, match_id)
     if "HX-Request" not in request.headers:

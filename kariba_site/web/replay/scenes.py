@@ -62,7 +62,7 @@ def scene(played: Replay, index: int) -> Json:
 
 
 def _chart(played: Replay) -> Chart:
-    """Of the games that count."""
+    """The scores move by move, over the games that were played to their end."""
     totals = [step.totals for step in played.steps if played.was_played_out(step.game)]
     series = [
         Series(story.name_of(played.match, seat), points)
@@ -82,7 +82,7 @@ def _lines(match: Json, step: Step) -> list[str]:
 
 
 def _told(match: Json, events: list[Json]) -> list[str]:
-    """As to a watcher, who is told of the viewer's own moves too."""
+    """Events in words, as told to a watcher, so that the viewer's own moves are included."""
     return story.since_last_move({**match, "you": None}, events)
 
 

@@ -45,7 +45,7 @@ def record(request: Request, match_id: UUID) -> HttpResponse:
 
 
 def _asked_for(request: Request, played: Replay) -> int:
-    """`?turn=N` is the table after that move, and `?game=N` is that game's deal."""
+    """The step that the URL names: after the move `?turn=N`, or the deal of `?game=N`."""
     turn, game = request.GET.get("turn"), request.GET.get("game") or "1"
     try:
         return scenes.addresses(played).index(f"?turn={turn}" if turn else f"?game={game}")

@@ -66,3 +66,7 @@ def test_every_error_that_an_operation_can_give_is_listed_somewhere():
 def test_the_schema_says_which_operations_need_a_token():
     for operation in OPERATIONS.values():
         assert any(operation.get("security", [])) == (operation["x-scope"] != "none")
+
+
+def test_the_inbox_keeps_the_component_names_that_generated_clients_use():
+    assert {"Notice", "ReadNotices", "Inbox"} <= SCHEMA["components"]["schemas"].keys()
