@@ -93,6 +93,7 @@ MOVED = {
     "games.notifications.api.inbox:Notice": "games.api.notifications.inbox:InboxItem",
     "games.notifications.api.inbox:ReadNotices": "games.api.notifications.inbox:MarkRead",
     "games.notifications.api.inbox:notice_view": "games.api.notifications.inbox:inbox_item_view",
+    "games.notifications.api.urls": "games.api.urls",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
     "games.notifications.reminders:due_at": "kariba_site.compat:reminder_due_at",
     "games.ordering": "games.store.locks",
@@ -112,6 +113,8 @@ MOVED = {
     "games.services.lobby:reserve": "games.services.invitations:reserve",
     "games.services.lobby:usual_turn": "games.services.creation:usual_turn",
     "games.services.postponing": "games.store.broken_matches",
+    "games.services.repairs:awaited": "games.services.repairs:set_aside_matches",
+    "games.services.repairs:look_again": "games.services.repairs:recheck",
     "games.services.seen": "games.services.play",
     "games.services.sweep": "games.clocks.sweep",
     "games.services.thinking": "games.services.bot_moves",
@@ -132,9 +135,7 @@ MOVED = {
     "kariba_site.joining": "kariba_site.users.registration",
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",
-    "kariba_site.moderation.api:MAX_TEXT_LENGTH": (
-        "kariba_site.moderation.reports:MAX_TEXT_LENGTH"
-    ),
+    "kariba_site.moderation.api:MAX_TEXT_LENGTH": "kariba_site.moderation.reports:MAX_TEXT_LENGTH",
     "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": (
         "kariba_site.moderation.cases:MAX_APPEAL_LENGTH"
     ),

@@ -1,8 +1,9 @@
-from django.urls import include, path
+from django.urls import path
 
 from games.api import analysis, blocks, chat, clocks, invitations, matches, play, ratings
+from games.api.notifications import inbox, preferences, push, webhooks
 
-MATCH = "matches/<uuid:match_id>"
+MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
 
 urlpatterns = [
     path(f"{MATCH}/moves", play.MovesEndpoint.as_view()),
@@ -31,7 +32,15 @@ urlpatterns = [
     path("me/blocks", blocks.BlocksEndpoint.as_view()),
     path("me/blocks/<str:username>", blocks.BlockEndpoint.as_view()),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
-    path("", include("games.api.notifications.urls")),
+    path("me/notifications", inbox.InboxEndpoint.as_view()),
+    path("me/notifications/read", inbox.ReadEndpoint.as_view()),
+    path("me/preferences", preferences.PreferencesEndpoint.as_view()),
+    path("me/webhooks", webhooks.WebhooksEndpoint.as_view()),
+    path(WEBHOOK, webhooks.WebhookEndpoint.as_view()),
+    path(f"{WEBHOOK}/test", webhooks.WebhookTestEndpoint.as_view()),
+    path(f"{WEBHOOK}/deliveries", webhooks.WebhookDeliveriesEndpoint.as_view()),
+    path("me/push-subscriptions", push.SubscriptionsEndpoint.as_view()),
+    path("me/push-subscriptions/<uuid:subscription_id>", push.SubscriptionEndpoint.as_view()),
     path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
     path("invites/<str:code>", invitations.PreviewEndpoint.as_view()),

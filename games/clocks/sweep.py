@@ -18,7 +18,7 @@ def sweep() -> bool:
     """Acts on due matches and vacations. Returns whether work may be left."""
     stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2  # a late beat would be an outage
     heartbeat.beat("sweep")
-    repairs.look_again()
+    repairs.recheck()
     ahead = corrections.match_ids(BATCH)
     for match_id in ahead:
         with postponed_if_bad(match_id):

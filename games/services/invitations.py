@@ -4,6 +4,7 @@ from typing import NoReturn
 
 from django.utils.translation import gettext as _
 
+from accounts.lib import checks
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games import access, meeting_policy
@@ -50,7 +51,8 @@ def reserve(table: Table, guest: User, field: str = "invite") -> None:
     if not meeting_policy.may_be_invited(table, guest):
         message = _("%(name)s cannot be invited to this match.") % {"name": guest.username}
         raise invalid(field, "unavailable", message)
-    rules.require_waiting(table.state)
+    if table.state.status != "aborted":  # which `free_seat` tells as "not active"
+        rules.require_waiting(table.state)
     seat = rules.free_seat(table.state)
     Departure.objects.filter(match=table.match, user=guest).delete()
     index.save_changes(table.seats[seat], {"user": guest})
@@ -63,4 +65,5 @@ def guest_named(username: str, field: str) -> User:
 
 
 def refuse_name(username: str, field: str) -> NoReturn:
+    checks.text(field, username, 150)  # before it is quoted
     raise invalid(field, "unknown", _("Nobody is called %(name)s.") % {"name": username})

@@ -45,7 +45,7 @@ def _last_vacation_given(table: Table) -> int:
 
 
 def for_review(table: Table) -> list[Event]:
-    """The hour in which a ban can still be lifted must cost the player nothing."""
+    """Adds the hour in which a ban can still be lifted, so that it costs the player nothing."""
     seat = table.state.to_move
     user = None if seat is None else table.seats[seat].user
     if not (user and user.held_from and user.held_until):

@@ -16,13 +16,13 @@ from games.store.log import MatchId
 BATCH = 20
 
 
-def awaited() -> QuerySet[Match]:
+def set_aside_matches() -> QuerySet[Match]:
     return Match.objects.filter(set_aside_at__isnull=False).order_by("set_aside_at")
 
 
-def look_again() -> None:
-    due = awaited().filter(postponed_until__lte=timezone.now()).order_by("postponed_until")
-    for match_id in due.values_list("id", flat=True)[:BATCH]:
+def recheck() -> None:
+    due = set_aside_matches().filter(postponed_until__lte=timezone.now())
+    for match_id in due.order_by("postponed_until").values_list("id", flat=True)[:BATCH]:
         with postponed_if_bad(match_id):
             _bring_back(match_id)
 

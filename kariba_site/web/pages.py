@@ -81,7 +81,8 @@ def faults_on(form: forms.Form) -> Iterator[None]:
         yield
     except Invalid as error:
         for fault in error.faults:
-            form.add_error(fault.field if fault.field in form.fields else None, fault.detail)
+            field = fault.field.rpartition(".")[2]  # a form is flat: `digest.at` is its `at`
+            form.add_error(field if field in form.fields else None, fault.detail)
     except Refusal as refusal:
         form.add_error(None, in_words(refusal))
 

@@ -17,7 +17,7 @@ from accounts.models import User
 from accounts.services.sign_in import log_in
 from kariba_site.web.forms import Form, password_field, posted
 from kariba_site.web.pages import FORM, page, rate_limited
-from kariba_site.web.room.joining import after_sign_in
+from kariba_site.web.room.invitations import after_sign_in
 
 LOG_IN = operations.declared("log_in")
 

@@ -73,6 +73,7 @@ REFUSED = [
     ("entropy", "max_length", finds("x" * 65)),
     ("level", "invalid_choice", lambda user, match: lobby.fill_with_bots(user, match, "genius")),
     ("username", "unknown", lambda user, match: invitations.invite(user, match, "nobody")),
+    ("username", "max_length", lambda user, match: invitations.invite(user, match, "x" * 151)),
     ("username", "yourself", lambda user, match: blocking.block(user, "ana")),
 ]
 

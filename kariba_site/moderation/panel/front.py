@@ -17,7 +17,7 @@ def front_page(request: Request) -> HttpResponse:
         "What needs you",
         **paged(request, cases.queue(request.user)),
         sanctions=sanctions.restricting()[:SANCTIONS_SHOWN],
-        set_aside=repairs.awaited()[:SET_ASIDE_SHOWN],
+        set_aside=repairs.set_aside_matches()[:SET_ASIDE_SHOWN],
         health=operations.health(),
     )
 

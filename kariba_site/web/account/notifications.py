@@ -73,12 +73,6 @@ class PreferencesForm(Form):
             for kind in preferences.TYPES
         ]
 
-    def clean(self) -> None:
-        given = self.cleaned_data
-        for switch, name in (("quiet", "start"), ("quiet", "end"), ("digest", "at")):
-            if given[switch] and not given.get(name) and name not in self.errors:
-                self.add_error(name, gettext("Choose a time."))
-
     def changes(self) -> Json:
         return {
             "channels": {kind: self._switched(kind) for kind in preferences.TYPES},
@@ -92,7 +86,7 @@ class PreferencesForm(Form):
         return dict(ticked.items() - self.stored["channels"][kind].items())
 
     def _times(self, *names: str) -> Json:
-        return {name: self.cleaned_data[name].strftime("%H:%M") for name in names}
+        return {name: str(self.cleaned_data[name] or "")[:5] for name in names}  # HH:MM
 
 
 @page(FORM, operation="change_preferences")

@@ -75,7 +75,7 @@ def lobby(request: Request) -> HttpResponse:
 
 
 @page(FORM, operation="list_notifications")
-def notices(request: Request) -> HttpResponse:
+def show_inbox(request: Request) -> HttpResponse:
     if request.method == "POST":
         operations.require_open(MARK_READ, request.user)
         inbox.mark_read(request.user)

@@ -18,7 +18,7 @@ from kariba_site.users import registration
 from kariba_site.web.forms import Form, email_field, password_field, posted
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
 from kariba_site.web.pages import FORM, faults_on, page, rate_limited
-from kariba_site.web.room.joining import after_sign_in, code_in
+from kariba_site.web.room.invitations import after_sign_in, code_in
 from kariba_site.web.sign_in import LOG_IN, begin_session, next_url
 
 DOUBLE_TAP = timedelta(minutes=1)

@@ -12,13 +12,13 @@ from games.clocks import timeouts
 from games.services import blocking, endings, pairing
 from kariba_site.web.forms import number_in, once, to_table
 from kariba_site.web.pages import FORM, POST, Request, back, page, rate_limited
-from kariba_site.web.room import parts
+from kariba_site.web.room import context
 
 
 @page(operation="get_match")
 def actions(request: Request, match_id: UUID) -> HttpResponse:
-    room = parts.seating(selectors.view_for(request.user, match_id))
-    return parts.if_changed(request, "web/room/_choices.html", room)
+    room = context.seating(selectors.view_for(request.user, match_id))
+    return context.if_changed(request, "web/room/_choices.html", room)
 
 
 @page(FORM, operation="resign")
@@ -26,7 +26,7 @@ def resign(request: Request, match_id: UUID) -> HttpResponse:
     if request.method == "POST":
         endings.resign(request.user, match_id)
         return to_table(match_id)
-    room = parts.seating(selectors.view_for(request.user, match_id))
+    room = context.seating(selectors.view_for(request.user, match_id))
     if not room["plays"]:
         return to_table(match_id)
     return render(request, "web/room/resign.html", {"room": room})
@@ -64,7 +64,7 @@ def rematch(request: Request, match_id: UUID) -> HttpResponse:
 @page(FORM, operation="block_user")
 def block(request: Request, match_id: UUID, user_id: UUID) -> HttpResponse:
     """Blocks another player. It goes by id, since a seat or a name may change hands meanwhile."""
-    room = parts.seating(selectors.view_for(request.user, match_id))
+    room = context.seating(selectors.view_for(request.user, match_id))
     names = {seat["user_id"]: seat["username"] for seat in room["others"]}
     if not (name := names.get(user_id)):
         return to_table(match_id)

@@ -11,7 +11,7 @@ from games import selectors
 from games.chat import services
 from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import FORM, POST, Request, in_words, page, rate_limited
-from kariba_site.web.room import parts
+from kariba_site.web.room import context
 
 SCRIPT = "HX-Request"
 
@@ -42,7 +42,7 @@ def read(request: Request, match_id: UUID) -> HttpResponse:
 def _show(request: Request, match_id: UUID) -> HttpResponse:
     is_part = SCRIPT in request.headers
     is_recent = is_part and "whole" not in request.GET
-    room = _room(request, match_id, parts.RECENT_MESSAGES if is_recent else parts.MOST_MESSAGES)
+    room = _room(request, match_id, context.RECENT_MESSAGES if is_recent else context.MOST_MESSAGES)
     if not (room["chat"] or is_part):
         return to_table(match_id)
     return render(request, f"web/room/{'_said' if is_part else 'chat'}.html", {"room": room})
@@ -53,11 +53,11 @@ def _refuse(request: Request, match_id: UUID, refusal: Refusal) -> HttpResponse:
     fault, status = in_words(refusal), CODES[refusal.code][0]
     if SCRIPT in request.headers:
         return HttpResponse(fault, "text/plain; charset=utf-8", status=status)
-    room = _room(request, match_id, parts.MOST_MESSAGES)
+    room = _room(request, match_id, context.MOST_MESSAGES)
     room |= {"fault": fault, "draft": request.POST.get("text", "")}
     return render(request, "web/room/chat.html", {"room": room}, status=status)
 
 
 def _room(request: Request, match_id: UUID, most: int) -> Json:
     view = selectors.view_for(request.user, match_id)
-    return {**parts.seating(view), "chat": parts.chat_of(request.user, view, most)}
+    return {**context.seating(view), "chat": context.chat_of(request.user, view, most)}

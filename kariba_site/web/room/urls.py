@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from kariba_site.web.room import actions, chat, joining, reporting, waiting
+from kariba_site.web.room import actions, chat, invitations, reporting, waiting
 
 at_a_table = [
     path("seats", waiting.seats),
@@ -23,7 +23,7 @@ at_a_table = [
 
 urlpatterns = [
     path("matches/<uuid:match_id>/", include(at_a_table)),
-    path("join", joining.enter_code),
-    path("join/<str:code>", joining.invitation),
+    path("join", invitations.enter_code),
+    path("join/<str:code>", invitations.invitation),
     path("report", reporting.report),
 ]

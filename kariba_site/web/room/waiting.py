@@ -18,19 +18,19 @@ from games.notifications import inbox
 from games.services import invitations, lobby
 from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import POST, Request, page, rate_limited
-from kariba_site.web.room import parts
+from kariba_site.web.room import context
 from kariba_site.web.templatetags.kariba import turn_length
 
 
 def waiting_page(request: Request, view: Json) -> HttpResponse:
     inbox.mark_read(request.user, match=view["id"])
-    room = {**waiting_room(view), "chat": parts.chat_of(request.user, view)}
+    room = {**waiting_room(view), "chat": context.chat_of(request.user, view)}
     return render(request, "web/room/waiting.html", {"room": room})
 
 
 def waiting_room(view: Json) -> Json:
     return {
-        **parts.seating(view),
+        **context.seating(view),
         "host": view["seats"][CREATOR],
         "is_host": view["you"] == CREATOR,
         "has_free_seat": any(seat["status"] == "open" for seat in view["seats"]),
@@ -50,7 +50,7 @@ def seats(request: Request, match_id: UUID) -> HttpResponse:
         return HttpResponse(status=204, headers={"HX-Redirect": "/"})
     if view["status"] != "waiting":
         return HttpResponse(status=204, headers={"HX-Refresh": "true"})
-    return parts.if_changed(request, "web/room/_waiting.html", waiting_room(view))
+    return context.if_changed(request, "web/room/_waiting.html", waiting_room(view))
 
 
 @page(POST, operation="join_match")

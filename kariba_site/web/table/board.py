@@ -10,7 +10,7 @@ from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
 from games.notifications import story
-from kariba_site.web.room.parts import seating
+from kariba_site.web.room.context import seating
 from kariba_site.web.table import news
 
 SOON = timedelta(minutes=1)

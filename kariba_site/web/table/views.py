@@ -16,7 +16,7 @@ from games.notifications import inbox
 from games.services import play
 from kariba_site.web.forms import number_in
 from kariba_site.web.pages import POST, Request, page
-from kariba_site.web.room import parts, waiting
+from kariba_site.web.room import context, waiting
 from kariba_site.web.table import board
 
 BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
@@ -28,9 +28,9 @@ def table(request: Request, match_id: UUID) -> HttpResponse:
     if view["status"] == "waiting":
         return waiting.waiting_page(request, view)
     since = view["seq"] if view["you"] is None else view["seen_seq"]
-    room = {**parts.seating(view), "chat": parts.chat_of(request.user, view)}
-    context = {"room": room, **board.context(request.user, view, since)}
-    return render(request, "web/table/table.html", context)
+    room = {**context.seating(view), "chat": context.chat_of(request.user, view)}
+    shown = {"room": room, **board.context(request.user, view, since)}
+    return render(request, "web/table/table.html", shown)
 
 
 @page(operation="get_match")

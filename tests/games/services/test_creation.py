@@ -5,7 +5,7 @@ import pytest
 from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
 from games import selectors
-from games.engine.errors import MatchStarted
+from games.engine.errors import MatchNotActive, MatchStarted
 from games.engine.settings import Settings
 from games.models import Match
 from games.services import blocking, creation, endings, invitations, lobby, pairing
@@ -100,3 +100,11 @@ def test_a_closed_account_meets_nobody(ana, bobo):
     assert fault_of(pairing.find, bobo.user, {}) == ("players", "unavailable")
     with pytest.raises(Refusal, match="cannot join"):
         lobby.join(bobo.user, match_id)
+
+
+def test_an_invitation_to_a_match_that_was_aborted_in_play_says_so(ana, bobo, stranger):
+    match_id = start(ana, bobo)["id"]
+    for player in (ana, bobo):
+        endings.offer_abort(player.user, match_id)
+    with pytest.raises(MatchNotActive):
+        invitations.invite(ana.user, match_id, "stranger")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from django.utils import timezone
@@ -236,3 +236,17 @@ def test_a_suspended_player_can_still_take_their_data_and_go(site, ana, bobo):
     assert errors(site.post("/settings/erase", PROOF))
     assert "is erased" in site.post("/settings/erase", PROOF | {"sure": "on"}, follow=True).text
     assert User.objects.named("ana") is None
+
+
+def test_a_vacation_starts_today_even_at_the_end_of_a_25_hour_day(ana, site, time_machine):
+    ok(ana.patch("/me", {"time_zone": "Europe/Sofia"}))
+    time_machine.move_to(datetime(2026, 10, 25, 21, 30, tzinfo=UTC))
+    site.force_login(ana.user)
+    site.post("/settings/vacation", {"first_day": "2026-10-25"})
+    ana.user.refresh_from_db()
+    assert ana.user.vacation_from.date() == date(2026, 10, 25)
+
+
+def test_a_missing_time_is_marked_at_its_own_field(site):
+    page = site.post("/settings/notifications", {"digest": "on", "at": ""})
+    assert page.context["form"].errors == {"at": ["Choose a time."]}

@@ -6,7 +6,7 @@ import pytest
 
 from accounts.restrictions import FOR_GOOD
 from kariba_site.moderation.models import Report
-from kariba_site.web.room import parts, reporting
+from kariba_site.web.room import context, reporting
 from tests.support.api import start
 from tests.support.chat import heard, say, unread
 
@@ -48,7 +48,7 @@ def test_only_what_the_page_showed_is_marked_read(browse, ana, bobo, match, url)
 
 @pytest.mark.usefixtures("no_rate_limits")
 def test_earlier_messages_have_a_page_of_their_own(browse, ana, bobo, match, url):
-    for number in range(parts.RECENT_MESSAGES + 1):
+    for number in range(context.RECENT_MESSAGES + 1):
         say(bobo, match, f"[{number}]")
     html = browse(ana).get(url).text
     assert "[0]" not in html
