@@ -13,18 +13,8 @@ from django.http import HttpRequest
 
 from accounts import restrictions
 from accounts.models import User
-from accounts.ratelimit import client_address, limits
-from accounts.ratelimit.rules import (
-    Attempt,
-    Rule,
-    changed,
-    code,
-    each,
-    password,
-    reset,
-    reset_key,
-    sign_in,
-)
+from accounts.ratelimit import client_address, limits, rules
+from accounts.ratelimit.rules import Attempt, Rule, changed, code, each, password
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -40,10 +30,10 @@ def _alike(names: str, operation: Operation) -> dict[str, Operation]:
 
 OPERATIONS = {
     # A suspended player can still do what needs no account, learn why, appeal, take data and go.
-    "log_in": Operation([sign_in], open_while_suspended=True),
+    "log_in": Operation([rules.sign_in], open_while_suspended=True),
     "register": Operation([each("sign_ups"), code], open_while_suspended=True),
-    "request_password_reset": Operation([reset], open_while_suspended=True),
-    "reset_password": Operation([reset_key], open_while_suspended=True),
+    "request_password_reset": Operation([rules.reset], open_while_suspended=True),
+    "reset_password": Operation([rules.reset_key], open_while_suspended=True),
     "export_me": Operation([each("exports")], open_while_suspended=True),
     "erase_me": Operation([password], open_while_suspended=True),
     **_alike(
@@ -112,6 +102,6 @@ def rate_limited(
     operation: str, request: HttpRequest, user: User | None, fields: Mapping[str, Any]
 ) -> AbstractContextManager[None]:
     """Refuses with `rate_limited`, or runs its block and counts how that ends."""
-    rules = OPERATIONS[operation].rules
-    attempt = Attempt(user, client_address.address_of(request) if rules else "", fields)
-    return limits.spending([hit for rule in rules for hit in rule(attempt)])
+    its_rules = OPERATIONS[operation].rules
+    attempt = Attempt(user, client_address.address_of(request) if its_rules else "", fields)
+    return limits.spending([hit for rule in its_rules for hit in rule(attempt)])

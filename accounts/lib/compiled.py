@@ -95,13 +95,14 @@ def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Values, Any]:
     return compiler, sql, parameters, converters
 
 
-def _maker(shape: dict[str, Any], select: Sequence[Any]) -> Callable[[Values], Any]:
+def _maker(klass_info: dict[str, Any], select: Sequence[Any]) -> Callable[[Values], Any]:
     """Makes a model as unpickling does: `from_db` would set each field through its descriptor."""
-    model, places = shape["model"], shape["select_fields"]
+    model, places = klass_info["model"], klass_info["select_fields"]
     names = [select[place][0].target.attname for place in places]
     own, key = slice(places[0], places[-1] + 1), places[names.index(model._meta.pk.attname)]
     related = [
-        (each["field"].name, _maker(each, select)) for each in shape.get("related_klass_infos", ())
+        (each["field"].name, _maker(each, select))
+        for each in klass_info.get("related_klass_infos", ())
     ]
 
     def make(values: Values) -> Model | None:

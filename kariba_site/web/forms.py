@@ -61,3 +61,13 @@ def number_in(fields: QueryDict, name: str) -> int:
     if not (text.isdecimal() and len(text) < 10):
         raise invalid(name, "invalid", _("This page is out of date. Please try again."))
     return int(text)
+
+
+def username_field(label: Any, max_length: int = 150, **options: Any) -> forms.CharField:
+    widget = forms.TextInput({"autocomplete": "username", "autocapitalize": "none"})
+    return forms.CharField(label=label, max_length=max_length, widget=widget, **options)
+
+
+def code_field(label: Any, inputmode: str = "text", **options: Any) -> forms.CharField:
+    widget = forms.TextInput({"autocomplete": "one-time-code", "inputmode": inputmode})
+    return forms.CharField(label=label, max_length=64, widget=widget, **options)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import auth
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -15,7 +14,7 @@ from accounts.auth import mfa
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services.sign_in import log_in
-from kariba_site.web.forms import Form, password_field, posted
+from kariba_site.web.forms import Form, code_field, password_field, posted, username_field
 from kariba_site.web.pages import FORM, page, rate_limited
 from kariba_site.web.room.invitations import after_sign_in
 
@@ -23,18 +22,10 @@ LOG_IN = operations.declared("log_in")
 
 
 class SignInForm(Form):
-    username = forms.CharField(
-        label=_("Name or email address"),
-        max_length=254,
-        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
-    )
+    username = username_field(_("Name or email address"), max_length=254)
     password = password_field(_("Password"))
-    code = forms.CharField(
-        label=_("Code"),
-        help_text=_("Type your password once more, along with the code."),
-        max_length=64,
-        required=False,
-        widget=forms.TextInput({"autocomplete": "one-time-code"}),
+    code = code_field(
+        _("Code"), help_text=_("Type your password once more, along with the code."), required=False
     )
 
 

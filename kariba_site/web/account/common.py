@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -10,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.auth import mfa
 from accounts.models import User
-from kariba_site.web.forms import Form, password_field
+from kariba_site.web.forms import Form, code_field, password_field
 from kariba_site.web.pages import Request
 
 
@@ -40,11 +39,7 @@ class ProofForm(Form):
     """Asks for the password, and for a code if the user has a second factor."""
 
     password = password_field(_("Your password"))
-    code = forms.CharField(
-        label=_("The code from your app, or a recovery code"),
-        max_length=64,
-        widget=forms.TextInput({"autocomplete": "one-time-code"}),
-    )
+    code = code_field(_("The code from your app, or a recovery code"))
 
     def __init__(self, user: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)

@@ -13,7 +13,13 @@ from accounts.services import password_change
 from accounts.services.profile import time_zones
 from kariba_site.users import profile
 from kariba_site.web.account.common import ProofForm, done, show
-from kariba_site.web.forms import Form, email_field, password_field, posted
+from kariba_site.web.forms import (
+    Form,
+    email_field,
+    password_field,
+    posted,
+    username_field,
+)
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
 
@@ -27,11 +33,8 @@ def _zones() -> list[tuple[str, str]]:
 
 
 class ProfileForm(Form):
-    username = forms.CharField(
-        label=_("Name"),
-        help_text=_("A name that you give up is kept from others for 90 days."),
-        max_length=150,
-        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
+    username = username_field(
+        _("Name"), help_text=_("A name that you give up is kept from others for 90 days.")
     )
     language = forms.ChoiceField(label=_("Language"), choices=_languages)
     time_zone = forms.ChoiceField(label=_("Time zone"), choices=_zones)

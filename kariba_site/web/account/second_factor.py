@@ -3,7 +3,6 @@
 from base64 import b64encode
 
 from allauth.mfa.adapter import get_adapter
-from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext
@@ -13,7 +12,7 @@ from accounts import operations
 from accounts.auth import mfa
 from accounts.services.second_factor import replace_recovery_codes, turn_off, turn_on
 from kariba_site.web.account.common import ProofForm, done, show
-from kariba_site.web.forms import Form, posted
+from kariba_site.web.forms import Form, code_field, posted
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 from kariba_site.web.sign_in import next_url
 
@@ -21,11 +20,7 @@ TURN_OFF = operations.declared("turn_off_mfa")
 
 
 class SetupForm(Form):
-    code = forms.CharField(
-        label=_("The code that the app shows"),
-        max_length=64,
-        widget=forms.TextInput({"autocomplete": "one-time-code", "inputmode": "numeric"}),
-    )
+    code = code_field(_("The code that the app shows"), inputmode="numeric")
     password = ProofForm.base_fields["password"]
 
 

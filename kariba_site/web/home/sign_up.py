@@ -15,7 +15,13 @@ from accounts.models import User
 from accounts.services import password_reset, profile
 from accounts.services.sign_in import log_in
 from kariba_site.users import registration
-from kariba_site.web.forms import Form, email_field, password_field, posted
+from kariba_site.web.forms import (
+    Form,
+    email_field,
+    password_field,
+    posted,
+    username_field,
+)
 from kariba_site.web.home.new_match import FIRST_MATCH, first_match
 from kariba_site.web.pages import FORM, faults_on, page, rate_limited
 from kariba_site.web.room.invitations import after_sign_in, code_in
@@ -25,12 +31,7 @@ DOUBLE_TAP = timedelta(minutes=1)
 
 
 class SignUpForm(Form):
-    username = forms.CharField(
-        label=_("Name"),
-        help_text=_("Other players will see it."),
-        max_length=150,
-        widget=forms.TextInput({"autocomplete": "username", "autocapitalize": "none"}),
-    )
+    username = username_field(_("Name"), help_text=_("Other players will see it."))
     password = password_field(_("Password"), new=True, help_text=_("A few words make a good one."))
     email = email_field(
         _("Email address (optional)"),
@@ -53,14 +54,16 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     link_code = code_in(onward)
     if link_code or settings.REGISTRATION != "invite":
         del form.fields["code"]
-    if form.is_valid() and (user := _just_made(request, form) or _admit(request, form, link_code)):
+    if form.is_valid() and (
+        user := _just_made(request, form) or _register(request, form, link_code)
+    ):
         begin_session(request, user)
         return HttpResponseRedirect(_first_stop(request, user, onward))
     context = {"form": form, "next": onward, "closed": settings.REGISTRATION == "closed"}
     return render(request, "web/home/sign_up.html", context)
 
 
-def _admit(request: HttpRequest, form: SignUpForm, link_code: str) -> User | None:
+def _register(request: HttpRequest, form: SignUpForm, link_code: str) -> User | None:
     form.cleaned_data.setdefault("code", link_code)
     with faults_on(form), rate_limited(request, form.cleaned_data):
         user = registration.register(**form.cleaned_data)
