@@ -126,6 +126,7 @@ MOVED = {
     "kariba_site.backup": "kariba_site.ops.backup",
     "kariba_site.backup.restoring:SIGNS_OF_USE": "kariba_site.ops.backup.contents:SIGNS_OF_USE",
     "kariba_site.doctor": "kariba_site.ops.doctor",
+    "kariba_site.doctor:PATIENCE_SECONDS": "kariba_site.ops.probes:MAIL_TIMEOUT_SECONDS",
     "kariba_site.environment": "kariba_site.config.environment",
     "kariba_site.erasure": "kariba_site.users.erasure",
     "kariba_site.erasure:PATIENCE_SECONDS": "kariba_site.users.erasure:TIME_LIMIT_SECONDS",

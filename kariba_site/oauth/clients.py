@@ -51,7 +51,7 @@ def register(
 
 
 def of(owner: User) -> QuerySet[Client]:
-    return Client.objects.filter(owner=owner).order_by("created_at", "id")
+    return QuerySet(Client).filter(owner=owner).order_by("created_at", "id")
 
 
 def find(app_id: str) -> Client | None:

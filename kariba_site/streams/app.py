@@ -5,7 +5,7 @@ import contextlib
 import signal
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from types import FrameType
+from functools import partial
 from typing import Any
 
 from kariba_site.server.bridge import Headers, Receive, Scope, Send
@@ -27,7 +27,8 @@ class Streams:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not scope["path"].endswith(("/stream", "/stream/")):
             return await self.inner(scope, receive, send)
-        self._listen_for_stop()
+        if not self.handles_signals:
+            self._listen_for_stop()
         headers = await self._ask_django(scope, receive, send)
         if admission := dict(headers).get(ADMISSION_HEADER.encode()):
             private = (ADMISSION_HEADER.encode(), b"content-length")
@@ -76,23 +77,16 @@ class Streams:
 
     def _listen_for_stop(self) -> None:
         """Ends the streams at a stop signal. Uvicorn would only wait for them to end."""
-        if not self.handles_signals:
-            self.handles_signals = True
-            for number in (signal.SIGINT, signal.SIGTERM):
-                self._stop_at(number)
+        self.handles_signals = True
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if callable(uvicorn_handler := signal.getsignal(number)):
+                signal.signal(number, partial(self._stop, uvicorn_handler))
 
-    def _stop_at(self, number: int) -> None:
-        uvicorn_handler = signal.getsignal(number)
-        if not callable(uvicorn_handler):
-            return
-
-        def stop(number: int, frame: FrameType | None) -> None:
-            self.stopping = True
-            for stream in list(self.open):
-                stream.end()
-            uvicorn_handler(number, frame)
-
-        signal.signal(number, stop)
+    def _stop(self, uvicorn_handler: Callable[..., object], *arguments: object) -> None:
+        self.stopping = True
+        for stream in list(self.open):
+            stream.end()
+        uvicorn_handler(*arguments)
 
 
 async def _relay(stream: Stream, headers: Headers, send: Send) -> None:

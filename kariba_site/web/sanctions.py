@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
@@ -15,10 +14,6 @@ from kariba_site.moderation import cases
 from kariba_site.web.pages import POST, Request, page
 
 
-class AppealForm(forms.Form):
-    text = forms.CharField(max_length=cases.MAX_APPEAL_LENGTH)
-
-
 @page(operation="list_sanctions")
 def sanctions(request: Request) -> HttpResponse:
     return _show(request)
@@ -26,18 +21,15 @@ def sanctions(request: Request) -> HttpResponse:
 
 @page(POST, operation="appeal")
 def appeal(request: Request, sanction_id: UUID) -> HttpResponse:
-    if not (form := AppealForm(request.POST)).is_valid():
-        return _show(request, form)
-    cases.appeal(request.user, sanction_id, form.cleaned_data["text"])
+    cases.appeal(request.user, sanction_id, request.POST.get("text", ""))
     return redirect("sanctions")
 
 
-def _show(request: Request, form: AppealForm | None = None, status: int = 200) -> HttpResponse:
+def _show(request: Request, status: int = 200) -> HttpResponse:
     context = {
         "sanctions": cases.sanctions_of(request.user),
         "suspended": restrictions.applies(request.user, "suspended"),
         "longest": cases.MAX_APPEAL_LENGTH,
-        "form": form,
     }
     response = render(request, "web/sanctions.html", context, status=status)
     add_never_cache_headers(response)

@@ -5,10 +5,10 @@ from uuid import UUID
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 
-from accounts.lib.api.serializers import Json
 from accounts.lib.errors import CODES, Refusal
 from games import selectors
 from games.chat import services
+from games.engine.payloads import Json
 from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import FORM, POST, Request, in_words, page, rate_limited
 from kariba_site.web.room import context

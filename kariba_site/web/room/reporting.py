@@ -51,17 +51,13 @@ def report(request: Request) -> HttpResponse:
     form = ReportForm(posted(request), initial=request.GET.dict())
     if form.is_valid():
         with faults_on(form), rate_limited(request):
-            _create(request, form)
+            given = dict(form.cleaned_data)
+            ids = {"match_id": given.pop("match"), "message_id": given.pop("message")}
+            once(request, lambda: reports.create(request.user, **given, **ids).id)
             messages.success(request, _("Thank you. The moderators will look into it."))
             return _onward(request, form.cleaned_data["match"])
     shown = {"form": form, "key": new_key(), "quoted": _quoted(request, form["message"].value())}
     return render(request, "web/room/report.html", shown)
-
-
-def _create(request: Request, form: ReportForm) -> None:
-    given = dict(form.cleaned_data)
-    ids = {"match_id": given.pop("match"), "message_id": given.pop("message")}
-    once(request, lambda: reports.create(request.user, **given, **ids).id)
 
 
 def _onward(request: Request, match_id: UUID | None) -> HttpResponse:

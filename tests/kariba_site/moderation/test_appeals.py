@@ -44,7 +44,7 @@ def test_a_banned_player_signs_in_reads_why_and_appeals_in_a_browser(ana, ban):
     browser, url = Client(), f"/sanctions/{ban.id}/appeal"
     browser.post("/login", {"username": "ana", "password": PASSWORD})
     assert "&lt;b&gt;Cheating" in browser.get("/sanctions").text
-    assert "field is required" in browser.post(url, {"text": " "}).text
+    assert "field is required" in browser.post(url, {"text": " "}, follow=True).text
     assert not Report.objects.exists()
     assert "You have appealed" in browser.post(url, {"text": "Not me."}, follow=True).text
     assert Report.objects.get().text == "Not me."
