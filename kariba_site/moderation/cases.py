@@ -57,18 +57,16 @@ def claimant(report: Report) -> User | None:
     return User.objects.filter(pk__in=reports_in(report).values("claimed_by")).first()
 
 
-def require_may_act(by: User, report: Report) -> None:
+def require_may_act(by: User, report: Report, *, take_over: bool = False) -> None:
     staff.refuse_if(objection(by, report))
-    if (holder := claimant(report)) and holder != by:
+    if not take_over and (holder := claimant(report)) and holder != by:
         raise Refusal("forbidden", f"{holder.username} has claimed this. Take it over first.")
 
 
 @transaction.atomic
 def claim(by: User, report: Report, *, take_over: bool = False) -> None:
     _lock(report)
-    staff.refuse_if(objection(by, report))
-    if not take_over:
-        require_may_act(by, report)
+    require_may_act(by, report, take_over=take_over)
     reports_in(report).update(claimed_by=by)
     _record(by, "take_over" if take_over else "claim", report)
 
