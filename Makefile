@@ -26,7 +26,7 @@ test-quick: .venv-dev/ready
 test-postgres: .venv-dev/ready
 	$(DEV)/python -m tests.support.on_postgres -m database $(SPREAD) $(ARGS)
 
-# One match from a plain, unpinned install on conda-forge's newest Python. See docs/releases.md.
+# One match from a plain, unpinned install on conda-forge's newest Python. See docs/contributing/checks.md.
 test-latest: .venv-dev/ready
 	rm -rf .venv-latest
 	$(MICROMAMBA) create --yes --quiet --prefix "$(CURDIR)/.venv-latest/python" \
@@ -38,7 +38,7 @@ test-latest: .venv-dev/ready
 	KARIBA_TEST_ENVIRONMENT=.venv-latest/kariba KARIBA_TEST_NO_SKIP=1 \
 		$(DEV)/python -m pytest tests/flows/test_package.py -k on_postgres_and_redis
 
-# The figures of docs/performance.md. ARGS="--only moves --quick" takes less time.
+# The figures of docs/hosting/performance.md. ARGS="--only moves --quick" takes less time.
 bench: .venv-dev/ready
 	$(DEV)/python -m tests.bench $(ARGS)
 

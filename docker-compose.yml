@@ -1,4 +1,4 @@
-# Kariba on PostgreSQL and Redis. It needs two secrets in .env: see docs/hosting.md.
+# Kariba on PostgreSQL and Redis. It needs two secrets in .env: see docs/hosting/setup.md.
 name: kariba
 
 x-kariba: &kariba
@@ -9,10 +9,10 @@ x-kariba: &kariba
   environment:
     DATABASE_URL: ${DATABASE_URL:-postgres://kariba@postgres:5432/kariba}
     # Apart from the URL, so that it may hold any character. A password in the URL wins.
-    PGPASSWORD: ${POSTGRES_PASSWORD:?see docs/hosting.md}
+    PGPASSWORD: ${POSTGRES_PASSWORD:?see docs/hosting/setup.md}
     REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     EMAIL_URL: ${EMAIL_URL:-smtp://mail:1025}
-    KARIBA_SECRET_KEY: ${KARIBA_SECRET_KEY:?see docs/hosting.md}
+    KARIBA_SECRET_KEY: ${KARIBA_SECRET_KEY:?see docs/hosting/setup.md}
     KARIBA_BASE_URL: ${KARIBA_BASE_URL:-http://127.0.0.1:8000}
     KARIBA_DATA_DIR: /data # whatever .env says: a container cannot see the folders of its host
   volumes:
@@ -82,7 +82,7 @@ services:
     image: postgres:17
     environment:
       POSTGRES_USER: kariba
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/hosting.md}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/hosting/setup.md}
     volumes:
       - postgres:/var/lib/postgresql/data
     restart: unless-stopped

@@ -1,4 +1,4 @@
-"""Django's settings. Operators set theirs in the environment: see docs/settings.md."""
+"""Django's settings. Operators set theirs in the environment: see docs/hosting/settings.md."""
 
 import os
 import sys

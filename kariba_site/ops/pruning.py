@@ -1,4 +1,4 @@
-"""Deleting what nobody needs any more. docs/privacy.md says when each kind goes."""
+"""Deleting what nobody needs any more. docs/playing/privacy.md says when each kind goes."""
 
 import time
 from collections.abc import Iterator

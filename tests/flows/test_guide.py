@@ -39,7 +39,7 @@ def replayed(server, folder):
 def test_the_guide_plays_a_match_to_its_end(own_server, tmp_path):
     need("curl")
     need("python3")
-    script = "".join(re.findall(r"^```sh\n(.*?)^```", page("api.md"), re.MULTILINE | re.DOTALL))
+    script = "".join(re.findall(r"^```sh\n(.*?)^```", page("clients/api.md"), re.MULTILINE | re.DOTALL))
 
     printed = run([need("sh"), "-euc", script], own_server, tmp_path)
 
@@ -83,18 +83,18 @@ def test_the_client_does_nothing_twice_when_every_first_answer_is_lost(server, m
 
 
 def test_the_guide_lists_every_error_code_under_its_status():
-    rows = re.findall(r"^\| (\d{3}) \| (.*)", page("api.md"), re.MULTILINE)
+    rows = re.findall(r"^\| (\d{3}) \| (.*)", page("clients/api.md"), re.MULTILINE)
     listed = {code: int(status) for status, row in rows for code in re.findall(r"`([a-z_]+)`", row)}
     assert listed == {code: status for code, (status, _) in CODES.items()}
 
 
 def test_the_settings_page_lists_the_settings_that_are_read():
     read = env.asked | {"DJANGO_SUPERUSER_PASSWORD"}  # which Django's own command reads
-    assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", page("settings.md"))) == read
+    assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", page("hosting/settings.md"))) == read
 
 
 @pytest.mark.parametrize(
-    "path", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name
+    "path", [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda p: p.name
 )
 def test_links_lead_to_files_that_exist(path):
     targets = re.findall(r"\]\(([^):#]+)[)#]", path.read_text(encoding="utf-8"))

@@ -13,7 +13,7 @@ from tests.support.programs import need
 from tests.support.server import ROOT, Server
 
 UNITS = ("kariba.service", "kariba-backup.service", "kariba-backup.timer")
-HOSTING = (ROOT / "docs/hosting.md").read_text(encoding="utf-8")
+HOSTING = (ROOT / "docs/hosting/setup.md").read_text(encoding="utf-8")
 
 
 def shipped(name):

@@ -1,4 +1,4 @@
-"""HTTP that retries as docs/clients.md says, but never waits for more than a second."""
+"""HTTP that retries as docs/clients/guide.md says, but never waits for more than a second."""
 
 import asyncio
 import json

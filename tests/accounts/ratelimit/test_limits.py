@@ -287,7 +287,7 @@ def test_every_operation_tells_of_429_and_its_header():
 
 
 def test_the_manual_gives_every_limit_as_it_is():
-    manual = (Path(__file__).parents[3] / "docs/limits.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/clients/limits.md").read_text()
     minutes = {"min": 1, "h": 60}
     rows = re.findall(r"^\| `(\w+)` \| (\d+) in (\d+) (min|h) \|", manual, re.MULTILINE)
     told = {

@@ -1,4 +1,4 @@
-// Checks each game's shuffle from the record, with no help from the server: see docs/rules.md.
+// Checks each game's shuffle from the record, with no help from the server: see docs/playing/rules.md.
 const DECK_SIZE = 64;
 const CARDS_PER_ANIMAL = 8;
 

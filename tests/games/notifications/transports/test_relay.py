@@ -13,7 +13,7 @@ from tests.support.server import ROOT
 @pytest.fixture
 def guide():
     """The names in the guide's code, with a push service that keeps a list."""
-    text = (ROOT / "docs/clients.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/clients/guide.md").read_text(encoding="utf-8")
     pushed = []
     names = {"devices": {}, "pushed": pushed}
     names["push"] = lambda _device, data, collapse_id: pushed.append((data["match"], collapse_id))
