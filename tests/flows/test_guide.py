@@ -39,7 +39,9 @@ def replayed(server, folder):
 def test_the_guide_plays_a_match_to_its_end(own_server, tmp_path):
     need("curl")
     need("python3")
-    script = "".join(re.findall(r"^```sh\n(.*?)^```", page("clients/api.md"), re.MULTILINE | re.DOTALL))
+    script = "".join(
+        re.findall(r"^```sh\n(.*?)^```", page("clients/api.md"), re.MULTILINE | re.DOTALL)
+    )
 
     printed = run([need("sh"), "-euc", script], own_server, tmp_path)
 
