@@ -181,6 +181,18 @@ class ReservedName(models.Model):
         return f"reserved name {self.pk}"
 
 
+class FormerName(models.Model):
+    """A name that a user gave up or lost, by which moderators can still find them."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="former_names")
+    name = models.CharField(max_length=150)
+    key = models.TextField()
+    until = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"former name {self.pk}"
+
+
 class RegistrationCode(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     note = models.CharField(max_length=200, blank=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -23,9 +24,13 @@ def reserve(name: str, owner: User | None) -> None:
     ReservedName.objects.update_or_create(digest=_digest_of(name), defaults=held)
 
 
+def held_for(name: str) -> QuerySet[ReservedName]:
+    return ReservedName.objects.filter(digest=_digest_of(name))
+
+
 def claim(name: str, user: User) -> bool:
     """Says whether `user` may have the name, and if so ends its reservation."""
-    reserved = ReservedName.objects.filter(digest=_digest_of(name))
+    reserved = held_for(name)
     if reserved.filter(until__gt=timezone.now()).exclude(owner=user).exists():
         return False
     reserved.delete()

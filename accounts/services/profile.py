@@ -58,3 +58,4 @@ def _rename(user: User, name: str) -> None:
         user.save(update_fields=["username", "username_key"])
     if user.username_key != before.username_key:
         reserved_names.reserve(before.username, user)
+        user.former_names.create(name=before.username, key=before.username_key)

@@ -25,14 +25,20 @@ class Sanction(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="sanctions")
     by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     kind = models.CharField(max_length=16, choices=Kind)
-    reason = models.TextField()
+    reason = models.TextField()  # the person reads it, unless the kind is a note
+    note = models.TextField(blank=True)  # for staff only
+    report = models.UUIDField(null=True)  # of the case that led to it, which may since be pruned
     message = models.ForeignKey(Message, models.PROTECT, null=True, related_name="+")
     former_name = models.CharField(max_length=150, blank=True)
     given_name = models.CharField(max_length=150, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     until = models.DateTimeField(null=True)
     lifted_at = models.DateTimeField(null=True)
+    lift_reason = models.TextField(blank=True)  # the person reads it
+    lift_note = models.TextField(blank=True)  # for staff only
     appealed_at = models.DateTimeField(null=True)
+    appeal_closed_at = models.DateTimeField(null=True)  # here, as the appeal itself gets pruned
+    appeal_answer = models.TextField(blank=True)  # the person reads it
     due_at = models.DateTimeField(null=True, db_index=True)  # when the sweep has work for it
 
     def __str__(self) -> str:
@@ -87,6 +93,7 @@ class AuditEntry(models.Model):
     match = models.UUIDField(null=True, db_index=True)
     target = models.CharField(max_length=100, blank=True)
     reason = models.TextField(blank=True)
+    detail = models.TextField(blank=True)  # how long, how many, or which
 
     def __str__(self) -> str:
         return f"audit entry {self.pk}"

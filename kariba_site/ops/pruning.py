@@ -13,7 +13,15 @@ from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts.auth import tokens
-from accounts.models import IdempotencyKey, Letter, RegistrationCode, ReservedName, Tally, Token
+from accounts.models import (
+    FormerName,
+    IdempotencyKey,
+    Letter,
+    RegistrationCode,
+    ReservedName,
+    Tally,
+    Token,
+)
 from games.clocks import heartbeat
 from games.models import ClockStep, Match, Outage
 from games.notifications.models import Delivery, Notification
@@ -24,6 +32,7 @@ BATCH = 500  # rows in one transaction, so that no move waits long behind it
 RUN_SECONDS = 5
 NOTICES_KEPT = timedelta(days=90)
 KEPT = timedelta(days=30)
+NAMES_KEPT = timedelta(days=365)
 DOUBT = timedelta(days=1)
 
 
@@ -63,6 +72,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Session.objects.filter(expire_date__lte=now)
     yield Tally.objects.filter(ends_at__lte=now)
     yield ReservedName.objects.filter(until__lte=now)
+    yield FormerName.objects.filter(until__lte=now - NAMES_KEPT)
     yield reports.past_keeping(now)
     yield ClockStep.objects.filter(back_from__lte=now - tokens.LIFETIME)  # older than any client
     yield _settled_outages(now - KEPT)

@@ -58,6 +58,7 @@ def close(user: User) -> None:
     )
     for rows in (user.tokens, user.letters, user.webhooks, user.push_subscriptions):
         rows.all().delete()
+    user.former_names.all().delete()
     Authenticator.objects.filter(user=user).delete()
     Token.objects.filter(user=user).delete()
     Client.objects.filter(owner=user).delete()

@@ -44,6 +44,7 @@ SECTIONS = {
     ),
     "idempotency_keys": Section("accounts.IdempotencyKey", "user", "created_at made"),
     "reserved_names": Section("accounts.ReservedName", "owner", "until"),
+    "former_names": Section("accounts.FormerName", "user", "until name"),
     "blocks": Section("accounts.Block", "blocker", "created_at blocked blocked__username"),
     "departures": Section("games.Departure", "user", "at match seq removed"),
     "messages": Section("chat.Message", "author", "at match number text hidden"),
@@ -74,7 +75,8 @@ SECTIONS = {
     "sanctions": Section(
         "moderation.Sanction",
         "user",
-        "created_at id kind reason message former_name given_name until lifted_at appealed_at",
+        "created_at id kind reason message former_name given_name until lifted_at lift_reason "
+        "appealed_at appeal_closed_at appeal_answer",
         only=~Q(kind="note"),  # a note may tell who reported them
     ),
 }

@@ -42,11 +42,12 @@ WITHHELD = {
     "letters": "due_at",
     "idempotency_keys": "digest body_digest",
     "reserved_names": "digest",
+    "former_names": "key",
     "webhooks": "secret",
     "push_subscriptions": "p256dh auth",
     "deliveries": "due_at",
     "reports": "copy about claimed_by",
-    "sanctions": "by due_at",
+    "sanctions": "by note lift_note report due_at",
 }
 RELATIONS = {
     f"{each.related_model._meta.label}.{each.field.name}": each.on_delete.__name__
