@@ -106,3 +106,69 @@ class Notice(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class Cleanup(models.Model):
+    """Many actions that a moderator ordered at once. Its steps say what they are."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"clear-up {self.id}"
+
+
+class CleanupStep(models.Model):
+    """One action of a clear-up: a sanction for one person, or something done in one match."""
+
+    class Action(models.TextChoices):
+        SANCTION = "sanction"
+        CALL_OFF = "call_off"
+        HIDE = "hide"
+        ABORT = "abort"
+        ANNUL = "annul"
+        EXTEND = "extend"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        DONE = "done"
+        LEFT = "left"  # it could not be done, and `why_not` says why
+        RESTORING = "restoring"
+        UNDONE = "undone"
+        STOPPED = "stopped"  # the clear-up was undone first
+
+    cleanup = models.ForeignKey(Cleanup, models.CASCADE, related_name="steps")
+    action = models.CharField(max_length=16, choices=Action)
+    status = models.CharField(max_length=16, choices=Status, default=Status.WAITING)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    match = models.ForeignKey(Match, models.PROTECT, null=True, related_name="+", db_index=False)
+    sanction = models.ForeignKey(Sanction, models.CASCADE, null=True, related_name="+")
+    since = models.DateTimeField(null=True)  # from when messages are hidden
+    hours = models.IntegerField(null=True)  # of an extension
+    messages = models.ManyToManyField(Message, related_name="cleanup_steps")
+    why_not = models.CharField(max_length=200, blank=True)
+
+    # The work that is left. The reason moves to the audit trail, which takes names out of it.
+    due_at = models.DateTimeField(null=True, db_index=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.action} in clear-up {self.cleanup_id}"
+
+
+class DailyActivity(models.Model):
+    """What happened on the site in one UTC day, counted for the panel's charts."""
+
+    day = models.DateField(primary_key=True)
+    players = models.IntegerField(default=0)
+    moves = models.IntegerField(default=0)
+    sign_ups = models.IntegerField(default=0)
+    reports = models.IntegerField(default=0)
+    started_at = models.DateTimeField(null=True)  # when a worker last began to count
+    counted_at = models.DateTimeField(null=True)  # the figures hold up to this moment
+
+    def __str__(self) -> str:
+        return f"activity on {self.day}"

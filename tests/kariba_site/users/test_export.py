@@ -18,6 +18,9 @@ NO_SECTION = {
     "moderation.Report.reported": "it would tell who reported them",
     "moderation.Report.claimed_by": "it is the service's work, and about other people",
     "moderation.Sanction.by": "it is the service's work, and about other people",
+    "moderation.Cleanup.by": "it is the service's work, and about other people",
+    "moderation.CleanupStep.by": "it is the service's work, and about other people",
+    "moderation.CleanupStep.user": "what it did is in `sanctions`, `messages` and `matches`",
     "admin.LogEntry.user": "Django's table, which nothing fills",
     "account.EmailAddress.user": "allauth's table, which nothing fills",
 }
@@ -29,6 +32,8 @@ OUTLIVE = {
     "moderation.Report.reported",
     "moderation.Report.claimed_by",
     "moderation.Sanction.by",
+    "moderation.Cleanup.by",
+    "moderation.CleanupStep.by",
     "accounts.ReservedName.owner",
 }
 # Besides ids and the relation itself: secrets, others' words, and what is the same for everyone.
