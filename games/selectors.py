@@ -37,6 +37,7 @@ def match_view(table: Table, seat: int | None) -> Json:
         "id": table.match.id,
         "seq": table.position.last.seq,
         "updated_at": table.match.updated_at,
+        "finished_at": table.position.finished_at,
         "join_code": None if seat is None else table.match.join_code,
         "join_url": None if seat is None else f"{settings.BASE_URL}/join/{table.match.join_code}",
         "rematch_id": table.match.rematch_id,
@@ -93,6 +94,9 @@ def summary(match: Match, user: User) -> Json:
         "status": match.status,
         "seq": match.seq,
         "updated_at": match.updated_at,
+        "finished_at": match.finished_at,
+        "ending": match.ending,
+        "ended_by": match.ended_by,
         "settings": {field.name: getattr(match, field.name) for field in fields(Settings)},
         "seats": [_seat_summary(seat) for seat in seats],
         "you": you,
@@ -149,7 +153,8 @@ def change_summary(match: Any, user: User) -> Json:
     if match.left_at_seq is None:
         return summary(match, user)
     then = {"status": "waiting", "seq": match.left_at_seq, "updated_at": match.changed_at}
-    return summary(match, user) | then | {"seats": [], "turn": 1, "to_move": None, "deadline": None}
+    unknown = dict.fromkeys(("to_move", "deadline", "finished_at", "ending", "ended_by"))
+    return summary(match, user) | then | unknown | {"seats": [], "turn": 1}
 
 
 def lobby(user: User, **wanted: object) -> QuerySet[Match]:

@@ -9,7 +9,7 @@ from accounts.lib.api.serializers import Answer, OpenEnum, example, numbers, str
 from games.api import samples
 from games.engine.events import Event as AnyEvent
 from games.engine.settings import OnTimeout, Variant, Visibility
-from games.engine.state import SeatStatus, Status
+from games.engine.state import Ending, SeatStatus, Status
 
 
 class MatchSettings(Answer):
@@ -85,6 +85,9 @@ class MatchSummary(Answer):
     status = OpenEnum(get_args(Status))
     seq = IntegerField(help_text="That of the latest event.")
     updated_at = DateTimeField()
+    finished_at = DateTimeField(allow_null=True, help_text="When it ended. It never changes.")
+    ending = OpenEnum(get_args(Ending), allow_null=True, help_text="Why it ended.")
+    ended_by = IntegerField(allow_null=True, help_text="The seat whose forfeit ended it.")
     settings = MatchSettings()
     seats = Seat(many=True)
     you = IntegerField(allow_null=True, help_text="Your seat.")

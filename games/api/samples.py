@@ -33,6 +33,7 @@ def _view(state: State, seq: int) -> Json:
         "id": "b1946ac9-2d4e-4c7a-8e31-6f0a9d5c3b27",
         "seq": seq,
         "updated_at": NOW,
+        "finished_at": None,
         "join_code": "K7M-2QX-9DW",
         "join_url": "https://kariba.example/join/K7M-2QX-9DW",
         "rematch_id": None,

@@ -52,8 +52,8 @@ def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each t
         case events.MatchUnrated(reason):
             unrated = replace(state.settings, rated=False)
             return replace(state, settings=unrated, unrated_reason=reason)
-        case events.MatchAborted():
-            return replace(state, status="aborted")
+        case events.MatchAborted(reason):
+            return replace(state, status="aborted", abort_reason=reason)
         case events.MatchAnnulled():
             return replace(state, status="annulled", ranks=None)
     assert_never(event)

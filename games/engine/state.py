@@ -1,7 +1,7 @@
 """A match at one moment. It holds every hidden card: only `view` may hand parts of it out."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, cast
 
 from games.engine.cards import Cards, Piles
 from games.engine.events import (
@@ -15,6 +15,16 @@ from games.engine.settings import Settings
 
 Status = Literal["waiting", "active", "finished", "aborted", "annulled"]
 SeatStatus = Literal["open", "invited", "playing", "resigned", "timed_out", "removed"]
+Ending = Literal[
+    "played_out",
+    "resigned",
+    "timed_out",
+    "removed",
+    "agreed",
+    "moderator",
+    "creator_left",
+    "expired",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +65,7 @@ class State:
     ranks: tuple[int, ...] | None = None
     unrated_reason: str | None = None  # why it is not rated, though that was asked for
     deals: tuple[GameStarted, ...] = field(default=(), repr=False)
+    abort_reason: str | None = None
 
     @property
     def turn(self) -> int:
@@ -67,6 +78,22 @@ class State:
     @property
     def is_over(self) -> bool:
         return self.status not in ("waiting", "active")
+
+    @property
+    def ending(self) -> Ending | None:
+        """Why the match is over. An annulment strikes out the result, and leaves this."""
+        if self.status == "aborted":
+            return cast(Ending, self.abort_reason)
+        if not self.is_over:
+            return None
+        return "played_out" if self.ended_by is None else self.forfeits[-1].reason
+
+    @property
+    def ended_by(self) -> int | None:
+        """The seat whose forfeit ended the match before its last card."""
+        has_result = self.status in ("finished", "annulled")
+        cut_short = has_result and self.forfeits and len(self.results) < self.settings.games
+        return self.forfeits[-1].seat if cut_short else None
 
     @property
     def totals(self) -> tuple[int, ...]:

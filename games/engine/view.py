@@ -36,6 +36,8 @@ PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
 def state_view(state: State, seat: int | None) -> Json:
     return {
         "status": state.status,
+        "ending": state.ending,
+        "ended_by": state.ended_by,
         "settings": plain(state.settings),
         "unrated_reason": state.unrated_reason,
         "commitments": list(state.commitments),
@@ -77,6 +79,8 @@ def event_view(event: Event, seat: int | None) -> Json:
     if isinstance(event, events.MovePlayed):
         shown["drew_count"] = len(event.drew)
         shown["drew"] = plain(event.drew) if seat == event.seat else None
+    if isinstance(event, events.DeadlineMoved) and event.seat is not None:
+        shown["seat"] = event.seat
     return {"type": event.type, **shown}
 
 

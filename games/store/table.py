@@ -8,7 +8,7 @@ from typing import NamedTuple
 from accounts.models import User
 from games.engine import clock
 from games.engine.errors import BrokenLog
-from games.engine.events import Event
+from games.engine.events import Event, MatchAborted, MatchFinished
 from games.engine.replay import replay
 from games.engine.state import State
 from games.models import Match, Seat
@@ -31,6 +31,7 @@ class Position(NamedTuple):
     state: State
     last: Entry
     since: datetime  # when this turn began, or the wait for players
+    finished_at: datetime | None = None  # when it was finished or aborted
 
     @property
     def due_at(self) -> datetime | None:
@@ -62,7 +63,9 @@ def walk(entries: Iterable[Entry]) -> Iterator[tuple[State, Entry, State]]:
 
 def _position(state: State, entries: Sequence[Entry], before: Position | None) -> Position:
     starts = [entry.at for entry in entries if clock.starts_with(entry.event)]
-    return Position(state, entries[-1], before.since if before and not starts else starts[-1])
+    since = before.since if before and not starts else starts[-1]
+    ends = (entry.at for entry in entries if isinstance(entry.event, MatchFinished | MatchAborted))
+    return Position(state, entries[-1], since, next(ends, before.finished_at if before else None))
 
 
 @dataclass

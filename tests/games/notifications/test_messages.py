@@ -54,7 +54,7 @@ def test_the_end_tells_the_totals(ana, bobo):
     first, second = (seat["total"] for seat in play_out(match, ana, bobo)["seats"])
     lines = told(ana, "match_finished", match).lines
     assert lines[1] == f"Totals: ana ({first}), бобо ({second})."
-    assert lines[-1] == f"Game 1 ended: ana ({first}), бобо ({second})."
+    assert lines[-1] == f"Game 1 ended. Cards chased: ana ({first}), бобо ({second})."
 
 
 def test_a_resignation_names_the_winner(ana, bobo):
@@ -82,14 +82,18 @@ def test_a_long_story_keeps_its_end():
     view = {"you": 0, "seats": [{"bot": None, "username": None}]}
     games = [{"type": "game_finished", "game_number": n, "scores": [n]} for n in range(1, 21)]
     lines = story.since_last_move(view, games)
-    assert (len(lines), lines[0], lines[-1]) == (13, "…", "Game 20 ended: Player 1 (20).")
+    assert (len(lines), lines[0], lines[-1]) == (
+        13,
+        "…",
+        "Game 20 ended. Cards chased: Player 1 (20).",
+    )
 
 
 def test_a_capture_is_told():
     view = {"you": 0, "seats": [{}, {"bot": "easy"}]}
     move = {"type": "move_played", "seat": 1, "auto": False, "animal": 1, "count": 3}
     [line] = story.since_last_move(view, [move | {"captured": {"animal": 8, "count": 1}}])
-    assert line == "Bot 2 played 3 mice. That chased away 1 elephant."
+    assert line == "Easy bot played 3 mice. That chased away 1 elephant."
 
 
 @pytest.mark.parametrize(

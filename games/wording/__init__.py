@@ -1,0 +1,37 @@
+"""What happens in a match, in words for one reader, in the language that is active.
+
+Every function takes a match as that reader sees it: a view, or a list's row. So the words can tell
+nothing that the reader may not see. With `you` set to None, everyone is spoken of by name.
+"""
+
+from games.wording.endings import ending, result, verdict
+from games.wording.events import MOST_LINES, TOLD, event, is_own_move, since_last_move
+from games.wording.terms import (
+    LOWER_CASE_DATES,
+    cards,
+    cards_played,
+    dated,
+    duration,
+    name_of,
+    opponents,
+    scores,
+)
+
+__all__ = [
+    "LOWER_CASE_DATES",
+    "MOST_LINES",
+    "TOLD",
+    "cards",
+    "cards_played",
+    "dated",
+    "duration",
+    "ending",
+    "event",
+    "is_own_move",
+    "name_of",
+    "opponents",
+    "result",
+    "scores",
+    "since_last_move",
+    "verdict",
+]
