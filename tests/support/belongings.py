@@ -138,5 +138,6 @@ def one_of_everything(owner, friend, foe):
     user.groups.add(Group.objects.create(name="Referees"))
     user.user_permissions.add(Permission.objects.first())
     reserved_names.reserve("an-earlier-name", user)
+    user.former_names.create(name="former", key="former")
     its.recovery_codes = second_factor(owner)
     return its
