@@ -100,6 +100,7 @@ MOVED = {
     "games.ordering:PATIENCE": "games.store.locks:SETTLE_TIMEOUT",
     "games.positions": "games.store.position_cache",
     "games.ratings.api": "games.api.ratings",
+    "games.ratings.services:MATCHES_A_WEEK": "games.ratings.weekly_limit:MATCHES_A_WEEK",
     "games.ratings.services:follow": "kariba_site.compat:follow_ratings",
     "games.services.clocks": "games.clocks.timeouts",
     "games.services.finish": "games.services.endings",

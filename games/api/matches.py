@@ -88,9 +88,10 @@ class RematchEndpoint(Endpoint):
         errors=["not_found", "match_not_finished", "match_full", "match_not_active"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
-        """Get the one rematch of a match that is over.
+        """Get the rematch of a match that is over.
 
-        The first call creates it and invites the others. Their own call accepts.
+        The first call creates it and invites the others. Their own call accepts. Once it has been
+        aborted, the next call creates a new one.
         """
         rematch_id = pairing.rematch(self.user, match_id, body["entropy"])
         return Response(selectors.view_for(self.user, rematch_id))

@@ -122,3 +122,10 @@ class AbortEndpoint(Endpoint):
     def delete(self, request: Request, match_id: UUID) -> Response:
         """Take back your offer to abort."""
         return Response(selectors.own_view(endings.withdraw_abort(self.user, match_id), self.user))
+
+
+class DeclineAbortEndpoint(Endpoint):
+    @operation("decline_abort", scope="play", answers=THE_VIEW, errors=NOT_NOW)
+    def post(self, request: Request, match_id: UUID) -> Response:
+        """Refuse to abort, which ends every offer. With no offer, nothing changes."""
+        return Response(selectors.own_view(endings.decline_abort(self.user, match_id), self.user))

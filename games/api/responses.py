@@ -9,7 +9,7 @@ from accounts.lib.api.serializers import Answer, OpenEnum, example, numbers, str
 from games.api import samples
 from games.engine.events import Event as AnyEvent
 from games.engine.settings import OnTimeout, Variant, Visibility
-from games.engine.state import Ending, SeatStatus, Status
+from games.engine.state import Ending, LapseReason, SeatStatus, Status
 
 
 class MatchSettings(Answer):
@@ -79,6 +79,16 @@ class Result(Answer):
     secret = CharField()
 
 
+class AbortLapse(Answer):
+    reason = OpenEnum(get_args(LapseReason))
+    seat = IntegerField(help_text="Who declined, withdrew, played on or forfeited.")
+
+
+class TimeGiven(Answer):
+    seat = IntegerField(help_text="Who gave it.")
+    seconds = IntegerField()
+
+
 @example(**samples.SUMMARY)
 class MatchSummary(Answer):
     id = CharField()
@@ -108,6 +118,10 @@ class Match(MatchSummary):
     game = Game(allow_null=True)
     legal_moves = LegalMove(many=True)
     results = Result(many=True)
+    abort_lapse = AbortLapse(
+        allow_null=True, help_text="Why the last offer to abort is gone, until your next move."
+    )
+    time_given = TimeGiven(many=True, help_text="The gifts of time for this turn.")
     winners = numbers()
 
 

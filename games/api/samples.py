@@ -47,7 +47,7 @@ def _view(state: State, seq: int) -> Json:
 _state, _log = _played(5)
 _NOT_IN_LISTS = {
     *("join_code", "join_url", "rematch_id", "unrated_reason", "commitments"),
-    *("game", "legal_moves", "results", "winners"),
+    *("game", "legal_moves", "results", "winners", "abort_lapse", "time_given"),
 }
 
 VIEW = _view(_state, len(_log))

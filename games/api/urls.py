@@ -15,6 +15,7 @@ urlpatterns = [
     path(f"{MATCH}/leave", matches.LeaveEndpoint.as_view()),
     path(f"{MATCH}/resign", play.ResignEndpoint.as_view()),
     path(f"{MATCH}/abort", play.AbortEndpoint.as_view()),
+    path(f"{MATCH}/abort/decline", play.DeclineAbortEndpoint.as_view()),
     path(f"{MATCH}/more-time", clocks.MoreTimeEndpoint.as_view()),
     path(f"{MATCH}/seen", play.SeenEndpoint.as_view()),
     path(f"{MATCH}/rematch", matches.RematchEndpoint.as_view()),

@@ -48,6 +48,16 @@ def withdraw_abort(state: State, seat: int) -> list[Event]:
     return [events.AbortWithdrawn(seat)]
 
 
+def decline_abort(state: State, seat: int) -> list[Event]:
+    """Ends every offer to abort. One who is alone in offering takes the offer back."""
+    rules.require_active(state)
+    if seat not in state.people:
+        raise MatchNotActive("You have forfeited this match.")
+    if any(state.seats[other].wants_abort for other in state.people if other != seat):
+        return [events.AbortDeclined(seat)]
+    return withdraw_abort(state, seat)
+
+
 def abort(state: State, reason: str) -> list[Event]:
     if state.is_over:
         raise MatchNotActive(f"This match is {state.status} already.")

@@ -126,6 +126,12 @@ class AbortWithdrawn:
 
 
 @dataclass(frozen=True, slots=True)
+class AbortDeclined:
+    type: ClassVar = "abort_declined"
+    seat: int
+
+
+@dataclass(frozen=True, slots=True)
 class MatchFinished:
     type: ClassVar = "match_finished"
     totals: tuple[int, ...]
@@ -163,6 +169,7 @@ Event = (
     | DeadlineMoved
     | AbortOffered
     | AbortWithdrawn
+    | AbortDeclined
     | MatchFinished
     | MatchUnrated
     | MatchAborted

@@ -8,7 +8,7 @@ from games.engine import events
 from games.engine.cards import in_order, without
 from games.engine.errors import BrokenLog
 from games.engine.events import Event
-from games.engine.state import Game, Seat, State
+from games.engine.state import Game, Lapse, LapseReason, Seat, State
 
 T = TypeVar("T")
 
@@ -45,8 +45,12 @@ def apply(state: State, event: Event) -> State:  # noqa: C901 (a case for each t
             return _forfeited(state, event)
         case events.DeadlineMoved():
             return replace(state, extensions=(*state.extensions, event))
-        case events.AbortOffered(seat) | events.AbortWithdrawn(seat):
-            return _with_seat(state, seat, wants_abort=isinstance(event, events.AbortOffered))
+        case events.AbortOffered(seat):
+            return replace(_with_seat(state, seat, wants_abort=True), abort_lapse=None)
+        case events.AbortWithdrawn(seat):
+            return _withdrawn(state, seat)
+        case events.AbortDeclined(seat):
+            return _without_offers(state, "declined", seat)
         case events.MatchFinished():
             return replace(state, status="finished", ranks=event.ranks)
         case events.MatchUnrated(reason):
@@ -87,7 +91,7 @@ def _moved(state: State, played: events.MovePlayed) -> State:
     if seat.status == "playing" and misses != seat.misses:
         state = _with_seat(state, played.seat, misses=misses)
     if not (played.auto or seat.bot or seat.wants_abort):  # to play on is to decline
-        state = _without_offers(state)
+        state = _without_offers(state, "played_on", played.seat)
     return replace(state, game=game, moves=(*state.moves, played), extensions=())
 
 
@@ -116,14 +120,20 @@ def _after(game: Game, played: events.MovePlayed) -> Game:
 def _forfeited(state: State, event: events.PlayerForfeited) -> State:
     misses = state.seats[event.seat].misses + (event.reason == "timed_out")
     state = _with_seat(state, event.seat, status=event.reason, misses=misses)
-    return replace(_without_offers(state), forfeits=(*state.forfeits, event))
+    state = _without_offers(state, "forfeit", event.seat)
+    return replace(state, forfeits=(*state.forfeits, event))
 
 
-def _without_offers(state: State) -> State:
-    for number, seat in enumerate(state.seats):
-        if seat.wants_abort:
-            state = _with_seat(state, number, wants_abort=False)
-    return state
+def _withdrawn(state: State, seat: int) -> State:
+    rest = _with_seat(state, seat, wants_abort=False)
+    return rest if rest.has_abort_offer else _without_offers(state, "withdrawn", seat)
+
+
+def _without_offers(state: State, reason: LapseReason, cause: int) -> State:
+    if not state.has_abort_offer:
+        return state
+    seats = tuple(replace(seat, wants_abort=False) for seat in state.seats)
+    return replace(state, seats=seats, abort_lapse=Lapse(reason, cause, state.turn))
 
 
 def _with_seat(state: State, number: int, **changes: Any) -> State:

@@ -15,6 +15,7 @@ from games.engine.settings import Settings
 
 Status = Literal["waiting", "active", "finished", "aborted", "annulled"]
 SeatStatus = Literal["open", "invited", "playing", "resigned", "timed_out", "removed"]
+LapseReason = Literal["declined", "withdrawn", "played_on", "forfeit"]
 Ending = Literal[
     "played_out",
     "resigned",
@@ -34,6 +35,15 @@ class Seat:
     bot: str | None = None
     misses: int = 0  # turns missed in a row
     wants_abort: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Lapse:
+    """How the last offer to abort came to nothing."""
+
+    reason: LapseReason
+    seat: int  # who declined, withdrew, played on or forfeited
+    turn: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +76,7 @@ class State:
     unrated_reason: str | None = None  # why it is not rated, though that was asked for
     deals: tuple[GameStarted, ...] = field(default=(), repr=False)
     abort_reason: str | None = None
+    abort_lapse: Lapse | None = None
 
     @property
     def turn(self) -> int:
@@ -107,6 +118,10 @@ class State:
     @property
     def entropy(self) -> tuple[str, ...]:
         return tuple(seat.entropy for seat in self.seats)
+
+    @property
+    def has_abort_offer(self) -> bool:
+        return any(seat.wants_abort for seat in self.seats)
 
     @property
     def people(self) -> list[int]:

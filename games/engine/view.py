@@ -26,6 +26,7 @@ PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
     events.DeadlineMoved: ("reason", "seconds"),
     events.AbortOffered: ("seat",),
     events.AbortWithdrawn: ("seat",),
+    events.AbortDeclined: ("seat",),
     events.MatchFinished: ("totals", "winners"),
     events.MatchUnrated: ("reason",),
     events.MatchAnnulled: ("reason",),
@@ -52,6 +53,12 @@ def state_view(state: State, seat: int | None) -> Json:
             for result in state.results
         ],
         "winners": list(state.winners),
+        "abort_lapse": _abort_lapse(state, seat),
+        "time_given": [
+            {"seat": each.seat, "seconds": each.seconds}
+            for each in state.extensions
+            if each.reason == "more_time"
+        ],
     }
 
 
@@ -87,6 +94,15 @@ def event_view(event: Event, seat: int | None) -> Json:
 def move_from(shown: Json) -> events.Move:
     """Turns one of a view's `legal_moves` back into a move."""
     return events.Move(Animal(shown["animal"]), shown["count"], shown["from_open"])
+
+
+def _abort_lapse(state: State, seat: int | None) -> Json | None:
+    """Tells a player why the last offer to abort is gone, until they have played on."""
+    if (lapse := state.abort_lapse) is None or seat is None:
+        return None
+    if any(each.seat == seat and not each.auto for each in state.moves[lapse.turn - 1 :]):
+        return None
+    return {"reason": lapse.reason, "seat": lapse.seat}
 
 
 def _game_view(current: Game, moves: Sequence[events.MovePlayed], seat: int | None) -> Json:

@@ -1,16 +1,12 @@
 """Changes ratings, in the transaction that finishes or annuls a match."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 from uuid import UUID
 
-from accounts.auth.tokens import digest_of
 from games.engine.events import Event, MatchUnrated
-from games.ratings import scale
+from games.ratings import scale, weekly_limit
 from games.ratings.models import RatedStart, Rating, RatingChange
 from games.store.table import Table
-
-MATCHES_A_WEEK = 5
 
 
 def match_started(table: Table) -> list[Event]:
@@ -18,9 +14,8 @@ def match_started(table: Table) -> list[Event]:
     if not table.state.settings.rated:
         return []
     user_ids = _locked(seat.user_id for seat in table.seats)
-    people, now = digest_of(" ".join(map(str, user_ids))), table.position.last.at
-    lately = RatedStart.objects.filter(people=people, at__gt=now - timedelta(weeks=1))
-    if lately.exclude(match__status__in=("aborted", "annulled")).count() >= MATCHES_A_WEEK:
+    people, now = weekly_limit.people_key(user_ids), table.position.last.at
+    if weekly_limit.at_the_limit([people], now):
         return [MatchUnrated("same_players")]
     RatedStart.objects.create(match=table.match, people=people, at=now)
     return []

@@ -25,3 +25,9 @@ def withdraw_abort(user: User, match_id: MatchId) -> Table:
     with log.locked(match_id) as table:
         advance(table, endings.withdraw_abort(table.state, access.own_seat(table, user)))
     return table
+
+
+def decline_abort(user: User, match_id: MatchId) -> Table:
+    with log.locked(match_id) as table:
+        advance(table, endings.decline_abort(table.state, access.own_seat(table, user)))
+    return table

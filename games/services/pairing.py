@@ -25,20 +25,25 @@ CANDIDATES = 20
 
 
 def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
-    """Creates the rematch and invites the others, or, if it exists, takes a seat in it."""
+    """Creates the rematch and invites the others, or, if it exists, takes a seat in it.
+
+    One that was aborted is replaced by a new one.
+    """
     with log.locked(match_id) as table:
         access.own_seat(table, user)
         if not table.state.is_over:
             raise MatchNotFinished(_("A rematch can be asked for once this match is over."))
         rematch_id = table.match.rematch_id
-        if rematch_id is None:
+        if rematch_id is None or Match.objects.filter(pk=rematch_id, status="aborted").exists():
             index.touch(table.match, rematch=(new := _open_rematch(table, user, entropy)))
             return new.id
     with log.locked(rematch_id) as again:
-        # One who declined may think again, while there is a free seat.
-        if again.seat_of(user) is None or again.state.status == "waiting":
-            lobby.sit(again, user, entropy)
-    return rematch_id
+        if again.state.status != "aborted":
+            # One who declined may think again, while there is a free seat.
+            if again.seat_of(user) is None or again.state.status == "waiting":
+                lobby.sit(again, user, entropy)
+            return rematch_id
+    return rematch(user, match_id, entropy)  # it was called off between the two locks
 
 
 def _open_rematch(table: Table, user: User, entropy: str) -> Match:

@@ -134,6 +134,7 @@ ROUTES = {
     "mark_seen": Route("play", players(200)),
     "resign": Route("play", players(200)),
     "offer_abort": Route("play", players(200)),
+    "decline_abort": Route("play", players(200)),
     "withdraw_abort": Route("play", players(200)),
     # Chat, blocks and reports
     "list_messages": Route("read", players(200)),

@@ -53,6 +53,19 @@ def test_one_who_declined_a_rematch_may_think_again(ana, bobo):
     assert ok(rematch(bobo, match))["status"] == "active"
 
 
+def test_a_rematch_that_was_called_off_makes_way_for_a_new_one(ana, bobo):
+    match = over(ana, bobo)
+    first = ok(rematch(ana, match))
+    ok(ana.post(f"/matches/{first['id']}/leave"))
+    second = ok(rematch(bobo, match))
+    assert (second["status"], second["you"]) == ("waiting", 0)
+    assert first["id"] != second["id"] == ana.view(match)["rematch_id"]
+    assert ok(rematch(ana, match))["status"] == "active"
+    for player in (ana, bobo):
+        ok(player.post(f"/matches/{second['id']}/abort"))
+    assert ok(rematch(ana, match))["id"] not in (first["id"], second["id"])
+
+
 def test_a_rematch_leaves_out_someone_who_is_blocked(ana, bobo):
     match = over(ana, bobo)
     Block.objects.create(blocker=bobo.user, blocked=ana.user)
