@@ -16,6 +16,11 @@ class UserManager(BaseUserManager["User"]):
         """Finds a user by name. It may come from a URL, and PostgreSQL cannot search for NUL."""
         return self.filter(username_key=names.key_of(username.replace("\0", " "))).first()
 
+    def formerly_named(self, username: str) -> "User | None":
+        """Finds the user who does not know yet that a moderator took this name from them."""
+        key = names.key_of(username.replace("\0", " "))
+        return self.filter(former_name_key=key).first() if key else None
+
     def verified_at(self, address: str) -> "User | None":
         verified = self.filter(email_verified=True).alias(address=Lower("email"))
         return verified.filter(address=address.strip().lower()).first()
@@ -41,6 +46,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     username = models.CharField(max_length=150, unique=True, validators=[names.check])
     username_key = models.TextField(unique=True, editable=False)
+    # The name that a moderator took. It signs in until they have seen what they are called.
+    former_name_key = models.TextField(blank=True, default="", db_default="", db_index=True)
     email = models.EmailField(blank=True)
     email_verified = models.BooleanField(default=False)
     preferences = models.JSONField(default=dict, blank=True)  # only what differs from the defaults

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,11 @@ FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 def applies(user: User, restriction: Restriction) -> bool:
     until: datetime | None = getattr(user, f"{restriction}_until")
     return until is not None and until > timezone.now()
+
+
+def applies_to(person: str, restriction: Restriction) -> Q:
+    """`applies` as a filter, for rows whose field `person` is a user."""
+    return Q((f"{person}__{restriction}_until__gt", timezone.now()))
 
 
 def require_not(user: User, restriction: Restriction) -> None:

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
+from games import meeting_policy
 from games.engine.rules import CREATOR
 from games.store.log import no_such_match
 from games.store.table import Table
@@ -13,6 +14,8 @@ def viewer_seat(table: Table, user: User) -> int | None:
     """Gives the user's seat, or None for a watcher. A private match is refused as not found."""
     seat = table.seat_of(user)
     if seat is None and table.state.settings.visibility != "public":
+        raise no_such_match()
+    if meeting_policy.is_withheld_offer(table, user):
         raise no_such_match()
     return seat
 

@@ -1,20 +1,62 @@
-"""Who may meet or talk to whom. Creating, inviting, joining, the lobby and chat all ask here."""
+"""Who may meet, see or talk to whom. Whatever offers, lists or counts a person asks here.
+
+A suspended or banned person is withheld from everyone. That is decided at each reading and deletes
+nothing, so it holds from the moment of the sanction, and ends with it.
+"""
 
 from typing import TypeVar
 
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from accounts import blocks, restrictions
 from accounts.models import User
+from games.engine.rules import CREATOR
 from games.models import Departure, Match, Seat
 from games.store.table import Table
 
-M = TypeVar("M", bound=Model)  # chat's `Message`, which lives a layer above
+M = TypeVar("M", bound=Model)  # chat's `Message` and the like, which live a layer above
+
+
+def is_withheld(user: User | None) -> bool:
+    """Says whether a sanction keeps the user from being shown or offered to others."""
+    return user is not None and restrictions.applies(user, "suspended")
+
+
+def without_withheld(rows: QuerySet[M], person: str = "user") -> QuerySet[M]:
+    """Drops the rows whose field `person` is someone withheld."""
+    return rows.exclude(restrictions.applies_to(person, "suspended"))
+
+
+def withheld_seats(match: str = "pk") -> QuerySet[Seat]:
+    """A subquery for the seats of withheld people, in the match that the outer field names."""
+    return Seat.objects.filter(restrictions.applies_to("user", "suspended"), match=OuterRef(match))
+
+
+def is_withheld_offer(table: Table, viewer: User | None = None) -> bool:
+    """Says whether a withheld host offered this match, and the viewer has not taken it up."""
+    if table.state.game is not None or not is_withheld(table.seats[CREATOR].user):
+        return False
+    seat = None if viewer is None else table.seat_of(viewer)
+    return seat is None or table.state.seats[seat].status == "invited"
+
+
+def withheld_offers(viewer: User, match: str = "pk") -> Q:
+    """Picks out the rows whose field `match` names a match that its withheld host offered in vain.
+
+    That is, the viewer was invited to it, or has declined, but has no seat of their own in it.
+    """
+    joined = Seat.objects.filter(match=OuterRef(match), user=viewer).exclude(status="invited")
+    return Q(Exists(withheld_seats(match).filter(number=CREATOR)), ~Exists(joined))
+
+
+def on_offer() -> QuerySet[Match]:
+    """The matches that a join code opens: those that wait, unless their host is withheld."""
+    return Match.objects.filter(~Exists(withheld_seats().filter(number=CREATOR)), status="waiting")
 
 
 def may_play(user: User) -> bool:
     """Says whether the user may have a seat at all, whoever else is there."""
-    return user.is_active
+    return user.is_active and not is_withheld(user)
 
 
 def may_be_invited(table: Table, guest: User) -> bool:
@@ -23,15 +65,17 @@ def may_be_invited(table: Table, guest: User) -> bool:
 
 def may_join(table: Table, user: User) -> bool:
     """Says whether the user may sit down. Whoever was removed needs a new invitation first."""
-    removed = Departure.objects.filter(match=table.match, user=user, removed=True)
-    return may_play(user) and not is_blocked_at(table, user) and not removed.exists()
+    if not may_play(user) or is_withheld_offer(table) or is_blocked_at(table, user):
+        return False
+    return not Departure.objects.filter(match=table.match, user=user, removed=True).exists()
 
 
 def joinable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
-    """Keeps the matches that `may_join` would let the user into, for the lobby and `find`."""
+    """Keeps the matches that may be offered to the user, in the lobby and by `find`."""
     removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
     blocked = Seat.objects.filter(match=OuterRef("pk"), user__in=blocks.kept_apart_from(user))
-    return matches.filter(~Exists(removed), ~Exists(blocked)) if may_play(user) else matches.none()
+    fitting = matches.filter(~Exists(removed), ~Exists(blocked), ~Exists(withheld_seats()))
+    return fitting if may_play(user) else matches.none()
 
 
 def require_may_talk(user: User) -> None:
@@ -44,8 +88,8 @@ def shown(messages: QuerySet[M]) -> QuerySet[M]:
 
 
 def heard_by(reader: User, messages: QuerySet[M]) -> QuerySet[M]:
-    """Drops the messages that are kept from this reader alone."""
-    return messages.exclude(author__in=blocks.kept_apart_from(reader))
+    """Drops the messages that are kept from this reader, though a report may still copy them."""
+    return without_withheld(messages, "author").exclude(author__in=blocks.kept_apart_from(reader))
 
 
 def is_blocked_at(table: Table, user: User) -> bool:

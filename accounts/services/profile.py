@@ -49,13 +49,21 @@ def update(
     user.save(update_fields=list(given))
 
 
+@transaction.atomic
+def forget_former_name(user: User) -> None:
+    """Stops the name that a moderator took from signing in. Call it on showing the new one."""
+    if user.former_name_key:
+        user.former_name_key = ""
+        User.objects.filter(pk=user.pk, username=user.username).update(former_name_key="")
+
+
 def _rename(user: User, name: str) -> None:
     with as_faults_of("username"):
         names.check(name)
     before = User.objects.locked(user)
-    user.username = name
+    user.username, user.former_name_key = name, ""
     with reserved_names.claiming(user):
-        user.save(update_fields=["username", "username_key"])
+        user.save(update_fields=["username", "username_key", "former_name_key"])
     if user.username_key != before.username_key:
         reserved_names.reserve(before.username, user)
         user.former_names.create(name=before.username, key=before.username_key)

@@ -12,13 +12,15 @@ from accounts.models import User
 
 
 def log_in(username: str, password: str, code: str | None = "") -> User:
+    """Gives the user whom these open. A name that was taken from one may be another's by now."""
     find = User.objects.verified_at if "@" in username else User.objects.named
-    user = find(username)
-    if user is None:
+    users = [user for user in (find(username), User.objects.formerly_named(username)) if user]
+    if not users:
         make_password(password)  # an unknown name takes as long as a wrong password
-    elif user.check_password(password) and user.is_active:
-        _require_second_factor(user, code)
-        return user
+    for user in users:
+        if user.check_password(password) and user.is_active:
+            _require_second_factor(user, code)
+            return user
     raise _wrong_credentials()
 
 

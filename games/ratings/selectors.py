@@ -1,10 +1,11 @@
 """A player's standing, as others see it."""
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
+from games import meeting_policy
 from games.engine.payloads import Json
 from games.models import Match, Seat
 from games.ratings import scale
@@ -13,6 +14,15 @@ from games.selectors import with_seats
 
 
 def player_named(username: str) -> User:
+    """Gives the player whose profile is asked for."""
+    user = account_named(username)
+    if meeting_policy.is_withheld(user):
+        raise Refusal("not_found", _("This profile is not available."))
+    return user
+
+
+def account_named(username: str) -> User:
+    """Gives a player even if they are withheld, since one may still want to block them."""
     user = User.objects.named(username)
     if user is None or not user.is_active:
         raise Refusal("not_found", _("Nobody has this name."))
@@ -45,6 +55,7 @@ def rating_view(rating: Rating) -> Json:
 
 def public_matches(user: User) -> QuerySet[Match]:
     shown = Match.objects.filter(seats__user=user, status="finished", visibility="public")
+    shown = shown.filter(~Exists(meeting_policy.withheld_seats()))
     return with_seats(shown).order_by("-created_at", "id")
 
 
@@ -67,7 +78,7 @@ def change_view(change: RatingChange, viewer: User) -> Json:
 def leaderboard() -> QuerySet[Rating]:
     """Everyone with a rating, best first. Provisional ones come after all settled ones."""
     rated = Rating.objects.filter(matches__gt=0, user__is_active=True).select_related("user")
-    return rated.order_by("provisional", "-mu", "user_id")
+    return meeting_policy.without_withheld(rated).order_by("provisional", "-mu", "user_id")
 
 
 def place_of(rating: Rating) -> int:

@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.errors import invalid
 from accounts.models import Block, User
+from games import meeting_policy
 from games.chat import services as chat
 from games.chat.models import Message
 from games.models import Match
-from games.ratings.selectors import player_named
+from games.ratings.selectors import account_named
 from games.services import lobby
 from games.store import log
 from games.store.broken_matches import skipped_if_broken
@@ -19,7 +20,7 @@ from games.store.broken_matches import skipped_if_broken
 
 def block(user: User, username: str) -> None:
     """Blocks someone, and cancels invitations between the two. If cut short, call it again."""
-    other = player_named(username)
+    other = account_named(username)
     if other == user:
         raise invalid("username", "yourself", _("You cannot block yourself."))
     with transaction.atomic():
@@ -30,7 +31,7 @@ def block(user: User, username: str) -> None:
 
 
 def unblock(user: User, username: str) -> None:
-    other = player_named(username)
+    other = account_named(username)
     with transaction.atomic():
         Block.objects.filter(blocker=user, blocked=other).delete()
     _recount_chat(user, other)
@@ -38,7 +39,7 @@ def unblock(user: User, username: str) -> None:
 
 def made_by(user: User) -> QuerySet[Block]:
     blocks = user.blocks.filter(blocked__is_active=True).select_related("blocked")
-    return blocks.order_by("-created_at", "blocked_id")
+    return meeting_policy.without_withheld(blocks, "blocked").order_by("-created_at", "blocked_id")
 
 
 def _shared(user: User, other: User) -> QuerySet[Match]:

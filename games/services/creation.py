@@ -17,7 +17,7 @@ from games.engine import settings as limits
 from games.engine.settings import Settings
 from games.engine.shuffle import SECRET_BYTES
 from games.models import Match
-from games.services import invitations, lobby
+from games.services import invitations, lobby, offer_caps
 from games.store import join_codes, log
 from games.store.table import Table
 
@@ -44,6 +44,7 @@ def create(
             message = _("%(name)s has a seat already.") % {"name": guest.username}
             raise invalid("invite", "seated", message)
         invitations.reserve(table, guest)
+    offer_caps.check_offers(table)
     return table
 
 

@@ -10,7 +10,7 @@ from accounts.models import User
 from games import access, meeting_policy
 from games.engine import rules
 from games.models import Departure
-from games.services import lobby
+from games.services import lobby, offer_caps
 from games.services.advance import advance
 from games.store import index, join_codes, log
 from games.store.log import MatchId
@@ -57,11 +57,12 @@ def reserve(table: Table, guest: User, field: str = "invite") -> None:
     Departure.objects.filter(match=table.match, user=guest).delete()
     index.save_changes(table.seats[seat], {"user": guest})
     advance(table, rules.invite(seat))
+    offer_caps.check_invitations(table, field)
 
 
 def guest_named(username: str, field: str) -> User:
     guest = User.objects.named(username)
-    return guest if guest and meeting_policy.may_play(guest) else refuse_name(username, field)
+    return guest if guest and guest.is_active else refuse_name(username, field)
 
 
 def refuse_name(username: str, field: str) -> NoReturn:

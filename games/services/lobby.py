@@ -42,12 +42,14 @@ def fill_with_bots(user: User, match_id: MatchId, level: str) -> Table:
         access.require_host(table, user)
         if table.state.settings.rated:
             raise invalid("level", "rated", _("A rated match has no bots."))
+        free_withheld_seats(table)
         seat_bots(table, dict.fromkeys(table.state.seats_that_are("open"), level), "level")
     return table
 
 
 def sit(table: Table, user: User, entropy: str) -> None:
     """Seats the user in the seat that is reserved for them, or else in the lowest free one."""
+    free_withheld_seats(table)
     seat = table.seat_of(user)
     if seat is None:
         seat = rules.free_seat(table.state)
@@ -72,6 +74,13 @@ def seat_bots(table: Table, levels: Mapping[int, str], field: str) -> None:
     for seat, level in levels.items():
         checks.choice(field, level, LEVELS)
         advance(table, rules.join(table.state, seat, bot=level))
+
+
+def free_withheld_seats(table: Table) -> None:
+    """Frees the seats of suspended guests in a waiting match, so that it starts without them."""
+    for row in table.seats if table.state.status == "waiting" else ():
+        if row.number != rules.CREATOR and meeting_policy.is_withheld(row.user):
+            vacate(table, row.number)
 
 
 def vacate(table: Table, seat: int, *, removed: bool = False) -> None:

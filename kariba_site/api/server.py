@@ -23,6 +23,7 @@ from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
+from games.services import offer_caps
 from kariba_site import __version__
 from kariba_site.db.epoch import current_epoch
 from kariba_site.moderation import operations
@@ -44,6 +45,11 @@ def limits() -> dict[str, int]:
         "max_page_size": pagination.MAX_LIMIT,
         "max_message_length": chat.MAX_LENGTH,
         "max_webhooks": webhooks.MAX_WEBHOOKS,
+        "max_open_offers": offer_caps.USUAL.offers,
+        "max_open_invitations": offer_caps.USUAL.invitations,
+        "new_account_seconds": int(offer_caps.NEW_FOR.total_seconds()),
+        "new_account_max_open_offers": offer_caps.FOR_NEW_ACCOUNTS.offers,
+        "new_account_max_open_invitations": offer_caps.FOR_NEW_ACCOUNTS.invitations,
     }
 
 

@@ -18,20 +18,17 @@ from accounts.restrictions import FOR_GOOD
 from accounts.services import profile as account_profile
 from games.chat import services as chat
 from games.chat.models import Message
-from games.clocks import heartbeat
 from games.notifications import outbox
-from games.services import rulings
-from games.store import log, outages
-from games.store.broken_matches import postponed_if_bad
-from kariba_site.moderation import audit, cases, staff
+from kariba_site.moderation import audit, cases, staff, suspensions
 from kariba_site.moderation.models import Report, Sanction
+from kariba_site.moderation.suspensions import GRACE
 from kariba_site.users import profile
 
 logger = logging.getLogger(__name__)
 
 Kind = Sanction.Kind
 
-GRACE = timedelta(hours=1)  # between a ban and the loss of its seats
+REPEAT = timedelta(minutes=10)  # how much later a form may be sent again, and mean the same
 RESTRICTS = {"suspended": (Kind.SUSPENSION, Kind.BAN), "muted": (Kind.MUTE,)}
 
 
@@ -60,7 +57,10 @@ def give(
     message: Message | None = None,
     case: Report | None = None,
 ) -> Sanction:
-    """Sanctions a user and tells them. With a `case`, nobody else may have claimed that."""
+    """Sanctions a user and tells them. With a `case`, nobody else may have claimed that.
+
+    Giving the same again changes nothing, and returns the first.
+    """
     checks.text("reason", reason, audit.MAX_REASON_LENGTH, lines=True)
     if kind not in Kind.values:
         raise invalid("kind", "invalid_choice", "There is no such kind of sanction.")
@@ -71,16 +71,18 @@ def give(
         raise invalid("message", "unfit", "Only a message of this person's can be hidden.")
     sanction = Sanction(user=user, by=by, kind=kind, reason=reason, until=until, message=message)
     if message:
-        chat.set_hidden(message, hidden=True)
+        chat.set_hidden(message, hidden=True)  # its match is locked before the user
+    if same := _same_as(sanction, User.objects.locked(user)):
+        return same
     if kind == Kind.RENAME:
         _take_name(sanction)
     if kind in (Kind.RENAME, Kind.HIDDEN_MESSAGE):
         sanction.due_at = until
     if kind == Kind.BAN:
-        sanction.due_at = sanction.created_at + GRACE
-        _hold_clocks(user, sanction.created_at, sanction.due_at)
+        _hold_clocks(user, sanction.created_at, sanction.created_at + GRACE)
     sanction.save()
     _restrict(user)
+    _follow_up_soon(sanction, sanction.created_at)
     _announce(sanction, "sanctioned", reason)
     # A note is about someone, and must go when they are erased.
     why = "" if kind == Kind.NOTE else reason
@@ -95,13 +97,40 @@ def lift(by: User, sanction: Sanction, reason: str) -> None:
         raise invalid("sanction", "over", "This has ended or was lifted already.")
     _undo(sanction)
     _restrict(sanction.user)
+    _follow_up_soon(sanction, timezone.now())
     _announce(sanction, "sanction_lifted", reason)
     audit.record(by, "lift", reason, user=sanction.user, target=sanction.id)
 
 
 def sweep() -> None:
-    """Forfeits the seats of those banned an hour ago, and undoes what has reached its end."""
-    for sanction in Sanction.objects.filter(due_at__lte=timezone.now()).select_related("user"):
+    """Takes the seats of those suspended or banned an hour ago, and undoes what has ended."""
+    _follow_up_due(Sanction.objects.all())
+
+
+def _same_as(new: Sanction, stored: User) -> Sanction | None:
+    """Finds the sanction in force that `new` would only repeat."""
+    same = in_force().filter(user=stored, kind=new.kind, message=new.message)
+    if new.until is None:
+        same = same.filter(until=None)
+    else:  # a length counts from when its form arrives
+        same = same.filter(until__range=(new.until - REPEAT, new.until + REPEAT))
+    if new.kind == Kind.RENAME:
+        return same.filter(given_name=stored.username).first()
+    if new.kind in (Kind.WARNING, Kind.NOTE):
+        same = same.filter(created_at__gt=new.created_at - REPEAT)
+    return (same if new.message else same.filter(reason=new.reason)).first()
+
+
+def _follow_up_soon(sanction: Sanction, now: datetime) -> None:
+    """Follows up a suspension or a ban after the commit. If that is cut short, the sweep will."""
+    if sanction.kind in RESTRICTS["suspended"]:
+        row = Sanction.objects.filter(pk=sanction.pk)
+        row.update(due_at=now)
+        transaction.on_commit(lambda: _follow_up_due(row), robust=True)
+
+
+def _follow_up_due(sanctions: QuerySet[Sanction]) -> None:
+    for sanction in sanctions.filter(due_at__lte=timezone.now()).select_related("user"):
         try:
             _follow_up(sanction)
         except Exception:  # one must not hold up the others
@@ -109,33 +138,22 @@ def sweep() -> None:
 
 
 def _follow_up(sanction: Sanction) -> None:
-    if sanction.kind == Kind.BAN:
-        if not _grace_is_over(sanction):
-            return
-        _remove_from_matches(sanction)
+    # If it is lifted meanwhile, that has work of its own, which must stay due.
+    row = Sanction.objects.filter(pk=sanction.pk, lifted_at=sanction.lifted_at)
+    if sanction.kind in RESTRICTS["suspended"]:
+        due_at = suspensions.follow_up(sanction)
+        with transaction.atomic():
+            row.update(due_at=due_at)
+        return
     with transaction.atomic():
-        if Sanction.objects.filter(pk=sanction.pk, due_at__isnull=False).update(due_at=None):
+        if row.filter(due_at__isnull=False).update(due_at=None):
             _undo(sanction)
-
-
-def _grace_is_over(ban: Sanction) -> bool:
-    """Nobody can lift a ban during an outage, or in time that the clock skipped."""
-    now = heartbeat.accounted_until() or timezone.now()
-    return now - ban.created_at - outages.time_down_since(ban.created_at) >= GRACE
 
 
 def _hold_clocks(user: User, start: datetime, end: datetime) -> None:
     """Stops a banned user's clocks. A second ban within the hour makes the stop longer."""
     is_held = user.held_until is not None and user.held_until > start
     _change(user, held_from=user.held_from if is_held else start, held_until=end)
-
-
-def _remove_from_matches(ban: Sanction) -> None:
-    live = ban.user.seats.filter(match__status__in=("waiting", "active"))
-    for match_id in list(live.values_list("match", flat=True)):
-        with postponed_if_bad(match_id), log.locked(match_id) as table:
-            if in_force().filter(pk=ban.pk).exists():
-                rulings.remove(table, ban.user)
 
 
 def _restrict(user: User) -> None:
@@ -150,9 +168,11 @@ def _restrict(user: User) -> None:
 
 def _take_name(sanction: Sanction) -> None:
     """Gives the user a neutral name, and keeps the old one from everyone for 90 days."""
-    sanction.former_name = sanction.user.username
+    stored = User.objects.locked(sanction.user)
+    sanction.former_name = stored.username
     sanction.given_name = f"player-{secrets.token_hex(4)}"
     _rename(sanction.user, sanction.given_name)
+    _change(sanction.user, former_name_key=stored.former_name_key or stored.username_key)
     reserved_names.reserve(sanction.former_name, None)
 
 

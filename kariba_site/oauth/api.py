@@ -84,7 +84,7 @@ def grant_view(grant: Token) -> Json:
     return {
         "id": grant.id,
         "app_id": grant.app_id,
-        "app_name": grant.app.name if grant.app else "",
+        "app_name": clients.name_shown(grant.app) if grant.app else "",
         "scopes": grant.scopes.split(),
         "created_at": grant.created_at,
         "used_at": grant.used_at,

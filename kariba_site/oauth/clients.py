@@ -15,6 +15,7 @@ from accounts.auth.bearer import MEANINGS
 from accounts.lib import checks
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import Token, User
+from games import meeting_policy
 
 MAX_APPS = 20
 MAX_NAME_LENGTH, MAX_URIS, MAX_URI_LENGTH = 60, 10, 500
@@ -74,6 +75,16 @@ def has_redirect(app: Client, uri: str) -> bool:
 
 def is_on(app: Client) -> bool:
     return bool(app.grant_types)
+
+
+def is_offered(app: Client) -> bool:
+    """Says whether people may be asked to let the app in. Grants outlast its owner's suspension."""
+    return is_on(app) and not meeting_policy.is_withheld(app.owner)
+
+
+def name_shown(app: Client) -> str:
+    """Gives the app's name for those who have let it in. It is its owner's words."""
+    return _("Name withheld") if meeting_policy.is_withheld(app.owner) else str(app.name)
 
 
 @transaction.atomic

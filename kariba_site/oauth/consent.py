@@ -30,7 +30,7 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
         request.GET, request.POST = only(request.GET, QUERY), only(request.POST, FORM)
         request.META["QUERY_STRING"] = request.GET.urlencode()
         app = clients.find(request.GET.get("client_id", ""))
-        if app is None or not clients.is_on(app):
+        if app is None or not clients.is_offered(app):
             return _refusal(request, _("This app is unknown here, or has been switched off."))
         if request.method == "POST" and not request.POST.get("request"):
             return _refusal(request, _("The form is incomplete. Start again from the app."))

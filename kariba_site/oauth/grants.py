@@ -16,7 +16,7 @@ RETRY_GRACE = timedelta(minutes=1)  # a repeat this soon is an app racing itself
 
 
 def of(user: User) -> QuerySet[Token]:
-    return tickets.valid_tokens().filter(user=user, app__isnull=False).select_related("app")
+    return tickets.valid_tokens().filter(user=user, app__isnull=False).select_related("app__owner")
 
 
 def lock(secret: Secret) -> bool:

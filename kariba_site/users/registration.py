@@ -8,7 +8,7 @@ from accounts.auth import registration_codes
 from accounts.lib.errors import Invalid, Refusal, invalid
 from accounts.models import User
 from accounts.services import sign_up
-from games.models import Match
+from games import meeting_policy
 from games.store import join_codes
 
 
@@ -27,7 +27,7 @@ def register(username: str, password: str, email: str = "", code: str = "") -> U
 
 
 def _opens_a_match(code: str) -> bool:
-    return Match.objects.filter(join_code=join_codes.tidy(code), status="waiting").exists()
+    return meeting_policy.on_offer().filter(join_code=join_codes.tidy(code)).exists()
 
 
 def _bad_code(code: str) -> Invalid:

@@ -21,6 +21,12 @@ def beat(winner, loser, **options):
     return resign(loser, rated(winner, loser, **options))
 
 
+def after_a_round(match, *players):
+    for _ in players:
+        players[players[0].view(match)["to_move"]].move(match)
+    return match
+
+
 def profile(player):
     return ok(player.get(f"/users/{player.user.username}"))
 
@@ -124,11 +130,25 @@ def test_the_sixth_match_of_a_week_among_the_same_people_is_unrated(clock, ana, 
 def test_a_rating_settles_with_its_tenth_match(clock, ana, bobo):
     for _ in range(10):
         assert rating(ana)["provisional"]
-        beat(ana, bobo)
+        last = resign(bobo, after_a_round(rated(ana, bobo), ana, bobo))
         clock.skip(days=2)
     assert not rating(ana)["provisional"]
     changes = history(ana)
     assert [each["after"] for each in changes[1:]] == [each["before"] for each in changes[:-1]]
+    reverse(last)
+    assert rating(ana)["provisional"]
+
+
+@pytest.mark.parametrize("moves", [0, 1])
+def test_a_match_in_which_a_seat_never_moved_counts_but_settles_nothing(ana, sign_up, moves):
+    for friend in map(sign_up, ("one", "two")):
+        for _ in range(5):
+            match = rated(ana, friend)
+            if moves:
+                (ana, friend)[match["to_move"]].move(match)
+            resign(friend, match)
+        assert rating(friend)["value"] < 1500
+    assert rating(ana) == {"value": 2039, "matches": 10, "provisional": True}
 
 
 def test_the_leaderboard_numbers_its_places_across_pages(sign_up):

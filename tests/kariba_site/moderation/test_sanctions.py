@@ -183,7 +183,7 @@ def test_a_ban_that_replaces_another_has_its_own_hour(moderator, ana, bobo, cloc
     first = moderator.give(ana, "ban")
     wait(clock, minutes=30)
     if overlap:
-        moderator.give(ana, "ban")
+        moderator.give(ana, "ban", reason="A better reason.")
     moderator.do("lift", first.id)
     if not overlap:
         moderator.give(ana, "ban")
@@ -232,4 +232,4 @@ def test_a_sanction_that_cannot_be_undone_holds_up_no_ban(moderator, ana, bobo, 
 
     monkeypatch.undo()
     wait(clock, seconds=1)
-    assert heard(bobo, match) == ["hello"]
+    assert not ana.user.messages.get().hidden

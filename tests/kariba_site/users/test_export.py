@@ -84,6 +84,7 @@ def test_every_column_of_the_account_is_exported_or_withheld_on_purpose(ana):
         *("password", "username_key", "is_active", "erasing_since"),
         *("vacation_spent", "vacation_counted_at", "vacation_visit_at"),  # shown as what is left
         *("suspended_until", "suspended_reason", "muted_until", "muted_reason"),  # in `sanctions`
+        "former_name_key",  # a rename's `former_name`
         *("held_from", "held_until"),  # the first hour of a ban
     }
 
