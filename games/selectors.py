@@ -40,7 +40,7 @@ def match_view(table: Table, seat: int | None) -> Json:
         "finished_at": table.position.finished_at,
         "join_code": None if seat is None else table.match.join_code,
         "join_url": None if seat is None else f"{settings.BASE_URL}/join/{table.match.join_code}",
-        "rematch_id": table.match.rematch_id,
+        "rematch_id": _rematch_offered(table),
         **_reading_progress(table.seats, seat),
         "deadline": table.deadline,
         **shown,
@@ -57,7 +57,7 @@ def view_for(user: User, match_id: MatchId) -> Json:
 
 
 def invite_view(code: str) -> Json:
-    match = Match.objects.filter(join_code=join_codes.tidy(code), status="waiting").first()
+    match = meeting_policy.on_offer().filter(join_code=join_codes.tidy(code)).first()
     # It may have started in between, and a code gives no right to watch.
     if match is None or (table := log.load(match.id)).state.status != "waiting":
         raise Refusal("not_found", _("No match is waiting under this code."))
@@ -125,6 +125,7 @@ def my_matches(
     )
     due = Coalesce("deadline", Value(NEVER))
     matches = with_seats(Match.objects.filter(seats__user=user)).annotate(urgency=urgency, due=due)
+    matches = matches.exclude(meeting_policy.withheld_offers(user))
     if status:
         matches = matches.filter(status=status)
     if my_turn is not None:
@@ -138,8 +139,10 @@ def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -
     departure = departures.filter(match=OuterRef("pk"))
     seated = Seat.objects.filter(user=user).values("match")
     theirs = seated.union(departures.values("match")) if among is None else among.values("pk")
+    # An invitation that is withheld reads as one that is gone, and comes back as a later change.
+    withheld_at_seq = Case(When(meeting_policy.withheld_offers(user), then="seq"))
     matches = with_seats(Match.objects.filter(pk__in=theirs)).annotate(
-        left_at_seq=Subquery(departure.values("seq")),
+        left_at_seq=Coalesce(Subquery(departure.values("seq")), withheld_at_seq),
         changed_at=Coalesce(Subquery(departure.values("at")), "updated_at"),
     )
     # A change that was stamped before the clock went back must not wait for it to catch up.
@@ -183,6 +186,16 @@ def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:
     found = Match.objects.filter(set_aside_at=None, **wanted)
     found = found.exclude(Q(postponed_until__gt=timezone.now()) | Q(pk__in=left_to_newer_release()))
     return found.order_by("due_at").values_list("id", flat=True)
+
+
+def _rematch_offered(table: Table) -> UUID | None:
+    """Gives the rematch's id, unless it waits under a withheld host, who also sat here."""
+    rematch_id = table.match.rematch_id
+    if rematch_id and any(meeting_policy.is_withheld(seat.user) for seat in table.seats):
+        waiting = Match.objects.filter(pk=rematch_id, status="waiting")
+        if waiting.exclude(pk__in=meeting_policy.on_offer().filter(pk=rematch_id)).exists():
+            return None
+    return rematch_id
 
 
 def _reading_progress(seats: list[Seat], seat: int | None) -> Json:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import preferences
-from games.notifications import reminders
+from games.notifications import inbox, reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
 BATCH = 200
@@ -42,6 +42,8 @@ def is_wanted(delivery: Delivery, now: datetime) -> bool:
     if delivery.channel == "email" and not (user.email and user.email_verified):
         return False
     if delivery.webhook and not delivery.webhook.active:
+        return False
+    if inbox.is_withheld(notification):
         return False
     wants = preferences.wants(user, notification.type, delivery.channel)
     return wants and user.is_active and notification.is_current(now)

@@ -7,11 +7,21 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from accounts.models import User
+from games import meeting_policy
 from games.notifications.models import Notification
 
 
 def of(user: User) -> QuerySet[Notification]:
-    return user.notifications.filter(at__isnull=False).order_by("-at", "-id")
+    told = user.notifications.filter(at__isnull=False)
+    return told.exclude(meeting_policy.withheld_offers(user, "match")).order_by("-at", "-id")
+
+
+def is_withheld(notification: Notification) -> bool:
+    """Says whether this is news of an offer whose host is suspended, which is not sent."""
+    if notification.match is None or notification.match.status not in ("waiting", "aborted"):
+        return False
+    withheld = meeting_policy.withheld_offers(notification.user, "match")
+    return Notification.objects.filter(withheld, pk=notification.pk).exists()
 
 
 def unread(user: User) -> QuerySet[Notification]:

@@ -48,6 +48,9 @@ def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
 
 def _open_rematch(table: Table, user: User, entropy: str) -> Match:
     """Creates a match as like the last as the site allows, and invites the others."""
+    others = [seat.user for seat in table.seats if seat.user and seat.user != user]
+    if others and all(map(meeting_policy.is_withheld, others)):
+        raise Refusal("forbidden", _("Nobody from this match can play again for now."))
     state = table.state
     bots = [seat.bot for seat in state.seats if seat.bot]
     turn_seconds = max(state.settings.turn_seconds, site.MIN_TURN_SECONDS)
@@ -55,8 +58,8 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
     was_to_be_rated = settings.rated or state.unrated_reason is not None
     settings = replace(settings, rated=was_to_be_rated and creation.may_be_rated(settings, bots))
     again = creation.create(user, settings, entropy, bots)
-    for other in (seat.user for seat in table.seats):
-        if other and other != user and meeting_policy.may_be_invited(again, other):
+    for other in others:
+        if meeting_policy.may_be_invited(again, other):
             invitations.reserve(again, other)
     return again.match
 
