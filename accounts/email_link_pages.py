@@ -43,6 +43,7 @@ def link_page(view: View) -> View:
             response["Retry-After"] = refusal.extra["retry_after"]
             return response
 
+    vars(handle)["public"] = True  # its forms need no sign-in
     return operations.performs(view.__name__, handle)
 
 

@@ -127,6 +127,18 @@ class IdempotencyKey(models.Model):
         return f"key {self.pk}"
 
 
+class Submission(models.Model):
+    """A form that was sent from a page. See `accounts.submissions`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # null: a visitor
+    sealed = models.TextField(blank=True)  # the encrypted answer; empty while it is being made
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"submission {self.digest}"
+
+
 class Letter(models.Model):
     """A queued email about an account. The key in its link is made on sending, and not stored."""
 

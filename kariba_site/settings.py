@@ -97,6 +97,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "kariba_site.api.middleware.answer_api",  # all that follows is for pages
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "kariba_site.web.sending.middleware.SendOnce",
     "kariba_site.web.middleware.Sessions",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -117,7 +118,8 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "kariba_site.web.context.frame",
-            ]
+            ],
+            "builtins": ["kariba_site.web.sending.keys"],
         },
     }
 ]

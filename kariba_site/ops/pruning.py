@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils import timezone
 
+from accounts import submissions
 from accounts.auth import tokens
 from accounts.models import (
     FormerName,
@@ -19,6 +20,7 @@ from accounts.models import (
     Letter,
     RegistrationCode,
     ReservedName,
+    Submission,
     Tally,
     Token,
 )
@@ -62,6 +64,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Notification.objects.filter(~Exists(tests), type="test", at=None, due_at=None)
     yield Letter.objects.filter(created_at__lte=now - KEPT, due_at=None)
     yield IdempotencyKey.objects.filter(created_at__lte=now - KEPT)
+    yield Submission.objects.filter(created_at__lte=now - submissions.KEPT)
     yield Token.objects.filter(used_at__lte=now - tokens.LIFETIME - KEPT)
     yield Token.objects.filter(
         digest__startswith=tokens.OF_SESSION,

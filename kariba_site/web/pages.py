@@ -34,11 +34,17 @@ class Request(HttpRequest):
 
 
 def page(
-    methods: Sequence[str] = GET, operation: str = "", *, public: bool = False
+    methods: Sequence[str] = GET,
+    operation: str = "",
+    *,
+    public: bool = False,
+    repeatable: bool = False,
 ) -> Callable[[View], View]:
     """Declares an uncached page, which performs one of `accounts.operations`.
 
     A refusal becomes an error page or, after a POST, a message on the page that they were on.
+    A form that is sent twice gets its first answer again, without the view. A `repeatable` view
+    runs again instead: its service acts once by itself, and its answer is better made afresh.
     """
 
     def decorate(view: View) -> View:
@@ -60,6 +66,7 @@ def page(
                 return back(request)
             return error_page(request, CODES[refusal.code][0], in_words(refusal))
 
+        vars(handle).update(public=public, repeatable=repeatable)  # for `sending.middleware`
         return operations.performs(operation, handle) if operation else handle
 
     return decorate

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from kariba_site.api import problems
 from kariba_site.web.pages import bare_error_page, error_page, in_words
+from kariba_site.web.sending import unsent
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -23,6 +24,10 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Answers a failed CSRF check. One of our own forms is offered again, with a new token."""
+    if unsent.can_be_offered_again(request):
+        why = _("Nothing was sent: the page was too old, or cookies are blocked.")
+        return unsent.explain(request, 403, why)
     text = _(
         "Nothing was changed: the form was too old, or cookies are blocked. "
         "Go back, reload the page and try again."

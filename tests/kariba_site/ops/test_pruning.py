@@ -5,6 +5,7 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
+from accounts import submissions
 from accounts.auth import registration_codes, tickets
 from accounts.emails import account_mail
 from accounts.models import Letter, Tally
@@ -20,6 +21,7 @@ from tests.support.oauth import App
 
 DAYS = {
     "accounts.Tally": 1,
+    "accounts.Submission": 1,
     "accounts.IdempotencyKey": 30,
     "accounts.Letter": 30,
     "accounts.RegistrationCode": 14 + 30,
@@ -41,6 +43,7 @@ def test_each_kind_goes_on_its_day_and_nothing_else_goes(clock, ana, bobo, stran
     apps.get_model("allauth_idp_oidc.Token").objects.all().delete()  # that one never lapses
     App(stranger).sign_in(bobo)
     registration_codes.issue_code()
+    submissions.claim("a form")
     account_mail.queue(ana.user, account_mail.VERIFY)
     Tally.objects.create(digest="a", ends_at=timezone.now() + timedelta(days=1))
     Notification.objects.filter(at=None).delete()

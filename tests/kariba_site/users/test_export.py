@@ -21,6 +21,7 @@ NO_SECTION = {
     "moderation.Cleanup.by": "it is the service's work, and about other people",
     "moderation.CleanupStep.by": "it is the service's work, and about other people",
     "moderation.CleanupStep.user": "what it did is in `sanctions`, `messages` and `matches`",
+    "accounts.Submission.user": "it is encrypted, with a key that only their browser has",
     "admin.LogEntry.user": "Django's table, which nothing fills",
     "account.EmailAddress.user": "allauth's table, which nothing fills",
 }
