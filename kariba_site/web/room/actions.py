@@ -38,7 +38,6 @@ def give_time(request: Request, match_id: UUID) -> HttpResponse:
     turn = number_in(request.POST, "turn")
     with rate_limited(request):
         once(request, lambda: timeouts.give_time(request.user, match_id, None, turn).match.id)
-    messages.success(request, _("You gave more time for this turn."))
     return to_table(match_id)
 
 
@@ -52,6 +51,12 @@ def offer_abort(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST, operation="withdraw_abort")
 def withdraw_abort(request: Request, match_id: UUID) -> HttpResponse:
     endings.withdraw_abort(request.user, match_id)
+    return to_table(match_id)
+
+
+@page(POST, operation="decline_abort")
+def decline_abort(request: Request, match_id: UUID) -> HttpResponse:
+    endings.decline_abort(request.user, match_id)
     return to_table(match_id)
 
 

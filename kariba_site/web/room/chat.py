@@ -45,7 +45,7 @@ def _show(request: Request, match_id: UUID) -> HttpResponse:
     room = _room(request, match_id, context.RECENT_MESSAGES if is_recent else context.MOST_MESSAGES)
     if not (room["chat"] or is_part):
         return to_table(match_id)
-    return render(request, f"web/room/{'_said' if is_part else 'chat'}.html", {"room": room})
+    return render(request, f"web/room/{'_chat_news' if is_part else 'chat'}.html", {"room": room})
 
 
 def _refuse(request: Request, match_id: UUID, refusal: Refusal) -> HttpResponse:

@@ -1,7 +1,10 @@
 """The template context of the room: seats and chat. Templates get it as `room`."""
 
+from uuid import UUID
+
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from accounts.auth.tokens import digest_of
 from accounts.lib.api.codec import to_json
@@ -11,8 +14,10 @@ from games import meeting_policy
 from games.chat import selectors as chat
 from games.chat.models import MAX_LENGTH
 from games.engine.payloads import Json
+from games.models import Departure
 from kariba_site.web.forms import new_key
 from kariba_site.web.pages import Request
+from kariba_site.web.templatetags.kariba import turn_length
 
 RECENT_MESSAGES, MOST_MESSAGES = 50, 1000
 
@@ -32,6 +37,7 @@ def seating(view: Json) -> Json:
         "plays": plays,
         "waited_for": waited_for[0] if waited_for else None,
         "want_abort": [seat for seat in others if plays and seat["wants_abort"]],
+        "turn_time": turn_length(view["settings"]["turn_seconds"]),
     }
 
 
@@ -52,6 +58,16 @@ def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
         "muted": _why_muted(user),
         "max_length": MAX_LENGTH,
     }
+
+
+def why_no_seat(user: User, match_id: UUID) -> str:
+    """Tells someone who had a seat before the start what became of it. Others get ""."""
+    departure = Departure.objects.filter(user=user, match=match_id).first()
+    if departure is None:
+        return ""
+    if departure.removed:
+        return _("The host removed you from this match. You can come back only by invitation.")
+    return _("You no longer have a seat in this match: you left, or it was taken back.")
 
 
 def if_changed(request: Request, template: str, room: Json) -> HttpResponse:

@@ -15,6 +15,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import selectors
 from games.models import Match
+from games.ratings import weekly_limit
 from games.services import lobby
 from games.store import join_codes
 from kariba_site.api.problems import as_refusal
@@ -33,10 +34,15 @@ def code_in(next_url: str) -> str:
 
 
 def after_sign_in(request: HttpRequest, next_url: str) -> str:
-    """Gives the address to go on to, and seats one who came by an invitation's link."""
+    """Gives the address to go on to, and seats one who came by an invitation's link.
+
+    If the match would turn unrated with them, the link's page says so before they sit down.
+    """
     if not ((code := code_in(next_url)) and isinstance(request.user, User)):
         return next_url
     try:
+        if _would_turn_unrated(request.user, code):
+            return next_url
         return f"/matches/{_take_seat(request, request.user, code)}"
     except Exception as error:
         if not (refusal := as_refusal(error)):
@@ -66,21 +72,31 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
         if refusal.code != "not_found":
             raise
     fault = _("No match is waiting under this code. It may have started, or have a new code.")
-    return render(request, "web/room/code.html", {"code": code, "fault": fault}, status=404)
+    # The same page for every code, so that it tells nobody whether a match once had this one.
+    shown = {"code": code, "fault": fault, "sign_in_query": _back_to(code)}
+    return render(request, "web/room/code.html", shown, status=404)
 
 
 def _show(request: HttpRequest, typed: str) -> HttpResponse:
     with rate_limited(request, {"code": typed}):
         view = selectors.invite_view(typed)
-    code = join_codes.tidy(typed)
-    here = f"/join/{code}"
     shown = {
-        "room": waiting_room(view),
-        "here": here,
-        "sign_in_query": urlencode({"next": here}, safe="/"),
+        "room": waiting_room(view, request.user if isinstance(request.user, User) else None),
+        "here": f"/join/{join_codes.tidy(typed)}",
+        "sign_in_query": _back_to(typed),
         "takes_newcomers": settings.REGISTRATION != "closed",
     }
     return render(request, "web/room/invitation.html", shown)
+
+
+def _back_to(code: str) -> str:
+    return urlencode({"next": f"/join/{join_codes.tidy(code)}"}, safe="/")
+
+
+def _would_turn_unrated(user: User, code: str) -> bool:
+    waiting = Match.objects.filter(join_code=code, status="waiting", rated=True)
+    rows = [selectors.summary(match, user) for match in selectors.with_seats(waiting)]
+    return bool(weekly_limit.will_be_unrated(user, rows))
 
 
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:

@@ -17,6 +17,7 @@ at_a_table = [
     path("more-time", actions.give_time),
     path("abort", actions.offer_abort),
     path("abort/withdraw", actions.withdraw_abort),
+    path("abort/decline", actions.decline_abort),
     path("rematch", actions.rematch),
     path("block/<uuid:user_id>", actions.block),
 ]

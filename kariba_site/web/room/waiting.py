@@ -10,47 +10,62 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
+from accounts.models import User
 from games import selectors
 from games.bots.levels import LEVELS
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
+from games.models import Departure
 from games.notifications import inbox
+from games.ratings import weekly_limit
 from games.services import invitations, lobby
 from kariba_site.web.forms import once, to_table
 from kariba_site.web.pages import POST, Request, page, rate_limited
 from kariba_site.web.room import context
-from kariba_site.web.templatetags.kariba import turn_length
 
 
 def waiting_page(request: Request, view: Json) -> HttpResponse:
     inbox.mark_read(request.user, match=view["id"])
-    room = {**waiting_room(view), "chat": context.chat_of(request.user, view)}
+    room = {**waiting_room(view, request.user), "chat": context.chat_of(request.user, view)}
     return render(request, "web/room/waiting.html", {"room": room})
 
 
-def waiting_room(view: Json) -> Json:
+def waiting_room(view: Json, user: User | None) -> Json:
+    free_seats = [seat["seat"] for seat in view["seats"] if seat["status"] == "open"]
+    is_outside = user is not None and all(seat["user_id"] != user.id for seat in view["seats"])
     return {
         **context.seating(view),
         "host": view["seats"][CREATOR],
         "is_host": view["you"] == CREATOR,
-        "has_free_seat": any(seat["status"] == "open" for seat in view["seats"]),
+        "has_free_seat": bool(free_seats),
+        "free_seats": free_seats,
+        "why_no_seat": context.why_no_seat(user, view["id"]) if user and is_outside else "",
+        "may_join": user is not None and bool(free_seats) and not _was_removed(user, view),
+        "will_be_unrated": user is not None and bool(weekly_limit.will_be_unrated(user, [view])),
         "levels": list(LEVELS),
         "code_page": f"{urlsplit(settings.BASE_URL).netloc}/join",
-        "turn_time": turn_length(view["settings"]["turn_seconds"]),
     }
+
+
+def _was_removed(user: User, view: Json) -> bool:
+    return Departure.objects.filter(user=user, match=view["id"], removed=True).exists()
 
 
 @page(operation="get_match")
 def seats(request: Request, match_id: UUID) -> HttpResponse:
-    """Refreshes the waiting room, or sends the browser on if the wait is over."""
+    """Refreshes the waiting room, or loads the page anew if the wait is over or the seat is gone.
+
+    It does so by a redirect, since a reload would keep the scrolling, with the board off screen.
+    """
+    anew = HttpResponse(status=204, headers={"HX-Redirect": f"/matches/{match_id}"})
     try:
         view = selectors.view_for(request.user, match_id)
     except Refusal:
-        messages.info(request, _("You no longer have a seat in that match."))
-        return HttpResponse(status=204, headers={"HX-Redirect": "/"})
-    if view["status"] != "waiting":
-        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
-    return context.if_changed(request, "web/room/_waiting.html", waiting_room(view))
+        return anew
+    status = "none" if view["you"] is None else view["seats"][view["you"]]["status"]
+    if view["status"] != "waiting" or request.GET.get("seat", status) != status:
+        return anew
+    return context.if_changed(request, "web/room/_waiting.html", waiting_room(view, request.user))
 
 
 @page(POST, operation="join_match")

@@ -3,15 +3,14 @@
 from datetime import timedelta
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from accounts.models import User
-from games import selectors
+from games import selectors, wording
 from games.engine.payloads import Json
-from games.notifications import story
-from kariba_site.web.room.context import seating
-from kariba_site.web.table import news
+from games.models import Seat
+from kariba_site.web.table import news, notes, result
 
 SOON = timedelta(minutes=1)
 
@@ -29,12 +28,14 @@ def context(user: User, view: Json, since: int) -> Json:
         "mover": None if view["to_move"] is None else seats[view["to_move"]],
         "almost_due": view["deadline"] and view["deadline"] - timezone.now() < SOON,
         "has_chat": view["you"] is not None and sum(not seat["bot"] for seat in seats) > 1,
-        "is_asked_to_abort": _is_asked_to_abort(view),
+        "notes": notes.above_the_board(view),
+        "own_forfeit": _own_forfeit(view),
         "previews": _previews(view),
         "news": lines,
         "missed": sum(line["new"] and not line["mine"] for line in lines),
         "game_just_ended": ended[-1] if ended else None,
-        "verdict": _verdict(view),
+        "result": result.context(user, view),
+        "why_unrated": notes.why_unrated(view),
         "ranking": sorted(seats, key=lambda seat: seat["rank"] or 0),
         "next_match": _next_match(user, view),
     }
@@ -42,15 +43,17 @@ def context(user: User, view: Json, since: int) -> Json:
 
 def _seat(view: Json, seat: Json) -> Json:
     game, number = view["game"], seat["seat"]
-    shown = {**seat, "name": story.name_of(view, number), "is_me": number == view["you"]}
+    shown = {**seat, "name": wording.name_of(view, number), "is_me": number == view["you"]}
+    shown["label"] = notes.seat_label(seat)
     if game is None:
         return shown
     return {**shown, "score": game["scores"][number], "holds": game["hand_counts"][number]}
 
 
-def _is_asked_to_abort(view: Json) -> bool:
-    room = seating(view)
-    return bool(room["want_abort"]) and not room["you"]["wants_abort"]
+def _own_forfeit(view: Json) -> str | None:
+    if view["you"] is None or (status := view["seats"][view["you"]]["status"]) == "playing":
+        return None
+    return wording.endings.forfeit(view, view["you"], status)
 
 
 def _previews(view: Json) -> list[Json]:
@@ -58,21 +61,18 @@ def _previews(view: Json) -> list[Json]:
     return list({(move["animal"], move["count"]): move for move in view["legal_moves"]}.values())
 
 
-def _verdict(view: Json) -> str | None:
-    winners = view["winners"]
-    if view["status"] == "active":
-        return None
-    if view["status"] == "aborted":
-        return _("This match was called off")
-    if view["status"] == "annulled":
-        return _("This result no longer counts")
-    if view["you"] in winners:
-        return _("You win!") if len(winners) == 1 else _("You share first place!")
-    if len(winners) > 1:
-        return _("First place is shared")
-    return _("%(name)s wins") % {"name": story.name_of(view, winners[0])}
-
-
 def _next_match(user: User, view: Json) -> UUID | None:
-    others = selectors.my_matches(user, "active", True).exclude(pk=view["id"])
-    return others.values_list("pk", flat=True).first()
+    """Gives the next match that waits for the user: those with people first, then with bots.
+
+    It goes round the list. A bot answers at once, so going to the most urgent every time could
+    lead back and forth between two matches for ever.
+    """
+    others = Seat.objects.filter(match=OuterRef("pk"), bot=None).exclude(user=user)
+    waiting = selectors.my_matches(user, "active", True).annotate(with_people=Exists(others))
+    ids: list[UUID] = list(
+        waiting.order_by("-with_people", "deadline", "id").values_list("pk", flat=True)
+    )
+    if view["id"] in ids:
+        place = ids.index(view["id"])
+        ids = ids[place + 1 :] + ids[:place]
+    return ids[0] if ids else None

@@ -6,7 +6,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from accounts.lib.errors import invalid
+from accounts.lib.errors import Refusal, invalid
 from games import selectors
 from games.engine.cards import ANIMALS
 from games.engine.errors import IllegalMove
@@ -24,7 +24,12 @@ BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
 
 @page(operation="get_match")
 def table(request: Request, match_id: UUID) -> HttpResponse:
-    view = selectors.view_for(request.user, match_id)
+    try:
+        view = selectors.view_for(request.user, match_id)
+    except Refusal as refusal:
+        if refusal.code == "not_found" and (why := context.why_no_seat(request.user, match_id)):
+            return render(request, "web/room/no_seat.html", {"why": why})
+        raise
     if view["status"] == "waiting":
         return waiting.waiting_page(request, view)
     since = view["seq"] if view["you"] is None else view["seen_seq"]

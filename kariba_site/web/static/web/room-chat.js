@@ -5,6 +5,7 @@ const PATIENCE_MS = 15000;
 let inSight = false;
 let sending = false;
 let asked = 0;
+let unread = Number(log.dataset.unread);
 
 async function ask(url, sent) {
   const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(PATIENCE_MS) };
@@ -21,7 +22,7 @@ async function refresh() {
   if (!html || mine !== asked) return;
   const fresh = new DOMParser().parseFromString(html, "text/html");
   merge(fresh.getElementById("chat-log"));
-  find("chat-unread").replaceWith(fresh.getElementById("chat-unread"));
+  find("chat-unread")?.replaceWith(fresh.getElementById("chat-unread"));
   markRead();
 }
 
@@ -34,13 +35,15 @@ function merge(fresh) {
     if (list.children[place]?.id !== each.id) list.insertBefore(each, list.children[place] ?? null);
   });
   for (const field of chat.querySelectorAll("[name=read]")) field.value = fresh.dataset.last;
+  unread = Number(fresh.dataset.unread);
 }
 
 async function markRead() {
-  const badge = find("chat-unread");
-  if (badge.hidden || !inSight || document.hidden) return;
-  badge.hidden = true;
-  badge.hidden = Boolean((await ask(readForm.action, readForm))?.ok);
+  if (!unread || !inSight || document.hidden) return;
+  const shown = unread;
+  unread = 0;
+  if ((await ask(readForm.action, readForm))?.ok) find("chat-unread")?.toggleAttribute("hidden", !unread);
+  else unread ||= shown;
 }
 
 async function send(event) {

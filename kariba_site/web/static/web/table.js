@@ -72,9 +72,12 @@ async function show({ status, text }) {
   if (text === served) return markSeen();
   served = text;
   const before = { ...board().dataset };
+  const known = board().textContent;
   swap(new DOMParser().parseFromString(text, "text/html"));
   const lines = linesAfter(before.seq);
-  if (lines.length) speak([...lines.map((line) => line.querySelector(".words")), byId("status").firstElementChild]);
+  const notes = [...board().querySelectorAll(".note, #reason")].filter((note) => !known.includes(note.textContent));
+  const news = [...lines.map((line) => line.querySelector(".words")), ...notes];
+  if (news.length) speak([...news, byId("status").firstElementChild]);
   await present(lines);
 }
 
@@ -88,6 +91,8 @@ function swap(page) {
   fresh.querySelector(`dialog[data-game="${closed}"]`)?.removeAttribute("open");
   const kept = sameTurn ? chosen(old) : [];
   old.replaceWith(fresh);
+  // What the last request had to say was about the turn that is over.
+  if (!sameTurn) for (const note of document.querySelectorAll("main > .note[role]:not(#connection)")) note.remove();
   byId("news").replaceWith(page.getElementById("news"));
   for (const box of kept) if (byId(box.id)) byId(box.id).checked = true;
   byId("moves")?.scrollTo(0, scrolled);

@@ -39,7 +39,7 @@ def test_a_watcher_sees_no_code_and_can_join_a_public_match(browse, ana, bobo):
 def test_a_private_match_is_not_joined_or_seen_without_its_code(browse, ana, stranger):
     match, client = ana.create(), browse(stranger)
     assert client.post(f"{table(match)}/join").status_code == 404
-    assert client.get(f"{table(match)}/seats")["HX-Redirect"] == "/"
+    assert client.get(f"{table(match)}/seats")["HX-Redirect"] == table(match)
     assert statuses(ana, match) == ["playing", "open"]
 
 
@@ -142,4 +142,4 @@ def test_the_room_is_redrawn_only_on_a_change_and_left_at_the_start(browse, ana,
     bobo.join(match)
     assert bobo.user.username in client.get(seats).text
     ok(ana.post(f"{table(match)}/bots", {}))
-    assert client.get(seats)["HX-Refresh"] == "true"
+    assert client.get(seats)["HX-Redirect"] == table(match)

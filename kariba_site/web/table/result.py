@@ -1,0 +1,34 @@
+"""The template context of a match that is over: who won, why it ended, and its rematch."""
+
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from games import wording
+from games.engine.payloads import Json
+from games.models import Match
+from games.ratings import weekly_limit
+
+
+def context(user: User, view: Json) -> Json | None:
+    if view["status"] == "active":
+        return None
+    return {
+        "verdict": wording.verdict(view),
+        "reason": wording.ending(view),
+        "has_scores": wording.result(view) is not None,
+        "rematch": _rematch(user, view) if view["you"] is not None and view["game"] else None,
+    }
+
+
+def _rematch(user: User, view: Json) -> Json | None:
+    """Words the button, or gives None if the rematch is being played without this user."""
+    again = Match.objects.filter(pk=view["rematch_id"]).first() if view["rematch_id"] else None
+    if again and again.status not in ("waiting", "aborted"):
+        is_theirs = again.seats.filter(user=user).exists()
+        return {"label": _("Go to the rematch")} if is_theirs else None
+    was_called_off = again is not None and again.status == "aborted"
+    return {
+        "label": _("Go to the rematch") if again and not was_called_off else _("Rematch"),
+        "was_called_off": was_called_off,
+        "will_be_unrated": bool(weekly_limit.will_be_unrated(user, [view])),
+    }
