@@ -3,20 +3,61 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.lib import checks
 from accounts.lib.api.codec import timestamp
-from accounts.models import User
+from accounts.models import FormerName, User
+from games.models import Departure, Seat
+from kariba_site.moderation import conflicts
+from kariba_site.moderation.conflicts import Conflict
 from kariba_site.moderation.models import AuditEntry, Report, Sanction
 
-COLUMNS = ("at", "actor", "action", "user", "match", "target", "reason")
+COLUMNS = (
+    *("at", "actor", "action", "user", "match", "target", "reason"),
+    *("detail", "actor_name", "user_name", "players"),
+)
 COMMAND_LINE = UUID(int=0)  # the actor where nobody is signed in
 MAX_REASON_LENGTH = 500
 NEED_NO_REASON = ("claim", "take_over", "release", "retry", "note")
+ON_CASES = ("claim", "take_over", "release", "close")
+ON_MATCHES = ("extend", "abort", "annul", "read_chat")
+ACTIONS = {
+    "warning": "Warn",
+    "mute": "Mute",
+    "suspension": "Suspend",
+    "ban": "Ban",
+    "rename": "Force a rename",
+    "hidden_message": "Hide a message",
+    "note": "Keep a private note",
+    "lift": "Lift a sanction",
+    "claim": "Claim a case",
+    "take_over": "Take over a case",
+    "release": "Release a case",
+    "close": "Close a case",
+    "extend": "Extend a deadline",
+    "abort": "Abort a match",
+    "annul": "Annul a match",
+    "read_chat": "Read a private chat",
+    "appoint": "Appoint a moderator",
+    "dismiss": "Dismiss a moderator",
+    "reset_mfa": "Remove a second factor",
+    "set_notice": "Put up the notice",
+    "clear_notice": "Take down the notice",
+    "issue_code": "Issue a registration code",
+    "retry": "Retry a delivery",
+    "app_on": "Switch an app on",
+    "app_off": "Switch an app off",
+}
+DESPITE_CONFLICT = "(despite a conflict of interest)"  # which one could tell who reported whom
+BATCH = 200  # entries whose names are looked up together
+
+_ID_IN_TEXT = re.compile(r"<([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})>")
 
 
 def record(
@@ -28,36 +69,122 @@ def record(
     match_id: UUID | None = None,
     target: object = "",
     about: UUID | None = None,
+    detail: str = "",
+    conflict: Conflict | None = None,
 ) -> None:
-    """Adds an entry, or refuses if its reason is missing. `about` is an erased user's id."""
+    """Adds an entry, or refuses if its reason is missing. `about` is an erased user's id.
+
+    The entry is marked if `by` has a `conflict`: by default, one with the user or the match.
+    """
     if action not in NEED_NO_REASON:
         checks.text("reason", reason, MAX_REASON_LENGTH, lines=True)
     about = user.id if user else about
-    people = [by.id, *filter(None, [about]), *_players(match_id)]
+    names = _names_around(by, [*filter(None, [about]), *_players(match_id)])
+    detail = _without_names(detail, names)
+    if _conflict(by, user, match_id) if conflict is None else conflict:
+        detail = f"{detail} {DESPITE_CONFLICT}".lstrip()
     AuditEntry.objects.create(
         actor=by.id,
         action=action,
         user=about,
         match=match_id,
         target=str(target),
-        reason=reason and _without_names(reason, _names_around(people)),
+        reason=_without_names(reason, names),
+        detail=detail,
     )
 
 
 def readable_by(moderator: User) -> QuerySet[AuditEntry]:
-    """All entries but those on cases about the moderator, which could tell who reported them."""
-    on_cases = ("claim", "take_over", "release", "close")
-    return AuditEntry.objects.exclude(user=moderator.id, action__in=on_cases)
+    """All entries but others' on cases about the moderator, which could tell who reported them."""
+    about_me = Q(user=moderator.id, action__in=ON_CASES)
+    return AuditEntry.objects.exclude(about_me & ~Q(actor=moderator.id))
+
+
+def concerning(user_id: UUID) -> Q:
+    """Matches what was done to a person, and to the matches in which they have or had a seat."""
+    seated, left = (each.objects.filter(user=user_id).values("match") for each in (Seat, Departure))
+    theirs = Q(match__in=seated) | Q(match__in=left)
+    return Q(user=user_id) | Q(theirs, action__in=ON_MATCHES)
+
+
+def label(action: str) -> str:
+    return ACTIONS.get(action) or action.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True)
+class Line:
+    """An entry for reading, with today's names. An erased person's name is empty."""
+
+    entry: AuditEntry
+    actor_name: str
+    user_name: str
+    players: str
+    reason: str
+    detail: str
+
+    @property
+    def action(self) -> str:
+        return label(self.entry.action)
+
+
+def lines(entries: Iterable[AuditEntry]) -> Iterator[Line]:
+    rest = iter(entries)
+    while batch := list(islice(rest, BATCH)):
+        yield from _lines(batch)
 
 
 def as_csv(entries: Iterable[AuditEntry]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    for entry in entries:
-        cells = (_escape_formulas(str(getattr(entry, name) or "")) for name in COLUMNS[1:])
-        writer.writerow([timestamp(entry.at), *cells])
+    for line in lines(entries):
+        values = vars(line.entry) | vars(line) | {"at": timestamp(line.entry.at)}
+        writer.writerow(_escape_formulas(str(values[name] or "")) for name in COLUMNS)
     return "\ufeff" + out.getvalue()  # the mark tells Excel that this is UTF-8
+
+
+def _lines(entries: list[AuditEntry]) -> Iterator[Line]:
+    ids = {who for each in entries for who in (each.actor, each.user)}
+    ids |= {UUID(who) for each in entries for who in _ID_IN_TEXT.findall(each.reason + each.detail)}
+    names: dict[UUID | None, str] = dict(
+        User.objects.filter(pk__in=ids, erasing_since=None).values_list("id", "username")
+    )
+    names[COMMAND_LINE] = "(the command line)"
+    players: dict[UUID | None, list[str]] = {}
+    seats = Seat.objects.filter(match__in={each.match for each in entries}, user__is_active=True)
+    for match_id, name in seats.order_by("pk").values_list("match", "user__username"):
+        players.setdefault(match_id, []).append(name)
+    sanctions = _sanctions_behind(entries)
+
+    def named(found: re.Match[str]) -> str:
+        name = names.get(UUID(found[1]))
+        return f"{found[0]} ({name})" if name else found[0]
+
+    for each in entries:
+        yield Line(
+            each,
+            names.get(each.actor, ""),
+            names.get(each.user, ""),
+            ", ".join(players.get(each.match, [])),
+            _ID_IN_TEXT.sub(named, each.reason),
+            _ID_IN_TEXT.sub(named, each.detail) or sanctions.get(each.target, ""),
+        )
+
+
+def _sanctions_behind(entries: list[AuditEntry]) -> dict[str, str]:
+    """Sums up the sanctions that entries without a detail point to, as those of 0.1.0 do."""
+    on_sanctions = ("lift", *Sanction.Kind.values)
+    bare = [each for each in entries if each.action in on_sanctions and not each.detail]
+    ids = [each.target for each in bare if _ID_IN_TEXT.fullmatch(f"<{each.target}>")]
+    return {str(each.id): each.summary for each in Sanction.objects.filter(pk__in=ids)}
+
+
+def _conflict(by: User, user: User | None, match_id: UUID | None) -> Conflict:
+    if by.id == COMMAND_LINE:
+        return Conflict.NONE
+    if match_id and not user:
+        return conflicts.with_match(by, match_id)
+    return conflicts.with_person(by, user, match_id)
 
 
 def _escape_formulas(cell: str) -> str:
@@ -65,14 +192,19 @@ def _escape_formulas(cell: str) -> str:
     return re.sub(r"((?:^|[;,\t\r\n])[\s\"]*)(?=[=+\-@＝＋－＠])", r"\1'", cell)
 
 
-def _names_around(people: list[UUID]) -> dict[str, UUID]:
-    """Maps names to ids: these people's present and former names, and their reporters'."""
+def _names_around(by: User, concerned: list[UUID]) -> dict[str, UUID]:
+    """Maps names to ids: these people's present and former names, and their reporters'.
+
+    It leaves out who reported `by`, who could otherwise learn it by typing names.
+    """
+    people = [by.id, *concerned]
     reports = Report.objects.filter(about__in=people)
     renamed = Sanction.objects.filter(user__in=people).exclude(former_name="")
     copies = reports.values_list("copy", "about")
-    reporters = reports.filter(reporter__isnull=False)
+    reporters = reports.filter(reporter__isnull=False).exclude(about=by.id)
     return {
         **{copy["username"]: about for copy, about in copies if "username" in copy},
+        **dict(FormerName.objects.filter(user__in=people).values_list("name", "user")),
         **dict(renamed.values_list("former_name", "user")),
         **dict(reporters.values_list("reporter__username", "reporter")),
         **dict(User.objects.filter(pk__in=people).values_list("username", "id")),
@@ -81,6 +213,8 @@ def _names_around(people: list[UUID]) -> dict[str, UUID]:
 
 def _without_names(text: str, ids: dict[str, UUID]) -> str:
     """Replaces names by ids, as entries outlive erasure. One pass, so no id is matched."""
+    if not (text and ids):
+        return text
     names = sorted(ids, key=len, reverse=True)
     choices = "|".join(f"({re.escape(name)})" for name in names)
     pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.IGNORECASE)

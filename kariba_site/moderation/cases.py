@@ -1,10 +1,11 @@
 """The moderators' queue. A case is the open reports on one person in one match, or one appeal."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Max, Min, QuerySet, TextField, UUIDField
+from django.db.models import Count, Max, Min, Q, QuerySet, TextField, UUIDField
 from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,10 +14,12 @@ from accounts.lib import checks
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.notifications import outbox
-from kariba_site.moderation import audit, reports, staff
+from kariba_site.moderation import audit, conflicts, reports, staff
+from kariba_site.moderation.conflicts import Conflict
 from kariba_site.moderation.models import Report, Sanction
 
 MAX_APPEAL_LENGTH = 2000
+MOST_EVIDENCE = 20  # reports
 
 
 def readable_by(moderator: User) -> QuerySet[Report]:
@@ -24,9 +27,18 @@ def readable_by(moderator: User) -> QuerySet[Report]:
     return Report.objects.exclude(about=moderator.id)
 
 
+def open_to(moderator: User) -> QuerySet[Report]:
+    """The reports whose case the moderator may open. With nobody else on the staff, that is all.
+
+    Whatever shows one about the moderator must leave out who made it.
+    """
+    has_colleagues = conflicts.colleagues(moderator).exists()
+    return readable_by(moderator) if has_colleagues else Report.objects.all()
+
+
 def queue(moderator: User) -> QuerySet[Report, Any]:
     """The open cases, oldest first."""
-    waiting = readable_by(moderator).filter(closed_at=None)
+    waiting = open_to(moderator).filter(closed_at=None)
     cases = waiting.values("about", "match", "appeal_of").annotate(
         since=Min("created_at"),
         reports=Count("pk"),
@@ -47,14 +59,40 @@ def reports_in(report: Report) -> QuerySet[Report]:
     return together.filter(closed_at=report.closed_at).order_by("created_at")
 
 
-def objection(by: User, report: Report) -> str | None:
+def evidence_for(sanction: Sanction) -> list[Report]:
+    """The reports behind a sanction: its case, or else those open in the day before it."""
+    theirs = Report.objects.filter(about=sanction.user_id, appeal_of=None)
+    if case := theirs.filter(pk__in=[sanction.report]).first():
+        found = reports_in(case)
+    else:
+        lately = Q(closed_at=None) | Q(closed_at__gte=sanction.created_at - timedelta(days=1))
+        found = theirs.filter(lately, created_at__lte=sanction.created_at).order_by("created_at")
+    return list(found.select_related("reporter")[:MOST_EVIDENCE])
+
+
+def conflict(by: User, report: Report) -> Conflict:
+    if report.about == by.id:
+        return Conflict.ONESELF
+    found = conflicts.with_person(by, report.reported, report.match_id)
     if reports_in(report).filter(reporter=by).exists():
-        return "You made this report."
-    return staff.objection(by, report.reported, report.match_id)
+        return max(found, Conflict.REPORTED)
+    if sanction := report.appeal_of:
+        if sanction.message:
+            found = conflicts.with_person(by, report.reported, sanction.message.match_id)
+        if sanction.by_id == by.id and sanction.lifted_at is None:  # to lift it is to concede
+            return max(found, Conflict.GAVE_IT)
+    return found
+
+
+def objection(by: User, report: Report) -> str | None:
+    """Why `by` should leave this case to someone else."""
+    return conflicts.objection(by, lambda each: conflict(each, report), conflicts.colleagues(by))
 
 
 def claimant(report: Report) -> User | None:
-    return User.objects.filter(pk__in=reports_in(report).values("claimed_by")).first()
+    """Who holds the case. Nobody holds one that is closed."""
+    still_open = reports_in(report).filter(closed_at=None)
+    return User.objects.filter(pk__in=still_open.values("claimed_by")).first()
 
 
 def require_may_act(by: User, report: Report, *, take_over: bool = False) -> None:
@@ -80,16 +118,24 @@ def release(by: User, report: Report) -> None:
 
 
 @transaction.atomic
-def close(by: User, report: Report, reason: str, seen: int) -> None:
-    """Closes a case, unless it has more reports than the `seen` ones, and tells the reporters."""
+def close(by: User, report: Report, reason: str, seen: int, answer: str = "") -> None:
+    """Closes a case, unless it has more reports than the `seen` ones, and tells the reporters.
+
+    Only staff read the `reason`. Whoever appealed reads the `answer`.
+    """
+    answer = checks.text("answer", answer, audit.MAX_REASON_LENGTH, required=False, lines=True)
     closing = _lock(report)
     require_may_act(by, report)
     if len(closing) != seen:
         raise invalid("seen", "changed", "Another report has come in. Read it, then close.")
+    sanction = report.appeal_of
+    _record(by, "close", report, reason, _outcome(sanction) if sanction else "")
     reports.close(*closing)
-    for reporter in filter(None, {each.reporter for each in closing}):
-        outbox.tell(reporter, "appeal_closed" if report.appeal_of_id else "report_closed")
-    _record(by, "close", report, reason)
+    if sanction:
+        _answer(sanction, answer)
+    else:
+        for reporter in filter(None, {each.reporter for each in closing}):
+            outbox.tell(reporter, "report_closed")
 
 
 @transaction.atomic
@@ -126,5 +172,24 @@ def _lock(report: Report) -> list[Report]:
     return still_open
 
 
-def _record(by: User, action: str, report: Report, reason: str = "") -> None:
-    audit.record(by, action, reason, about=report.about, match_id=report.match_id, target=report.id)
+def _outcome(appealed: Sanction) -> str:
+    return f"Appeal {'granted' if appealed.lifted_at else 'rejected'}: {appealed.summary}"
+
+
+def _answer(sanction: Sanction, answer: str) -> None:
+    sanction.appeal_closed_at, sanction.appeal_answer = timezone.now(), answer
+    sanction.save(update_fields=["appeal_closed_at", "appeal_answer"])
+    outbox.tell(sanction.user, "appeal_closed")
+
+
+def _record(by: User, action: str, report: Report, reason: str = "", detail: str = "") -> None:
+    audit.record(
+        by,
+        action,
+        reason,
+        about=report.about,
+        match_id=report.match_id,
+        target=report.id,
+        detail=detail,
+        conflict=conflict(by, report),
+    )

@@ -27,17 +27,23 @@ def timeline(match_id: UUID) -> Iterator[Json]:
 
 
 def rule(
-    by: User, match_id: UUID, action: str, ruling: Callable[[Table], None], reason: str
+    by: User,
+    match_id: UUID,
+    action: str,
+    ruling: Callable[[Table], None],
+    reason: str,
+    detail: str = "",
 ) -> None:
     with log.locked(match_id) as table:
         staff.refuse_if(staff.match_objection(by, match_id))
-        audit.record(by, action, reason, match_id=match_id)
+        audit.record(by, action, reason, match_id=match_id, detail=detail)
         ruling(table)
 
 
 def extend(by: User, match_id: UUID, hours: int, reason: str) -> None:
     checks.between("hours", hours, 1, MAX_EXTENSION_HOURS)
-    rule(by, match_id, "extend", lambda table: rulings.extend(table, hours * 3600), reason)
+    detail = f"by {hours} hour{'' if hours == 1 else 's'}"
+    rule(by, match_id, "extend", lambda table: rulings.extend(table, hours * 3600), reason, detail)
 
 
 @transaction.atomic

@@ -1,4 +1,5 @@
 import uuid
+from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
@@ -7,6 +8,11 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from games.chat.models import Message
 from games.models import Match
+
+
+def in_words(hours: int) -> str:
+    count, unit = (hours, "hour") if hours % 24 or hours < 72 else (hours // 24, "day")
+    return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
 class Sanction(models.Model):
@@ -43,6 +49,15 @@ class Sanction(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.id}"
+
+    @property
+    def summary(self) -> str:
+        """Its kind and length, in English and without names, as in "mute for 3 days"."""
+        kind = self.kind.replace("_", " ")
+        if self.until is None:
+            is_one_off = self.kind in (self.Kind.WARNING, self.Kind.NOTE)
+            return kind if is_one_off else f"{kind} with no end"
+        return f"{kind} for {in_words(round((self.until - self.created_at) / timedelta(hours=1)))}"
 
     @property
     def is_in_force(self) -> bool:

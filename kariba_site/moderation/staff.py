@@ -1,4 +1,4 @@
-"""Appointing moderators, and the conflicts of interest that bar one from acting."""
+"""Appointing moderators, and saying who may act on a person or a match."""
 
 from uuid import UUID
 
@@ -8,8 +8,8 @@ from django.db import transaction
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games.models import Seat
-from kariba_site.moderation import audit
+from kariba_site.moderation import audit, conflicts
+from kariba_site.moderation.conflicts import Conflict
 from kariba_site.moderation.models import Report
 
 PERMISSION = "moderation.moderate"
@@ -32,9 +32,9 @@ def is_moderator(user: User) -> bool:
 
 @transaction.atomic
 def appoint(by: User, user: User, reason: str, *, moderator: bool) -> None:
+    """Grants or takes away rights. No conflict bars it, or a moderator could shelter in a match."""
     if not by.is_superuser or user.is_superuser:
         raise Refusal("forbidden", "Only an operator grants rights, and not to another operator.")
-    require_impartial(by, user=user)
     user.is_staff = moderator
     user.save(update_fields=["is_staff"])
     (user.groups.add if moderator else user.groups.remove)(moderators())
@@ -42,27 +42,25 @@ def appoint(by: User, user: User, reason: str, *, moderator: bool) -> None:
 
 
 def objection(by: User, user: User | None = None, match_id: UUID | None = None) -> str | None:
-    """Why `by` may not act on this person, or on what happened in this match."""
-    if match_id and Seat.objects.filter(match=match_id, user=by).exists():
-        return "This is a match of your own."
-    if user is None:
-        return None
+    """Why `by` may not act on this person, or on what happened in this match.
+
+    A conflict gives way if nobody has a lesser one. But nobody ever acts on themselves, and only
+    an operator on staff.
+    """
     if user == by:
-        return "This is about you."
-    if (user.is_staff or user.is_superuser) and not by.is_superuser:
-        return "Only an operator acts on staff."
-    if Report.objects.filter(reporter=by, about=user.id, closed_at=None).exists():
-        return "You have reported this person."
-    live = Seat.objects.filter(match__status__in=("waiting", "active"), status="playing")
-    if live.filter(user=user, match__in=live.filter(user=by).values("match")).exists():
-        return "You are playing this person."
-    return None
+        return conflicts.WORDS[Conflict.ONESELF]
+    if user and conflicts.outranks(user, by):
+        return conflicts.WORDS[Conflict.ON_STAFF]
+    others = conflicts.colleagues(by)
+    if user and user.is_staff:
+        others = others.filter(is_superuser=True)
+    return conflicts.objection(by, lambda each: conflicts.with_person(each, user, match_id), others)
 
 
 def match_objection(by: User, match_id: UUID) -> str | None:
-    """Why `by` may not act on this match, which means acting on everyone in it."""
-    players = User.objects.filter(seats__match=match_id)
-    return next(filter(None, (objection(by, player, match_id) for player in players)), None)
+    """Why `by` should leave this match to someone else."""
+    others = conflicts.colleagues(by)
+    return conflicts.objection(by, lambda each: conflicts.with_match(each, match_id), others)
 
 
 def require_impartial(by: User, user: User | None = None, match_id: UUID | None = None) -> None:
