@@ -48,7 +48,7 @@ def notice() -> str | None:
 def set_notice(by: User, text: str, reason: str) -> None:
     text = checks.text("text", text, 300, required=False)
     Notice.objects.update_or_create({"text": text}, pk=1)
-    audit.record(by, "set_notice" if text else "clear_notice", reason)
+    audit.record(by, "set_notice" if text else "clear_notice", reason, detail=text)
 
 
 @transaction.atomic

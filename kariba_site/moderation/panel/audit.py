@@ -27,10 +27,25 @@ class Person(forms.CharField):
             raise forms.ValidationError("Nobody has this name or id.") from None
 
 
+class Action(forms.CharField):
+    """A field that takes an action's code or its label, in any case."""
+
+    def clean(self, value: str | None) -> str:
+        text = super().clean(value).lower()
+        known = (code for code, label in audit.ACTIONS.items() if label.lower() == text)
+        return next(known, text)
+
+
+def _actions() -> list[tuple[str, str]]:
+    recorded = AuditEntry.objects.values_list("action", flat=True).distinct().order_by("action")
+    codes = dict.fromkeys([*audit.ACTIONS, *recorded])
+    return [("", "Any"), *((code, audit.label(code)) for code in codes)]
+
+
 class Filter(forms.Form):
-    actor = Person(label="By", required=False)
-    user = Person(label="About", required=False)
-    action = forms.CharField(required=False)
+    actor = Person(label="By (a name or id)", required=False)
+    user = Person(label="About (a name or id)", required=False)
+    action = Action(required=False, widget=forms.Select(choices=_actions))
     match = forms.UUIDField(required=False)
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
@@ -43,16 +58,16 @@ class Filter(forms.Form):
             wanted["at__gte"] = datetime.combine(since, time.min, UTC)
         if until := wanted.pop("until", None):
             wanted["at__lte"] = datetime.combine(until, time.max, UTC)
-        return audit.readable_by(moderator).filter(**wanted).order_by("-id")
+        found = audit.readable_by(moderator)
+        if about := wanted.pop("user", None):
+            found = found.filter(audit.concerning(about))
+        return found.filter(**wanted).order_by("-id")
 
 
 def trail(request: Request) -> HttpResponse:
     form = Filter(request.GET)
     page = paged(request, form.entries(request.user))
-    ids = {each for entry in page["rows"] for each in (entry.actor, entry.user)}
-    names = dict(User.objects.filter(pk__in=ids).values_list("id", "username"))
-    names[audit.COMMAND_LINE] = "(the command line)"
-    page["rows"] = [(row, names.get(row.actor), names.get(row.user)) for row in page["rows"]]
+    page["rows"] = list(audit.lines(page["rows"]))
     return show(request, "audit", "Audit trail", form=form, **page)
 
 

@@ -9,10 +9,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.dateparse import parse_datetime
 
 from accounts.models import User
+from games.chat import selectors as chat
+from games.chat.models import Message
 from games.engine.payloads import Json
 from games.models import Match
 from games.selectors import summary, with_seats
-from kariba_site.moderation import cases
+from kariba_site.moderation import cases, staff
 from kariba_site.moderation.models import Report
 from kariba_site.moderation.panel import people
 from kariba_site.moderation.panel.pages import Request, Routes, action, paged, show
@@ -28,34 +30,67 @@ def case(request: Request, report_id: UUID) -> HttpResponse:
     me = request.user
     report = _report(me, report_id)
     reports = list(cases.reports_in(report).select_related("reporter"))
-    match = with_seats(Match.objects.filter(pk__in=[report.match_id])).first()
-    concerned = dict.fromkeys([report.reported, *(each.reporter for each in reports)])
+    appealed = report.appeal_of
+    is_about_me = report.about == me.id  # and so must not tell who made it
+    evidence = cases.evidence_for(appealed) if appealed and not is_about_me else []
+    reporters = [] if is_about_me else [each.reporter for each in reports]
+    concerned = dict.fromkeys([report.reported, *reporters])
     histories = people.histories(me, [each for each in concerned if each], reports)
     name = report.reported.username if report.reported else "an erased account"
     return show(
         request,
         "case",
-        f"Appeal by {name}" if report.appeal_of_id else f"Report about {name}",
+        f"Appeal by {name}" if appealed else f"Report about {name}",
         report=report,
         reports=reports,
-        chat=_chat(reports),
-        match=match and summary(match, me),
+        appealed=[appealed] if appealed else [],
+        evidence=evidence,
+        is_about_me=is_about_me,
+        scenes=_scenes(me, [*reports, *evidence], appealed.message if appealed else None),
         claimant=cases.claimant(report),
         objection=cases.objection(me, report),
+        objection_to_acting=staff.objection(me, report.reported),
         subject=histories[0] if report.reported else None,
         reporters=histories[1:] if report.reported else histories,
-        form=people.SanctionForm(initial={"report": report.id}),
+        actions=people.ACTIONS,
     )
 
 
-def _chat(reports: list[Report]) -> list[Json]:
-    """Merges the reports' copies of the chat into one conversation."""
-    reported = {each.copy["message"]["id"] for each in reports if each.copy["message"]}
-    said = {line["number"]: line for each in reports for line in each.copy["chat"]}
+def _scenes(me: User, reports: list[Report], hidden: Message | None) -> list[Json]:
+    """Gives each match that the reports or the hidden message are about, with its chat."""
+    said: dict[UUID, dict[int, Json]] = {}
+    if hidden and hidden.author:
+        said[hidden.match_id] = {hidden.number: chat.message_view(hidden)}
+    for report in reports:
+        if report.match_id:
+            copy = {line["number"]: _copied(line) for line in report.copy["chat"]}
+            said.setdefault(report.match_id, {}).update(copy)
+    marked = {each.copy["message"]["id"] for each in reports if each.copy["message"]}
+    ids = [line["id"] for lines in said.values() for line in lines.values()]
+    today = {str(each.id): each for each in Message.objects.filter(pk__in=ids)}
+
+    def shown(line: Json) -> Json:
+        message = today.get(str(line["id"])) or Message()
+        return {
+            **line,
+            "text": message.text if message == hidden and message.text else line["text"],
+            "reported": line["id"] in marked,
+            "appealed": message == hidden,
+            "hidden": message.hidden,
+            "erased": message.author_id is None,
+        }
+
     return [
-        {**line, "at": parse_datetime(line["at"]), "reported": line["id"] in reported}
-        for _, line in sorted(said.items())
+        {
+            "match": summary(match, me),
+            "chat": [shown(line) for _, line in sorted(said[match.id].items())],
+        }
+        for match in with_seats(Match.objects.filter(pk__in=said).order_by("created_at"))
     ]
+
+
+def _copied(line: Json) -> Json:
+    return {**line, "at": parse_datetime(line["at"])}
 
 
 @action(forms.Form, take_over=forms.BooleanField(required=False))
@@ -70,15 +105,15 @@ def release(request: Request, report_id: UUID) -> str:
     return "The case is free for anyone."
 
 
-@action(seen=forms.IntegerField())
-def close(request: Request, report_id: UUID, reason: str, seen: int) -> HttpResponse:
-    cases.close(request.user, _report(request.user, report_id), reason, seen)
+@action(seen=forms.IntegerField(), answer=forms.CharField(required=False))
+def close(request: Request, report_id: UUID, reason: str, seen: int, answer: str) -> HttpResponse:
+    cases.close(request.user, _report(request.user, report_id), reason, seen, answer)
     messages.success(request, "The case is closed.")
     return redirect("admin:index")
 
 
 def _report(me: User, report_id: UUID) -> Report:
-    return get_object_or_404(cases.readable_by(me), pk=report_id)
+    return get_object_or_404(cases.open_to(me), pk=report_id)
 
 
 ROUTES: Routes = [

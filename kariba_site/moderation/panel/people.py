@@ -6,35 +6,40 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import Prefetch, Q, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from accounts import names
-from accounts.models import User
+from accounts import names, reserved_names
+from accounts.models import FormerName, User
 from games.chat.models import Message
 from games.engine.payloads import Json
 from games.ratings.selectors import profile
 from kariba_site.moderation import cases, sanctions, staff
 from kariba_site.moderation.models import Report, Sanction
-from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
+from kariba_site.moderation.panel.pages import LENGTHS, Reason, Request, Routes, action, paged, show
 
 Kind = Sanction.Kind
 
 HISTORY = 20
-LENGTHS = {1: "1 hour", 24: "1 day", 72: "3 days", 168: "1 week", 720: "30 days", 8760: "1 year"}
+MAX_SEARCH_LENGTH = 150
 ACTIONS = {
     Kind.WARNING: "Warn",
     Kind.MUTE: "Mute",
     Kind.SUSPENSION: "Suspend",
     Kind.BAN: "Ban",
     Kind.RENAME: "Force a rename",
-    Kind.NOTE: "Keep a private note",
 }
 
 
-class Hiding(Reason):
+class Told(Reason):
+    """A reason that the person will read, and a note that they will not."""
+
+    note = forms.CharField(required=False)
+
+
+class Hiding(Told):
     hours = forms.TypedChoiceField(
         label="For",
         choices=[("", "No end"), *LENGTHS.items()],
@@ -46,7 +51,7 @@ class Hiding(Reason):
 
 
 class SanctionForm(Hiding):
-    kind = forms.ChoiceField(label="Action", choices=ACTIONS)
+    kind = forms.ChoiceField(label="Action", choices={**ACTIONS, Kind.NOTE: "Keep a private note"})
 
 
 def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
@@ -69,11 +74,21 @@ def _history(user: Any) -> Json:
 
 
 def search(request: Request) -> HttpResponse:
-    typed = request.GET.get("q", "").replace("\0", "")
-    found = User.objects.filter(username_key__startswith=names.key_of(typed))
-    return show(
-        request, "people", "People", q=typed, **paged(request, found.order_by("username_key"))
+    """Finds people by any part of a present or former name. Whoever has just that name is first."""
+    typed = request.GET.get("q", "").replace("\0", "")[:MAX_SEARCH_LENGTH]
+    key = names.key_of(typed)
+    former = FormerName.objects.filter(key__contains=key).order_by("-until")
+    found = User.objects.filter(erasing_since=None).prefetch_related(
+        Prefetch("former_names", former[:3], "formerly")
     )
+    if key:
+        found = found.filter(
+            Q(username_key__contains=key)
+            | Q(pk__in=former.values("user"))
+            | Q(pk__in=reserved_names.held_for(typed).values("owner"))  # all that 0.1.0 kept
+        ).alias(differs=~Q(username_key=key))
+    rows = found.order_by("differs", "username_key") if key else found.order_by("username_key")
+    return show(request, "people", "People", q=typed, **paged(request, rows))
 
 
 def in_force(request: Request) -> HttpResponse:
@@ -91,13 +106,20 @@ def person(request: Request, user_id: UUID) -> HttpResponse:
         subject=histories(me, [user])[0],
         profile=profile(user),
         objection=staff.objection(me, user),
-        form=SanctionForm(),
+        former_names=user.former_names.order_by("-until")[:HISTORY],
+        actions=ACTIONS,
     )
 
 
 @action(SanctionForm)
 def give(request: Request, user_id: UUID, **form: Any) -> str:
     return _give(request.user, get_object_or_404(User, pk=user_id), **form)
+
+
+@action()
+def keep_note(request: Request, user_id: UUID, reason: str) -> str:
+    sanctions.give(request.user, get_object_or_404(User, pk=user_id), Kind.NOTE, reason)
+    return "The note is kept."
 
 
 @action(Hiding)
@@ -109,15 +131,16 @@ def hide(request: Request, message_id: UUID, **form: Any) -> str:
 
 
 def _give(me: User, user: User, hours: int | None, report: UUID | None, **details: Any) -> str:
-    case = get_object_or_404(cases.readable_by(me), pk=report) if report else None
+    case = get_object_or_404(cases.open_to(me), pk=report) if report else None
     until = timezone.now() + timedelta(hours=hours) if hours else None
     sanction = sanctions.give(me, user, until=until, case=case, **details)
-    return f"Done: {sanction.get_kind_display().lower()} for {user.username}."
+    done = f"Done: {sanction.get_kind_display().lower()} for {user.username}."
+    return f"{done} The case is already closed." if case and case.closed_at else done
 
 
-@action()
-def lift(request: Request, sanction_id: UUID, reason: str) -> str:
-    sanctions.lift(request.user, get_object_or_404(Sanction, pk=sanction_id), reason)
+@action(Told)
+def lift(request: Request, sanction_id: UUID, reason: str, note: str) -> str:
+    sanctions.lift(request.user, get_object_or_404(Sanction, pk=sanction_id), reason, note=note)
     return "Lifted."
 
 
@@ -131,6 +154,7 @@ ROUTES: Routes = [
     ("people/", search, "people"),
     ("people/<uuid:user_id>/", person, "person"),
     ("people/<uuid:user_id>/sanction/", give, "give"),
+    ("people/<uuid:user_id>/note/", keep_note, "note"),
     ("people/<uuid:user_id>/appoint/", appoint, "appoint"),
     ("messages/<uuid:message_id>/hide/", hide, "hide"),
     ("sanctions/", in_force, "sanctions"),

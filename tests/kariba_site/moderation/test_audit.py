@@ -31,6 +31,10 @@ def test_reading_a_private_chat_takes_a_reason_and_is_recorded(moderator, ana, b
             "match": match["id"],
             "target": "",
             "reason": "A threat.",
+            "detail": "",
+            "actor_name": "mod",
+            "user_name": "",
+            "players": ", ".join(seat["username"] for seat in match["seats"]),
         }
     ]
 
@@ -50,7 +54,7 @@ def test_every_action_is_recorded_and_can_be_filtered(operator, ana, bobo):
         return " ".join(row["action"] for row in exported(operator, **query)[::-1])
 
     assert actions() == "claim release close mute lift extend abort set_notice issue_code appoint"
-    assert actions(user="ana") == "mute lift"
+    assert actions(user="ana") == "mute lift extend abort"
     assert actions(match=match["id"], action="abort") == "abort"
     assert actions(until="2001-01-01") == ""
 

@@ -10,7 +10,9 @@ from tests.support.staff import report
 
 
 @pytest.fixture(params=["moderator", "operator"])
-def me(request):
+def me(request, hire):
+    """A member of staff who has someone to leave things to."""
+    hire("spare", operator=True)
     return request.getfixturevalue(request.param)
 
 
@@ -79,6 +81,7 @@ def test_nobody_acts_on_someone_while_playing_them(me, ana, bobo):
 
 
 def test_only_an_operator_acts_on_staff(moderator, operator, hire, ana):
+    hire("spare", operator=True)
     colleague = hire("colleague").player
     for player in (colleague, operator.player):
         assert "Only an operator" in against_person(moderator, player)

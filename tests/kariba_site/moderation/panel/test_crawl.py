@@ -32,6 +32,7 @@ LISTS = ["index", "closed", "people", "sanctions", "matches", "signals", "failed
 PAGES = {*LISTS, "case", "person", "match", "operations", "audit_csv"}
 FIELDS = ["page", "q", "player", "status", "actor", "user", "action", "match", "since", "until"]
 FIELDS += ["reason", "hours", "kind", "report", "seen", "uses", "days", "text", "back"]
+FIELDS += ["note", "answer"]
 ODD = ["", "\0", "-1", "²", "9" * 600, "999999", "0001-01-01", "9999-12-31", MARKUP, "%", "🐘"]
 
 
@@ -96,7 +97,7 @@ def crawl(browser):
     while waiting:
         if (url := waiting.pop()) not in pages:
             pages[url] = browser.get(url)
-            links = re.findall(r'<a href="(/admin/[^"]*|\?[^"]*)"', pages[url].text)
+            links = re.findall(r'(?:<a href|<button formaction)="(/admin/[^"]*|\?[^"]*)"', pages[url].text)
             waiting += [urljoin(url, html.unescape(link)) for link in links]
     return pages
 
