@@ -56,12 +56,14 @@ def give(
     until: datetime | None = None,
     message: Message | None = None,
     case: Report | None = None,
+    note: str = "",
 ) -> Sanction:
     """Sanctions a user and tells them. With a `case`, nobody else may have claimed that.
 
     Giving the same again changes nothing, and returns the first.
     """
     checks.text("reason", reason, audit.MAX_REASON_LENGTH, lines=True)
+    note = _checked_note(note)
     if kind not in Kind.values:
         raise invalid("kind", "invalid_choice", "There is no such kind of sanction.")
     if case:
@@ -70,6 +72,7 @@ def give(
     if (kind == Kind.HIDDEN_MESSAGE) != (message is not None and message.author_id == user.id):
         raise invalid("message", "unfit", "Only a message of this person's can be hidden.")
     sanction = Sanction(user=user, by=by, kind=kind, reason=reason, until=until, message=message)
+    sanction.note, sanction.report = note, case.id if case else None
     if message:
         chat.set_hidden(message, hidden=True)  # its match is locked before the user
     if same := _same_as(sanction, User.objects.locked(user)):
@@ -86,20 +89,33 @@ def give(
     _announce(sanction, "sanctioned", reason)
     # A note is about someone, and must go when they are erased.
     why = "" if kind == Kind.NOTE else reason
-    audit.record(by, kind, why, user=user, match_id=_match_of(message), target=sanction.id)
+    audit.record(
+        by,
+        kind,
+        why,
+        user=user,
+        match_id=_match_of(message),
+        target=sanction.id,
+        detail=sanction.summary,
+    )
     return sanction
 
 
 @transaction.atomic
-def lift(by: User, sanction: Sanction, reason: str) -> None:
+def lift(by: User, sanction: Sanction, reason: str, note: str = "") -> None:
+    """Ends a sanction. Its person reads the `reason`, and only staff the `note`."""
+    reason = checks.text("reason", reason, audit.MAX_REASON_LENGTH, lines=True)
+    words = {"lift_reason": reason, "lift_note": _checked_note(note)}
     staff.require_impartial(by, sanction.user, _match_of(sanction.message))
-    if not in_force().filter(pk=sanction.pk).update(lifted_at=timezone.now(), due_at=None):
+    if not in_force().filter(pk=sanction.pk).update(lifted_at=timezone.now(), due_at=None, **words):
         raise invalid("sanction", "over", "This has ended or was lifted already.")
     _undo(sanction)
     _restrict(sanction.user)
     _follow_up_soon(sanction, timezone.now())
     _announce(sanction, "sanction_lifted", reason)
-    audit.record(by, "lift", reason, user=sanction.user, target=sanction.id)
+    audit.record(
+        by, "lift", reason, user=sanction.user, target=sanction.id, detail=sanction.summary
+    )
 
 
 def sweep() -> None:
@@ -200,6 +216,10 @@ def _announce(sanction: Sanction, news: str, reason: str) -> None:
         until = sanction.until and timestamp(sanction.until)
         facts = {"sanction": str(sanction.id), "kind": sanction.kind, "until": until}
         outbox.tell(sanction.user, news, {**facts, "reason": reason})
+
+
+def _checked_note(note: str) -> str:
+    return checks.text("note", note, audit.MAX_REASON_LENGTH, required=False, lines=True)
 
 
 def _match_of(message: Message | None) -> UUID | None:
