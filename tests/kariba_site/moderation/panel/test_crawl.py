@@ -97,7 +97,9 @@ def crawl(browser):
     while waiting:
         if (url := waiting.pop()) not in pages:
             pages[url] = browser.get(url)
-            links = re.findall(r'(?:<a href|<button formaction)="(/admin/[^"]*|\?[^"]*)"', pages[url].text)
+            links = re.findall(
+                r'(?:<a href|<button formaction)="(/admin/[^"]*|\?[^"]*)"', pages[url].text
+            )
             waiting += [urljoin(url, html.unescape(link)) for link in links]
     return pages
 
