@@ -36,6 +36,7 @@ class Match(models.Model):
     bot_to_move = models.BooleanField(default=False)
     deadline = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True)  # the deadline, or the end of the wait for players
+    glance = models.JSONField(null=True)  # while it is played: see `games.engine.view.glance`
     finished_at = models.DateTimeField(null=True)  # also of an aborted match
     ending = models.CharField(max_length=16, null=True)  # noqa: DJ001
     ended_by = models.SmallIntegerField(null=True)  # the seat whose forfeit ended it

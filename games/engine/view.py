@@ -9,6 +9,7 @@ from games.engine.payloads import Json, plain
 from games.engine.state import Game, State
 
 RECENT_MOVES = 10
+GLANCED_FIELDS = ("seat", "animal", "count", "from_open", "captured", "auto")
 
 # Listing what is shown, and not what is hidden, keeps a new field secret until it is added here.
 PUBLIC_FIELDS: dict[type[Event], tuple[str, ...]] = {
@@ -77,6 +78,21 @@ def seats_view(state: State) -> list[Json]:
         }
         for number, seat in enumerate(state.seats)
     ]
+
+
+def glance(state: State) -> Json | None:
+    """What a list shows of a match that is being played. Any watcher may see all of it."""
+    if state.game is None or state.status != "active":
+        return None
+    last = state.moves[-1] if state.moves else None
+    if last and last.game_number != state.game.number:
+        last = None
+    return {
+        "game_number": state.game.number,
+        "waterhole": list(state.game.waterhole.counts),
+        "scores": list(state.game.scores),
+        "last_move": last and {name: plain(getattr(last, name)) for name in GLANCED_FIELDS},
+    }
 
 
 def event_view(event: Event, seat: int | None) -> Json:

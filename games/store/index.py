@@ -26,6 +26,7 @@ def match_columns(position: Position) -> Json:
         "bot_to_move": state.to_move is not None and bool(state.seats[state.to_move].bot),
         "deadline": position.last.deadline,
         "due_at": position.due_at,
+        "glance": view.glance(state),
         "finished_at": position.finished_at,
         "ending": state.ending,
         "ended_by": state.ended_by,
