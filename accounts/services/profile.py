@@ -49,12 +49,12 @@ def update(
     user.save(update_fields=list(given))
 
 
-@transaction.atomic
 def forget_former_name(user: User) -> None:
     """Stops the name that a moderator took from signing in. Call it on showing the new one."""
     if user.former_name_key:
         user.former_name_key = ""
-        User.objects.filter(pk=user.pk, username=user.username).update(former_name_key="")
+        with transaction.atomic():
+            User.objects.filter(pk=user.pk, username=user.username).update(former_name_key="")
 
 
 def _rename(user: User, name: str) -> None:

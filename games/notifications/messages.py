@@ -30,6 +30,7 @@ def compose(notification: Notification) -> Message:
     with translation.override(notification.user.language or settings.LANGUAGE_CODE):
         if notification.match_id is None:
             title, lines = about_no_match(notification)
+            url += "sanctions" if "sanction" in data else ""
         else:
             view, events = _seen_by(notification.user, notification.match_id)
             title = title_of(notification.type, view)
@@ -79,10 +80,12 @@ def about_no_match(notification: Notification) -> Words:
     if kind == "sanctioned":
         return _sanction(facts, notification.user)
     if kind == "sanction_lifted":
-        return _("A moderator has lifted a sanction"), [facts["reason"]]
+        return _lifted(facts["kind"]), [facts["reason"]]
     if kind == "report_closed":
         return _("Your report has been dealt with"), [_("Thank you for telling us.")]
-    if kind == "appeal_closed":
+    if kind == "appeal_closed" and "appeal" in facts:
+        return _appeal(facts)
+    if kind == "appeal_closed":  # as 0.1.0 stored it
         return _("Your appeal has been read"), [_("What has not been lifted still stands.")]
     if kind == "test":
         return _("A test from Kariba"), [_("Your notifications will arrive here.")]
@@ -104,8 +107,29 @@ def _sanction(facts: Json, user: User) -> Words:
     if facts["until"]:
         until = _local(datetime.fromisoformat(facts["until"]), user)
         lines.append(_("This lasts until %(time)s.") % {"time": until})
+    elif facts["kind"] in ("mute", "suspension", "ban"):
+        lines.append(_("It has no end."))
     lines.append(_("You can appeal once, at %(url)s") % {"url": f"{settings.BASE_URL}/sanctions"})
     return titles.get(facts["kind"], _("A warning from a moderator")), lines
+
+
+def _lifted(kind: str) -> str:
+    titles = {
+        "warning": _("A moderator has withdrawn your warning"),
+        "mute": _("A moderator has lifted your mute"),
+        "suspension": _("A moderator has lifted your suspension"),
+        "ban": _("A moderator has lifted your ban"),
+        "rename": _("A moderator has lifted the change of your name"),
+        "hidden_message": _("A moderator has restored your hidden message"),
+    }
+    return titles.get(kind, _("A moderator has lifted a sanction"))
+
+
+def _appeal(facts: Json) -> Words:
+    answer = [facts["answer"]] if facts["answer"] else []
+    if facts["appeal"] == "granted":
+        return _("Your appeal was granted"), [_lifted(facts["kind"]) + ".", *answer]
+    return _("Your appeal was rejected"), [_("The moderator's decision stands."), *answer]
 
 
 def _title(kind: str, view: Json) -> str:

@@ -10,9 +10,13 @@ from rest_framework.serializers import CharField, DateTimeField
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, Text, example
+from accounts.services import profile
 from kariba_site.moderation import cases, models
 
-PUBLIC_FIELDS = ("id", "kind", "reason", "created_at", "until", "lifted_at", "appealed_at")
+PUBLIC_FIELDS = (
+    *("id", "kind", "reason", "given_name", "created_at", "until", "lifted_at", "lift_reason"),
+    *("appealed_at", "appeal", "appeal_answer"),
+)
 
 
 @example(
@@ -23,6 +27,10 @@ PUBLIC_FIELDS = ("id", "kind", "reason", "created_at", "until", "lifted_at", "ap
     until="2027-01-14T18:30:00Z",
     lifted_at=None,
     appealed_at=None,
+    appeal=None,
+    appeal_answer="",
+    lift_reason="",
+    given_name="",
 )
 class Sanction(Answer):
     id = CharField()
@@ -32,6 +40,10 @@ class Sanction(Answer):
     until = DateTimeField(allow_null=True, help_text="Null: it has no end.")
     lifted_at = DateTimeField(allow_null=True)
     appealed_at = DateTimeField(allow_null=True)
+    appeal = OpenEnum(["waiting", "granted", "rejected"], allow_null=True)
+    appeal_answer = CharField(help_text="What the moderator who decided wrote to you, if anything.")
+    lift_reason = CharField(help_text="Empty unless it was lifted.")
+    given_name = CharField(help_text="The name that a `rename` gave you. Empty for other kinds.")
 
 
 @example(text="That was a joke between sisters.")
@@ -51,7 +63,11 @@ class SanctionsEndpoint(Endpoint):
         answers={200: pagination.page_of(Sanction)},
     )
     def get(self, request: Request, query: Json) -> Response:
-        """What moderators have decided about you, newest first."""
+        """What moderators have decided about you, newest first.
+
+        After a forced rename your old name signs in, until you have read this list.
+        """
+        profile.forget_former_name(self.user)
         return pagination.page(request, query, cases.sanctions_of(self.user), sanction_view)
 
 

@@ -60,6 +60,15 @@ class Sanction(models.Model):
         return f"{kind} for {in_words(round((self.until - self.created_at) / timedelta(hours=1)))}"
 
     @property
+    def appeal(self) -> str | None:
+        """How its appeal stands, if it has one: `waiting`, `granted` or `rejected`."""
+        if self.appealed_at is None:
+            return None
+        if self.lifted_at and self.lifted_at <= (self.appeal_closed_at or self.lifted_at):
+            return "granted"
+        return "rejected" if self.appeal_closed_at else "waiting"
+
+    @property
     def is_in_force(self) -> bool:
         return self.lifted_at is None and (self.until is None or self.until > timezone.now())
 

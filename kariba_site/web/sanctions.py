@@ -10,13 +10,19 @@ from django.utils.deprecation import MiddlewareMixin
 
 from accounts import operations, restrictions
 from accounts.models import User
+from accounts.services import profile
 from kariba_site.moderation import cases
 from kariba_site.web.pages import POST, Request, page
+from kariba_site.web.sign_in import next_url
 
 
 @page(operation="list_sanctions")
 def sanctions(request: Request) -> HttpResponse:
-    return _show(request)
+    """Shows them all. A player who was renamed learns their name here, so the old one ends."""
+    response = _show(request)
+    if request.method == "GET":
+        profile.forget_former_name(request.user)
+    return response
 
 
 @page(POST, operation="appeal")
@@ -26,8 +32,11 @@ def appeal(request: Request, sanction_id: UUID) -> HttpResponse:
 
 
 def _show(request: Request, status: int = 200) -> HttpResponse:
+    theirs = list(cases.sanctions_of(request.user).select_related("message"))
     context = {
-        "sanctions": cases.sanctions_of(request.user),
+        "sanctions": theirs,
+        "banned": any(each.kind == each.Kind.BAN and each.is_in_force for each in theirs),
+        "onward": next_url(request),
         "suspended": restrictions.applies(request.user, "suspended"),
         "longest": cases.MAX_APPEAL_LENGTH,
     }

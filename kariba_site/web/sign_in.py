@@ -1,6 +1,7 @@
 """Signing in with a browser. The checks are the same as the API's."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import auth
 from django.db import transaction
@@ -55,7 +56,10 @@ def sign_in(request: HttpRequest) -> HttpResponse:
             with rate_limited(request, form.cleaned_data):
                 user = log_in(**form.cleaned_data)
             begin_session(request, user)
-            return HttpResponseRedirect(after_sign_in(request, context["next"] or "/"))
+            onward = after_sign_in(request, context["next"] or "/")
+            if user.former_name_key:  # they have yet to learn the name that a moderator gave them
+                onward = f"/sanctions?{urlencode({'next': onward})}"
+            return HttpResponseRedirect(onward)
         except Refusal as refusal:
             context |= {"refusal": refusal.detail, "needs_code": refusal.code == "mfa_required"}
             wait = refusal.extra.get("retry_after")
