@@ -61,7 +61,11 @@ def invite_view(code: str) -> Json:
     # It may have started in between, and a code gives no right to watch.
     if match is None or (table := log.load(match.id)).state.status != "waiting":
         raise Refusal("not_found", _("No match is waiting under this code."))
-    return match_view(table, None)
+    shown = match_view(table, None)
+    for seat, row in zip(shown["seats"], table.seats, strict=True):
+        if meeting_policy.is_withheld(row.user):  # it is freed as soon as anyone joins
+            seat.update(_person(Seat()), status="open", entropy="")
+    return shown
 
 
 def entry_view(entry: Entry, seat: int | None) -> Json:

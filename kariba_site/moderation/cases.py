@@ -179,7 +179,8 @@ def _outcome(appealed: Sanction) -> str:
 def _answer(sanction: Sanction, answer: str) -> None:
     sanction.appeal_closed_at, sanction.appeal_answer = timezone.now(), answer
     sanction.save(update_fields=["appeal_closed_at", "appeal_answer"])
-    outbox.tell(sanction.user, "appeal_closed")
+    facts = {"sanction": str(sanction.id), "kind": sanction.kind, "appeal": sanction.appeal}
+    outbox.tell(sanction.user, "appeal_closed", {**facts, "answer": answer})
 
 
 def _record(by: User, action: str, report: Report, reason: str = "", detail: str = "") -> None:
