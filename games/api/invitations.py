@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.lib.api.serializers import Body, Choice, Json, Text, example
+from accounts.lib.api.serializers import Body, Choice, Integer, Json, Text, example
 from games import selectors
 from games.api.responses import THE_VIEW
 from games.bots import levels
@@ -24,6 +24,7 @@ class Guest(Body):
 @example(level="normal")
 class BotLevel(Body):
     level = Choice(list(levels.LEVELS), default="normal")
+    seat = Integer(min_value=0, required=False, help_text="Default: every free seat.")
 
 
 class InviteEndpoint(Endpoint):
@@ -50,8 +51,8 @@ class RemoveEndpoint(Endpoint):
 class BotsEndpoint(Endpoint):
     @operation("fill_with_bots", scope="play", body=BotLevel, answers=THE_VIEW, errors=TOO_LATE)
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
-        """Put a bot in every free seat. Reserved seats stay reserved."""
-        table = lobby.fill_with_bots(self.user, match_id, body["level"])
+        """Put a bot in one free seat, or in all of them. Reserved seats stay reserved."""
+        table = lobby.fill_with_bots(self.user, match_id, body["level"], body.get("seat"))
         return Response(selectors.own_view(table, self.user))
 
 

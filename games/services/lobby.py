@@ -37,13 +37,22 @@ def leave(user: User, match_id: MatchId) -> Table:
     return table
 
 
-def fill_with_bots(user: User, match_id: MatchId, level: str) -> Table:
+def fill_with_bots(user: User, match_id: MatchId, level: str, seat: int | None = None) -> Table:
+    """Puts a bot in `seat`, or else in every free seat. Asking again changes nothing."""
     with log.locked(match_id) as table:
         access.require_host(table, user)
         if table.state.settings.rated:
             raise invalid("level", "rated", _("A rated match has no bots."))
         free_withheld_seats(table)
-        seat_bots(table, dict.fromkeys(table.state.seats_that_are("open"), level), "level")
+        seats = table.state.seats_that_are("open")
+        if seat is not None:
+            checks.between("seat", seat, 0, len(table.seats) - 1)
+            if table.state.seats[seat].bot == level:
+                return table
+            if seat not in seats:
+                raise invalid("seat", "taken", _("That seat is taken."))
+            seats = [seat]
+        seat_bots(table, dict.fromkeys(seats, level), "level")
     return table
 
 

@@ -19,7 +19,7 @@ from games.models import Departure
 from games.notifications import inbox
 from games.ratings import weekly_limit
 from games.services import invitations, lobby
-from kariba_site.web.forms import once, to_table
+from kariba_site.web.forms import number_in, once, to_table
 from kariba_site.web.pages import POST, Request, page, rate_limited
 from kariba_site.web.room import context
 
@@ -98,7 +98,8 @@ def remove(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST, operation="fill_with_bots")
 def fill_with_bots(request: Request, match_id: UUID) -> HttpResponse:
     level = request.POST.get("level", "normal")
-    once(request, lambda: lobby.fill_with_bots(request.user, match_id, level).match.id)
+    seat = number_in(request.POST, "seat") if "seat" in request.POST else None
+    once(request, lambda: lobby.fill_with_bots(request.user, match_id, level, seat).match.id)
     return to_table(match_id)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from games.bots import levels
 from games.store.verify import verify
-from tests.support.api import play_out, refusal
+from tests.support.api import fields_at_fault, ok, play_out, refusal
 from tests.support.installed import kariba
 
 
@@ -17,6 +17,18 @@ def test_bots_take_the_last_seats_and_play_to_the_end(ana, bobo, variant):
     assert play_out(match, ana, bobo)["status"] == "finished"
     assert not any(event.get("auto") for event in ana.events(match))
     assert verify(match["id"]) == []
+
+
+def test_bots_of_different_levels_are_seated_one_by_one(ana):
+    match = ana.create(players=4)
+    path = f"/matches/{match['id']}/bots"
+    view = ok(ana.post(path, {"level": "hard", "seat": 3}))
+    assert ok(ana.post(path, {"level": "hard", "seat": 3})) == view
+    for seat in (0, 3, 4):
+        assert list(fields_at_fault(ana.post(path, {"level": "easy", "seat": seat}))) == ["seat"]
+    ok(ana.post(path, {"level": "easy", "seat": 1}))
+    view = ok(ana.post(path, {}))
+    assert [seat["bot"] for seat in view["seats"]] == [None, "easy", "normal", "hard"]
 
 
 def test_a_bot_that_starts_has_moved_by_the_time_the_match_is_shown(ana):

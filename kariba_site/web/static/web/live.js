@@ -1,8 +1,10 @@
-// Keeps a tab up to date: fires `kariba:changed` on <body>, and counts the turns that wait.
+// Keeps a tab up to date: fires `kariba:changed` on <body>, counts the turns that wait, and says
+// when the server is out of reach.
 const { body } = document;
 const SETTLE_MS = 60; // events come in bursts
 const RECOUNT_MS = 60_000; // a hidden tab has no stream, and a table's tells of one match only
 const LONGEST_WAIT_MS = 30_000;
+const PATIENCE_MS = 15_000;
 
 let source, opening, retry, settling;
 let failures = 0;
@@ -18,11 +20,34 @@ function changed() {
   }, SETTLE_MS);
 }
 
+function showOffline(isOffline) {
+  const sign = document.getElementById("offline");
+  if (!sign || isOffline === "offline" in body.dataset) return;
+  body.toggleAttribute("data-offline", isOffline);
+  sign.textContent = isOffline ? sign.dataset.words : "";
+  if (!isOffline) changed();
+}
+
+// A phone may think that it is online when nothing gets through, so each request is the test.
+async function reach(path, options) {
+  const silence = setTimeout(showOffline, PATIENCE_MS, true);
+  try {
+    const answer = await fetch(path, options);
+    showOffline(answer.status >= 500);
+    return answer;
+  } catch (error) {
+    if (error.name !== "AbortError") showOffline(true);
+    throw error;
+  } finally {
+    clearTimeout(silence);
+  }
+}
+
 async function ask(path, options = {}) {
   // From the cookie, since signing in from another tab replaces the token.
   const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
   const headers = { "HX-Request": "true", "X-CSRFToken": token };
-  const answer = await fetch(path, { headers, ...options });
+  const answer = await reach(path, { headers, ...options });
   if (answer.headers.has("HX-Refresh")) location.reload(); // signed out: show no hand any longer
   if (answer.status !== 200) throw new Error(`${path} answered ${answer.status}`);
   return answer.json();
@@ -134,7 +159,11 @@ document.addEventListener("click", closeMenu);
 document.addEventListener("keydown", closeMenu);
 document.getElementById("sign-out")?.addEventListener("submit", signOut);
 addEventListener("online", () => (body.matches(".offline") ? location.reload() : wake()));
-addEventListener("offline", close);
+addEventListener("online", () => counter() || showOffline(false));
+addEventListener("offline", () => {
+  close();
+  showOffline(true);
+});
 addEventListener("pagehide", close);
 addEventListener("pageshow", (event) => event.persisted && wake());
 setInterval(recount, RECOUNT_MS);
