@@ -13,6 +13,7 @@ SWEEPS = (
     "clocks.steps",
     "deliveries.sweep",
     "deliveries.erasures",
+    "deliveries.moderation",
     "thinking.sweep",
 )
 
@@ -49,4 +50,5 @@ app.conf.update(
     beat_schedule={task: {"task": task, "schedule": settings.SWEEP_SECONDS} for task in SWEEPS},
 )
 app.conf.beat_schedule["prune"] = {"task": "deliveries.prune", "schedule": 3600}
+app.conf.beat_schedule["activity"] = {"task": "deliveries.activity", "schedule": 3600}
 app.autodiscover_tasks(["games", "games.notifications", "kariba_site", "kariba_site.moderation"])

@@ -12,6 +12,7 @@ from accounts.models import User
 
 VERIFY_WITHIN = timedelta(days=7)
 RESET_WITHIN = timedelta(hours=1)
+RESET_WITHOUT_MAIL_WITHIN = timedelta(days=1)  # it is passed on by hand
 
 
 def to_verify(user: User) -> str:
@@ -20,6 +21,11 @@ def to_verify(user: User) -> str:
 
 def to_reset(user: User) -> str:
     return f"{settings.BASE_URL}/reset-password/{_reset_signer(user).sign(user.id.hex)}"
+
+
+def to_reset_without_mail(user: User) -> str:
+    """Gives the link that an operator hands to a user who has no confirmed address."""
+    return f"{settings.BASE_URL}/reset-password/{_without_mail_signer(user).sign(user.id.hex)}"
 
 
 def to_unsubscribe(user: User) -> str:
@@ -33,8 +39,13 @@ def who_verifies(key: str) -> User:
 
 def who_resets(key: str) -> User:
     user = _named_in(key)
-    if not (user.is_active and user.email_verified):
+    if not user.is_active:
         raise unknown_key()
+    if not user.email_verified:
+        try:
+            return _checked(user, _without_mail_signer(user), key, RESET_WITHOUT_MAIL_WITHIN)
+        except Invalid:
+            raise unknown_key() from None  # they cannot "ask for a new mail"
     return _checked(user, _reset_signer(user), key, RESET_WITHIN)
 
 
@@ -55,6 +66,12 @@ def _address_signer(user: User) -> signing.TimestampSigner:
 def _reset_signer(user: User) -> signing.TimestampSigner:
     """Signs with the password's hash and the address, so a change of either ends the key."""
     return signing.TimestampSigner(sep=".", salt=f"reset {user.password} {user.email.lower()}")
+
+
+def _without_mail_signer(user: User) -> signing.TimestampSigner:
+    """Signs with the password's hash and the user's rights, so a change of either ends the key."""
+    rights = f"{user.is_staff} {user.is_superuser}"
+    return signing.TimestampSigner(sep=".", salt=f"without mail {user.password} {rights}")
 
 
 def _unsubscribe_signer() -> signing.TimestampSigner:

@@ -26,7 +26,7 @@ COMMAND_LINE = UUID(int=0)  # the actor where nobody is signed in
 MAX_REASON_LENGTH = 500
 NEED_NO_REASON = ("claim", "take_over", "release", "retry", "note")
 ON_CASES = ("claim", "take_over", "release", "close")
-ON_MATCHES = ("extend", "abort", "annul", "read_chat")
+ON_MATCHES = ("extend", "call_off", "abort", "annul", "read_chat")
 ACTIONS = {
     "warning": "Warn",
     "mute": "Mute",
@@ -44,6 +44,12 @@ ACTIONS = {
     "abort": "Abort a match",
     "annul": "Annul a match",
     "read_chat": "Read a private chat",
+    "clear_up": "Clear up",
+    "undo_clear_up": "Undo a clear-up",
+    "call_off": "Call off a waiting match",
+    "hide_messages": "Hide a chat's messages",
+    "restore_messages": "Restore a chat's messages",
+    "reset_link": "Issue a reset link",
     "appoint": "Appoint a moderator",
     "dismiss": "Dismiss a moderator",
     "reset_mfa": "Remove a second factor",

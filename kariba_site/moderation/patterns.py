@@ -1,19 +1,20 @@
 """Finds patterns of play for the panel's Signals page. Each has innocent explanations."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, UUIDField
 from django.utils import timezone
 
-from accounts.models import User
+from accounts.models import Block, User
 from games.engine.payloads import Json
+from games.engine.rules import CREATOR
 from games.models import Match, Seat
 
 DAYS = 30
 QUICK_TURNS = 10
-LEAST = 3  # quick forfeits, or matches with a missed turn
+LEAST = 3  # quick forfeits, matches with a missed turn, or people who turned away
 MISSED_ONE_IN = 10  # turns
 ROWS = 50
 
@@ -48,6 +49,28 @@ def late_players() -> list[Json]:
     rows = [row for row in often.order_by("-missed") if row["user"]][:ROWS]  # bots have none
     names = _names([row["user"] for row in rows])
     return [{**row, "name": names.get(row["user"])} for row in rows]
+
+
+def shunned_newcomers() -> list[Json]:
+    """New accounts that several people have blocked, or whose seats they have turned down."""
+    new = User.objects.filter(joined_at__gte=timezone.now() - timedelta(days=DAYS), is_active=True)
+    blockers: defaultdict[UUID, set[UUID]] = defaultdict(set)
+    decliners: defaultdict[UUID, set[UUID]] = defaultdict(set)
+    for user, other in Block.objects.filter(blocked__in=new).values_list("blocked", "blocker"):
+        blockers[user].add(other)
+    hosting = Seat.objects.filter(user__in=new, number=CREATOR, match__departures__removed=False)
+    for user, other in hosting.values_list("user", "match__departures__user"):
+        decliners[user].add(other)
+    people = Counter(
+        {each: len(blockers[each] | decliners[each]) for each in {*blockers, *decliners}}
+    )
+    shown = {user: count for user, count in people.most_common(ROWS) if count >= LEAST}
+    users = User.objects.in_bulk(list(shown))
+    return [
+        {"who": users[each], "blocked": len(blockers[each]), "declined": len(decliners[each])}
+        for each in shown
+        if each in users
+    ]
 
 
 def _quick_forfeits() -> dict[tuple[UUID, UUID], int]:

@@ -197,7 +197,7 @@ def _undo(sanction: Sanction) -> None:
     others = in_force().filter(user=user, kind=sanction.kind).exclude(pk=sanction.pk)
     message = sanction.message
     if message and message.author_id and not others.filter(message=message).exists():
-        chat.set_hidden(message, hidden=False)
+        chat.set_hidden(message, hidden=message.cleanup_steps.filter(status="done").exists())
     if sanction.kind == Kind.BAN and user.held_until and not others.exists():
         _change(user, held_until=min(user.held_until, timezone.now()))
     if sanction.kind == Kind.RENAME and not User.objects.named(sanction.former_name):

@@ -1,10 +1,23 @@
-"""The Celery task that ends lapsed sanctions and forfeits banned players' seats."""
+"""Moderation's Celery tasks: following up sanctions, clearing up, and counting activity."""
 
 from celery import shared_task
 
-from kariba_site.moderation import sanctions
+from accounts.lib.background import nudge
+from kariba_site.moderation import activity, sanctions
+from kariba_site.moderation.cleanups import steps
 
 
 @shared_task(name="clocks.sanctions")
 def sweep_sanctions() -> None:
     sanctions.sweep()
+
+
+@shared_task(name=steps.TASK)  # not among the clocks, which a long clear-up would hold up
+def sweep_moderation() -> None:
+    if steps.sweep():
+        nudge(steps.TASK)
+
+
+@shared_task(name=activity.TASK)
+def count_activity() -> None:
+    activity.count()

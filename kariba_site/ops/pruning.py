@@ -28,7 +28,8 @@ from games.clocks import heartbeat
 from games.models import ClockStep, Match, Outage
 from games.notifications.models import Delivery, Notification
 from games.store import outages
-from kariba_site.moderation import reports
+from kariba_site.moderation import activity, reports
+from kariba_site.moderation.cleanups import services as cleanups
 
 BATCH = 500  # rows in one transaction, so that no move waits long behind it
 RUN_SECONDS = 5
@@ -77,6 +78,8 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield ReservedName.objects.filter(until__lte=now)
     yield FormerName.objects.filter(until__lte=now - NAMES_KEPT)
     yield reports.past_keeping(now)
+    yield cleanups.past_keeping(now)
+    yield activity.past_keeping(now)
     yield ClockStep.objects.filter(back_from__lte=now - tokens.LIFETIME)  # older than any client
     yield _settled_outages(now - KEPT)
 

@@ -16,7 +16,16 @@ from accounts.auth import mfa
 from accounts.models import User
 from accounts.operations import performs
 from kariba_site.moderation import staff
-from kariba_site.moderation.panel import audit, cases, front, matches, operations, people
+from kariba_site.moderation.panel import (
+    audit,
+    cases,
+    cleanups,
+    front,
+    matches,
+    operations,
+    people,
+    reset_links,
+)
 
 
 class Panel(admin.AdminSite):
@@ -41,7 +50,7 @@ class Panel(admin.AdminSite):
         return redirect_to_login(wanted)
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
-        parts = (front, cases, people, matches, operations, audit)
+        parts = (front, cases, people, reset_links, matches, cleanups, operations, audit)
         pages = [
             path(route, performs("moderate", self.admin_view(view)), name=name)
             for part in parts

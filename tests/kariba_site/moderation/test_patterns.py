@@ -87,3 +87,25 @@ def test_a_busy_player_is_not_listed_and_pushes_nobody_off(clock, sign_up, ana, 
         resign(sign_up(f"other{number}"), busy)
     Seat.objects.filter(user=busy.user).update(turns_taken=15)
     assert (pairs(), late()) == ([("ana", "бобо", 3, 3, 3)], [("ana", 3, 0, 3)])
+
+
+def shunned():
+    rows = patterns.shunned_newcomers()
+    return [(row["who"].username, row["blocked"], row["declined"]) for row in rows]
+
+
+def decline(guest, host):
+    match = host.create(invite=[guest.user.username])
+    assert guest.post(f"/matches/{match['id']}/leave").status_code < 300
+
+
+def test_a_new_account_shows_once_three_people_turn_away(clock, sign_up, ana, bobo, stranger):
+    pest = sign_up("pest")
+    for guest in (ana, ana, bobo):
+        decline(guest, pest)
+    assert ana.put("/me/blocks/pest").status_code < 300
+    assert shunned() == []
+    assert stranger.put("/me/blocks/pest").status_code < 300
+    assert shunned() == [("pest", 2, 2)]
+    clock.skip(days=30, seconds=1)
+    assert shunned() == []

@@ -20,7 +20,9 @@ from games.models import Match
 from games.notifications.models import Delivery
 from games.store import log
 from kariba_site.moderation import cases, operations, reports, sanctions
-from kariba_site.moderation.models import Report
+from kariba_site.moderation.cleanups import services as cleanups
+from kariba_site.moderation.cleanups.plans import Order
+from kariba_site.moderation.models import Cleanup, Report
 from kariba_site.moderation.panel.site import site
 from tests.support.api import ok, play_out, start
 from tests.support.belongings import ADDRESS, HOOK, SUBSCRIPTION, one_of_everything
@@ -29,10 +31,13 @@ from tests.support.chat import say
 MARKUP = "\"'><xss>"
 ROUTES = {each.name: each for each in site.get_urls() if each.name not in ("login", "logout")}
 LISTS = ["index", "closed", "people", "sanctions", "matches", "signals", "failed", "apps", "audit"]
-PAGES = {*LISTS, "case", "person", "match", "operations", "audit_csv"}
+LISTS += ["cleanups"]
+PREVIEWS = {"cleanup_preview", "rulings_preview"}  # reached by a form, and not by a link
+PAGES = {*LISTS, "cleanup", "cleanup_choose", "case", "person", "match", "operations", "audit_csv"}
 FIELDS = ["page", "q", "player", "status", "actor", "user", "action", "match", "since", "until"]
 FIELDS += ["reason", "hours", "kind", "report", "seen", "uses", "days", "text", "back"]
 FIELDS += ["note", "answer"]
+FIELDS += ["people", "sanction", "hide", "opponent", "matches", "ruling"]
 ODD = ["", "\0", "-1", "²", "9" * 600, "999999", "0001-01-01", "9999-12-31", MARKUP, "%", "🐘"]
 
 
@@ -60,6 +65,7 @@ def quarrel(warden, reporter, rude):
     ok(rude.post("/me/apps", {"name": MARKUP, "redirect_uris": ["https://app.example/"]}), 201)
     sanctions.give(warden, reporter.user, "note", MARKUP)
     cases.appeal(rude.user, sanctions.give(warden, rude.user, "mute", MARKUP).id, MARKUP)
+    cleanups.clear_up(warden, Order(people=[reporter.user], sanction="warning"), MARKUP)
     failed = {"status": "failed", "error": MARKUP, "finished_at": timezone.now()}
     Letter.objects.create(user=rude.user, kind="verify", address=ADDRESS, **failed)
     return report
@@ -129,6 +135,7 @@ def ids_in(world):
         "app_id": world.its.app_id,
         "report_id": Report.objects.filter(closed_at=None).first().id,
         "sanction_id": sanctions.in_force().first().id,
+        "cleanup_id": Cleanup.objects.first().id,
         "delivery_id": Letter.objects.first().id,
     }
 
@@ -142,6 +149,8 @@ def test_no_page_breaks_or_shows_markup_or_a_secret(world, warden, is_superuser)
     for match in Match.objects.all():
         url = reverse("admin:chat", args=[match.id])
         pages[url] = browser.post(url, {"reason": "a look"})
+    order = {"people": list(User.objects.values_list("pk", flat=True)), "sanction": "ban"}
+    pages["preview"] = browser.get(reverse("admin:cleanup_preview"), order)
 
     for url, page in pages.items():
         assert page.status_code == 200, url
@@ -173,7 +182,7 @@ def test_odd_queries_and_forms_break_nothing(world, warden):
     browser = browser_of(warden)
     for name, url in addresses(**ids_in(world)):
         for value in ODD:
-            send = browser.get if name in PAGES else browser.post
+            send = browser.get if name in PAGES | PREVIEWS else browser.post
             page = send(url, dict.fromkeys(FIELDS, value), follow=value == MARKUP)
             assert page.status_code in (200, 302), (url, value)
             assert "<xss" not in page.text or name == "audit_csv", url
