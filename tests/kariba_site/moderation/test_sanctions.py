@@ -2,13 +2,16 @@ from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from accounts.lib.errors import Invalid
 from accounts.services import sign_up
 from games.chat import services as chat
+from games.models import Event
+from games.store import position_cache
 from games.store.verify import verify
 from kariba_site.celery import app
-from kariba_site.moderation import tasks
+from kariba_site.moderation import sanctions, tasks
 from kariba_site.moderation.models import AuditEntry, Sanction
 from kariba_site.streams.snapshots import valid_among
 from tests.support.api import PASSWORD, Player, fields_at_fault, ok, refusal, start
@@ -233,3 +236,55 @@ def test_a_sanction_that_cannot_be_undone_holds_up_no_ban(moderator, ana, bobo, 
     monkeypatch.undo()
     wait(clock, seconds=1)
     assert not ana.user.messages.get().hidden
+
+
+@pytest.mark.parametrize("length", [None, timedelta(days=1)])
+@pytest.mark.parametrize("kind", Sanction.Kind.values)
+def test_the_same_sanction_twice_is_one_and_one_lifting_ends_it(
+    moderator, ana, clock, kind, length
+):
+    say(ana, ana.create())
+    message = ana.user.messages.get() if kind == "hidden_message" else None
+    given = []
+    for _ in range(2):
+        until = length and timezone.now() + length
+        given.append(sanctions.give(moderator.user, ana.user, kind, "Spam.", until, message))
+        clock.skip(seconds=2)
+    assert given == [Sanction.objects.get()] * 2
+    assert types(ana) == ([] if kind == "note" else ["sanctioned"])
+    assert AuditEntry.objects.filter(action=kind).count() == 1
+
+    moderator.do("lift", given[0].id)
+    assert (name_of(ana), ana.user.messages.get().hidden) == ("ana", False)
+    assert sanctions.give(moderator.user, ana.user, kind, "Spam.", message=message) != given[0]
+
+
+def test_another_length_reason_or_occasion_is_another_sanction(moderator, ana, clock):
+    for form in ({"hours": 1}, {"hours": 24}, {"hours": 24, "reason": "Insults."}):
+        moderator.give(ana, "mute", **form)
+    for _ in range(2):
+        moderator.give(ana, "warning")
+        clock.skip(hours=1)
+    assert Sanction.objects.count() == 5
+
+
+@pytest.mark.parametrize("lifted", [False, True])
+def test_a_ban_is_finished_once_a_match_that_was_set_aside_is_repaired(
+    moderator, ana, bobo, clock, lifted
+):
+    broken, sound = start(ana, bobo), start(ana, bobo)
+    events = Event.objects.filter(match=broken["id"], seq=2)
+    payload = events.get().payload
+    events.update(payload=[])
+    position_cache.forget_all()
+    ban = moderator.give(ana, "ban")
+    for _ in range(2):
+        wait(clock, hours=1)
+    assert bobo.view(sound)["status"] == "finished"
+    if lifted:
+        moderator.do("lift", ban.id)
+
+    events.update(payload=payload)
+    wait(clock, minutes=1)
+    assert bobo.view(broken)["status"] == ("active" if lifted else "finished")
+    assert Sanction.objects.get().due_at is None
