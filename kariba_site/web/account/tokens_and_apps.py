@@ -66,7 +66,8 @@ def apps(request: Request) -> HttpResponse:
             made, secret = clients.register(request.user, **form.cleaned_data)
             form = AppForm()
     own = [(app, clients.is_on(app)) for app in clients.of(request.user)]
-    let_in = _with_scopes(grants.of(request.user).order_by("-created_at", "id"))
+    granted = _with_scopes(grants.of(request.user).order_by("-created_at", "id"))
+    let_in = [(row, row.app and clients.name_shown(row.app), powers) for row, powers in granted]
     return show(request, "apps", form=form, made=made, secret=secret, apps=own, grants=let_in)
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import transaction
 from django.test import Client, TestCase
+from django.urls import reverse
 
 from accounts.models import User
 from games.notifications.models import Delivery
@@ -151,7 +152,7 @@ PLACES = {
     "writing": lambda t: t.is_ok(t.spammer, act(t.running, "messages"), {"text": "More!"}),
     "app's consent page": lambda t: "Pill shop" in t.app.ask(t.guest).text,
     "app among grants": lambda t: "Pill shop" in t.rival.get("/me/grants").text,
-    "app on the page": lambda t: "Pill shop" in t.page(t.rival, "/account/apps").text,
+    "app on the page": lambda t: "Pill shop" in t.page(t.rival, reverse("apps")).text,
     "the name itself": lambda t: any(
         NAME in t.guest.get(path).text for path in ("/lobby", "/matches", "/leaderboard")
     ),
