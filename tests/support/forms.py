@@ -4,7 +4,10 @@ from urllib.parse import urljoin
 
 from django.test import Client
 
+from kariba_site.web.sending import keys
 from kariba_site.web.sending.typed import Forms
+
+KEY = {keys.FIELD: keys.new_key(None)}  # for a test that makes a form up
 
 
 def browser_of(player=None):
@@ -24,10 +27,10 @@ def form_on(page, action):
     raise AssertionError(f"no form posts to {action}")
 
 
-def tap_twice(client, url, fields, **options):
+def tap_twice(client, url, fields):
     """Sends a form twice. The browser drops the first answer, and so never sees its cookies."""
     before = client.cookies.output(header="", attrs=[], sep=";")
     first = client.post(url, fields)
     client.cookies.clear()
     client.cookies.load(before)
-    return first, client.post(url, fields, **options)
+    return first, client.post(url, fields)

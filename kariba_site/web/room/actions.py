@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from games import selectors
 from games.clocks import timeouts
 from games.services import blocking, endings, pairing
-from kariba_site.web.forms import number_in, once, to_table
+from kariba_site.web.forms import number_in, to_table
 from kariba_site.web.pages import FORM, POST, Request, back, page, rate_limited
 from kariba_site.web.room import context
 
@@ -37,7 +37,7 @@ def give_time(request: Request, match_id: UUID) -> HttpResponse:
     """Gives more time to the turn that the page showed, so never to someone else."""
     turn = number_in(request.POST, "turn")
     with rate_limited(request):
-        once(request, lambda: timeouts.give_time(request.user, match_id, None, turn).match.id)
+        timeouts.give_time(request.user, match_id, None, turn)
     return to_table(match_id)
 
 

@@ -9,9 +9,10 @@ from accounts.lib.errors import CODES, Refusal
 from games import selectors
 from games.chat import services
 from games.engine.payloads import Json
-from kariba_site.web.forms import once, to_table
+from kariba_site.web.forms import to_table
 from kariba_site.web.pages import FORM, POST, Request, in_words, page, rate_limited
 from kariba_site.web.room import context
+from kariba_site.web.sending import unsent
 
 SCRIPT = "HX-Request"
 
@@ -23,13 +24,13 @@ def chat(request: Request, match_id: UUID) -> HttpResponse:
     try:
         with rate_limited(request):
             text = request.POST.get("text", "")
-            once(request, lambda: services.send(request.user, match_id, text).id)
+            services.send(request.user, match_id, text)
     except Refusal as refusal:
         return _refuse(request, match_id, refusal)
     return read(request, match_id=match_id)
 
 
-@page(POST, operation="read_messages")
+@page(POST, operation="read_messages", repeatable=True)
 def read(request: Request, match_id: UUID) -> HttpResponse:
     """Marks the chat as read, as far as the page had shown it."""
     number = request.POST.get("read", "")[:10]
@@ -52,7 +53,7 @@ def _refuse(request: Request, match_id: UUID, refusal: Refusal) -> HttpResponse:
     """Says why a message was refused, and keeps what was typed in its box."""
     fault, status = in_words(refusal), CODES[refusal.code][0]
     if SCRIPT in request.headers:
-        return HttpResponse(fault, "text/plain; charset=utf-8", status=status)
+        return unsent.in_plain_words(status, fault)
     room = _room(request, match_id, context.MOST_MESSAGES)
     room |= {"fault": fault, "draft": request.POST.get("text", "")}
     return render(request, "web/room/chat.html", {"room": room}, status=status)

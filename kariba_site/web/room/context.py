@@ -15,7 +15,6 @@ from games.chat import selectors as chat
 from games.chat.models import MAX_LENGTH
 from games.engine.payloads import Json
 from games.models import Departure
-from kariba_site.web.forms import new_key
 from kariba_site.web.pages import Request
 from kariba_site.web.templatetags.kariba import turn_length
 
@@ -30,7 +29,6 @@ def seating(view: Json) -> Json:
     return {
         "view": view,
         "url": f"/matches/{view['id']}",
-        "key": new_key(),
         "shown": _fingerprint(view),
         "you": you,
         "others": others,

@@ -15,7 +15,7 @@ from games.models import Seat
 from kariba_site.moderation import reports
 from kariba_site.moderation.models import Report
 from kariba_site.moderation.reports import MAX_TEXT_LENGTH
-from kariba_site.web.forms import Form, new_key, once, posted, to_table
+from kariba_site.web.forms import Form, posted, to_table
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 
 REASONS = {
@@ -53,10 +53,10 @@ def report(request: Request) -> HttpResponse:
         with faults_on(form), rate_limited(request):
             given = dict(form.cleaned_data)
             ids = {"match_id": given.pop("match"), "message_id": given.pop("message")}
-            once(request, lambda: reports.create(request.user, **given, **ids).id)
+            reports.create(request.user, **given, **ids)
             messages.success(request, _("Thank you. The moderators will look into it."))
             return _onward(request, form.cleaned_data["match"])
-    shown = {"form": form, "key": new_key(), "quoted": _quoted(request, form["message"].value())}
+    shown = {"form": form, "quoted": _quoted(request, form["message"].value())}
     return render(request, "web/room/report.html", shown)
 
 

@@ -19,7 +19,7 @@ from games.models import Departure
 from games.notifications import inbox
 from games.ratings import weekly_limit
 from games.services import invitations, lobby
-from kariba_site.web.forms import number_in, once, to_table
+from kariba_site.web.forms import number_in, to_table
 from kariba_site.web.pages import POST, Request, page, rate_limited
 from kariba_site.web.room import context
 
@@ -78,7 +78,7 @@ def join(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST, operation="leave_match")
 def leave(request: Request, match_id: UUID) -> HttpResponse:
-    once(request, lambda: lobby.leave(request.user, match_id).match.id)
+    lobby.leave(request.user, match_id)
     return HttpResponseRedirect("/")
 
 
@@ -99,13 +99,13 @@ def remove(request: Request, match_id: UUID) -> HttpResponse:
 def fill_with_bots(request: Request, match_id: UUID) -> HttpResponse:
     level = request.POST.get("level", "normal")
     seat = number_in(request.POST, "seat") if "seat" in request.POST else None
-    once(request, lambda: lobby.fill_with_bots(request.user, match_id, level, seat).match.id)
+    lobby.fill_with_bots(request.user, match_id, level, seat)
     return to_table(match_id)
 
 
 @page(POST, operation="replace_code")
 def replace_code(request: Request, match_id: UUID) -> HttpResponse:
     with rate_limited(request):
-        once(request, lambda: invitations.replace_code(request.user, match_id).match.id)
+        invitations.replace_code(request.user, match_id)
     messages.success(request, _("Here is a new link and code. The old ones no longer work."))
     return to_table(match_id)

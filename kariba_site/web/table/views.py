@@ -47,7 +47,7 @@ def live_board(request: Request, match_id: UUID) -> HttpResponse:
     return _board(request, view, number_in(request.GET, "since"))
 
 
-@page(POST, operation="make_move")
+@page(POST, operation="make_move", repeatable=True)
 def move(request: Request, match_id: UUID) -> HttpResponse:
     """Makes a move. The form names its turn, so sending it twice makes one move."""
     turn, seq = number_in(request.POST, "turn"), number_in(request.POST, "seq")

@@ -5,20 +5,19 @@ const PATIENCE_MS = 15000;
 let inSight = false;
 let sending = false;
 let asked = 0;
+let said = 0; // tells a new message from a repeat of the last one
 let unread = Number(log.dataset.unread);
 
 async function ask(url, sent) {
   const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(PATIENCE_MS) };
-  if (sent) Object.assign(options, { method: "POST", body: new URLSearchParams(new FormData(sent)) });
-  const answer = await fetch(url, options).catch(() => null);
-  // Signed out, or suspended: nothing was done.
-  return answer?.redirected || answer?.headers.has("HX-Refresh") ? null : answer;
+  if (sent) Object.assign(options, { method: "POST", body: new URLSearchParams([...new FormData(sent), ["said", said]]) });
+  return fetch(url, options).catch(() => null);
 }
 
 async function refresh() {
   const mine = ++asked;
   const answer = await ask(chat.dataset.url);
-  const html = answer?.ok && (await answer.text().catch(() => ""));
+  const html = answer?.ok && !answer.redirected && (await answer.text().catch(() => ""));
   if (!html || mine !== asked) return;
   const fresh = new DOMParser().parseFromString(html, "text/html");
   merge(fresh.getElementById("chat-log"));
@@ -53,20 +52,25 @@ async function send(event) {
   const text = form.elements.text.value;
   const answer = await ask(form.action, form);
   sending = false;
-  find("chat-fault").textContent = answer?.ok ? "" : await faultIn(answer);
-  if (answer?.ok) sent(text);
+  if (answer?.headers.has("HX-Refresh")) return location.reload(); // the page says why, and the draft is kept
+  const isSent = answer?.status === 204;
+  find("chat-fault").textContent = isSent ? "" : await faultIn(answer);
+  if (isSent) sent(text);
 }
 
-function faultIn(answer) {
-  const isWords = answer?.headers.get("Content-Type")?.startsWith("text/plain");
-  return isWords ? answer.text() : chat.dataset.offline;
+// Only a missing answer is the connection's fault.
+async function faultIn(answer) {
+  const text = await answer?.text().catch(() => {});
+  if (text === undefined) return chat.dataset.offline;
+  if (answer.status < 500 && answer.headers.get("Content-Type")?.startsWith("text/plain")) return text;
+  return new DOMParser().parseFromString(text, "text/html").getElementById("why")?.textContent ?? chat.dataset.failed;
 }
 
-// The key changes only now, so sending again after a lost answer says it once.
-function sent(said) {
-  const { text, key } = form.elements;
-  if (text.value.startsWith(said)) text.value = text.value.slice(said.length);
-  key.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+// The count changes only now, so sending again after a lost answer says it once.
+function sent(words) {
+  const { text } = form.elements;
+  if (text.value.startsWith(words)) text.value = text.value.slice(words.length);
+  said++;
   for (const mark of log.querySelectorAll(".count")) mark.remove();
   log.scrollTop = 0;
   refresh();

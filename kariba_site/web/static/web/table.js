@@ -5,6 +5,7 @@ import { chosen, keepOneAnimal, lock, preview } from "./table-choice.js";
 
 const PATIENCE_MS = 15_000;
 const LONGEST_PAUSE_MS = 15_000;
+const SECOND_TAP_MS = 600;
 const CLOCK_MS = 60_000;
 
 const byId = (id) => document.getElementById(id);
@@ -16,6 +17,7 @@ let since = board().dataset.since; // later events are marked as new
 let seen = Number(since); // what the server knows that we have looked at
 let served = ""; // the board as it last came
 let sending = false;
+let holding;
 let refreshIsQueued = false;
 let queue = Promise.resolve();
 
@@ -61,7 +63,15 @@ async function send(body) {
   note.textContent = "";
   since = body.get("seq");
   sending = false;
+  holdStill();
   await show(answer);
+}
+
+// A second tap on Play must not land on what takes its place, such as the link to the next match.
+function holdStill() {
+  clearTimeout(holding);
+  document.body.classList.add("holding");
+  holding = setTimeout(() => document.body.classList.remove("holding"), SECOND_TAP_MS);
 }
 
 async function show({ status, text }) {
@@ -122,7 +132,8 @@ async function present(lines) {
 async function markSeen() {
   const seq = Number(board().dataset.seq);
   if (seq <= seen || document.hidden || !("seated" in board().dataset)) return;
-  const body = new URLSearchParams({ seq, csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value });
+  // From the cookie, since signing in from another tab replaces the token.
+  const body = new URLSearchParams({ seq, csrfmiddlewaretoken: document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] });
   if (await ask(`${url}/seen`, body)) seen = seq;
 }
 

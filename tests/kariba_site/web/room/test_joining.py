@@ -5,6 +5,7 @@ import pytest
 from games.bots.levels import LEVELS
 from tests.support.api import PASSWORD, ok, start
 from tests.support.chat import block
+from tests.support.forms import KEY
 from tests.support.limits import lower  # noqa: F401
 
 
@@ -123,15 +124,15 @@ def test_inviting_an_unknown_name_says_which(browse, ana):
 
 def test_declining_twice_frees_the_seat_with_no_error(browse, ana, bobo):
     match, client = ana.create(invite=[bobo.user.username]), browse(bobo)
-    assert [client.post(f"{table(match)}/leave", {"key": "k"}).url for _ in range(2)] == ["/", "/"]
+    assert [client.post(f"{table(match)}/leave", KEY)["Location"] for _ in range(2)] == ["/", "/"]
     assert statuses(ana, match) == ["playing", "open"]
 
 
 def test_a_double_tap_makes_one_new_code(browse, ana):
     match, client = ana.create(), browse(ana)
-    client.post(f"{table(match)}/code", {"key": "k"})
+    client.post(f"{table(match)}/code", KEY)
     first = ana.view(match)["join_code"]
-    client.post(f"{table(match)}/code", {"key": "k"})
+    client.post(f"{table(match)}/code", KEY)
     assert match["join_code"] != first == ana.view(match)["join_code"]
 
 

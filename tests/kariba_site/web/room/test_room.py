@@ -9,6 +9,7 @@ from kariba_site.moderation.models import Report
 from kariba_site.web.room import context, reporting
 from tests.support.api import start
 from tests.support.chat import heard, say, unread
+from tests.support.forms import KEY
 
 SCRIPT = {"HX-Request": "true"}
 
@@ -26,7 +27,7 @@ def url(match):
 def test_a_double_tap_says_it_once_but_other_words_get_through(browse, ana, bobo, match, url):
     client = browse(ana)
     for text in ("hello", "hello", "again"):
-        assert client.post(f"{url}/chat", {"text": text, "key": "k"}).url == f"{url}#chat"
+        assert client.post(f"{url}/chat", {"text": text, **KEY})["Location"] == f"{url}#chat"
     assert heard(bobo, match) == ["hello", "again"]
 
 
@@ -81,7 +82,7 @@ def test_resigning_asks_first(browse, ana, match, url):
 
 def test_a_double_tap_gives_more_time_once(browse, bobo, match, url):
     for _tap in range(2):
-        browse(bobo).post(f"{url}/more-time", {"turn": match["turn"], "key": "k"})
+        browse(bobo).post(f"{url}/more-time", {"turn": match["turn"], **KEY})
     before, after = (datetime.fromisoformat(each["deadline"]) for each in (match, bobo.view(match)))
     assert after - before == timedelta(seconds=match["settings"]["turn_seconds"])
 
@@ -117,8 +118,9 @@ def test_a_message_is_quoted_and_reported_once(browse, ana, bobo, stranger, matc
     about = {"username": bobo.user.username, "match": match["id"], "message": said["id"]}
     assert "rude words" in browse(ana).get("/report", about).text
     assert "rude words" not in browse(stranger).get("/report", about).text
+    client = browse(ana)
     for _tap in range(2):
-        assert browse(ana).post("/report", about | {"reason": "abuse", "key": "k"}).url == url
+        assert client.post("/report", about | {"reason": "abuse", **KEY})["Location"] == url
     assert Report.objects.get().copy["message"]["text"] == "rude words"
 
 
