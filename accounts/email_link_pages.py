@@ -59,6 +59,19 @@ def verify_email(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @link_page
+def disown_email(request: HttpRequest, key: str) -> HttpResponse:
+    if request.method == "POST":
+        addresses.disown(key)
+    user, has_it = links.who_is_disowned(key)
+    if not has_it:
+        text = _("That account no longer has your address. Sorry for the trouble!")
+        return _page(request, title=_("Address dropped"), text=text)
+    text = _("Take %(address)s off the account of %(name)s? You will get no more mail about it.")
+    text %= {"name": user.username, "address": user.email}
+    return _page(request, title=_("This wasn't me"), text=text, button=_("Drop my address"))
+
+
+@link_page
 def unsubscribe(request: HttpRequest, key: str) -> HttpResponse:
     user = links.who_unsubscribes(key)
     if request.method == "POST":
@@ -98,6 +111,7 @@ def _page(request: HttpRequest, status: int = 200, **context: Any) -> HttpRespon
 
 urlpatterns = [
     path("verify-email/<str:key>", verify_email),
+    path("verify-email/<str:key>/not-me", disown_email),
     path("reset-password/<str:key>", reset_password),
     path("unsubscribe/<str:key>", unsubscribe),
 ]

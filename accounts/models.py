@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from accounts import names
 
+ANIMAL_COUNT = 8
+
 
 class UserManager(BaseUserManager["User"]):
     def named(self, username: str) -> "User | None":
@@ -53,10 +55,12 @@ class User(AbstractBaseUser, PermissionsMixin):
     preferences = models.JSONField(default=dict, blank=True)  # only what differs from the defaults
     language = models.CharField(max_length=8, blank=True)  # empty: not chosen
     time_zone = models.CharField(max_length=64, default="UTC")
+    chosen_animal = models.SmallIntegerField(null=True)  # read `animal`
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(default=False)
     joined_at = models.DateTimeField(default=timezone.now)
     erasing_since = models.DateTimeField(null=True, db_index=True)  # until the row is deleted
+    vanished_at = models.DateTimeField(null=True)  # see `accounts.presence`
 
     # See `accounts.vacation`. They are here because every view of a match shows who is away.
     vacation_from = models.DateTimeField(null=True)
@@ -88,6 +92,11 @@ class User(AbstractBaseUser, PermissionsMixin):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.username_key = names.key_of(self.username)
         super().save(*args, **kwargs)
+
+    @property
+    def animal(self) -> int:
+        """The animal that stands for this person, 1 to 8. Until they choose, their id decides."""
+        return self.chosen_animal or self.id.int % ANIMAL_COUNT + 1
 
     @classmethod
     def normalize_username(cls, username: Any) -> Any:

@@ -37,7 +37,7 @@ OPERATIONS = {
     "export_me": Operation([each("exports")], open_while_suspended=True),
     "erase_me": Operation([password], open_while_suspended=True),
     **_alike(
-        """log_out verify_email unsubscribe list_sanctions appeal list_notifications
+        """disown_email log_out verify_email unsubscribe list_sanctions appeal list_notifications
         choose_language read_guide install_site get_server get_schema
         check_health oauth_discover oauth_token oauth_revoke""",
         Operation(open_while_suspended=True),

@@ -18,6 +18,7 @@ from games import access, meeting_policy
 from games.engine import record, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
+from games.engine.rules import CREATOR
 from games.engine.settings import Settings
 from games.models import Departure, Match, Seat
 from games.store import clock_steps, join_codes, locks, log, outages
@@ -134,7 +135,7 @@ def my_matches(
         matches = matches.filter(status=status)
     if my_turn is not None:
         matches = matches.filter(Q(urgency=0) if my_turn else Q(urgency__gt=0))
-    return matches.order_by("urgency", "due", "-updated_at", "id")
+    return matches.order_by("urgency", "due", Coalesce("finished_at", "updated_at").desc(), "id")
 
 
 def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -> QuerySet[Match]:
@@ -165,10 +166,15 @@ def change_summary(match: Any, user: User) -> Json:
 
 
 def lobby(user: User, **wanted: object) -> QuerySet[Match]:
-    """Lists the public matches that the user may join, oldest first. `wanted` filters them."""
+    """Lists the public matches that the user may join, oldest first. `wanted` filters them.
+
+    The offers of a host who has vanished are held back until they return.
+    """
     seats = Seat.objects.filter(match=OuterRef("pk"))
     waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
     waiting = waiting.filter(Exists(seats.filter(status="open")), set_aside_at=None)
+    vanished_host = seats.filter(number=CREATOR, user__vanished_at__isnull=False).exclude(user=user)
+    waiting = waiting.filter(~Exists(vanished_host))
     return with_seats(meeting_policy.joinable_by(user, waiting)).order_by("created_at", "id")
 
 
@@ -215,7 +221,12 @@ def _seat_summary(seat: Seat) -> Json:
 def _person(seat: Seat) -> Json:
     user = seat.user
     away = user is not None and vacation.is_away(user, timezone.now())
-    return {"user_id": seat.user_id, "username": user and user.username, "on_vacation": away}
+    return {
+        "user_id": seat.user_id,
+        "username": user and user.username,
+        "animal": user and user.animal,
+        "on_vacation": away,
+    }
 
 
 def turns_waiting(user: User) -> int:

@@ -20,7 +20,9 @@ class Verification(Answer):
     email = serializers.CharField(allow_null=True)
     email_verified = serializers.BooleanField()
     status = OpenEnum(
-        ["waiting", "sent", "failed", "cancelled"], allow_null=True, help_text="Of the last mail:"
+        ["waiting", "sent", "failed", "cancelled", "disowned"],
+        allow_null=True,
+        help_text="Of the last mail:",
     )
     error = serializers.CharField(allow_null=True, help_text="Why the last attempt failed.")
     due_at = serializers.DateTimeField(allow_null=True, help_text="The next attempt.")

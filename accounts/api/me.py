@@ -10,6 +10,7 @@ from accounts.models import User
 @example(
     id="5d0f6c1e-8f5b-4f0e-9a57-0c7d4a1b2e93",
     username="ana",
+    animal=3,
     email=None,
     email_verified=False,
     language="en",
@@ -19,6 +20,7 @@ from accounts.models import User
 class Me(Answer):
     id = serializers.CharField()
     username = serializers.CharField()
+    animal = serializers.IntegerField(help_text="The one that stands for you, 1 to 8.")
     email = serializers.CharField(allow_null=True)
     email_verified = serializers.BooleanField()
     language = serializers.CharField()
@@ -35,6 +37,7 @@ def me_view(user: User) -> Json:
     return {
         "id": user.id,
         "username": user.username,
+        "animal": user.animal,
         "email": user.email or None,
         "email_verified": user.email_verified,
         "language": user.language or settings.LANGUAGE_CODE,

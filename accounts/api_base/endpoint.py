@@ -10,7 +10,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from accounts import operations, restrictions
+from accounts import operations, presence, restrictions
 from accounts.api_base import idempotency, rate_limits
 from accounts.api_base.authentication import BearerAuthentication, HasScope
 from accounts.auth.tokens import Scope
@@ -86,6 +86,7 @@ def operation(
             if request.method not in ("GET", "HEAD"):
                 fields = _checked(body or Body, codec.from_json(request.body))
                 kwargs |= {"body": fields} if body else {}
+                presence.mark_back(request.user, name, writes=True)
             if query:
                 kwargs["query"] = _checked(query, request.query_params.dict())
             with rate_limited(name, request, kwargs.get("body", {}) | kwargs):

@@ -75,18 +75,24 @@ def send(letter: Letter) -> None:
         raise GiveUp("The account has another address now.")
     with translation.override(user.language or settings.LANGUAGE_CODE):
         section = WRITERS[letter.kind](user)
-        mail.send(letter.id, letter.address, section.title, [section])
+        sections = [section, _not_me(user)] if letter.kind == VERIFY else [section]
+        mail.send(letter.id, letter.address, section.title, sections)
 
 
 def _verification(user: User) -> mail.Section:
     lines = [
         _("The Kariba player %(name)s asked to get mail at this address.")
         % {"name": user.username},
-        _("If that is you, confirm it within a week. If not, you need do nothing."),
+        _("If that is you, confirm it within a week."),
     ]
     return mail.Section(
         _("Confirm your address for Kariba"), lines, links.to_verify(user), _("Confirm my address")
     )
+
+
+def _not_me(user: User) -> mail.Section:
+    lines = [_("Then someone mistyped their address. Tell us, and we will drop yours.")]
+    return mail.Section(_("Not you?"), lines, links.to_disown(user), _("This wasn't me"))
 
 
 def _reset(user: User) -> mail.Section:

@@ -2,12 +2,15 @@
 
 from django.core.validators import validate_email
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.emails import account_mail, links
 from accounts.lib import checks
 from accounts.lib.errors import as_faults_of, invalid
 from accounts.models import Letter, User
+
+DISOWNED = "disowned"  # a letter's status: its reader said "this wasn't me"
 
 
 def change(user: User, address: str) -> None:
@@ -53,11 +56,37 @@ def verify(key: str) -> User:
     return user
 
 
+@transaction.atomic
+def disown(key: str) -> None:
+    """Drops an address at the word of whoever reads its mail, and leaves a note for the owner."""
+    User.objects.locked(links.who_is_disowned(key)[0])
+    user, has_it = links.who_is_disowned(key)  # again, under the lock
+    if has_it:
+        account_mail.cancel(user, account_mail.VERIFY)
+        account_mail.cancel(user, account_mail.RESET)
+        user.letters.create(
+            kind=account_mail.VERIFY,
+            address=user.email,
+            status=DISOWNED,
+            finished_at=timezone.now(),
+        )
+        User.objects.filter(pk=user.pk).update(email="", email_verified=False)
+
+
+def disowned(user: User) -> str | None:
+    """Gives the address that was dropped by its reader, until the user gives another."""
+    last = last_verification_mail(user)
+    return last.address if last and last.status == DISOWNED else None
+
+
 def _lock(user: User) -> None:
     stored = User.objects.locked(user)
     user.email, user.email_verified = stored.email, stored.email_verified
 
 
 def last_verification_mail(user: User) -> Letter | None:
-    asked = user.letters.filter(kind=account_mail.VERIFY, address__iexact=user.email)
-    return asked.order_by("created_at").last()
+    asked = user.letters.filter(kind=account_mail.VERIFY).order_by("created_at")
+    if user.email:
+        return asked.filter(address__iexact=user.email).last()
+    last = asked.last()
+    return last if last and last.status == DISOWNED else None

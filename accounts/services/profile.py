@@ -1,4 +1,4 @@
-"""Changing an account's name, email address, language and time zone."""
+"""Changing an account's name, animal, email address, language and time zone."""
 
 import zoneinfo
 from functools import cache
@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 
 from accounts import names, reserved_names
 from accounts.emails import addresses
+from accounts.lib import checks
 from accounts.lib.errors import as_faults_of, invalid
-from accounts.models import User
+from accounts.models import ANIMAL_COUNT, User
 
 
 @cache
@@ -32,17 +33,20 @@ def update(
     email: str | None = None,
     language: str | None = None,
     time_zone: str | None = None,
+    animal: int | None = None,
 ) -> None:
     """Changes what is given. It asks for no password: `kariba_site.users.profile` does."""
     if language and language not in dict(settings.LANGUAGES):
         raise invalid("language", "invalid_choice", _("This site does not speak that language."))
     if time_zone is not None:
         check_time_zone(time_zone)
+    if animal is not None:
+        checks.between("animal", animal, 1, ANIMAL_COUNT)
     if username is not None:
         _rename(user, username.strip())
     if email is not None:
         addresses.change(user, email)
-    plain = {"language": language, "time_zone": time_zone}
+    plain = {"language": language, "time_zone": time_zone, "chosen_animal": animal}
     given = {field: value for field, value in plain.items() if value is not None}
     for field, value in given.items():
         setattr(user, field, value)

@@ -42,6 +42,7 @@ class Results(Answer):
 @example(
     id=_ANA["user_id"],
     username="ana",
+    animal=3,
     joined_at=samples.NOW,
     rating=_RATING,
     results={"played": 4, "won": 3, "forfeited": 0},
@@ -50,6 +51,7 @@ class Results(Answer):
 class Profile(Answer):
     id = CharField()
     username = CharField()
+    animal = IntegerField()
     joined_at = DateTimeField()
     rating = Rating()
     results = Results()
@@ -65,11 +67,12 @@ class RatingChange(Answer):
     reversed = BooleanField(help_text="The match was annulled, and this change taken back.")
 
 
-@example(rank=1, user_id=_ANA["user_id"], username="ana", rating=_RATING)
+@example(rank=1, user_id=_ANA["user_id"], username="ana", animal=3, rating=_RATING)
 class Ranked(Answer):
     rank = IntegerField()
     user_id = CharField()
     username = CharField()
+    animal = IntegerField()
     rating = Rating()
 
 
@@ -121,6 +124,7 @@ class LeaderboardEndpoint(Endpoint):
             nonlocal places
             places = places or itertools.count(selectors.place_of(rating))
             who = {"user_id": rating.user_id, "username": rating.user.username}
+            who["animal"] = rating.user.animal
             return {"rank": next(places), **who, "rating": selectors.rating_view(rating)}
 
         return pagination.page(request, query, selectors.leaderboard(), ranked)

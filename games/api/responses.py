@@ -27,6 +27,7 @@ class Seat(Answer):
     seat = IntegerField()
     user_id = CharField(allow_null=True)
     username = CharField(allow_null=True)
+    animal = IntegerField(allow_null=True, help_text="The one that stands for this person, 1 to 8.")
     bot = CharField(allow_null=True, help_text="The bot's level.")
     status = OpenEnum(get_args(SeatStatus))
     entropy = CharField(allow_blank=True)

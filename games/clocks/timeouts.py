@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts import presence
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access
@@ -24,6 +25,7 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
 
     With `unless_set_back`, nothing is kept if the clock has meanwhile gone back behind `as_of`.
     """
+    absent = None
     with log.locked(match_id) as table:
         if not table.is_due(as_of):  # the player moved while this task waited
             return
@@ -34,9 +36,13 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
             owed = pauses.for_outages(table) + pauses.for_review(table)
             advance(table, owed + pauses.for_vacation(table, timezone.now()))
             if table.is_due(as_of):
+                absent = table.seats[rules.require_active(table.state).to_move].user_id
                 advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))
         if unless_set_back and timezone.now() < as_of:
             transaction.set_rollback(True)
+            return
+    if absent:
+        presence.mark_vanished(absent)
 
 
 def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | None) -> Table:

@@ -41,6 +41,7 @@ def profile(user: User) -> Json:
     return {
         "id": user.id,
         "username": user.username,
+        "animal": user.animal,
         "joined_at": user.joined_at,
         "rating": rating_view(Rating.objects.filter(user=user).first() or Rating()),
         "results": results,
@@ -56,7 +57,7 @@ def rating_view(rating: Rating) -> Json:
 def public_matches(user: User) -> QuerySet[Match]:
     shown = Match.objects.filter(seats__user=user, status="finished", visibility="public")
     shown = shown.filter(~Exists(meeting_policy.withheld_seats()))
-    return with_seats(shown).order_by("-created_at", "id")
+    return with_seats(shown).order_by("-finished_at", "id")
 
 
 def history(user: User) -> QuerySet[RatingChange]:

@@ -6,14 +6,15 @@ from uuid import UUID
 
 from django.conf import settings as site
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.lib.errors import Refusal
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import access, meeting_policy, selectors
 from games.engine.errors import MatchNotFinished, RuleError
 from games.engine.payloads import Json
-from games.engine.settings import Settings
+from games.engine.settings import LONG_TURN_SECONDS, Settings
 from games.models import Match
 from games.services import creation, invitations, lobby
 from games.store import index, locks, log
@@ -22,6 +23,11 @@ from games.store.log import MatchId
 from games.store.table import Table
 
 CANDIDATES = 20
+QUICK_TURN_SECONDS = 600
+PACES: dict[str, Json] = {
+    "quick": {"turn_seconds__lt": LONG_TURN_SECONDS},
+    "slow": {"turn_seconds__gte": LONG_TURN_SECONDS},
+}
 
 
 def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
@@ -65,12 +71,15 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
 
 
 @transaction.atomic
-def find(user: User, wishes: Json, entropy: str = "") -> UUID:
-    """Joins the oldest public match that fits `wishes`, or waits in one."""
-    chosen: Json = {"turn_seconds": creation.usual_turn(), **wishes, "visibility": "public"}
+def find(user: User, wishes: Json, entropy: str = "", *, pace: str = "") -> UUID:
+    """Joins the oldest public match that fits `wishes` and `pace`, or waits in one.
+
+    What is not wished for may be anything. `pace` is one of `PACES`, or empty for any.
+    """
+    chosen: Json = {"turn_seconds": _turn_at(pace), **wishes, "visibility": "public"}
     creation.check_settings(settings := Settings(**chosen))
     locks.one_at_a_time("find")  # or two who ask together would each open a match
-    fitting = selectors.lobby(user, **wishes).prefetch_related(None).values_list("id", flat=True)
+    fitting = offers(user, wishes, pace).prefetch_related(None).values_list("id", flat=True)
     if waiting_in := fitting.filter(seats__user=user, seats__status="playing").first():
         return waiting_in
     for match_id in fitting[:CANDIDATES]:
@@ -78,3 +87,17 @@ def find(user: User, wishes: Json, entropy: str = "") -> UUID:
         with skipped_if_broken(), suppress(RuleError, Refusal):
             return lobby.join(user, match_id, entropy=entropy).match.id
     return creation.create(user, settings, entropy).match.id
+
+
+def offers(user: User, wishes: Json, pace: str = "") -> QuerySet[Match]:
+    """Lists the matches that `find` chooses from, so that a lobby can show the very same."""
+    return selectors.lobby(user, **wishes, **PACES.get(pace, {}))
+
+
+def _turn_at(pace: str) -> int:
+    """Gives the seconds for a turn in a match that `find` has to open."""
+    if pace != "quick":
+        return creation.usual_turn()
+    if site.MIN_TURN_SECONDS >= LONG_TURN_SECONDS:
+        raise invalid("pace", "unfit", _("This server has no turns of under 12 hours."))
+    return int(max(QUICK_TURN_SECONDS, site.MIN_TURN_SECONDS))

@@ -8,7 +8,8 @@ from accounts.api.auth import PROOF_ERRORS, SignedIn, code_field, password_field
 from accounts.api.me import Me, me_view, username_field
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.auth import tokens
-from accounts.lib.api.serializers import Body, Choice, Email, Json, Text, example
+from accounts.lib.api.serializers import Body, Choice, Email, Integer, Json, Text, example
+from accounts.models import ANIMAL_COUNT
 from accounts.services.profile import check_time_zone
 from kariba_site.users import profile, registration
 
@@ -24,6 +25,7 @@ class Registration(Body):
 @example(language="bg", time_zone="Europe/Sofia")
 class MeChanges(Body):
     username = username_field(required=False)
+    animal = Integer(required=False, min_value=1, max_value=ANIMAL_COUNT)
     email = Email(required=False, allow_blank=True, allow_null=True)
     language = Choice([code for code, _ in settings.LANGUAGES], required=False)
     time_zone = Text(required=False, max_length=64, help_text="A name from the IANA database.")

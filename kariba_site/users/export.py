@@ -96,6 +96,8 @@ def everything_about(user: User) -> Json:
 def _account(user: User) -> Json:
     return {
         **me_view(user),
+        "chosen_animal": user.chosen_animal,
+        "vanished_at": user.vanished_at,
         "last_login": user.last_login,
         "is_staff": user.is_staff,
         "is_superuser": user.is_superuser,

@@ -21,6 +21,7 @@ def update(
     email: str | None = None,
     language: str | None = None,
     time_zone: str | None = None,
+    animal: int | None = None,
     password: str = "",
     code: str | None = "",
     just_signed_in: bool = False,
@@ -35,10 +36,17 @@ def update(
         email = None
     zone = user.time_zone
     with transaction.atomic():
-        profile.update(user, username=username, email=email, language=language, time_zone=time_zone)
+        profile.update(
+            user,
+            username=username,
+            email=email,
+            language=language,
+            time_zone=time_zone,
+            animal=animal,
+        )
         if user.time_zone != zone:
             outbox.reschedule_reminders(user)
-    if username is not None:  # also the same name, so that a retry finishes the work
+    if username or animal:  # also the same ones, so that a retry finishes the work
         touch_matches(user)
 
 

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from accounts import operations
+from accounts import operations, presence
 from accounts.lib.errors import CODES, Invalid, Refusal
 from accounts.models import User
 from kariba_site.api.problems import as_refusal
@@ -55,6 +55,8 @@ def page(
             if not (public or request.user.is_authenticated):
                 return _to_sign_in(request)
             try:
+                writes, whole = request.method == "POST", "HX-Request" not in request.headers
+                presence.mark_back(request.user, operation, writes=writes, opens_a_page=whole)
                 return view(request, **route)
             except Exception as error:
                 if not (refusal := as_refusal(error)):

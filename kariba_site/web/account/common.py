@@ -20,7 +20,11 @@ class Section(NamedTuple):
 
 
 SECTIONS = (
-    Section("my_profile", _("Name and language"), _("What others call you, and your time zone")),
+    Section(
+        "my_profile",
+        _("Name and language"),
+        _("What others call you, your animal and your time zone"),
+    ),
     Section("notifications", _("Notifications"), _("What we tell you, where and when")),
     Section("devices", _("Push"), _("A nudge on your phone or computer")),
     Section("vacation", _("Vacation"), _("Stop your clocks while you are away")),

@@ -5,12 +5,14 @@ from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.utils import translation
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.emails import addresses
 from accounts.services import password_change
 from accounts.services.profile import time_zones
+from games.engine.cards import ANIMALS
 from kariba_site.users import profile
 from kariba_site.web.account.common import ProofForm, done, show
 from kariba_site.web.forms import (
@@ -21,11 +23,17 @@ from kariba_site.web.forms import (
     username_field,
 )
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.templatetags.kariba import animal_name, face
 
 
 def _languages() -> list[tuple[str, str]]:
     about = (translation.get_language_info(code) for code, _name in settings.LANGUAGES)
     return [(each["code"], each["name_local"].capitalize()) for each in about]
+
+
+def _animals() -> list[tuple[int, str]]:
+    label = '{}<span class="unseen">{}</span>'
+    return [(each, format_html(label, face(each), animal_name(each))) for each in map(int, ANIMALS)]
 
 
 def _zones() -> list[tuple[str, str]]:
@@ -35,6 +43,14 @@ def _zones() -> list[tuple[str, str]]:
 class ProfileForm(Form):
     username = username_field(
         _("Name"), help_text=_("A name that you give up is kept from others for 90 days.")
+    )
+    animal = forms.TypedChoiceField(
+        label=_("Your animal"),
+        choices=_animals,
+        coerce=int,
+        required=False,
+        empty_value=None,
+        widget=forms.RadioSelect({"class": "animals"}),
     )
     language = forms.ChoiceField(label=_("Language"), choices=_languages)
     time_zone = forms.ChoiceField(label=_("Time zone"), choices=_zones)
@@ -62,7 +78,7 @@ def overview(request: Request) -> HttpResponse:
 @page(FORM, operation="change_me")
 def my_profile(request: Request) -> HttpResponse:
     user = request.user
-    now = {"username": user.username, "time_zone": user.time_zone}
+    now = {"username": user.username, "animal": user.animal, "time_zone": user.time_zone}
     language = user.language or translation.get_language()
     form = ProfileForm(posted(request), initial={**now, "language": language})
     if form.is_valid():

@@ -56,7 +56,8 @@ def plan_vacation(request: Request) -> HttpResponse:
 @page(POST, operation="end_vacation")
 def end_vacation(request: Request) -> HttpResponse:
     vacation.end(request.user)
-    return done(request, gettext("Your clocks run as usual."), "vacation")
+    onward = "home" if request.POST.get("next") == "/" else "vacation"
+    return done(request, gettext("Your clocks run as usual."), onward)
 
 
 @page(FORM, operation="block_user")

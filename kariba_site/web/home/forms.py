@@ -18,6 +18,7 @@ PLAYERS = [(each, each) for each in range(limits.MIN_PLAYERS, limits.MAX_PLAYERS
 GAMES = [(each, each) for each in range(1, limits.MAX_GAMES + 1)]
 VARIANTS = [("standard", _("Standard")), ("open_play", _("Open cards"))]
 TIMEOUTS = [("autoplay", _("A stand-in moves")), ("forfeit", _("The player loses"))]
+THIRD_MISS = _("With a stand-in, the third missed turn in a row loses the match.")
 BOT_LEVELS = [(level, LEVEL_NAMES.get(level, level)) for level in LEVELS]
 DEFAULTS = limits.Settings()
 ANY = [("", _("Any"))]
@@ -28,9 +29,16 @@ def _turns() -> list[tuple[int, str]]:
     return [(each, turn_length(each)) for each in sorted(allowed)]
 
 
-def _choice(label: Any, choices: Any, initial: Any = None, kind: Any = str) -> forms.Field:
+def _choice(
+    label: Any, choices: Any, initial: Any = None, kind: Any = str, help_text: Any = ""
+) -> forms.Field:
     return forms.TypedChoiceField(
-        label=label, choices=choices, initial=initial, coerce=kind, required=False
+        label=label,
+        choices=choices,
+        initial=initial,
+        coerce=kind,
+        required=False,
+        help_text=help_text,
     )
 
 
@@ -47,7 +55,9 @@ class NewMatchForm(Form):
     variant = _choice(_("Variant"), VARIANTS, DEFAULTS.variant)
     level = _choice(_("Bot level"), BOT_LEVELS, "normal")
     turn_seconds = _choice(_("Time for a turn"), _turns, usual_turn, int)
-    on_timeout = _choice(_("When time runs out"), TIMEOUTS, DEFAULTS.on_timeout)
+    on_timeout = _choice(
+        _("When time runs out"), TIMEOUTS, DEFAULTS.on_timeout, help_text=THIRD_MISS
+    )
     i_start = forms.BooleanField(label=_("I move first"), required=False)
     public = forms.BooleanField(label=_("Public: anyone may join or watch"), required=False)
     rated = forms.BooleanField(label=_("Rated"), required=False)
@@ -66,28 +76,19 @@ class NewMatchForm(Form):
 
 
 class LobbyFilter(Form):
-    LOOKUPS: dict[str, Json] = {
-        "quick": {"turn_seconds__lt": limits.LONG_TURN_SECONDS},
-        "slow": {"turn_seconds__gte": limits.LONG_TURN_SECONDS},
-        "rated": {"rated": True},
-        "unrated": {"rated": False},
-    }
-
     players = _choice(_("Players"), ANY + PLAYERS, kind=int)
     games = _choice(_("Games"), ANY + GAMES, kind=int)
     variant = _choice(_("Variant"), ANY + VARIANTS)
-    on_timeout = _choice(_("When time runs out"), ANY + TIMEOUTS)
+    on_timeout = _choice(_("When time runs out"), ANY + TIMEOUTS, help_text=THIRD_MISS)
     pace = _choice(
         _("Time for a turn"),
         [*ANY, ("quick", _("Under 12 hours")), ("slow", _("12 hours or more"))],
     )
     stakes = _choice(_("Rating"), [*ANY, ("rated", _("Rated")), ("unrated", _("Unrated"))])
 
-    def wanted(self) -> Json:
-        """Gives the filters as lookups. A bad one shows its error, and the others still apply."""
-        self.full_clean()
-        wanted: Json = {}
-        for name, value in self.cleaned_data.items():
-            if value:
-                wanted |= self.LOOKUPS.get(value, {name: value})
-        return wanted
+    def wanted(self) -> tuple[Json, str]:
+        """Gives the wishes and the pace. A bad filter shows its error, and the others apply."""
+        wishes = {name: value for name, value in self.cleaned_data.items() if value}
+        if stakes := wishes.pop("stakes", None):
+            wishes["rated"] = stakes == "rated"
+        return wishes, wishes.pop("pace", "")

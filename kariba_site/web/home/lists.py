@@ -1,4 +1,4 @@
-"""The pages that are lists: home with one's own matches, the lobby and the inbox."""
+"""The home page with one's own matches, and the rows and pages that other lists share."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,21 +7,25 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 
-from accounts import operations
+from accounts import operations, vacation
 from accounts.models import User
-from games import selectors
+from games import selectors, wording
+from games.clocks.vacation import vacation_view
+from games.engine.endings import MISSES_TO_FORFEIT
+from games.engine.events import MovePlayed
 from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox, messages
 from games.notifications.models import Notification
 from kariba_site.web.forms import new_key
-from kariba_site.web.home.forms import LobbyFilter, NewMatchForm
+from kariba_site.web.home import reach
+from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import FORM, Request, page
-from kariba_site.web.templatetags.kariba import turn_length
 
-GROUPS = ("mine", "invited", "theirs", "waiting")  # by the `urgency` of `my_matches`
-PAGE_SIZE, FINISHED_SHOWN = 20, 6
+GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
+PAGE_SIZE = 20
 MARK_READ = operations.declared("read_notifications")
 
 
@@ -29,20 +33,39 @@ def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) ->
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
-def match_rows(matches: Iterable[Match], user: User) -> list[Json]:
-    return [_row(match, user) for match in matches]
+def match_rows(matches: Iterable[Match], user: User, reader: User | None = None) -> list[Json]:
+    """Gives the rows of `user`'s list. Pass a `reader` if it is shown to someone else."""
+    return [_row(match, user, reader or user) for match in matches]
 
 
-def _row(match: Match, user: User) -> Json:
+def _row(match: Match, user: User, reader: User) -> Json:
+    """Gives a match's summary with what its row shows. All of it comes from the index."""
     shown = selectors.summary(match, user)
     seats, you = shown["seats"], shown["you"]
+    own = None if you is None else seats[you]
+    others = [seat for seat in seats if seat["status"] != "open" and seat["seat"] != you]
+    as_read = selectors.summary(match, reader) if reader != user else shown  # who "you" is
+    in_play = match.glance["scores"] if match.glance else [0] * len(seats)
+    in_order = [own, *others] if own else others
     return shown | {
-        "own": None if you is None else seats[you],
-        "others": [seat for seat in seats if seat["status"] != "open" and seat["seat"] != you],
+        "own": own,
+        "others": others,
         "free": sum(seat["status"] == "open" for seat in seats),
-        "pace": turn_length(match.turn_seconds),
-        "mascot": match.id.int % 8 + 1,  # tells two matches with the same friend apart
+        "pace": wording.duration(match.turn_seconds),
+        "glance": match.glance,
+        "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
+        "has_score": any(seat["total"] for seat in seats) and match.status == "finished",
+        "mover": None if match.to_move is None else seats[match.to_move],
+        "last_chance": own
+        and own["status"] == "playing"
+        and own["misses"] + 1 >= MISSES_TO_FORFEIT,
+        "news": _last_move(match, as_read) or wording.ending(as_read),
     }
+
+
+def _last_move(match: Match, shown: Json) -> str | None:
+    move = match.glance and match.glance["last_move"]
+    return wording.event(shown, {"type": MovePlayed.type, **move}) if move else None
 
 
 @page(operation="list_matches", public=True)
@@ -58,20 +81,19 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _my_matches(request: HttpRequest, user: User) -> Json:
-    matches: QuerySet[Any] = selectors.my_matches(user)
+    """Gives one page of the matches, most urgent first, and what stands above them."""
+    found = page_of(request, selectors.my_matches(user))
     groups: dict[str, list[Json]] = {name: [] for name in GROUPS}
-    for match in matches.filter(urgency__lt=len(GROUPS)):
-        groups[GROUPS[match.urgency]].append(_row(match, user))
-    over = page_of(request, matches.filter(urgency=len(GROUPS)), FINISHED_SHOWN)
-    return {**groups, "over": match_rows(over, user), "page": over}
-
-
-@page(operation="list_lobby")
-def lobby(request: Request) -> HttpResponse:
-    form = LobbyFilter(request.GET)
-    found = page_of(request, selectors.lobby(request.user, **form.wanted()))
-    context = {"form": form, "rows": match_rows(found, request.user), "page": found}
-    return render(request, "web/home/lobby.html", context | {"key": new_key()})
+    for match in found:
+        groups[GROUPS[match.urgency]].append(_row(match, user, user))
+    away = vacation.is_away(user, timezone.now()) or vacation.is_planned(user, timezone.now())
+    return {
+        **groups,
+        "page": found,
+        "unread": inbox.unread(user).count(),
+        "vacation": away and vacation_view(user),
+        "reach": reach.of(user),
+    }
 
 
 @page(FORM, operation="list_notifications")

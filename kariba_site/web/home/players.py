@@ -26,10 +26,9 @@ def profile(request: Request, username: str) -> HttpResponse:
     shown, matches = selectors.profile(player), page_of(request, selectors.public_matches(player))
     context = {
         "player": shown,
-        "mascot": player.id.int % 8 + 1,
         "changes": changes,
         "chart": changes and _chart(changes[::-1], shown["rating"]["value"]),
-        "rows": [row | NO_READING_PROGRESS for row in match_rows(matches, player)],
+        "rows": [row | NO_READING_PROGRESS for row in match_rows(matches, player, request.user)],
         "page": matches,
         "key": new_key(),
         "blocked": request.user.blocks.filter(blocked=player).exists(),

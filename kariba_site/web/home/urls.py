@@ -2,7 +2,7 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from accounts.operations import performs
-from kariba_site.web.home import lists, new_match, players, sign_up
+from kariba_site.web.home import lists, lobby, new_match, players, reach, sign_up
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -11,7 +11,8 @@ urlpatterns = [
     path("first-match", performs("list_matches", RedirectView.as_view(url="/"))),
     path("signup", sign_up.sign_up, name="sign_up"),
     path("forgot-password", sign_up.forgotten, name="forgotten"),
-    path("lobby", lists.lobby, name="lobby"),
+    path("no-notices", reach.decline, name="decline_notices"),
+    path("lobby", lobby.lobby, name="lobby"),
     path("inbox", lists.show_inbox, name="inbox"),
     path("leaderboard", players.leaderboard, name="leaderboard"),
     path("users/<str:username>", players.profile, name="profile"),

@@ -1,11 +1,15 @@
 """The pieces that many pages draw with."""
 
+from collections.abc import Sequence
+
 from django import template
 from django.templatetags.static import static
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from games import wording
+from games.engine.payloads import Json
 from games.notifications import story
 
 register = template.Library()
@@ -15,6 +19,8 @@ ANIMAL_NAMES = (
     *(_("ostrich"), _("leopard"), _("rhino"), _("elephant")),
 )
 LEVEL_NAMES = {"easy": _("easy"), "normal": _("normal"), "hard": _("hard")}
+RHINO = 7
+BOT_ANIMALS = {"easy": 2, "normal": RHINO, "hard": 8}
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 register.simple_tag(story.cards, name="cards")
@@ -42,9 +48,35 @@ def picture(animal: int) -> str:
 
 
 @register.simple_tag
+def face(animal: int | None) -> str:
+    """Draws the animal that stands for a person. It is blank if there is nobody."""
+    drawn = picture(animal) if animal else ""
+    return format_html('<span class="face a{}">{}</span>', animal or 0, drawn)
+
+
+@register.filter
+def animal_of(seat: Json) -> int | None:
+    """Gives the animal that stands for whoever is in a seat. A bot's goes by its level."""
+    return BOT_ANIMALS.get(seat["bot"], RHINO) if seat["bot"] else seat["animal"]
+
+
+@register.simple_tag
+def small_waterhole(counts: Sequence[int]) -> str:
+    """Draws the eight piles round a pond, each in its animal's colour with its number of cards."""
+    piles = [(animal, count) for animal, count in enumerate(counts, 1) if count]
+    words = ", ".join(wording.cards(*pile) for pile in piles) or _("The waterhole is empty")
+    drawn = format_html_join(
+        "",
+        '<span class="a{}">{}<b>{}</b></span>',
+        ((animal, picture(animal), count) for animal, count in piles),
+    )
+    return format_html('<span class="puddle" role="img" aria-label="{}">{}</span>', words, drawn)
+
+
+@register.simple_tag
 def card(animal: int) -> str:
-    face = '<span class="card a{0}" role="img" aria-label="{1} ({0})"><b>{0}</b>{2}</span>'
-    return format_html(face, animal, animal_name(animal), picture(animal))
+    html = '<span class="card a{0}" role="img" aria-label="{1} ({0})"><b>{0}</b>{2}</span>'
+    return format_html(html, animal, animal_name(animal), picture(animal))
 
 
 def turn_length(seconds: int) -> str:

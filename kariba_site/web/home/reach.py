@@ -1,0 +1,46 @@
+"""Whether a player can hear of their turn while they are away, and what to offer if not."""
+
+from django.http import HttpResponse
+
+from accounts import preferences
+from accounts.emails import addresses
+from accounts.models import User
+from games.engine.payloads import Json
+from games.engine.settings import LONG_TURN_SECONDS
+from games.models import Seat
+from kariba_site.web.pages import POST, Request, back, page
+
+DECLINED = "declined_notices"  # a key of the user's preferences
+
+
+def of(user: User) -> Json:
+    """Says which one of three notes the player needs, if any: see `web/home/_reach.html`."""
+    if user.email:
+        return (
+            {}
+            if user.email_verified
+            else {"unconfirmed": addresses.last_verification_mail(user) or True}
+        )
+    if user.preferences.get(DECLINED):
+        return {}
+    if address := addresses.disowned(user):
+        return {"disowned": address}
+    return {"offer": True} if _waits_for_someone(user) and not _has_a_channel(user) else {}
+
+
+def _waits_for_someone(user: User) -> bool:
+    """Whether they are in a slow match with a person. A bot answers before they have left."""
+    others = Seat.objects.filter(match__seats__user=user, user__isnull=False).exclude(user=user)
+    return others.filter(
+        match__status="active", match__turn_seconds__gte=LONG_TURN_SECONDS
+    ).exists()
+
+
+def _has_a_channel(user: User) -> bool:
+    return user.push_subscriptions.exists() or user.webhooks.filter(active=True).exists()
+
+
+@page(POST, operation="change_preferences")
+def decline(request: Request) -> HttpResponse:
+    preferences.change(request.user, {DECLINED: True})
+    return back(request)

@@ -1,0 +1,115 @@
+"""What the rows of matches say, and what stands above them."""
+
+import re
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from games import wording
+from tests.support.api import fields_at_fault, ok, play_out, start
+
+
+def row_of(client, match, path="/"):
+    return re.search(rf'<a id="match-{match["id"]}".*?</a>', client.get(path).text, re.S)[0]
+
+
+def test_a_row_shows_the_waterhole_the_score_the_last_move_and_whose_turn(browse, ana, bobo):
+    match = start(ana, bobo)
+    view = ana.view(match)
+    while view["to_move"] == 0 or len(set(view["game"]["scores"])) == 1:
+        view = (ana, bobo)[view["to_move"]].move(match)
+    game, row = view["game"], row_of(browse(bobo), match)
+    piles = [wording.cards(*pile) for pile in enumerate(game["waterhole"], 1) if pile[1]]
+    last = game["recent_moves"][-1]
+    assert f'aria-label="{", ".join(piles)}"' in row
+    assert "{1}–{0}".format(*game["scores"]) in row
+    assert f"ana played {wording.cards(last['animal'], last['count'])}." in row
+    assert "Your turn" in row
+    theirs = row_of(browse(ana), match)
+    assert ("You played" in theirs, "Your turn" in theirs) == (True, False)
+
+
+def test_among_three_a_row_names_who_is_to_move(browse, ana, bobo, stranger):
+    match = start(ana, bobo, stranger)
+    assert "Turn: <bdi>ana</bdi>" in row_of(browse(stranger), match)
+
+
+def test_thirty_matches_are_paged_and_cost_what_one_does(browse, ana, bobo):
+    client, ids, counts = browse(ana), [], []
+    for more in (1, 29):
+        ids += [start(ana, bobo)["id"] for _ in range(more)]
+        with CaptureQueriesContext(connection) as queries:
+            client.get("/")
+        counts.append(len(queries))
+        assert not any("games_event" in query["sql"] for query in queries)
+    assert counts[0] == counts[1]
+    pages = [re.findall(r'id="match-(.*?)"', client.get(f"/?page={at}").text) for at in (1, 2)]
+    assert [len(page) for page in pages] == [20, 10]
+    assert pages[0] + pages[1] == ids
+
+
+def test_lists_say_why_and_when_a_match_ended(clock, browse, ana, bobo, stranger):
+    resigned, played = (start(ana, bobo, visibility="public") for _ in range(2))
+    late = start(ana, bobo, visibility="public", on_timeout="forfeit")
+    ok(bobo.post(f"/matches/{resigned['id']}/resign"))
+    play_out(played, ana, bobo)
+    clock.wait(days=3)
+    clock.wait(days=3)
+    ok(bobo.patch("/me", {"username": "renamed"}))
+    assert "You ran out of time." in row_of(browse(ana), late)
+    assert "ana ran out of time." in row_of(browse(stranger), late, "/users/ana")
+    assert "Cards chased: " in row_of(browse(ana), played)
+    for path in ("/", "/users/renamed"):
+        row = row_of(browse(ana), resigned, path)
+        assert "renamed resigned." in row
+        assert "7 Jan 2027" in row
+
+
+def test_a_row_warns_of_the_last_miss(clock, browse, ana, bobo):
+    match, warned = start(ana, bobo), []
+    for _ in range(2):
+        clock.wait(days=2, minutes=1)
+        bobo.move(match)
+        warned.append("One more miss" in row_of(browse(ana), match))
+    assert warned == [False, True]
+
+
+def test_home_shows_a_vacation_and_ends_it(clock, browse, ana, bobo):
+    match, client = start(ana, bobo), browse(ana)
+    assert "I am back" not in client.get("/").text
+    client.post("/settings/vacation", {"first_day": "2027-01-07"})
+    assert "On vacation" in row_of(browse(bobo), match)
+    action = re.search(r'action="([^"]*vacation[^"]*)"', client.get("/").text)[1]
+    answer = client.post(action, {"next": "/"}, follow=True)
+    assert answer.redirect_chain == [("/", 302)]
+    assert "I am back" not in answer.text
+
+
+def test_home_counts_what_is_unread(browse, ana, bobo):
+    client = browse(ana)
+    assert "unread in your inbox" not in client.get("/").text
+    for _ in range(2):
+        bobo.create(invite=["ana"])
+    assert "2 unread in your inbox" in client.get("/").text
+
+
+def test_a_person_has_one_animal_everywhere_and_may_choose_it(browse, ana, bobo):
+    play_out(start(ana, bobo, rated=True, first_seat=None), ana, bobo)
+    match, waiting = start(ana, bobo), ana.create(visibility="public")
+    chosen = ok(ana.get("/me"))["animal"] % 8 + 1
+    ok(bobo.patch("/me", {"animal": chosen % 8 + 1}))
+    form = {"username": "ana", "language": "en", "time_zone": "UTC", "animal": chosen}
+    assert browse(ana).post("/settings/profile", form).status_code == 302
+    assert ok(ana.get("/me/export"))["account"]["animal"] == chosen
+    assert ok(bobo.get("/users/ana"))["animal"] == chosen
+    view = bobo.view(match)
+    assert view["seats"][0]["animal"] == chosen
+    assert view["updated_at"] > match["updated_at"]
+    for path in ("/", "/lobby", "/users/ana", "/leaderboard", f"/matches/{waiting['id']}"):
+        assert f'class="face a{chosen}"' in browse(bobo).get(path).text, path
+
+
+@pytest.mark.parametrize("animal", [0, 9, "3", None])
+def test_only_one_of_the_eight_animals_can_be_chosen(ana, animal):
+    assert fields_at_fault(ana.patch("/me", {"animal": animal})) == ["animal"]
