@@ -16,7 +16,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from accounts import operations, preferences
-from accounts.emails import addresses, links
+from accounts.emails import addresses, links, not_me_links
 from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
 from accounts.services import password_reset
@@ -62,7 +62,7 @@ def verify_email(request: HttpRequest, key: str) -> HttpResponse:
 def disown_email(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "POST":
         addresses.disown(key)
-    user, has_it = links.who_is_disowned(key)
+    user, has_it = not_me_links.read(key)
     if not has_it:
         text = _("That account no longer has your address. Sorry for the trouble!")
         return _page(request, title=_("Address dropped"), text=text)

@@ -86,7 +86,8 @@ def operation(
             if request.method not in ("GET", "HEAD"):
                 fields = _checked(body or Body, codec.from_json(request.body))
                 kwargs |= {"body": fields} if body else {}
-                presence.mark_back(request.user, name, writes=True)
+                if scope is not None:
+                    presence.mark_back(view.user, name, writes=True)
             if query:
                 kwargs["query"] = _checked(query, request.query_params.dict())
             with rate_limited(name, request, kwargs.get("body", {}) | kwargs):

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from accounts.emails import links
+from accounts.emails import links, not_me_links
 from accounts.lib import background, mail
 from accounts.lib.send_errors import GiveUp
 from accounts.models import Letter, User
@@ -92,7 +92,7 @@ def _verification(user: User) -> mail.Section:
 
 def _not_me(user: User) -> mail.Section:
     lines = [_("Then someone mistyped their address. Tell us, and we will drop yours.")]
-    return mail.Section(_("Not you?"), lines, links.to_disown(user), _("This wasn't me"))
+    return mail.Section(_("Not you?"), lines, not_me_links.url_for(user), _("This wasn't me"))
 
 
 def _reset(user: User) -> mail.Section:

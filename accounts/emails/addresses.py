@@ -5,7 +5,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.emails import account_mail, links
+from accounts.emails import account_mail, links, not_me_links
 from accounts.lib import checks
 from accounts.lib.errors import as_faults_of, invalid
 from accounts.models import Letter, User
@@ -59,8 +59,8 @@ def verify(key: str) -> User:
 @transaction.atomic
 def disown(key: str) -> None:
     """Drops an address at the word of whoever reads its mail, and leaves a note for the owner."""
-    User.objects.locked(links.who_is_disowned(key)[0])
-    user, has_it = links.who_is_disowned(key)  # again, under the lock
+    User.objects.locked(not_me_links.read(key)[0])
+    user, has_it = not_me_links.read(key)  # again, under the lock
     if has_it:
         account_mail.cancel(user, account_mail.VERIFY)
         account_mail.cancel(user, account_mail.RESET)

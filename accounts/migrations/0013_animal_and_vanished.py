@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0012_submissions'),
+        ("accounts", "0012_submissions"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='user',
-            name='chosen_animal',
+            model_name="user",
+            name="chosen_animal",
             field=models.SmallIntegerField(null=True),
         ),
         migrations.AddField(
-            model_name='user',
-            name='vanished_at',
+            model_name="user",
+            name="vanished_at",
             field=models.DateTimeField(null=True),
         ),
     ]

@@ -23,6 +23,7 @@ from kariba_site.web.forms import new_key
 from kariba_site.web.home import reach
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import FORM, Request, page
+from kariba_site.web.templatetags.kariba import turn_length
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
 PAGE_SIZE = 20
@@ -51,7 +52,7 @@ def _row(match: Match, user: User, reader: User) -> Json:
         "own": own,
         "others": others,
         "free": sum(seat["status"] == "open" for seat in seats),
-        "pace": wording.duration(match.turn_seconds),
+        "pace": turn_length(match.turn_seconds),
         "glance": match.glance,
         "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
         "has_score": any(seat["total"] for seat in seats) and match.status == "finished",

@@ -14,13 +14,11 @@ DECLINED = "declined_notices"  # a key of the user's preferences
 
 
 def of(user: User) -> Json:
-    """Says which one of three notes the player needs, if any: see `web/home/_reach.html`."""
+    """Says which note the player needs, if any: see `web/home/_reach.html`."""
     if user.email:
-        return (
-            {}
-            if user.email_verified
-            else {"unconfirmed": addresses.last_verification_mail(user) or True}
-        )
+        if user.email_verified:
+            return {}
+        return {"unconfirmed": True, "mail": addresses.last_verification_mail(user)}
     if user.preferences.get(DECLINED):
         return {}
     if address := addresses.disowned(user):

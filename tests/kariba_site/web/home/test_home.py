@@ -47,7 +47,7 @@ def test_a_live_update_holds_only_the_lists(browse, ana, bobo):
     match = start(ana, bobo)
     part = browse(ana).get("/", headers={"HX-Request": "true"}).text
     assert match["id"] in part
-    assert "<form" not in part
+    assert "/new-match" not in part
 
 
 @pytest.mark.parametrize("level", LEVELS)

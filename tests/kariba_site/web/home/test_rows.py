@@ -11,7 +11,7 @@ from tests.support.api import fields_at_fault, ok, play_out, start
 
 
 def row_of(client, match, path="/"):
-    return re.search(rf'<a id="match-{match["id"]}".*?</a>', client.get(path).text, re.S)[0]
+    return re.search(rf'<a id="match-{match["id"]}".*?</a>', client.get(path).text, re.DOTALL)[0]
 
 
 def test_a_row_shows_the_waterhole_the_score_the_last_move_and_whose_turn(browse, ana, bobo):
