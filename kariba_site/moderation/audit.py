@@ -101,8 +101,9 @@ def record(
 
 
 def readable_by(moderator: User) -> QuerySet[AuditEntry]:
-    """All entries but others' on cases about the moderator, which could tell who reported them."""
-    about_me = Q(user=moderator.id, action__in=ON_CASES)
+    """All but others' entries on cases and notes about the moderator, which may name reporters."""
+    telling = Q(action__in=(*ON_CASES, "note")) | Q(action="lift", detail__startswith="note")
+    about_me = Q(telling, user=moderator.id)
     return AuditEntry.objects.exclude(about_me & ~Q(actor=moderator.id))
 
 

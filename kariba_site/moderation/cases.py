@@ -109,6 +109,11 @@ def claim(by: User, report: Report, *, take_over: bool = False) -> None:
     _record(by, "take_over" if take_over else "claim", report)
 
 
+def take_over_if_held(by: User, report: Report) -> None:
+    if claimant(report) not in (None, by):
+        claim(by, report, take_over=True)
+
+
 @transaction.atomic
 def release(by: User, report: Report) -> None:
     _lock(report)

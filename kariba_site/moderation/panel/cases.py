@@ -105,9 +105,18 @@ def release(request: Request, report_id: UUID) -> str:
     return "The case is free for anyone."
 
 
-@action(seen=forms.IntegerField(), answer=forms.CharField(required=False))
-def close(request: Request, report_id: UUID, reason: str, seen: int, answer: str) -> HttpResponse:
-    cases.close(request.user, _report(request.user, report_id), reason, seen, answer)
+@action(
+    seen=forms.IntegerField(),
+    answer=forms.CharField(required=False),
+    take_over=forms.BooleanField(required=False),
+)
+def close(
+    request: Request, report_id: UUID, reason: str, seen: int, answer: str, take_over: bool
+) -> HttpResponse:
+    report = _report(request.user, report_id)
+    if take_over:
+        cases.take_over_if_held(request.user, report)
+    cases.close(request.user, report, reason, seen, answer)
     messages.success(request, "The case is closed.")
     return redirect("admin:index")
 

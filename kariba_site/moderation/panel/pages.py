@@ -18,15 +18,15 @@ from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
 from games.engine.errors import BrokenLog, RuleError
 from games.engine.payloads import Json
+from kariba_site.moderation.audit import MAX_REASON_LENGTH
 
 View = Callable[..., HttpResponse]
 Action = Callable[..., str | HttpResponse]  # a string is a message for the moderator
 Routes = list[tuple[str, View, str]]
 
 PAGE_SIZE = 50
+TEXT_BOXES = ("reason", "note", "answer")
 LENGTHS = {1: "1 hour", 24: "1 day", 72: "3 days", 168: "1 week", 720: "30 days", 8760: "1 year"}
-DRAFT = "panel_draft"  # in the session: what was typed into the last form that was refused
-MAX_DRAFT_LENGTH = 2000
 
 
 class Request(HttpRequest):
@@ -40,7 +40,7 @@ class Reason(forms.Form):
 
 
 def show(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
-    shared = {"title": title, "draft": _draft(request), "lengths": LENGTHS}
+    shared = {"title": title, "lengths": LENGTHS}
     with translation.override("en"):
         return render(request, f"panel/{template}.html", shared | context)
 
@@ -66,39 +66,32 @@ def action(base: type[forms.Form] = Reason, **fields: forms.Field) -> Callable[[
             if not form.is_valid():
                 for name, faults in form.errors.items():
                     messages.error(request, f"{name.capitalize()}: {' '.join(map(str, faults))}")
-                return _back_with_draft(request, form)
+                return _back(request)
             try:
                 outcome = act(request, **route, **form.cleaned_data)
             except Invalid as error:
                 messages.error(request, " ".join(fault.detail for fault in error.faults))
+                if not any(fault.field in TEXT_BOXES for fault in error.faults):
+                    _quote_typed(request)
             except (Refusal, RuleError, BrokenLog) as error:
                 messages.error(request, str(error))
+                _quote_typed(request)
             else:
-                if "reason" in form.fields:  # taking a case over must leave the draft
-                    request.session.pop(DRAFT, None)
                 if isinstance(outcome, HttpResponse):
                     return outcome
                 messages.success(request, outcome)
-                return _back(request)
-            return _back_with_draft(request, form)
+            return _back(request)
 
         return view
 
     return decorate
 
 
-def _draft(request: HttpRequest) -> Json:
-    """What a refused form of this page held, with the path that it was sent `to`."""
-    kept: Json = request.session.get(DRAFT, {})
-    return kept if kept.get("page") == request.get_full_path() else {}
-
-
-def _back_with_draft(request: HttpRequest, form: forms.Form) -> HttpResponse:
-    if "reason" in form.fields:
-        typed = {name: request.POST.get(name, "")[:MAX_DRAFT_LENGTH] for name in form.fields}
-        page = request.POST.get("back", "")[:MAX_DRAFT_LENGTH]
-        request.session[DRAFT] = {**typed, "page": page, "to": request.path}
-    return _back(request)
+def _quote_typed(request: HttpRequest) -> None:
+    """Shows what was typed, for when things have moved on and the form may be gone."""
+    if typed := [text for name in TEXT_BOXES if (text := request.POST.get(name, "").strip())]:
+        quoted = " ".join(f"“{text[:MAX_REASON_LENGTH]}”" for text in typed)
+        messages.info(request, f"You had typed: {quoted}")
 
 
 def _back(request: HttpRequest) -> HttpResponse:

@@ -48,6 +48,7 @@ class Hiding(Told):
         required=False,
     )
     report = forms.UUIDField(required=False, widget=forms.HiddenInput)
+    take_over = forms.BooleanField(required=False)
 
 
 class SanctionForm(Hiding):
@@ -130,8 +131,12 @@ def hide(request: Request, message_id: UUID, **form: Any) -> str:
     return _give(request.user, message.author, kind=Kind.HIDDEN_MESSAGE, message=message, **form)
 
 
-def _give(me: User, user: User, hours: int | None, report: UUID | None, **details: Any) -> str:
+def _give(
+    me: User, user: User, hours: int | None, report: UUID | None, take_over: bool, **details: Any
+) -> str:
     case = get_object_or_404(cases.open_to(me), pk=report) if report else None
+    if case and take_over:
+        cases.take_over_if_held(me, case)
     until = timezone.now() + timedelta(hours=hours) if hours else None
     sanction = sanctions.give(me, user, until=until, case=case, **details)
     done = f"Done: {sanction.get_kind_display().lower()} for {user.username}."

@@ -5,6 +5,7 @@ import re
 import pytest
 from django.db import DatabaseError, transaction
 
+from accounts.services import profile
 from kariba_site.moderation import audit
 from kariba_site.moderation.models import AuditEntry
 from tests.support.api import PASSWORD, ok, start
@@ -92,3 +93,59 @@ def test_no_cell_begins_a_formula_however_the_file_is_split(moderator, reason):
     assert row["reason"].replace("'", "") == reason
     for cell in re.split(r"[;,\t\r\n]", row["reason"]):
         assert not cell.lstrip(' "').startswith(tuple("=+-@"))
+
+
+def test_a_persons_trail_is_whole(moderator, ana, bobo, stranger):
+    theirs, others = start(ana, bobo), start(bobo, stranger)
+    for match in (theirs, others):
+        moderator.do("extend", match["id"], hours=36)
+        moderator.do("chat", match["id"])
+    moderator.do("lift", moderator.give(ana, "mute", hours=72).id)
+    moderator.give(ana, "ban")
+    rows = exported(moderator, user="ana")[::-1]
+    assert [(row["action"], row["detail"]) for row in rows] == [
+        ("extend", "by 36 hours"),
+        ("read_chat", ""),
+        ("mute", "mute for 3 days"),
+        ("lift", "mute for 3 days"),
+        ("ban", "ban with no end"),
+    ]
+    page = moderator.page("audit", user=ana.user.id).text
+    assert all(row["detail"] in page for row in rows)
+
+
+def test_a_notices_text_is_recorded(moderator):
+    moderator.do("set_notice", text="Down at six")
+    assert exported(moderator)[0]["detail"] == "Down at six"
+
+
+def test_actions_are_chosen_from_a_list_and_the_export_sends_the_same_form(moderator, ana):
+    moderator.give(ana, "mute")
+    moderator.give(ana, "ban")
+    audit.record(moderator.user, "some_day", "Why.")
+    form = moderator.page("audit").text.split('<form class="banner filter">')[1].split("</form>")[0]
+    assert '<option value="ban">Ban</option>' in form
+    assert '<option value="some_day">Some day</option>' in form
+    assert '<button formaction="/admin/audit.csv">' in form
+    for typed in ("ban", "Ban"):
+        assert [row["action"] for row in exported(moderator, action=typed)] == ["ban"]
+
+
+def test_the_export_has_todays_names_and_none_is_a_formula(moderator, ana):
+    moderator.give(ana, "warning", reason="Calm down, ana")
+    profile.update(ana.user, username="-1-cmd")
+    [row] = exported(moderator)
+    assert (row["actor_name"], row["user_name"]) == ("mod", "'-1-cmd")
+    assert row["reason"] == f"Calm down, <{ana.user.id}> (-1-cmd)"
+    ok(ana.post("/me/deletion", {"password": PASSWORD}), 204)
+    [row] = exported(moderator)
+    assert (row["user"], row["user_name"]) == (str(ana.user.id), "")
+    assert "cmd" not in str(row)
+
+
+def test_entries_as_the_first_release_wrote_them_show_with_what_can_be_known(moderator, ana):
+    mute = moderator.give(ana, "mute", hours=24)
+    for target in (mute.id, "gone"):
+        AuditEntry.objects.create(actor=moderator.user.id, action="lift", target=target)
+    rows = exported(moderator, action="lift")
+    assert [row["detail"] for row in rows] == ["", "mute for 24 hours"]
