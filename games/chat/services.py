@@ -10,6 +10,7 @@ from games import meeting_policy
 from games.chat import selectors
 from games.chat.models import MAX_LENGTH, Bookmark, Message
 from games.models import Match, Seat
+from games.notifications import inbox, outbox
 from games.store import index, log
 from games.store.log import MatchId
 from games.store.table import Table
@@ -22,7 +23,11 @@ def send(user: User, match_id: MatchId, text: str) -> Message:
         selectors.require_player(table, user)
         number = selectors.last_number(match_id) + 1
         message = Message.objects.create(match=table.match, number=number, author=user, text=text)
+        counts = [seat.unread_messages for seat in table.seats]
         recount(table)
+        for seat, before in zip(table.seats, counts, strict=True):
+            if seat.user and seat.user != user and seat.unread_messages > before:
+                outbox.message_sent(table, user, seat.user)
         index.touch(table.match)
     return message
 
@@ -80,3 +85,5 @@ def _recount(match: Match, seats: Iterable[Seat]) -> None:
         if count != seat.unread_messages:
             index.save_changes(seat, {"unread_messages": count})
             index.touch(match)
+            if seat.user and not count:
+                inbox.mark_chat_read(seat.user, match.id)

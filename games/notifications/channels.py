@@ -14,6 +14,7 @@ from games.notifications import inbox, reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
 BATCH = 200
+DELAYED = ("your_turn", "message")  # whoever is at the table answers these before a mail goes
 
 Target = Webhook | PushSubscription
 
@@ -31,6 +32,8 @@ def hand_out() -> bool:
         Delivery.objects.bulk_create(_deliveries(current, now))
         Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)
         _admit_reminders(batch, now)
+        for ending in (each for each in batch if each.type == "match_finished"):
+            inbox.close_match(ending)
     return len(batch) == BATCH
 
 
@@ -65,8 +68,8 @@ def digest_time(delivery: Delivery) -> datetime | None:
 
 
 def _after_delay(delivery: Delivery) -> datetime:
-    """When a "your turn" mail's delay ends. Whoever moves before that gets no mail."""
-    waits = delivery.channel == "email" and delivery.notification.type == "your_turn"
+    """When a mail's delay ends. Whoever moves, or reads the chat, before that gets no mail."""
+    waits = delivery.channel == "email" and delivery.notification.type in DELAYED
     return delivery.created_at + timedelta(seconds=settings.EMAIL_DELAY_SECONDS if waits else 0)
 
 

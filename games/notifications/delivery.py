@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.emails import account_mail
 from accounts.models import Letter
 from games.engine.errors import NewerLog
-from games.notifications import channels, leases, messages, reminders, webhooks
+from games.notifications import channels, floods, leases, messages, reminders, webhooks
 from games.notifications.models import Delivery
 from games.notifications.transports import email, push, webhook
 from games.notifications.transports.base import GiveUp, Gone, TryLater
@@ -40,7 +40,7 @@ def send(delivery: Delivery) -> None:
 def _checked(taken: Sequence[Delivery]) -> list[Delivery]:
     now, ready = timezone.now(), []
     for delivery in taken:
-        if not channels.is_wanted(delivery, now):
+        if not channels.is_wanted(delivery, now) or floods.is_too_much(delivery):
             leases.cancel(delivery)
         elif (moment := channels.earliest(delivery, now)) > now:
             leases.hold(delivery, moment)

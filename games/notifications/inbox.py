@@ -1,14 +1,18 @@
-"""What a player has been told, and what they have read."""
+"""What a player has been told, and what they have read.
+
+A notification that asks for nothing any more counts as read. That is worked out from the match's
+index when the inbox is read, so that a move has nothing more to write.
+"""
 
 from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from accounts.models import User
 from games import meeting_policy
-from games.notifications.models import Notification
+from games.notifications.models import CALLS_TO_MOVE, Notification, is_answered
 
 
 def of(user: User) -> QuerySet[Notification]:
@@ -17,7 +21,9 @@ def of(user: User) -> QuerySet[Notification]:
 
 
 def is_withheld(notification: Notification) -> bool:
-    """Says whether this is news of an offer whose host is suspended, which is not sent."""
+    """Says whether this is news of a suspended person's offer or message, which is not sent."""
+    if notification.type == "message" and meeting_policy.is_withheld(notification.actor):
+        return True
     if notification.match is None or notification.match.status not in ("waiting", "aborted"):
         return False
     withheld = meeting_policy.withheld_offers(notification.user, "match")
@@ -25,14 +31,40 @@ def is_withheld(notification: Notification) -> bool:
 
 
 def unread(user: User) -> QuerySet[Notification]:
-    return of(user).filter(read=False)
+    return of(user).filter(read=False).alias(answered=is_answered()).filter(answered=False)
+
+
+def listed(user: User) -> QuerySet[Notification]:
+    """The whole inbox, each row with whether it `counts_as_read`."""
+    return of(user).annotate(counts_as_read=Case(When(read=True, then=True), default=is_answered()))
+
+
+def news(user: User) -> QuerySet[Notification]:
+    """The inbox without the turns that are over, of which every match leaves dozens."""
+    return listed(user).alias(answered=is_answered()).exclude(type__in=CALLS_TO_MOVE, answered=True)
 
 
 @transaction.atomic
 def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None = None) -> None:
-    rows = unread(user)
+    rows = of(user).filter(read=False)
     if ids is not None:
         rows = rows.filter(pk__in=ids)
     if match is not None:
         rows = rows.filter(match=match)
     rows.update(read=True)
+
+
+def mark_chat_read(user: User, match: UUID) -> None:
+    of(user).filter(read=False, match=match, type="message").update(read=True)
+
+
+def close_match(ending: Notification) -> None:
+    """Stores that an ended match's calls count as read, so that no later count works it out.
+
+    Call it in a transaction. It waits for no row: one that it skips counts as read all the same.
+    """
+    theirs = Notification.objects.filter(user=ending.user_id, match=ending.match_id, read=False)
+    answered = Notification.objects.filter(pk=OuterRef("pk")).alias(answered=is_answered())
+    done = theirs.filter(Exists(answered.filter(answered=True)), at__isnull=False)
+    free = done.select_for_update(skip_locked=True, no_key=True)
+    Notification.objects.filter(pk__in=free).update(read=True)

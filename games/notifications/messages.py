@@ -1,10 +1,11 @@
 """A notification's words, in its reader's language and zone, from what that reader may see."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -12,66 +13,61 @@ from accounts.lib.api.codec import timestamp
 from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
-from games.engine.rules import CREATOR
-from games.notifications import story
+from games.models import Match, Seat
+from games.notifications import match_messages
 from games.notifications.models import Notification
 from games.notifications.transports.base import Message
-from games.store import log
-from games.store.table import Table
-
-EVENTS_AT_A_TIME = 4
 
 Words = tuple[str, list[str]]
 
 
+def language_of(reader: User) -> AbstractContextManager[None]:
+    return translation.override(reader.language or settings.LANGUAGE_CODE)
+
+
 def compose(notification: Notification) -> Message:
+    """Words one notification for sending, as its match stands now."""
+    if notification.match_id:
+        notification.match = Match.objects.get(pk=notification.match_id)
+    with language_of(notification.user):
+        return compose_all([notification], strict=True)[0]
+
+
+def compose_all(notifications: Sequence[Notification], *, strict: bool = False) -> list[Message]:
+    """Words one reader's notifications in the active language, with a fixed number of queries.
+
+    Unless `strict`, a log that cannot be read costs a notification only the moves that it retells.
+    """
+    seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
+    prefetch_related_objects(list(notifications), "actor", "match", seats)
+    events = match_messages.stored_events(notifications)
+    return [_message(each, events, strict) for each in notifications]
+
+
+def _message(notification: Notification, events: match_messages.Rows, strict: bool) -> Message:
     data = {**(notification.data or {}), "match": None}
     url = f"{settings.BASE_URL}/"
-    with translation.override(notification.user.language or settings.LANGUAGE_CODE):
-        if notification.match_id is None:
-            title, lines = about_no_match(notification)
-            url += "sanctions" if "sanction" in data else ""
-        else:
-            view, events = _seen_by(notification.user, notification.match_id)
-            title = title_of(notification.type, view)
-            lines = [*_standing(view, notification.user), *story.since_last_move(view, events)]
-            data |= _facts(notification, view)
-            url += f"matches/{notification.match_id}"
+    if notification.match is None:
+        title, lines = about_no_match(notification)
+    else:
+        view = selectors.summary(notification.match, notification.user)
+        title = match_messages.title_of(notification.type, view, notification.actor)
+        lines = match_messages.lines_of(notification, view, events, strict=strict)
+        data |= _facts(notification, view)
+        url += "" if view["you"] is None else f"matches/{notification.match_id}"
     at = notification.at or timezone.now()
     return Message(notification.type, at, title, tuple(lines), url, data)
 
 
-def title_of(kind: str, view: Json) -> str:
-    """A notification's title, from a view or a summary. One who has left sees no later names."""
-    names = story.name_of(view, CREATOR) if view["you"] is None else story.opponents(view)
-    return _title(kind, view) % {"names": names}
-
-
-def _seen_by(user: User, match_id: log.MatchId) -> tuple[Json, list[Json]]:
-    table = log.load(match_id)
-    seat = table.seat_of(user)
-    return selectors.match_view(table, seat), [] if seat is None else _latest_told(table, seat)
-
-
-def _latest_told(table: Table, seat: int) -> list[Json]:
-    """The events since the seat's own last move, or as many as a message has room for."""
-    told: list[Json] = []
-    for until in range(table.position.last.seq, 0, -EVENTS_AT_A_TIME):
-        entries = log.entries(table.match.id, max(0, until - EVENTS_AT_A_TIME), until)
-        shown = (selectors.entry_view(each, seat) for each in entries)
-        told[:0] = [each for each in shown if each["type"] in story.TOLD]
-        if len(told) > story.MOST_LINES or any(story.is_own_move(each, seat) for each in told):
-            break
-    return told
-
-
 def _facts(notification: Notification, view: Json) -> Json:
+    """The facts for programs. One who has left learns nothing of what came later."""
+    has_left = view["you"] is None
     return {
         "match": str(view["id"]),
-        "status": view["status"],
+        "status": "waiting" if has_left else view["status"],
         "seq": notification.seq,
         "turn": notification.turn,
-        "deadline": view["deadline"] and timestamp(view["deadline"]),
+        "deadline": None if has_left else view["deadline"] and timestamp(view["deadline"]),
     }
 
 
@@ -105,7 +101,7 @@ def _sanction(facts: Json, user: User) -> Words:
     }
     lines = [facts["reason"]]
     if facts["until"]:
-        until = _local(datetime.fromisoformat(facts["until"]), user)
+        until = match_messages.local_time(datetime.fromisoformat(facts["until"]), user)
         lines.append(_("This lasts until %(time)s.") % {"time": until})
     elif facts["kind"] in ("mute", "suspension", "ban"):
         lines.append(_("It has no end."))
@@ -130,43 +126,3 @@ def _appeal(facts: Json) -> Words:
     if facts["appeal"] == "granted":
         return _("Your appeal was granted"), [_lifted(facts["kind"]) + ".", *answer]
     return _("Your appeal was rejected"), [_("The moderator's decision stands."), *answer]
-
-
-def _title(kind: str, view: Json) -> str:
-    if view["status"] == "aborted" and kind == "match_finished":
-        return _("Your match was called off")
-    if view["status"] == "annulled" and kind == "match_finished":
-        return _("A moderator has annulled your match against %(names)s")
-    titles = {
-        "your_turn": _("Your turn against %(names)s"),
-        "deadline_near": _("Time is running out against %(names)s"),
-        "invited": _("You are invited to play with %(names)s"),
-        "match_started": _("Your match against %(names)s has started"),
-        "stand_in_moved": _("A stand-in moved for you against %(names)s"),
-        "timed_out": _("You ran out of time against %(names)s"),
-        "match_finished": _("Your match against %(names)s is over"),
-    }
-    return titles.get(kind, _("News of your match against %(names)s"))
-
-
-def _standing(view: Json, user: User) -> Iterator[str]:
-    """The result, invitation or deadline. It comes first, since a push shows only its start."""
-    if view["you"] is None:
-        return
-    if view["status"] == "finished":
-        winners = ", ".join(story.name_of(view, seat) for seat in view["winners"])
-        won = view["winners"] == [view["you"]]
-        yield _("You won!") if won else _("First place: %(names)s.") % {"names": winners}
-        totals = story.scores(view, [seat["total"] for seat in view["seats"]])
-        yield _("Totals: %(scores)s.") % {"scores": totals}
-    elif view["status"] in ("aborted", "annulled"):
-        yield _("It ended with no result.")
-    elif view["seats"][view["you"]]["status"] == "invited":
-        yield _("%(name)s has kept a seat for you.") % {"name": story.name_of(view, CREATOR)}
-    elif view["to_move"] == view["you"] and view["deadline"]:
-        yield _("Move by %(time)s.") % {"time": _local(view["deadline"], user)}
-
-
-def _local(moment: datetime, user: User) -> str:
-    local = moment.astimezone(ZoneInfo(user.time_zone))
-    return f"{story.dated(local, 'l j F Y, H:i')} ({user.time_zone})"

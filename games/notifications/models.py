@@ -2,10 +2,15 @@ import uuid
 from datetime import datetime
 
 from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.utils import timezone
 
 from accounts.models import User
-from games.models import Match
+from games.models import Match, Seat
+
+CALLS_TO_MOVE = ("your_turn", "deadline_near")
+ABOUT_A_TURN = (*CALLS_TO_MOVE, "time_given", "deadline_moved")
+QUESTIONS = ("invited", "abort_offered", "message")  # not sent once they are answered
 
 
 class Notification(models.Model):
@@ -18,6 +23,9 @@ class Notification(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
     type = models.CharField(max_length=32)
     match = models.ForeignKey(Match, models.CASCADE, null=True, related_name="+", db_index=False)
+    actor = models.ForeignKey(  # the player who caused it
+        User, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
     seq = models.IntegerField(null=True)  # of the event that caused it
     turn = models.IntegerField(null=True)
     data = models.JSONField(null=True)
@@ -30,6 +38,11 @@ class Notification(models.Model):
             models.Index(fields=["user", "at"], name="inbox"),
             models.Index(fields=["at"], name="by_age"),
             models.Index(
+                fields=["actor", "user", "at"],
+                condition=models.Q(actor__isnull=False),
+                name="caused_by",
+            ),
+            models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="outbox"
             ),
         ]
@@ -38,20 +51,49 @@ class Notification(models.Model):
         return f"{self.type} {self.id}"
 
     def is_current(self, now: datetime) -> bool:
-        """Whether it still holds. A call to move or to join does only until it is answered."""
-        if self.match and self.type == "invited":
-            return self._is_open_invitation(self.match)
-        if self.match is None or self.type not in ("your_turn", "deadline_near"):
+        """Whether it is still worth sending. A call to move or a question is, until answered."""
+        if self.type == "message" and self.read:
+            return False
+        if self.type in QUESTIONS:
+            row = Notification.objects.filter(pk=self.pk).alias(answered=is_answered())
+            return not row.filter(answered=True).exists()
+        if self.match is None or self.type not in ABOUT_A_TURN:
             return True
         if self.match.status != "active" or self.match.turn != self.turn:
             return False
-        return self.type == "your_turn" or bool(self.match.deadline and self.match.deadline > now)
+        has_time = bool(self.match.deadline and self.match.deadline > now)
+        return has_time or self.type != "deadline_near"
 
-    def _is_open_invitation(self, match: Match) -> bool:
-        reserved = match.seats.filter(user=self.user_id, status="invited")
-        theirs = Notification.objects.filter(user=self.user_id, match=match, type=self.type)
-        renewed = theirs.filter(seq__gt=self.seq)
-        return match.status == "waiting" and reserved.exists() and not renewed.exists()
+
+def is_answered() -> Case:
+    """Says of a notification, in SQL, whether what it asked of its reader is done or gone."""
+    seats = Seat.objects.filter(match=OuterRef("match"))
+    own = seats.filter(user=OuterRef("user"))
+    alike = Notification.objects.filter(
+        user=OuterRef("user"), match=OuterRef("match"), type=OuterRef("type")
+    )
+    is_latest = ~Exists(alike.filter(seq__gt=OuterRef("seq")))
+    running = Q(match__status="active")
+    still_asks = {
+        ABOUT_A_TURN: running & Q(match__turn=F("turn")),
+        ("invited",): Q(match__status="waiting") & Exists(own.filter(status="invited")) & is_latest,
+        ("invitation_declined", "player_left"): Q(match__status="waiting"),
+        ("match_started",): running & Q(match__turn__lte=F("match__players")),
+        ("stand_in_moved",): running
+        & Exists(own.filter(status="playing", misses__gt=0))
+        & is_latest,
+        ("abort_offered",): running
+        & Exists(seats.filter(wants_abort=True))
+        & Exists(own.filter(wants_abort=False))
+        & is_latest,
+        ("abort_declined",): running,
+        ("message",): Q(Exists(own.filter(unread_messages__gt=0))),
+    }
+    cases = (
+        When(type__in=types, then=Case(When(asks, then=False), default=True))
+        for types, asks in still_asks.items()
+    )
+    return Case(*cases, default=False)
 
 
 class Webhook(models.Model):

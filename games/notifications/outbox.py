@@ -13,8 +13,8 @@ from accounts.lib.background import nudge
 from accounts.models import User
 from games.engine import events
 from games.engine.payloads import Json
-from games.engine.state import State
-from games.notifications import reminders
+from games.engine.rules import CREATOR
+from games.notifications import audience, inbox, reminders
 from games.notifications.models import Delivery, Notification
 from games.store.table import Entry, Table
 
@@ -27,10 +27,42 @@ def queue(table: Table, added: Sequence[Entry]) -> None:
     news = [*_news(table, added), *_your_turn(table, added)]
     for place, notification in enumerate(news):
         notification["at"] = now + timedelta(microseconds=place)  # the inbox keeps their order
-        notification["due_at"] = now
+        notification.setdefault("due_at", now)
     if rows := [*news, *_reminder(table, added, now)]:
         compiled.insert(Notification, rows)
         nudge(TASK)
+
+
+def seat_freed(table: Table, leaver: User, status: str, by: User | None) -> None:
+    """Tells of a seat that was just freed before the start, where `leaver` had that `status`.
+
+    `by` is the player who did it, and is not told. With none, a sanction or an erasure did it.
+    """
+    host, was_invited = table.seats[CREATOR].user, status == "invited"
+    if host and by != host:
+        kind = "invitation_declined" if was_invited and by == leaver else "player_left"
+        _tell_at(table, host, kind, actor=leaver)
+    if by and by != leaver:  # a withdrawn invitation leaves nothing to look at
+        _tell_at(
+            table,
+            leaver,
+            "removed",
+            actor=host,
+            data={"was_invited": was_invited},
+            read=was_invited,
+        )
+
+
+def message_sent(table: Table, author: User, reader: User) -> None:
+    """Tells of a message in the chat, unless the last one's notification is still unread."""
+    if not inbox.of(reader).filter(read=False, match=table.match, type="message").exists():
+        _tell_at(table, reader, "message", actor=author)
+
+
+def _tell_at(table: Table, user: User, kind: str, **more: object) -> None:
+    now, row = timezone.now(), _row(kind, user, table, table.position.last.seq, None)
+    Notification.objects.create(**row, **more, at=now, due_at=now)
+    nudge(TASK)
 
 
 @transaction.atomic
@@ -57,28 +89,17 @@ def reschedule_reminders(user: User) -> None:
     nudge(TASK)
 
 
-def _news(table: Table, added: Sequence[Entry]) -> Iterator[Json]:
-    for entry in added:
-        for kind, seat, turn in _caused_by(entry.event, table.state):
-            if user := table.seats[seat].user:
-                yield _row(kind, user, table, entry.seq, turn)
-
-
-def _caused_by(event: events.Event, state: State) -> list[tuple[str, int, int | None]]:
-    """The notifications of an event: each one's type, seat to tell, and turn."""
-    everyone = range(len(state.seats))
-    match event:
-        case events.PlayerInvited():
-            return [("invited", event.seat, None)]
-        case events.GameStarted(game_number=1):
-            return [("match_started", seat, None) for seat in everyone]
-        case events.MovePlayed(auto=True) if state.seats[event.seat].status == "playing":
-            return [("stand_in_moved", event.seat, event.turn)]
-        case events.PlayerForfeited(reason="timed_out"):
-            return [("timed_out", event.seat, event.turn)]
-        case events.MatchFinished() | events.MatchAborted() | events.MatchAnnulled():
-            return [("match_finished", seat, None) for seat in everyone]
-    return []
+def _news(table: Table, added: Sequence[Entry]) -> list[Json]:
+    """One notification of each type for each person: of two causes in one change, the later."""
+    rows: dict[tuple[str, int], Json] = {}
+    all_calls = audience.of([entry.event for entry in added], table.state)
+    for entry, calls in zip(added, all_calls, strict=True):
+        for call in calls:
+            if user := table.seats[call.seat].user:
+                row = _row(call.type, user, table, entry.seq, call.turn)
+                row["actor_id"] = None if call.actor is None else table.seats[call.actor].user_id
+                rows[call.type, call.seat] = row if call.is_sent else row | {"due_at": None}
+    return list(rows.values())
 
 
 def _your_turn(table: Table, added: Sequence[Entry]) -> Iterator[Json]:

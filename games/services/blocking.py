@@ -52,7 +52,7 @@ def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
         seats = [table.seat_of(user), table.seat_of(other)]
         invited = [seat for seat in seats if seat in table.state.seats_that_are("invited")]
         if table.state.status == "waiting" and None not in seats and invited:
-            lobby.vacate(table, invited[0])
+            lobby.vacate(table, invited[0], by=user)
 
 
 def _recount_chat(user: User, other: User) -> None:

@@ -34,7 +34,7 @@ def remove(user: User, match_id: MatchId, username: str) -> Table:
         if seat == rules.CREATOR:
             raise invalid("username", "creator", _("To call the match off, leave it."))
         if seat is not None:
-            lobby.vacate(table, seat, removed=table.state.seats[seat].status == "playing")
+            lobby.vacate(table, seat, removed=table.state.seats[seat].status == "playing", by=user)
     return table
 
 

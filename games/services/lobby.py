@@ -14,6 +14,7 @@ from games.chat import services as chat
 from games.engine import rules
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.models import Departure
+from games.notifications import outbox
 from games.services.advance import advance
 from games.store import index, join_codes, log
 from games.store.log import MatchId
@@ -33,7 +34,7 @@ def leave(user: User, match_id: MatchId) -> Table:
     with log.locked(match_id) as table:
         seat = access.viewer_seat(table, user)
         if seat is not None and table.state.status != "aborted":
-            vacate(table, seat)
+            vacate(table, seat, by=user)
     return table
 
 
@@ -92,12 +93,18 @@ def free_withheld_seats(table: Table) -> None:
             vacate(table, row.number)
 
 
-def vacate(table: Table, seat: int, *, removed: bool = False) -> None:
-    """Frees a seat, and notes who left it. If it is the host's, the match is aborted."""
+def vacate(table: Table, seat: int, *, removed: bool = False, by: User | None = None) -> None:
+    """Frees a seat, and notes who left it. If it is the host's, the match is aborted.
+
+    `by` is the player who did it. Of the host and the seat's holder, the other is told.
+    """
     events = rules.leave(table.state, seat)
-    row = table.seats[seat]
-    if seat != rules.CREATOR and (user := row.user):
+    row, status = table.seats[seat], table.state.seats[seat].status
+    leaver = None if seat == rules.CREATOR else row.user
+    if leaver:
         seq, now = table.position.last.seq + 1, timezone.now()
-        Departure.objects.create(match=table.match, user=user, seq=seq, at=now, removed=removed)
+        Departure.objects.create(match=table.match, user=leaver, seq=seq, at=now, removed=removed)
         index.save_changes(row, {"user": None, "seen_seq": 0, "unread_messages": 0})
     advance(table, events)
+    if leaver:
+        outbox.seat_freed(table, leaver, status, by)

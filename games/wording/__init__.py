@@ -4,8 +4,8 @@ Every function takes a match as that reader sees it: a view, or a list's row. So
 nothing that the reader may not see. With `you` set to None, everyone is spoken of by name.
 """
 
-from games.wording.endings import ending, result, verdict
-from games.wording.events import MOST_LINES, TOLD, event, is_own_move, since_last_move
+from games.wording.endings import ending, last_chance, result, verdict
+from games.wording.events import MOST_LINES, TOLD, event, is_own_move, lapse, since_last_move
 from games.wording.terms import (
     LOWER_CASE_DATES,
     cards,
@@ -28,6 +28,8 @@ __all__ = [
     "ending",
     "event",
     "is_own_move",
+    "lapse",
+    "last_chance",
     "name_of",
     "opponents",
     "result",

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from games.engine.endings import MISSES_TO_FORFEIT
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.wording.terms import name_of, scores
@@ -42,6 +43,15 @@ def result(view: Json) -> str | None:
     if view["status"] != "finished" or not any(totals):
         return None
     return _("Cards chased: %(scores)s.") % {"scores": scores(view, totals)}
+
+
+def last_chance(view: Json) -> str | None:
+    """The warning for a reader whom a stand-in will not help again."""
+    if view["status"] != "active" or view["you"] is None:
+        return None
+    own = view["seats"][view["you"]]
+    is_last = own["status"] == "playing" and own["misses"] == MISSES_TO_FORFEIT - 1
+    return _("One more miss loses the match.") if is_last else None
 
 
 def forfeit(view: Json, seat: int, reason: str) -> str:

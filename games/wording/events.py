@@ -119,6 +119,17 @@ def _refusal(view: Json, shown: Json) -> str:
     return _about(view, shown["seat"], yours, _("%(name)s declined to call the match off."))
 
 
+def lapse(view: Json, cause: Json) -> str:
+    """Why an offer to abort is gone. `cause` is the refusal, move or forfeit that ended it."""
+    if cause["type"] == "abort_declined":
+        return event(view, cause)
+    if cause["type"] != "move_played":
+        lapsed = _("So the offer to call the match off has lapsed.")
+        return f"{event(view, cause)} {lapsed}"
+    theirs = _("%(name)s played on, so the offer to call the match off has lapsed.")
+    return theirs % {"name": name_of(view, cause["seat"])}
+
+
 def _end_of_match(view: Json, shown: Json) -> str:
     names = ", ".join(name_of(view, seat) for seat in shown["winners"])
     return _("The match is over. First place: %(names)s.") % {"names": names}
@@ -151,5 +162,5 @@ WORDS: dict[str, Callable[[Json, Json], str]] = {
     "match_annulled": lambda view, shown: endings.annulment(),
 }
 
-# The events that the list of moves and a notice retell. The table itself shows the others.
-TOLD = ("move_played", "game_finished", "player_forfeited")
+# What a notice retells of the time since its reader's last move.
+TOLD = ("move_played", "game_finished", "player_forfeited", "match_unrated")

@@ -8,8 +8,9 @@ from rest_framework.response import Response
 from accounts import preferences
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery, page, page_of
-from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, example
-from games.notifications import inbox
+from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, example, strings
+from accounts.models import User
+from games.notifications import inbox, messages
 from games.notifications.models import Delivery, Notification
 
 SAMPLE_ID = "0b9c2f4e-6a1d-4c7b-8e35-92d7f1a4c608"
@@ -28,6 +29,9 @@ class NotificationDelivery(Answer):
     type="your_turn",
     match="7e4a1c90-3b2d-4f68-a5c1-d08b6e2f9a37",
     turn=4,
+    title="Your turn against ana",
+    lines=["Move by Saturday 9 January 2027, 18:30 (UTC).", "ana played 2 mice."],
+    url="https://kariba.example/matches/7e4a1c90-3b2d-4f68-a5c1-d08b6e2f9a37",
     data={},
     at="2027-01-07T18:30:00Z",
     read=False,
@@ -39,9 +43,12 @@ class InboxItem(Answer):
     type = OpenEnum(preferences.TYPES)
     match = serializers.CharField(allow_null=True, help_text="The match's id.")
     turn = serializers.IntegerField(allow_null=True)
+    title = serializers.CharField(help_text="In your language, as its mail and push have it.")
+    lines = strings(help_text="Plain text, the most urgent first.")
+    url = serializers.CharField(help_text="The page to open.")
     data = serializers.DictField(help_text="Further facts, which depend on the type.")  # type: ignore[assignment]
     at = serializers.DateTimeField()
-    read = serializers.BooleanField()
+    read = serializers.BooleanField(help_text="Also true once it asks for nothing any more.")
     deliveries = NotificationDelivery(many=True)
 
 
@@ -81,9 +88,18 @@ def inbox_item_view(notification: Notification) -> Json:
         "turn": notification.turn,
         "data": notification.data or {},
         "at": notification.at,
-        "read": notification.read,
+        "read": getattr(notification, "counts_as_read", notification.read),
         "deliveries": [_delivery_view(each) for each in notification.deliveries.all()],
     }
+
+
+def _with_words(rows: list[Notification], reader: User) -> list[Json]:
+    with messages.language_of(reader):
+        worded = zip(rows, messages.compose_all(rows), strict=True)
+    return [
+        inbox_item_view(row) | {"title": words.title, "lines": list(words.lines), "url": words.url}
+        for row, words in worded
+    ]
 
 
 def _delivery_view(delivery: Delivery) -> Json:
@@ -100,8 +116,13 @@ class InboxEndpoint(Endpoint):
     @operation("list_notifications", scope="read", query=InboxQuery, answers={200: Inbox})
     def get(self, request: Request, query: Json) -> Response:
         """Your notifications, newest first."""
-        rows = inbox.unread(self.user) if query["unread"] else inbox.of(self.user)
-        response = page(request, query, rows.prefetch_related("deliveries"), inbox_item_view)
+        rows = inbox.unread(self.user) if query["unread"] else inbox.listed(self.user)
+        response = page(
+            request, query, rows.prefetch_related("deliveries"), lambda row: {"row": row}
+        )
+        response.data["results"] = _with_words(
+            [each["row"] for each in response.data["results"]], self.user
+        )
         response.data["unread"] = inbox.unread(self.user).count()
         return response
 

@@ -8,10 +8,9 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from games import selectors
+from games import selectors, wording
 from games.analysis import services
 from games.engine.payloads import Json
-from games.notifications import story
 from kariba_site.web.charts import Chart, Series, line_chart
 from kariba_site.web.pages import FORM, Request, page
 
@@ -46,9 +45,9 @@ def _chart(match: Json, moves: list[Json]) -> Chart:
     for seat in range(len(match["seats"])):
         own = (move["cards"] if move["seat"] == seat else 0 for move in moves)
         series.append(
-            Series(story.name_of(match, seat), [round(x) for x in accumulate(own, initial=0)])
+            Series(wording.name_of(match, seat), [round(x) for x in accumulate(own, initial=0)])
         )
-    facts = {"scores": story.scores(match, [each.values[-1] for each in series])}
+    facts = {"scores": wording.scores(match, [each.values[-1] for each in series])}
     description = _("Cards gained or lost against the bot's choices. In all: %(scores)s.") % facts
     return line_chart(series, description, _("First move"), _("Last move"))
 
@@ -56,14 +55,8 @@ def _chart(match: Json, moves: list[Json]) -> Chart:
 def _key_move(match: Json, move: Json) -> Json:
     return {
         "turn": move["turn"],
-        "name": story.name_of(match, move["seat"]),
-        "played": _in_words(move["played"]),
-        "best": _in_words(move["best"]),
+        "name": wording.name_of(match, move["seat"]),
+        "played": wording.cards_played(move["played"]),
+        "best": wording.cards_played(move["best"]),
         "lost": -move["cards"],
     }
-
-
-def _in_words(move: Json) -> str:
-    facts = {"cards": story.cards(move["animal"], move["count"]), "open": move["from_open"]}
-    words = _("%(cards)s (%(open)d from the open cards)") if move["from_open"] else "%(cards)s"
-    return words % facts

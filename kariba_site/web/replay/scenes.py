@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext as _
 
+from games import wording
 from games.engine.payloads import Json
-from games.notifications import story
 from games.replays import Replay, Step
 from kariba_site.web.charts import Chart, Series, line_chart
 
@@ -17,7 +17,7 @@ def whole(played: Replay) -> Json:
     standings = [
         {
             **seat,
-            "name": story.name_of(match, seat["seat"]),
+            "name": wording.name_of(match, seat["seat"]),
             "scores": [result["scores"][seat["seat"]] for result in match["results"]],
         }
         for seat in match["seats"]
@@ -41,7 +41,7 @@ def scene(played: Replay, index: int) -> Json:
     step, table = played.steps[index], played.frame(index)
     seats = [
         {
-            "name": story.name_of(played.match, seat),
+            "name": wording.name_of(played.match, seat),
             "hand": hand,
             "hidden": range(table["hand_counts"][seat]),
             "score": table["scores"][seat],
@@ -65,35 +65,22 @@ def _chart(played: Replay) -> Chart:
     """The scores move by move, over the games that were played to their end."""
     totals = [step.totals for step in played.steps if played.was_played_out(step.game)]
     series = [
-        Series(story.name_of(played.match, seat), points)
+        Series(wording.name_of(played.match, seat), points)
         for seat, points in enumerate(zip(*totals, strict=True))
     ]
-    facts = {"scores": story.scores(played.match, totals[-1])}
+    facts = {"scores": wording.scores(played.match, totals[-1])}
     description = _("The scores, move by move. At the end: %(scores)s.") % facts
     return line_chart(series, description, _("First move"), _("Last move"))
 
 
 def _lines(match: Json, step: Step) -> list[str]:
-    if step.turn:
-        return _told(match, step.events)
-    name = story.name_of(match, step.events[0]["first_seat"])
-    dealt = _("The cards are dealt. %(name)s begins.") % {"name": name}
-    return [dealt, *_told(match, step.events[1:])]
-
-
-def _told(match: Json, events: list[Json]) -> list[str]:
-    """Events in words, as told to a watcher, so that the viewer's own moves are included."""
-    return story.since_last_move({**match, "you": None}, events)
+    """A step's events, with everyone named, as on the board beside them."""
+    return [wording.event({**match, "you": None}, each) for each in step.events]
 
 
 def _why_stopped(played: Replay) -> str | None:
+    """Why the match ended before its last card, also if its result was annulled since."""
     cause, match = played.stopped_by, played.match
     if cause is None or len(match["results"]) == len(match["commitments"]):
         return None
-    if cause["type"] == "player_forfeited":
-        return _told(match, [cause])[0]
-    reasons = {
-        "agreed": _("The players agreed to stop."),
-        "moderator": _("A moderator stopped the match."),
-    }
-    return reasons.get(cause["reason"], _("The match was called off before it began."))
+    return wording.event({**match, "you": None}, cause)

@@ -2,7 +2,7 @@ import pytest
 from django.utils import translation
 
 from accounts.emails import account_mail
-from games.notifications import story
+from games import wording
 from games.notifications.messages import compose
 from games.notifications.models import Delivery, Notification
 from games.notifications.transports import email
@@ -35,7 +35,7 @@ def turn_of(player, match):
 )
 def test_animals_take_the_count_form(count, words):
     with translation.override("bg"):
-        counted = [story.cards(animal, count) for animal in range(1, 9)]
+        counted = [wording.cards(animal, count) for animal in range(1, 9)]
     assert counted == [f"{count} {word}" for word in words.split()]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from games import wording
 from games.engine.cards import Animal
-from games.notifications import story
 from games.notifications.messages import compose
 from games.notifications.models import Notification
 from tests.support.api import ok, play_out, start
@@ -53,15 +53,18 @@ def test_the_end_tells_the_totals(ana, bobo):
     match = start(ana, bobo)
     first, second = (seat["total"] for seat in play_out(match, ana, bobo)["seats"])
     lines = told(ana, "match_finished", match).lines
-    assert lines[1] == f"Totals: ana ({first}), бобо ({second})."
+    assert lines[1:3] == (
+        "The last card was played.",
+        f"Cards chased: ana ({first}), бобо ({second}).",
+    )
     assert lines[-1] == f"Game 1 ended. Cards chased: ana ({first}), бобо ({second})."
 
 
 def test_a_resignation_names_the_winner(ana, bobo):
     match = start(ana, bobo)
     ok(bobo.post(f"/matches/{match['id']}/resign"))
-    assert told(ana, "match_finished", match).lines[::2] == ("You won!", "бобо resigned.")
-    assert told(bobo, "match_finished", match).lines[0] == "First place: ana."
+    assert told(ana, "match_finished", match).lines == ("You win!", "бобо resigned.")
+    assert told(bobo, "match_finished", match).lines == ("ana wins", "You resigned.")
 
 
 def test_an_aborted_match_has_no_result(ana):
@@ -69,7 +72,7 @@ def test_an_aborted_match_has_no_result(ana):
     ana.post(f"/matches/{match['id']}/leave")
     message = told(ana, "match_finished", match)
     assert message.title == "Your match was called off"
-    assert message.lines == ("It ended with no result.",)
+    assert message.lines == ("You called the match off before it began.",)
 
 
 def test_someone_without_a_seat_is_told_no_moves(ana, bobo, stranger):
@@ -81,7 +84,7 @@ def test_someone_without_a_seat_is_told_no_moves(ana, bobo, stranger):
 def test_a_long_story_keeps_its_end():
     view = {"you": 0, "seats": [{"bot": None, "username": None}]}
     games = [{"type": "game_finished", "game_number": n, "scores": [n]} for n in range(1, 21)]
-    lines = story.since_last_move(view, games)
+    lines = wording.since_last_move(view, games)
     assert (len(lines), lines[0], lines[-1]) == (
         13,
         "…",
@@ -92,7 +95,7 @@ def test_a_long_story_keeps_its_end():
 def test_a_capture_is_told():
     view = {"you": 0, "seats": [{}, {"bot": "easy"}]}
     move = {"type": "move_played", "seat": 1, "auto": False, "animal": 1, "count": 3}
-    [line] = story.since_last_move(view, [move | {"captured": {"animal": 8, "count": 1}}])
+    [line] = wording.since_last_move(view, [move | {"captured": {"animal": 8, "count": 1}}])
     assert line == "Easy bot played 3 mice. That chased away 1 elephant."
 
 
@@ -114,6 +117,6 @@ def test_a_message_tells_what_the_whole_log_would(ana, bobo):
         ok(ana.delete(f"/matches/{match['id']}/abort"))
         ok(ana.post(f"/matches/{match['id']}/abort"))
     view = ana.view(match)
-    events = [each for each in ana.events(match) if each["type"] in story.TOLD]
-    [line] = story.since_last_move(view, events)
+    events = [each for each in ana.events(match) if each["type"] in wording.TOLD]
+    [line] = wording.since_last_move(view, events)
     assert told(ana, "your_turn", match).lines[1:] == (line,)

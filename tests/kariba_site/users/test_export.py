@@ -22,6 +22,7 @@ NO_SECTION = {
     "moderation.CleanupStep.by": "it is the service's work, and about other people",
     "moderation.CleanupStep.user": "what it did is in `sanctions`, `messages` and `matches`",
     "accounts.Submission.user": "it is encrypted, with a key that only their browser has",
+    "notifications.Notification.actor": "it is someone else's inbox",
     "admin.LogEntry.user": "Django's table, which nothing fills",
     "account.EmailAddress.user": "allauth's table, which nothing fills",
 }
@@ -29,6 +30,7 @@ NO_SECTION = {
 OUTLIVE = {
     "games.Seat.user",
     "chat.Message.author",
+    "notifications.Notification.actor",
     "moderation.Report.reporter",
     "moderation.Report.reported",
     "moderation.Report.claimed_by",
@@ -51,6 +53,7 @@ WITHHELD = {
     "former_names": "key",
     "webhooks": "secret",
     "push_subscriptions": "p256dh auth",
+    "notifications": "actor",
     "deliveries": "due_at",
     "reports": "copy about claimed_by",
     "sanctions": "by note lift_note report due_at",

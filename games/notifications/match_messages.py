@@ -1,0 +1,175 @@
+"""The words of notifications about matches. They need a list's row and a few events: no replay."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from games import meeting_policy, wording
+from games.engine import payloads
+from games.engine.errors import BrokenLog, NewerLog
+from games.engine.payloads import Json
+from games.engine.rules import CREATOR
+from games.engine.view import event_view
+from games.models import Event as EventRow
+from games.notifications.models import CALLS_TO_MOVE, Notification
+
+LOOK_BACK = 32  # events, up to the one that caused a notification
+# These retell what followed the reader's last move, and those only the event that caused them.
+WITH_STORY = (*CALLS_TO_MOVE, "stand_in_moved", "match_finished")
+WITH_CAUSE = ("time_given", "deadline_moved", "abort_offered", "abort_declined")
+
+Rows = dict[UUID | None, dict[int, tuple[str, int, Json]]]  # stored events by match and `seq`
+
+
+def title_of(kind: str, view: Json, actor: User | None = None) -> str:
+    """A notification's title, from a view or a summary. One who has left sees no later names."""
+    names = wording.name_of(view, CREATOR) if view["you"] is None else wording.opponents(view)
+    name = actor.username if actor and meeting_policy.may_play(actor) else _("A player")
+    return _title(kind, view, names) % {"names": names, "name": name}
+
+
+def _title(kind: str, view: Json, names: str) -> str:
+    if kind == "match_finished" and view["status"] == "aborted":
+        return (
+            _("Your match against %(names)s was called off")
+            if names
+            else _("Your match was called off")
+        )
+    if kind == "match_finished" and view["status"] == "annulled":
+        return _("A moderator has annulled your match against %(names)s")
+    titles = {
+        "your_turn": _("Your turn against %(names)s"),
+        "deadline_near": _("Time is running out against %(names)s"),
+        "invited": _("You are invited to play with %(names)s"),
+        "invitation_declined": _("%(name)s declined your invitation"),
+        "player_left": _("%(name)s left your match before the start"),
+        "removed": _("You have no seat in the match with %(names)s any more"),
+        "match_started": _("Your match against %(names)s has started"),
+        "stand_in_moved": _("A stand-in moved for you against %(names)s"),
+        "timed_out": _("You ran out of time against %(names)s"),
+        "time_given": _("You have more time against %(names)s"),
+        "deadline_moved": _("Your deadline against %(names)s has moved"),
+        "abort_offered": _("%(name)s offers to call your match off"),
+        "abort_declined": _("Your match against %(names)s goes on"),
+        "message": _("%(name)s wrote in your match's chat"),
+        "match_finished": _("Your match against %(names)s is over"),
+    }
+    return titles.get(kind, _("News of your match against %(names)s"))
+
+
+def stored_events(notifications: Sequence[Notification]) -> Rows:
+    """Fetches, in one query, the events that these notifications retell."""
+    spans: dict[UUID | None, list[list[int]]] = defaultdict(list)
+    for each in sorted(notifications, key=lambda each: _span(each).start):
+        span, known = _span(each), spans[each.match_id]
+        if span and known and span.start <= known[-1][1]:
+            known[-1][1] = max(known[-1][1], span.stop)
+        elif span:
+            known.append([span.start, span.stop])
+    wanted = Q(pk__in=[])
+    for match_id, known in spans.items():
+        for start, stop in known:
+            wanted |= Q(match=match_id, seq__gte=start, seq__lt=stop)
+    found = EventRow.objects.filter(wanted).values_list(
+        "match", "seq", "type", "version", "payload"
+    )
+    rows: Rows = defaultdict(dict)
+    for match_id, seq, kind, version, payload in found:
+        rows[match_id][seq] = (kind, version, payload)
+    return rows
+
+
+def _span(notification: Notification) -> range:
+    if notification.match is None:
+        return range(0)
+    seq = notification.seq or notification.match.seq
+    if notification.type in WITH_STORY:
+        return range(max(1, seq - LOOK_BACK + 1), seq + 1)
+    if notification.type == "match_started":
+        return range(seq + 1, seq + 2)  # where a match turns unrated
+    return range(seq, seq + 1) if notification.type in WITH_CAUSE else range(0)
+
+
+def lines_of(notification: Notification, view: Json, rows: Rows, *, strict: bool) -> list[str]:
+    """What the reader must do comes first, since a push shows only its start.
+
+    An event that cannot be read raises if `strict`, and is otherwise left out.
+    """
+    if notification.type == "removed":
+        was_invited = (notification.data or {}).get("was_invited")
+        return [_("The invitation was withdrawn.") if was_invited else _("The host removed you.")]
+    if view["you"] is None:
+        return []
+    try:
+        retold = _retold(notification, view, rows[notification.match_id])
+    except (BrokenLog, NewerLog):
+        if strict:
+            raise
+        retold = []
+    standing = list(_standing(notification, view))
+    return [*standing, *(line for line in retold if line not in standing)]
+
+
+def _retold(
+    notification: Notification, view: Json, rows: dict[int, tuple[str, int, Json]]
+) -> list[str]:
+    """Reads backwards, to stop at the reader's own last move."""
+    kind, shown = notification.type, list[Json]()
+    only = {"match_started": ("match_unrated",)}.get(kind, wording.TOLD)
+    for seq in reversed(_span(notification)):
+        if seq in rows and (kind in WITH_CAUSE or rows[seq][0] in only):
+            shown.insert(0, event_view(payloads.decode(*rows[seq]), view["you"]))
+            if wording.is_own_move(shown[0], view["you"]):
+                break
+    if kind == "abort_declined":
+        return [wording.lapse(view, each) for each in shown]
+    return wording.since_last_move(view, shown)
+
+
+def _standing(notification: Notification, view: Json) -> Iterator[str]:
+    """What the notification asks of its reader, for as long as it does, or the result."""
+    kind, own = notification.type, view["seats"][view["you"]]
+    is_running = view["status"] == "active" and own["status"] == "playing"
+    is_waiting = view["status"] == "waiting"
+    is_asked = not own["wants_abort"] and any(seat["wants_abort"] for seat in view["seats"])
+    if kind == "match_finished":
+        verdict = wording.verdict(view) if view["status"] == "finished" else None
+        yield from filter(None, (verdict, wording.ending(view), wording.result(view)))
+    elif kind == "timed_out":
+        yield _("You have lost this match.")
+    elif kind == "invited" and is_waiting and own["status"] == "invited":
+        yield _("%(name)s has kept a seat for you.") % {"name": wording.name_of(view, CREATOR)}
+    elif kind in ("invitation_declined", "player_left") and is_waiting:
+        yield _("You can invite someone else, or call the match off.")
+    elif kind == "abort_offered" and is_running and is_asked:
+        yield _("If everyone agrees, it ends with no result. To play on is to decline.")
+    elif kind == "message":
+        yield _("Open the match to read it.")
+    elif is_running:
+        yield from _time_left(notification, view)
+
+
+def _time_left(notification: Notification, view: Json) -> Iterator[str]:
+    is_this_turn = notification.turn in (None, view["turn"]) and view["to_move"] == view["you"]
+    calls = is_this_turn and notification.type in (*CALLS_TO_MOVE, "time_given", "deadline_moved")
+    if calls and view["deadline"]:
+        yield _("Move by %(time)s.") % {"time": local_time(view["deadline"], notification.user)}
+    if (calls or notification.type == "stand_in_moved") and (warning := wording.last_chance(view)):
+        yield warning
+    elif (
+        calls
+        and notification.type == "deadline_near"
+        and view["settings"]["on_timeout"] == "forfeit"
+    ):
+        yield _("If your time runs out, you lose the match.")
+
+
+def local_time(moment: datetime, user: User) -> str:
+    local = moment.astimezone(ZoneInfo(user.time_zone))
+    return f"{wording.dated(local, 'l j F Y, H:i')} ({user.time_zone})"
