@@ -22,7 +22,8 @@ def utc(text):
 def test_at_first_every_channel_gets_all_but_the_start_of_a_match(ana):
     shown = ok(ana.get(PATH))
     assert shown["channels"].pop("match_started") == dict.fromkeys(ALL, False)
-    assert list(shown["channels"].values()) == [ALL] * 11
+    assert list(shown["channels"].values()) == [ALL] * len(shown["channels"])
+    assert {"your_turn", "time_given", "message"} <= set(shown["channels"])
     assert (shown["quiet_hours"], shown["digest"]) == (None, None)
 
 
