@@ -41,7 +41,7 @@ STEP_WORDS = {
 class Ids(forms.Field):
     """The rows that were ticked in a list."""
 
-    widget = forms.MultipleHiddenInput
+    widget = hidden_widget = forms.MultipleHiddenInput
 
     def to_python(self, value: Any) -> list[UUID]:
         if not 1 <= len(value or ()) <= plans.MOST_CHOSEN:

@@ -1,5 +1,7 @@
 """Clearing up after people, and bulk rulings: the preview, the worker and undoing."""
 
+import re
+
 import pytest
 from django.db import OperationalError
 from django.utils import timezone
@@ -28,8 +30,16 @@ def spammer(sign_up, settings):
     return sign_up("spammer")
 
 
+def confirm(moderator, route, page):
+    """Sends what the preview's own form holds."""
+    form = {}
+    for name, value in re.findall(r'"hidden" name="(\w+)" value="([^"]*)" id=', page.text):
+        form.setdefault(name, []).append(value)
+    moderator.do(route, **form)
+
+
 def clear_up(moderator, *players, **order):
-    moderator.do("cleanup_start", people=[each.user.id for each in players], **order)
+    confirm(moderator, "cleanup_start", preview(moderator, *players, **order))
     return Cleanup.objects.get(pk=moderator.answer["Location"].split("/")[-2])
 
 
@@ -255,8 +265,9 @@ def test_ticked_matches_take_a_ruling_that_fits(
     made = [*offers(spammer, 1), start(spammer, ana), thrown(spammer, ana)]
     made.append(start(moderator.player, bobo))
     asked = {"matches": [each["id"] for each in made], "ruling": ruling, "hours": 5}
-    assert "does not fit" in moderator.page("rulings_preview", **asked).text
-    moderator.do("rulings_start", **asked)
+    shown = moderator.page("rulings_preview", **asked)
+    assert "does not fit" in shown.text
+    confirm(moderator, "rulings_start", shown)
     assert statuses(*made) == after
     assert AuditEntry.objects.filter(action=ruling).count() == 1 + (ruling == "abort")
     assert (ana.view(made[1])["deadline"] == made[1]["deadline"]) == (ruling == "annul")
