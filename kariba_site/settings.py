@@ -155,9 +155,12 @@ AUTH_USER_MODEL = "accounts.User"
 PASSWORD_HASHERS = ["accounts.auth.passwords.Argon2Hasher"]
 MFA_TOTP_TOLERANCE = 1  # a phone's clock may be one step off
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
-] + [{"NAME": "accounts.auth.passwords.TypableValidator"}]
+    {"NAME": "accounts.auth.passwords.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+    {"NAME": "accounts.auth.passwords.SimilarityValidator"},
+    {"NAME": "accounts.auth.passwords.TypableValidator"},
+]
 
 _readable = LOG_FORMAT == "text" or (LOG_FORMAT == "auto" and sys.stderr and sys.stderr.isatty())
 LOGGING: dict[str, Any] = {

@@ -1,8 +1,10 @@
 import unicodedata
 
+from django.contrib.auth import password_validation
 from django.contrib.auth.hashers import Argon2PasswordHasher
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 MAX_LENGTH = 256
 
@@ -13,6 +15,24 @@ class Argon2Hasher(Argon2PasswordHasher):
     memory_cost = 19 * 1024
     time_cost = 2
     parallelism = 1
+
+
+class MinimumLengthValidator(password_validation.MinimumLengthValidator):
+    """Django's check, with a message in our catalogue: Django's own lacks it in Bulgarian."""
+
+    def get_error_message(self) -> str:
+        return ngettext(
+            "This password is too short. It must contain at least %(count)d character.",
+            "This password is too short. It must contain at least %(count)d characters.",
+            self.min_length,
+        ) % {"count": self.min_length}
+
+
+class SimilarityValidator(password_validation.UserAttributeSimilarityValidator):
+    """Django's check, with a message that does not quote a column's English name."""
+
+    def get_error_message(self) -> str:
+        return _("The password is too similar to your name or address.")
 
 
 class TypableValidator:

@@ -1,14 +1,39 @@
 """Signing in, and checking the password again before something grave."""
 
+import time
 from collections.abc import Collection
+from typing import TypedDict
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from accounts.auth import mfa, tokens
 from accounts.lib.errors import Refusal
 from accounts.models import User
+
+CODE_WITHIN_SECONDS = 10 * 60
+
+
+class Halfway(TypedDict):
+    """Proof that a password was right a moment ago. Keep it where the client cannot write."""
+
+    user: str
+    password_mark: str
+    until: float
+
+
+class CodeRequired(Refusal):
+    """The password was right, and the account has a second factor."""
+
+    def __init__(self, user: User) -> None:
+        super().__init__("mfa_required", _("Give the code from your app, or a recovery code."))
+        self.halfway = Halfway(
+            user=user.pk.hex,
+            password_mark=user.get_session_auth_hash(),
+            until=time.time() + CODE_WITHIN_SECONDS,
+        )
 
 
 def log_in(username: str, password: str, code: str | None = "") -> User:
@@ -19,16 +44,26 @@ def log_in(username: str, password: str, code: str | None = "") -> User:
         make_password(password)  # an unknown name takes as long as a wrong password
     for user in users:
         if user.check_password(password) and user.is_active:
-            _require_second_factor(user, code)
+            require_second_factor(user, code)
             return user
     raise _wrong_credentials()
+
+
+def who_is_halfway(halfway: Halfway | None) -> User | None:
+    """Gives the user who owes only a code, unless time is up or their password has changed."""
+    if halfway is None or time.time() > halfway["until"]:
+        return None
+    user = User.objects.filter(pk=halfway["user"], is_active=True).first()
+    if user and constant_time_compare(user.get_session_auth_hash(), halfway["password_mark"]):
+        return user
+    return None
 
 
 def confirm_identity(user: User, password: str, code: str | None = "") -> None:
     """Checks the password and second factor, before what a stolen token alone must not do."""
     if not user.check_password(password):
         raise Refusal("invalid_credentials", _("The password is wrong."))
-    _require_second_factor(user, code)
+    require_second_factor(user, code)
 
 
 @transaction.atomic
@@ -41,11 +76,11 @@ def issue_token(
     return tokens.issue(user, scopes, name)
 
 
-def _require_second_factor(user: User, code: str | None) -> None:
+def require_second_factor(user: User, code: str | None) -> None:
     if not mfa.is_on(user):
         return
     if not code:
-        raise Refusal("mfa_required", _("Give the code from your app, or a recovery code."))
+        raise CodeRequired(user)
     if not mfa.check(user, code):
         raise mfa.WrongCode
 

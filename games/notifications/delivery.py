@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from accounts.emails import account_mail
 from accounts.models import Letter
@@ -53,7 +54,7 @@ def _attempt(rows: Sequence[leases.Row], act: Callable[[], None]) -> None:
     failure: TryLater | GiveUp | None = None
     try:
         if min(row.attempts for row in rows) > leases.ATTEMPTS:  # it may be what stops workers
-            raise GiveUp("The last attempt was cut short.")
+            raise GiveUp(gettext_noop("The last attempt was cut short."))
         act()
     except (TryLater, GiveUp) as error:
         failure = error
@@ -63,7 +64,7 @@ def _attempt(rows: Sequence[leases.Row], act: Callable[[], None]) -> None:
         return
     except Exception:
         logger.exception("Could not send %s.", rows[0])
-        failure = TryLater("Something went wrong on this server.")
+        failure = TryLater(gettext_noop("Something went wrong on this server."))
     leases.settle(rows, failure)
 
 

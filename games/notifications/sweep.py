@@ -13,6 +13,7 @@ from uuid import UUID
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from accounts.lib.background import nudge
 from accounts.models import Letter
@@ -88,7 +89,9 @@ def _postponed_if_bad(row: leases.Row) -> Iterator[None]:
     except Exception:
         logger.exception("Could not judge %s.", row)
         rows: QuerySet[Any] = type(row).objects.filter(pk=row.pk)
-        leases.settle(leases.take(rows), TryLater("Something went wrong on this server."))
+        leases.settle(
+            leases.take(rows), TryLater(gettext_noop("Something went wrong on this server."))
+        )
 
 
 class _InFlight:

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from oauthlib.common import add_params_to_uri
-from oauthlib.oauth2 import MismatchingRedirectURIError
 
 from kariba_site.oauth import clients
 from kariba_site.oauth.parameters import only
@@ -40,7 +39,9 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
             return _refusal(request, _("The app's address is malformed."))
         asked = request.GET.getlist("redirect_uri")
         if not all(clients.has_redirect(app, uri) for uri in asked):
-            return _refusal(request, MismatchingRedirectURIError.description)
+            return _refusal(
+                request, _("The app asks to send you to an address that it has not registered.")
+            )
         response = super().dispatch(request)
         if response.status_code == 200 and not hasattr(response, "template_name"):
             response.status_code = 400  # allauth's page of error
@@ -59,8 +60,7 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
 
 
 def _refusal(request: HttpRequest, description: str) -> HttpResponse:
-    context = {"error": {"description": description}}
-    return render(request, "idp/oidc/error.html", context, status=400)
+    return render(request, "idp/oidc/error.html", {"why": description}, status=400)
 
 
 def _send_back(asked: dict[str, Any], error: str, description: str) -> HttpResponse:

@@ -9,10 +9,12 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from accounts import operations, restrictions
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services import profile
 from kariba_site.moderation import cases
 from kariba_site.web.pages import POST, Request, page
+from kariba_site.web.sending import unsent
 from kariba_site.web.sign_in import next_url
 
 
@@ -52,4 +54,9 @@ class Suspensions(MiddlewareMixin):
             return None
         if not (isinstance(request.user, User) and restrictions.applies(request.user, "suspended")):
             return None
+        if unsent.is_script(request):
+            try:
+                restrictions.require_not(request.user, "suspended")
+            except Refusal as refusal:
+                return unsent.in_plain_words(403, refusal.detail)
         return _show(request, status=403)

@@ -6,13 +6,23 @@ import re
 import shutil
 import subprocess
 import sys
+from datetime import timedelta
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+from django import forms
 from django.conf import settings
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
 from django.template.base import Lexer, TokenType
+from django.urls import get_resolver
+from django.utils import timezone, translation
+from django.utils.timesince import timeuntil
 
+from accounts.lib import send_errors
+from accounts.models import User
+from kariba_site.web.forms import Form
 from tests.support.programs import need
 
 ROOT = Path(__file__).parents[2]
@@ -143,3 +153,87 @@ def test_no_template_for_players_has_words_outside_a_translation_tag():
     assert ROOT / "kariba_site/web/templates/web/base.html" in templates
     found = {str(path.relative_to(ROOT)): unmarked(path.read_text()) for path in templates}
     assert {path: words for path, words in found.items() if words} == {}
+
+
+def left_in_english(language, say):
+    """Gives what `say` words alike in English and in the language, or with English words in it."""
+    with translation.override("en"):
+        english = [str(each) for each in say()]
+    with translation.override(language):
+        theirs = [str(each) for each in say()]
+    assert english
+
+    def words(text):
+        return set(re.findall(r"[a-z]{4,}", re.sub(r"%\(\w+\)", "", text)))
+
+    pairs = zip(english, theirs, strict=True)
+    return [text for source, text in pairs if words(source) & words(text) or source == text]
+
+
+def forms_like(base):
+    return [each for child in base.__subclasses__() for each in (child, *forms_like(child))]
+
+
+def refusals_of_fields():
+    """Gives what Django says for each field of each page's form, with its validators."""
+    assert get_resolver().url_patterns  # which imports every form
+    fields = [field for form in forms_like(Form) for field in form.base_fields.values()]
+    assert any(isinstance(field, forms.EmailField) for field in fields)
+    for field in fields:
+        yield from field.error_messages.values()
+        for validator in field.validators:
+            text = getattr(validator, "message", "")
+            if hasattr(validator, "limit_value"):  # its message may depend on the number
+                text %= {"limit_value": validator.limit_value, "show_value": 2}
+            if text:
+                yield text
+
+
+def refusals_of_passwords():
+    user = User(username="anastasia", email="stamenova@mail.example")
+    found = []
+    for password in ("123", "anastasia1", user.email, "a good phrase\0"):
+        with pytest.raises(ValidationError) as refused:
+            validate_password(password, user)
+        found += refused.value.error_list
+    assert len({each.code for each in found}) == len(settings.AUTH_PASSWORD_VALIDATORS)
+    return [text for each in found for text in each]
+
+
+def times_left():
+    now = timezone.now()
+    spans = (timedelta(minutes=n) for n in (1, 2, 61, 122, 1440, 2880, 10080, 20160, 10**5, 10**6))
+    return [timeuntil(now + span, now) for span in spans]
+
+
+def stored_failures():
+    """Every reason that 0.1.0 could store for a webhook's delivery, as it stored them."""
+    stored = (
+        "The address answered with status 502.",
+        "The address answered with status 301. Redirects are not followed.",
+        "The last attempt was cut short.",
+        "Something went wrong on this server.",
+        "The message is too large.",
+        "No answer came in time.",
+        "No secure connection could be made. Check the certificate.",
+        "No connection could be made.",
+        "The answer was cut off, too large, or not HTTP.",
+        "The host's name could not be found.",
+        "The address is not on the public internet.",
+        "The address may not hold a user name or password.",
+    )
+    return map(send_errors.translated, stored)
+
+
+@each_language
+@pytest.mark.parametrize(
+    "say", [refusals_of_fields, refusals_of_passwords, times_left, stored_failures]
+)
+def test_what_libraries_say_and_what_is_stored_is_translated(language, say):
+    assert left_in_english(language, say) == []
+
+
+def test_a_stored_reason_keeps_its_status_and_an_unknown_one_stays_as_it_is():
+    with translation.override("bg"):
+        assert "502" in send_errors.translated("The address answered with status 502.")
+        assert [send_errors.translated(each) for each in ("", "100% odd")] == ["", "100% odd"]

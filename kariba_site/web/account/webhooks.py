@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from accounts.lib import send_errors
 from games.notifications import webhooks
 from games.notifications.models import Webhook
 from kariba_site.web.account.common import done, show
@@ -68,6 +69,9 @@ def delete(request: Request, webhook_id: UUID) -> HttpResponse:
 def _show_one(request: Request, webhook: Webhook, secret: str = "") -> HttpResponse:
     newest = webhook.deliveries.select_related("notification").order_by("-created_at", "id")
     names = {**TYPE_NAMES, "test": _("A test")}
-    rows = [(each, names.get(each.notification.type)) for each in newest[:DELIVERIES_SHOWN]]
+    rows = [
+        (each, names.get(each.notification.type), send_errors.translated(each.error))
+        for each in newest[:DELIVERIES_SHOWN]
+    ]
     shown = {"webhook": webhook, "format": FORMATS[webhook.format], "deliveries": rows}
     return show(request, "webhook", "webhooks", secret=secret, **shown)

@@ -5,6 +5,7 @@ from django.utils import translation
 
 from accounts.auth import mfa
 from tests.support.api import PASSWORD, refusal
+from tests.support.forms import form_on
 
 
 def sign_in(client, **changes):
@@ -40,11 +41,50 @@ def test_wrong_details_sign_nobody_in_and_the_password_is_not_sent_back(client, 
 def test_the_second_factor_is_demanded(client, ana):
     TOTP.activate(ana.user, generate_totp_secret())
     code = mfa.new_recovery_codes(ana.user)[0]
-    assert "Give the code" in sign_in(client).text
+    assert "The code from your app" in sign_in(client).text
     sign_in(client, code="wrong")
     assert not is_signed_in(client)
     sign_in(client, code=code)
     assert is_signed_in(client)
+
+
+@pytest.fixture
+def halfway(client, ana):
+    """Gives the password, and a function that sends the second step, by default rightly."""
+    TOTP.activate(ana.user, generate_totp_secret())
+    right = mfa.new_recovery_codes(ana.user)[0]
+    page = sign_in(client, next="/lobby")
+    assert 'name="password"' not in page.text
+    assert PASSWORD not in page.text + str(dict(client.session))
+    return lambda code=right: client.post("/login", form_on(page, "/login") | {"code": code})
+
+
+def test_the_password_is_asked_for_once_even_after_a_wrong_code(client, halfway):
+    again = halfway("123456").text
+    assert "The code is wrong" in again
+    assert 'name="password"' not in again
+    assert not is_signed_in(client)
+    assert halfway()["Location"] == "/lobby"
+    assert client.session[mfa.PASSED_SECOND_FACTOR]
+
+
+@pytest.mark.parametrize("change", ["time", "password", "browser"])
+def test_a_code_alone_opens_nothing(clock, client, ana, halfway, change):
+    if change == "time":
+        clock.skip(minutes=11)
+    elif change == "password":
+        ana.user.set_password("quite another phrase")
+        ana.user.save()
+    else:
+        client.cookies.clear()
+    assert "Please sign in again" in halfway().text
+    assert not is_signed_in(client)
+
+
+def test_guessing_at_the_second_step_is_limited(settings, halfway):
+    settings.RATE_LIMITS = True
+    assert 429 in {halfway(f"{guess:06}").status_code for guess in range(30)}
+    assert halfway().status_code == 429
 
 
 def test_another_site_cannot_sign_someone_in(ana):

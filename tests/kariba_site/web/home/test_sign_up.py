@@ -75,8 +75,8 @@ def test_a_closed_server_says_so(browse, settings):
 
 def test_signing_in_asks_for_a_code_only_from_one_who_has_it(browse, ana):
     TOTP.activate(ana.user, generate_totp_secret())
-    for password, code, asked in (("no", "", False), (PASSWORD, "", True), (PASSWORD, "1", True)):
-        page = browse().post("/login", {"username": "ana", "password": password, "code": code})
+    for password, asked in (("wrong", False), (PASSWORD, True)):
+        page = browse().post("/login", {"username": "ana", "password": password})
         assert ('name="code"' in page.text) == asked
 
 
