@@ -1,17 +1,16 @@
 """What a release offers to clients and operators, as lines that a later one must still have."""
 
 import hashlib
-import re
 from pathlib import Path
 
 from django.core.management import get_commands, load_command_class
 
 from kariba_site.cli import COMMANDS
+from kariba_site.settings import env
 from tests.support.server import ROOT
 
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/site.sql"))
-SETTING = re.compile(r'"(KARIBA_[A-Z_]+|DATABASE_URL|REDIS_URL|EMAIL_URL)"')
 
 
 def to_operators():
@@ -27,8 +26,8 @@ def _commands():
 
 
 def _settings():
-    for path in ROOT.glob("kariba_site/*settings.py"):
-        yield from (f"setting {name}" for name in SETTING.findall(path.read_text()))
+    """Each name that the settings asked the environment for, whichever module did the asking."""
+    return (f"setting {name}" for name in env.asked)
 
 
 def _migrations():

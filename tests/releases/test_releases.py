@@ -1,6 +1,7 @@
 """Every frozen release binds today's code. Never edit one to make a test pass."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -30,6 +31,13 @@ def test_its_routes_fields_statuses_and_values_are_still_offered(release):
 def test_its_commands_flags_settings_and_migrations_are_unchanged(release):
     frozen = set((release / "operators.txt").read_text().splitlines())
     assert frozen - promises.to_operators() == set()
+
+
+def test_every_documented_setting_would_be_frozen():
+    page = (ROOT / "docs/hosting/settings.md").read_text()
+    documented = {f"setting {name}" for name in re.findall(r"`(KARIBA_\w+|[A-Z]+_URL)`", page)}
+    assert "setting KARIBA_DATABASE_POOLER" in documented
+    assert {line for line in promises.to_operators() if line.startswith("setting ")} == documented
 
 
 def schema(path="/moves", status="201", field="seat", kind="integer", values="ab", required=()):
