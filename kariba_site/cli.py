@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core import management
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management.base import handle_default_options
+from django.db import DatabaseError
 
 from kariba_site import __version__
 from kariba_site.server import macos
@@ -67,7 +68,19 @@ def _run(name: str, arguments: list[str]) -> None:
         management.load_command_class(app, name).run_from_argv(argv)
     else:
         _set_up(arguments)
+        _execute(argv)
+
+
+def _execute(argv: list[str]) -> None:
+    """Run the command, and give a database's error one line: Django's commands give a traceback."""
+    try:
         management.execute_from_command_line(argv)
+    except DatabaseError as error:
+        if "--traceback" in argv:
+            raise
+        from kariba_site.management import running  # noqa: PLC0415 - it needs the settings
+
+        sys.exit(f"kariba: {running.explain_database_error(error)}")
 
 
 def _set_up(arguments: list[str]) -> None:

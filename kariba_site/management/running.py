@@ -9,6 +9,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import DatabaseError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from kariba_site.ops import probes
+from kariba_site.ops.backup.contents import describe_empty_database
 from kariba_site.server.supervisor import KeepsDying, Role, Supervisor
 
 
@@ -36,6 +38,8 @@ def require_migrations() -> None:
     """Parts that start alone do not migrate, because several may start at once."""
     with explaining_the_database():
         executor = MigrationExecutor(connection)
+        if not executor.loader.applied_migrations:
+            raise CommandError(describe_empty_database())
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             raise CommandError("The database is not up to date. Run `kariba migrate` first.")
 
@@ -45,7 +49,12 @@ def explaining_the_database() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        raise CommandError(f"Cannot use the database: {' '.join(str(error).split())}") from error
+        raise CommandError(explain_database_error(error)) from error
+
+
+def explain_database_error(error: DatabaseError) -> str:
+    text = probes.explain(error, "DATABASE_URL", "`kariba doctor` may say more.")
+    return f"Cannot use the database: {text}"
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from kariba_site.db import diagnosis, timeouts
 from kariba_site.ops import probes
+from kariba_site.ops.backup.contents import count_site, describe_empty_database
 from kariba_site.ops.health import sweep_is_late
 from kariba_site.settings import env
 
@@ -76,10 +77,12 @@ def _database() -> Iterator[Finding]:
             return
         probes.write_to_database()
         loader = MigrationLoader(connection)
-        yield Finding("ok", "database", f"{connection.display_name} answers.")
+        yield Finding(
+            "ok", "database", f"{connection.display_name} answers. It has {count_site()}."
+        )
         if diagnosis.has_undeclared_pooler():
             yield Finding("problem", "database", diagnosis.POOLER_ADVICE)
-        yield from _durability()
+        yield from _postgres_settings()
         yield (migrations := _migrations(loader))
         if migrations.level == "ok":
             yield _sweep()
@@ -97,7 +100,7 @@ def _database_advice() -> str:
     )
 
 
-def _durability() -> Iterator[Finding]:
+def _postgres_settings() -> Iterator[Finding]:
     if connection.vendor != "postgresql":
         return
     with connection.cursor() as cursor:
@@ -106,6 +109,13 @@ def _durability() -> Iterator[Finding]:
             if cursor.fetchone() == ("off",):
                 text = f"Turn on PostgreSQL's {name}, or a crash can lose answered moves."
                 yield Finding("problem", "database", text)
+        cursor.execute("SHOW server_encoding")
+        if (encoding := cursor.fetchone()[0]) != "UTF8":
+            text = (
+                f"Its encoding is {encoding}, so some of what players write cannot be stored."
+                " Back up, and restore into a database that was made with --encoding UTF8."
+            )
+            yield Finding("problem", "database", text)
 
 
 def _migrations(loader: MigrationLoader) -> Finding:
@@ -113,9 +123,15 @@ def _migrations(loader: MigrationLoader) -> Finding:
     if applied - known:
         text = "The database comes from a newer release. Upgrade Kariba."
         return Finding("problem", "migrations", text)
-    if missing := known - applied:
-        return Finding("problem", "migrations", f"{len(missing)} to apply. Run `kariba migrate`.")
-    return Finding("ok", "migrations", "All are applied.")
+    if not (missing := known - applied):
+        return Finding("ok", "migrations", "All are applied.")
+    if not diagnosis.may_create_tables():
+        text = f"{len(missing)} to apply, but no table may be created. {diagnosis.NOT_OWNER_ADVICE}"
+    elif applied:
+        text = f"{len(missing)} to apply. Run `kariba migrate`."
+    else:
+        text = describe_empty_database()
+    return Finding("problem", "migrations", text)
 
 
 def _sweep() -> Finding:
@@ -129,9 +145,7 @@ def _broker() -> Iterator[Finding]:
     try:
         probes.use_broker()
     except Exception as error:  # Celery passes on whatever its transport raises
-        usual = "Check REDIS_URL, and that Redis is running."
-        usual = usual if settings.REDIS_URL else "Check its owner and its disk."
-        yield Finding("problem", "broker", probes.explain(error, "REDIS_URL", usual))
+        yield Finding("problem", "broker", probes.explain(error, "REDIS_URL", _broker_advice()))
         return
     if not settings.REDIS_URL:
         yield Finding("ok", "broker", "A queue in the data folder, which serves one host.")
@@ -140,6 +154,14 @@ def _broker() -> Iterator[Finding]:
         yield Finding("warning", "broker", text)
     else:
         yield Finding("ok", "broker", "Redis takes a message, and gives it back.")
+
+
+def _broker_advice() -> str:
+    if not settings.REDIS_URL:
+        return "Check its owner and its disk."
+    if settings.REDIS_URL.startswith("rediss:"):  # a plain port meets TLS with silence
+        return "Check REDIS_URL, and that Redis is running with TLS on that port."
+    return "Check REDIS_URL, and that Redis is running."
 
 
 def _mail() -> Finding:

@@ -17,6 +17,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from accounts.lib import smtp
 from kariba_site.celery import app
+from kariba_site.db import diagnosis
 
 MAIL_TIMEOUT_SECONDS = 5
 # The drivers wrap errors in types of their own, so a cause is known by its words. The first wins.
@@ -26,6 +27,8 @@ ADVICE = {
     r"WRONG_VERSION_NUMBER|record layer|STARTTLS": "The scheme and port in {url} disagree on TLS.",
     r"password|authenticat|^535 ": "Check the user and password in {url}.",
     r"read only replica": "Point {url} at the primary server.",
+    r'database ".*" does not exist': "Create it, or correct its name in {url}.",
+    r"permission denied for schema": diagnosis.NOT_OWNER_ADVICE,
     r"permission denied for|no permissions": "Give the user in {url} that permission.",
     r"maxmemory": "Give Redis more memory.",
 }

@@ -8,17 +8,26 @@ from django.db.models import Field
 
 from accounts.emails import addresses
 from accounts.models import User
+from kariba_site.management.running import require_migrations
 from kariba_site.settings import env
 
 
 class Command(createsuperuser.Command):
     """Django's command takes `--email` only where every user must have an address."""
 
+    requires_migrations_checks = False  # Django's check only warns, and `handle` refuses
+
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--email", help="Optional. A mail asks its owner to confirm it.")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        require_migrations()
+        if options["interactive"] and not self.stdin.isatty():  # Django would exit with 0
+            raise CommandError(
+                "There is no terminal to ask in. Add --noinput --username NAME, and put the"
+                " password in DJANGO_SUPERUSER_PASSWORD."
+            )
         for name, value in env.values.items():
             if name.startswith("DJANGO_SUPERUSER_") and value:
                 os.environ[name] = value  # Django reads them there, and knows of no .env

@@ -43,3 +43,11 @@ def place_of_site() -> str:
         port = f":{database['PORT']}" if database["PORT"] else ""
         where = f"PostgreSQL's {where} on {host}{port}"
     return f"{where} (data folder {settings.DATA_DIR})"
+
+
+def describe_empty_database() -> str:
+    """Names the wrong folder first: migrating there would make a second, empty site."""
+    return (
+        f"The database is empty: {place_of_site()}. If you have a site, work from the folder with"
+        " its .env. Is this a new one? Run `kariba migrate` first."
+    )

@@ -34,6 +34,12 @@ def test_a_bad_address_makes_no_user():
     assert not User.objects.exists()
 
 
+@pytest.mark.parametrize("arguments", [[], ["--email", "ana@example.org"]])
+def test_without_a_terminal_it_fails_and_names_the_other_way(arguments):
+    with pytest.raises(CommandError, match=r"no terminal.*--noinput"):
+        create(*arguments, stdin=io.StringIO())
+
+
 def test_the_address_goes_to_the_name_that_was_typed_last(monkeypatch, ana):
     class Terminal(io.StringIO):
         def isatty(self):
