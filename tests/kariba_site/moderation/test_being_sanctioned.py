@@ -160,3 +160,18 @@ def test_the_upgrade_lets_in_someone_who_was_renamed_before_it(moderator, ana):
     migration = import_module("kariba_site.moderation.migrations.0006_past_renames")
     migration.fill(apps, SimpleNamespace(connection=connection))
     ok(log_in("ana"))
+
+
+@pytest.mark.parametrize(
+    ("ruling", "form", "words"),
+    [
+        ("extend", {"hours": 24}, "A moderator added"),
+        ("abort", {"sure": "on"}, "A moderator stopped"),
+    ],
+)
+def test_players_see_that_a_moderator_ruled_and_not_why(moderator, ana, bobo, ruling, form, words):
+    match = start(ana, bobo)
+    moderator.do(ruling, match["id"], reason="For staff.", **form)
+    for player in (ana, bobo):
+        page = browser_of(player).get(f"/matches/{match['id']}").text
+        assert (words in page, "For staff." in page) == (True, False)

@@ -1,10 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Barrier
 
 import pytest
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
 from accounts.lib.errors import Invalid
+from accounts.models import User
 from accounts.services import sign_up
 from games.chat import services as chat
 from games.models import Event
@@ -257,6 +261,22 @@ def test_the_same_sanction_twice_is_one_and_one_lifting_ends_it(
     moderator.do("lift", given[0].id)
     assert (name_of(ana), ana.user.messages.get().hidden) == ("ana", False)
     assert sanctions.give(moderator.user, ana.user, kind, "Spam.", message=message) != given[0]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_same_sanction_from_requests_that_race_is_one(moderator, ana):
+    together = Barrier(4)
+
+    def give(_):
+        user = User.objects.get(pk=ana.user.pk)
+        together.wait(30)
+        try:
+            return sanctions.give(moderator.user, user, "ban", "Spam.")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(give, range(4))) == [Sanction.objects.get()] * 4
 
 
 def test_another_length_reason_or_occasion_is_another_sanction(moderator, ana, clock):
