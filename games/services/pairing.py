@@ -16,6 +16,7 @@ from games.engine.errors import MatchNotFinished, RuleError
 from games.engine.payloads import Json
 from games.engine.settings import LONG_TURN_SECONDS, Settings
 from games.models import Match
+from games.ratings import weekly_limit
 from games.services import creation, invitations, lobby
 from games.store import index, locks, log
 from games.store.broken_matches import skipped_if_broken
@@ -82,11 +83,18 @@ def find(user: User, wishes: Json, entropy: str = "", *, pace: str = "") -> UUID
     fitting = offers(user, wishes, pace).prefetch_related(None).values_list("id", flat=True)
     if waiting_in := fitting.filter(seats__user=user, seats__status="playing").first():
         return waiting_in
-    for match_id in fitting[:CANDIDATES]:
+    candidates = list(fitting[:CANDIDATES])
+    unrated = _unrated_with(user, candidates) if settings.rated else set()
+    for match_id in (each for each in candidates if each not in unrated):
         # It may have filled meanwhile, or will not have them.
         with skipped_if_broken(), suppress(RuleError, Refusal):
             return lobby.join(user, match_id, entropy=entropy).match.id
     return creation.create(user, settings, entropy).match.id
+
+
+def _unrated_with(user: User, match_ids: list[UUID]) -> set[UUID]:
+    matches = selectors.with_seats(Match.objects.filter(pk__in=match_ids))
+    return weekly_limit.will_be_unrated(user, [selectors.summary(each, user) for each in matches])
 
 
 def offers(user: User, wishes: Json, pace: str = "") -> QuerySet[Match]:

@@ -19,6 +19,7 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox, messages
 from games.notifications.models import Notification
+from games.ratings import weekly_limit
 from kariba_site.web.forms import new_key
 from kariba_site.web.home import reach
 from kariba_site.web.home.forms import NewMatchForm
@@ -36,7 +37,10 @@ def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) ->
 
 def match_rows(matches: Iterable[Match], user: User, reader: User | None = None) -> list[Json]:
     """Gives the rows of `user`'s list. Pass a `reader` if it is shown to someone else."""
-    return [_row(match, user, reader or user) for match in matches]
+    rows = [_row(match, user, reader or user) for match in matches]
+    waiting = [row for row in rows if row["status"] == "waiting"]
+    unrated = weekly_limit.will_be_unrated(reader or user, waiting)
+    return [row | {"will_be_unrated": row["id"] in unrated} for row in rows]
 
 
 def _row(match: Match, user: User, reader: User) -> Json:
@@ -85,8 +89,8 @@ def _my_matches(request: HttpRequest, user: User) -> Json:
     """Gives one page of the matches, most urgent first, and what stands above them."""
     found = page_of(request, selectors.my_matches(user))
     groups: dict[str, list[Json]] = {name: [] for name in GROUPS}
-    for match in found:
-        groups[GROUPS[match.urgency]].append(_row(match, user, user))
+    for match, row in zip(found, match_rows(found, user), strict=True):
+        groups[GROUPS[match.urgency]].append(row)
     away = vacation.is_away(user, timezone.now()) or vacation.is_planned(user, timezone.now())
     return {
         **groups,

@@ -43,7 +43,7 @@ def seat_label(seat: Json) -> str:
         return gone[seat["status"]]
     if seat["on_vacation"]:
         return _("on vacation")
-    return _("missed a turn") if seat["misses"] else ""
+    return _("missed a turn") if seat["misses"] == 1 else ""  # a note tells of the second
 
 
 def _misses(view: Json) -> Iterator[Note]:

@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.models import Block
+from games.ratings.weekly_limit import MATCHES_A_WEEK
 from tests.support import notices
 from tests.support.api import fields_at_fault, ok, refusal, start
 
@@ -64,6 +65,15 @@ def test_a_rematch_that_was_called_off_makes_way_for_a_new_one(ana, bobo):
     for player in (ana, bobo):
         ok(player.post(f"/matches/{second['id']}/abort"))
     assert ok(rematch(ana, match))["id"] not in (first["id"], second["id"])
+
+
+@pytest.mark.usefixtures("no_rate_limits")
+def test_finding_a_rated_match_passes_over_one_that_would_turn_unrated(ana, bobo, stranger):
+    for _ in range(MATCHES_A_WEEK):
+        bobo.join(ana.create(rated=True))
+    offer = ana.create(rated=True, visibility="public")
+    assert find(bobo, rated=True)["status"] == "waiting"
+    assert find(stranger, rated=True)["id"] == offer["id"]
 
 
 def test_a_rematch_leaves_out_someone_who_is_blocked(ana, bobo):
