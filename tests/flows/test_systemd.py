@@ -49,7 +49,7 @@ def service(path):
 @pytest.mark.parametrize("path", sorted((ROOT / "deploy").iterdir()), ids=lambda path: path.name)
 def test_each_ready_file_is_in_the_wheel_and_linked_from_the_hosting_page(path):
     assert shipped(path.name) == path.read_text()
-    assert f"(../deploy/{path.name})" in HOSTING
+    assert f"(../../deploy/{path.name})" in HOSTING
 
 
 def test_systemd_accepts_the_units_and_would_notice_a_slip(units):
