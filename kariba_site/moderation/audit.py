@@ -26,7 +26,7 @@ COMMAND_LINE = UUID(int=0)  # the actor where nobody is signed in
 MAX_REASON_LENGTH = 500
 NEED_NO_REASON = ("claim", "take_over", "release", "retry", "note")
 ON_CASES = ("claim", "take_over", "release", "close")
-ON_MATCHES = ("extend", "call_off", "abort", "annul", "read_chat")
+ON_MATCHES = ("extend", "call_off", "abort", "annul", "call_off", "read_chat")
 ACTIONS = {
     "warning": "Warn",
     "mute": "Mute",
@@ -134,23 +134,24 @@ class Line:
         return label(self.entry.action)
 
 
-def lines(entries: Iterable[AuditEntry]) -> Iterator[Line]:
+def lines(entries: Iterable[AuditEntry], *, keep_ids: bool = False) -> Iterator[Line]:
+    """Adds names to entries. In a reason or a detail, a name replaces its id or follows it."""
     rest = iter(entries)
     while batch := list(islice(rest, BATCH)):
-        yield from _lines(batch)
+        yield from _lines(batch, keep_ids)
 
 
 def as_csv(entries: Iterable[AuditEntry]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    for line in lines(entries):
+    for line in lines(entries, keep_ids=True):
         values = vars(line.entry) | vars(line) | {"at": timestamp(line.entry.at)}
         writer.writerow(_escape_formulas(str(values[name] or "")) for name in COLUMNS)
     return "\ufeff" + out.getvalue()  # the mark tells Excel that this is UTF-8
 
 
-def _lines(entries: list[AuditEntry]) -> Iterator[Line]:
+def _lines(entries: list[AuditEntry], keep_ids: bool) -> Iterator[Line]:
     ids = {who for each in entries for who in (each.actor, each.user)}
     ids |= {UUID(who) for each in entries for who in _ID_IN_TEXT.findall(each.reason + each.detail)}
     names: dict[UUID | None, str] = dict(
@@ -165,7 +166,7 @@ def _lines(entries: list[AuditEntry]) -> Iterator[Line]:
 
     def named(found: re.Match[str]) -> str:
         name = names.get(UUID(found[1]))
-        return f"{found[0]} ({name})" if name else found[0]
+        return f"{found[0]} ({name})" if name and keep_ids else name or found[0]
 
     for each in entries:
         yield Line(

@@ -67,9 +67,11 @@ def colleagues(by: User) -> QuerySet[User]:
 def objection(
     by: User, conflict_of: Callable[[User], Conflict], others: Iterable[User]
 ) -> str | None:
-    """Names the conflict that `by` has, if one of the `others` has a lesser one."""
-    mine = conflict_of(by)
-    return WORDS[mine] if mine and any(conflict_of(each) < mine for each in others) else None
+    """Names the conflict of `by`, if another has a lesser one. A tie goes to an operator."""
+    if not (mine := conflict_of(by)):
+        return None
+    rivals = ((conflict_of(each), not each.is_superuser) for each in others)
+    return WORDS[mine] if any(each < (mine, not by.is_superuser) for each in rivals) else None
 
 
 def _with_any(by: User, people: list[User]) -> Conflict:

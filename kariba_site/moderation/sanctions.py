@@ -60,7 +60,7 @@ def give(
 ) -> Sanction:
     """Sanctions a user and tells them. With a `case`, nobody else may have claimed that.
 
-    Giving the same again changes nothing, and returns the first.
+    Giving the same again returns the first, and adds only a new `note`, which is for staff.
     """
     checks.text("reason", reason, audit.MAX_REASON_LENGTH, lines=True)
     note = _checked_note(note)
@@ -76,6 +76,9 @@ def give(
     if message:
         chat.set_hidden(message, hidden=True)  # its match is locked before the user
     if same := _same_as(sanction, User.objects.locked(user)):
+        if note not in same.note:
+            same.note = f"{same.note}\n{note}".strip()
+            same.save(update_fields=["note"])
         return same
     if kind == Kind.RENAME:
         _take_name(sanction)

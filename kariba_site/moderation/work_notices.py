@@ -31,7 +31,7 @@ def sweep() -> None:
 
 
 def _is_owed_one(user: User) -> bool:
-    waiting = cases.readable_by(user).filter(closed_at=None).exclude(reporter=user)
+    waiting = cases.open_to(user).filter(closed_at=None).exclude(reporter=user)
     if (newest := waiting.aggregate(at=Max("created_at"))["at"]) is None:
         return False
     told = user.notifications.filter(type=TYPE)

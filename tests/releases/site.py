@@ -22,6 +22,8 @@ from games.notifications import sweep as deliveries
 from games.notifications.transports import guarded_http
 from games.services import bot_moves
 from kariba_site.api.server import schema_json
+from kariba_site.moderation import audit
+from kariba_site.moderation.models import AuditEntry
 from tests.releases import promises
 from tests.support import belongings, notices
 from tests.support.api import PASSWORD, Player, ok, play_out, start
@@ -84,6 +86,7 @@ def resume(folder):
         _check_views(known)
         traveller.shift(timedelta(days=1))
         _check_signing_in(known)
+        _check_audit_trail()
         _check_playing_on(known)
         call_command("verify")
 
@@ -112,6 +115,12 @@ def _check_signing_in(known):
     app.id, app.secret = known["app"]["id"], None
     ok(holder_of(ok(app.refresh(known["app"]["tokens"]))).get("/me"))
     ok(Player(known["tokens"][0]).get("/me/export"))
+
+
+def _check_audit_trail():
+    first, *_ = audit.lines(AuditEntry.objects.order_by("id"))
+    assert (first.action, first.user_name, first.detail) == ("Warn", "ana", "warning")
+    assert first.reason == "ana: between her and the moderators"
 
 
 def _check_playing_on(known):

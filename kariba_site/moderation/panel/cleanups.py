@@ -117,6 +117,7 @@ def preview(request: Request) -> HttpResponse:
     if not form.is_valid():
         return _choices(request, form)
     order = _order(form.cleaned_data)
+    case = cases.open_to(request.user).filter(pk__in=[form.cleaned_data["report"]]).first()
     barred = plans.barred(request.user, order.people)
     acted_on = [each for each in order.people if each not in barred]
     said = (plans.messages_of(each.pk, order.hide_since) for each in acted_on if order.hide_since)
@@ -129,6 +130,7 @@ def preview(request: Request) -> HttpResponse:
         order=order,
         people=acted_on,
         barred=barred.items(),
+        claimant=case and cases.claimant(case),
         message_count=sum(each.count() for each in said),
     )
 
@@ -184,10 +186,17 @@ def _order(asked: Json) -> plans.Order:
     )
 
 
-@action(OrderForm, reason=forms.CharField(), note=forms.CharField(required=False))
-def start(request: Request, reason: str, note: str, **asked: Any) -> HttpResponse:
+@action(
+    OrderForm,
+    reason=forms.CharField(),
+    note=forms.CharField(required=False),
+    take_over=forms.BooleanField(required=False),
+)
+def start(request: Request, reason: str, note: str, take_over: bool, **asked: Any) -> HttpResponse:
     me, report = request.user, asked["report"]
-    case = get_object_or_404(cases.readable_by(me), pk=report) if report else None
+    case = get_object_or_404(cases.open_to(me), pk=report) if report else None
+    if case and take_over:
+        cases.take_over_if_held(me, case)
     cleanup = services.clear_up(me, _order(asked), reason, note, case)
     return redirect("admin:cleanup", cleanup.id)
 

@@ -1,7 +1,7 @@
 """Where everyone has a conflict of interest, whoever has the least decides."""
 
 from accounts.models import User
-from kariba_site.moderation import audit, cases
+from kariba_site.moderation import audit, cases, work_notices
 from kariba_site.moderation.models import AuditEntry, Report
 from tests.support.api import ok, start
 from tests.support.chat import say
@@ -79,3 +79,15 @@ def test_a_suspended_colleague_is_nobody_to_leave_it_to(moderator, operator, ana
     assert "playing this person" in operator.objection("give", ana.user.id, kind="warning")
     operator.give(moderator.player, "suspension")
     operator.give(ana, "warning")
+
+
+def test_between_equal_conflicts_the_operator_decides(moderator, operator):
+    match = start(moderator.player, operator.player)
+    assert "match of your own" in moderator.objection("abort", match["id"], sure="on")
+    operator.do("abort", match["id"], sure="on")
+
+
+def test_the_only_member_of_staff_hears_of_a_report_about_themselves(operator, ana):
+    report(ana, operator.player)
+    work_notices.sweep()
+    assert types(operator.player) == [work_notices.TYPE]

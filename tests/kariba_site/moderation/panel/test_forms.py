@@ -170,3 +170,20 @@ def test_a_case_that_was_closed_meanwhile_is_no_dead_end(moderator, hire, bobo, 
     assert "This case has been closed." in page.text
     assert "You had typed: “Long thought”" in page.text
     assert sanctions.in_force().count() == 2
+
+
+def test_a_clear_up_takes_a_held_case_over(moderator, hire, bobo, case):
+    browser = browser_of(moderator.player)
+    hire("other").do("claim", case)
+    order = {"people": bobo.user.id, "report": case, "sanction": "mute"}
+    preview = browser.get(url("cleanup_preview"), order)
+    assert "Take over, and clear up" in preview.text
+    page = send(browser, preview, url("cleanup_start"), reason="Spam.")
+    assert re.findall(r'<li class="error">(.*?)<', page.text) == []
+    assert Sanction.objects.get().by == moderator.user
+
+
+def test_a_note_is_kept_when_the_message_was_hidden_already(moderator, hire, message):
+    moderator.do("hide", message, note="First.")
+    hire("other").do("hide", message, note="Second.")
+    assert Sanction.objects.get().note == "First.\nSecond."
