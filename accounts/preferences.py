@@ -35,7 +35,9 @@ TYPES = (
     "sanction_lifted",
     "report_closed",
     "appeal_closed",
+    "cases_waiting",
 )
+STAFF_ONLY = ("cases_waiting",)
 INBOX_ONLY = ("match_started",)
 TIME_OF_DAY = r"^([01][0-9]|2[0-3]):[0-5][0-9]$"
 
@@ -68,8 +70,9 @@ def next_digest(user: User, moment: datetime) -> datetime | None:
 
 
 def of(user: User) -> dict[str, Any]:
+    kinds = [kind for kind in TYPES if user.is_staff or kind not in STAFF_ONLY]
     return {
-        "channels": {kind: {each: wants(user, kind, each) for each in CHANNELS} for kind in TYPES},
+        "channels": {kind: {each: wants(user, kind, each) for each in CHANNELS} for kind in kinds},
         "quiet_hours": user.preferences.get("quiet_hours"),
         "digest": user.preferences.get("digest"),
     }

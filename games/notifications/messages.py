@@ -49,6 +49,7 @@ def _message(notification: Notification, events: match_messages.Rows, strict: bo
     url = f"{settings.BASE_URL}/"
     if notification.match is None:
         title, lines = about_no_match(notification)
+        url += "admin/" if notification.type == "cases_waiting" else ""
     else:
         view = selectors.summary(notification.match, notification.user)
         title = match_messages.title_of(notification.type, view, notification.actor)
@@ -83,6 +84,9 @@ def about_no_match(notification: Notification) -> Words:
         return _appeal(facts)
     if kind == "appeal_closed":  # as 0.1.0 stored it
         return _("Your appeal has been read"), [_("What has not been lifted still stands.")]
+    if kind == "cases_waiting":
+        where = _("Open the moderators' panel at %(url)s") % {"url": f"{settings.BASE_URL}/admin/"}
+        return _("Reports or appeals are waiting"), [where]
     if kind == "test":
         return _("A test from Kariba"), [_("Your notifications will arrive here.")]
     if kind == "webhook_disabled":

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from accounts.models import Block, User
 from games.engine.payloads import Json
-from games.engine.rules import CREATOR
 from games.models import Match, Seat
+from games.notifications.models import Notification
 
 DAYS = 30
 QUICK_TURNS = 10
@@ -52,14 +52,15 @@ def late_players() -> list[Json]:
 
 
 def shunned_newcomers() -> list[Json]:
-    """New accounts that several people have blocked, or whose seats they have turned down."""
+    """New accounts that several people have blocked, or whose invitations they have declined."""
     new = User.objects.filter(joined_at__gte=timezone.now() - timedelta(days=DAYS), is_active=True)
     blockers: defaultdict[UUID, set[UUID]] = defaultdict(set)
     decliners: defaultdict[UUID, set[UUID]] = defaultdict(set)
     for user, other in Block.objects.filter(blocked__in=new).values_list("blocked", "blocker"):
         blockers[user].add(other)
-    hosting = Seat.objects.filter(user__in=new, number=CREATOR, match__departures__removed=False)
-    for user, other in hosting.values_list("user", "match__departures__user"):
+    # Only its notification tells a declined invitation from a withdrawn one.
+    declined = Notification.objects.filter(user__in=new, type="invitation_declined")
+    for user, other in declined.exclude(actor=None).values_list("user", "actor"):
         decliners[user].add(other)
     people = Counter(
         {each: len(blockers[each] | decliners[each]) for each in {*blockers, *decliners}}

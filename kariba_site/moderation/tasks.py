@@ -1,9 +1,9 @@
-"""Moderation's Celery tasks: following up sanctions, clearing up, and counting activity."""
+"""Moderation's Celery tasks: sanctions, notices of work, clear-ups, and counting activity."""
 
 from celery import shared_task
 
 from accounts.lib.background import nudge
-from kariba_site.moderation import activity, sanctions
+from kariba_site.moderation import activity, sanctions, work_notices
 from kariba_site.moderation.cleanups import steps
 
 
@@ -14,6 +14,7 @@ def sweep_sanctions() -> None:
 
 @shared_task(name=steps.TASK)  # not among the clocks, which a long clear-up would hold up
 def sweep_moderation() -> None:
+    work_notices.sweep()
     if steps.sweep():
         nudge(steps.TASK)
 

@@ -40,6 +40,7 @@ TYPE_NAMES = {
     "sanction_lifted": _("A sanction is lifted"),
     "report_closed": _("My report is dealt with"),
     "appeal_closed": _("My appeal is answered"),
+    "cases_waiting": _("A report or an appeal waits for a moderator"),
 }
 CHANNEL_NAMES = {"email": _("Email"), "push": _("Push"), "webhook": _("Webhook")}
 # A subscription tells nothing of its device but whose push service it uses.
@@ -78,12 +79,12 @@ class PreferencesForm(Form):
     def rows(self) -> list[tuple[str, object, list[forms.BoundField]]]:
         return [
             (kind, TYPE_NAMES[kind], [self[f"{kind}.{channel}"] for channel in CHANNEL_NAMES])
-            for kind in preferences.TYPES
+            for kind in self.stored["channels"]
         ]
 
     def changes(self) -> Json:
         return {
-            "channels": {kind: self._switched(kind) for kind in preferences.TYPES},
+            "channels": {kind: self._switched(kind) for kind in self.stored["channels"]},
             "quiet_hours": self._times("start", "end") if self.cleaned_data["quiet"] else None,
             "digest": self._times("at") if self.cleaned_data["digest"] else None,
         }

@@ -1,6 +1,7 @@
 import pytest
 
 from games.models import Seat
+from games.services import invitations
 from kariba_site.moderation import patterns
 from tests.support.api import ok, start
 
@@ -103,6 +104,8 @@ def test_a_new_account_shows_once_three_people_turn_away(clock, sign_up, ana, bo
     pest = sign_up("pest")
     for guest in (ana, ana, bobo):
         decline(guest, pest)
+    withdrawn = pest.create(invite=["stranger"])
+    invitations.remove(pest.user, withdrawn["id"], "stranger")
     assert ana.put("/me/blocks/pest").status_code < 300
     assert shunned() == []
     assert stranger.put("/me/blocks/pest").status_code < 300
