@@ -158,10 +158,12 @@ class Thumb:
 def spam(server):
     """One account, with 30 open offers, four invitations with an advert, and a thrown match."""
     spammer, guests = server.player(), [server.player() for _ in range(4)]
-    aged = (  # past the lower caps of a new account
+    aged = (  # past the lower caps of a new account, and the charts are to be counted afresh
         "import datetime; from accounts.models import User; "
         f"user = User.objects.named('{spammer.username}'); user.username = '{LONG_NAME}'; "
-        "user.joined_at -= datetime.timedelta(days=8); user.save()"
+        "user.joined_at -= datetime.timedelta(days=8); user.save(); "
+        "from kariba_site.moderation.models import DailyActivity; "
+        "DailyActivity.objects.all().delete()"
     )
     assert server.command("shell", "--no-imports", "--command", aged).returncode == 0
     thrown = spammer.create(rated=True)
@@ -234,6 +236,9 @@ def test_on_a_phone_a_spammer_is_gone_in_under_ten_taps_and_then_restored(
     undo()
     assert spam() == gone | {"account": True, "advert": True, "rating": 1500}
 
+    thumb.look("front-at-last", "What needs you")
+    sign_ups = page.get_by_role("img", name="Sign-ups by day")
+    expect(sign_ups.locator("rect:not([height='0'])")).not_to_have_count(0)
     for section in page.locator(".sections a").all_inner_texts()[1:]:
         thumb.tap("link", section)
         thumb.look(section.lower().replace(" ", "-"), section)

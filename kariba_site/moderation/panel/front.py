@@ -20,7 +20,7 @@ CHARTS = {
 
 
 def front_page(request: Request) -> HttpResponse:
-    days, waiting = activity.recent(), cases.readable_by(request.user).filter(closed_at=None)
+    days, waiting = activity.recent(), cases.open_to(request.user).filter(closed_at=None)
     return show(
         request,
         "front",
