@@ -22,14 +22,18 @@ def is_withheld(user: User | None) -> bool:
     return user is not None and restrictions.applies(user, "suspended")
 
 
+def withheld(person: str) -> Q:
+    """Picks out the rows whose field `person` is someone withheld."""
+    return restrictions.applies_to(person, "suspended")
+
+
 def without_withheld(rows: QuerySet[M], person: str = "user") -> QuerySet[M]:
-    """Drops the rows whose field `person` is someone withheld."""
-    return rows.exclude(restrictions.applies_to(person, "suspended"))
+    return rows.exclude(withheld(person))
 
 
 def withheld_seats(match: str = "pk") -> QuerySet[Seat]:
     """A subquery for the seats of withheld people, in the match that the outer field names."""
-    return Seat.objects.filter(restrictions.applies_to("user", "suspended"), match=OuterRef(match))
+    return Seat.objects.filter(withheld("user"), match=OuterRef(match))
 
 
 def is_withheld_offer(table: Table, viewer: User | None = None) -> bool:
@@ -41,9 +45,9 @@ def is_withheld_offer(table: Table, viewer: User | None = None) -> bool:
 
 
 def withheld_offers(viewer: User, match: str = "pk") -> Q:
-    """Picks out the rows whose field `match` names a match that its withheld host offered in vain.
+    """Picks out the rows about a match whose host is withheld, and which the viewer has not joined.
 
-    That is, the viewer was invited to it, or has declined, but has no seat of their own in it.
+    `match` is the field that holds the match's id.
     """
     joined = Seat.objects.filter(match=OuterRef(match), user=viewer).exclude(status="invited")
     return Q(Exists(withheld_seats(match).filter(number=CREATOR)), ~Exists(joined))

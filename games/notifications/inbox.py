@@ -17,6 +17,7 @@ from games.notifications.models import CALLS_TO_MOVE, Notification, is_answered
 
 def of(user: User) -> QuerySet[Notification]:
     told = user.notifications.filter(at__isnull=False)
+    told = told.exclude(meeting_policy.withheld("actor"), type="message")
     return told.exclude(meeting_policy.withheld_offers(user, "match")).order_by("-at", "-id")
 
 

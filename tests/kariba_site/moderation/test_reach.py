@@ -15,7 +15,7 @@ from kariba_site.moderation import tasks
 from kariba_site.moderation.models import Sanction
 from tests.support.api import PASSWORD, Player, ok, refusal, start
 from tests.support.chat import block, heard, say, unread
-from tests.support.notices import inbox, verify
+from tests.support.notices import inbox, types, verify
 from tests.support.oauth import App, holder_of
 from tests.support.staff import report
 
@@ -149,6 +149,10 @@ PLACES = {
     "chat": lambda t: heard(t.rival, t.running) == ["Cheap pills!"],
     "chat page": lambda t: "Cheap pills!" in t.page(t.rival, act(t.running, "chat")).text,
     "unread messages": lambda t: unread(t.rival, t.running) == 1,
+    "notice of a message": lambda t: "message" in types(t.rival),
+    "unread notice of a message": lambda t: any(
+        each["type"] == "message" for each in t.rival.every("/me/notifications?unread=true")
+    ),
     "writing": lambda t: t.is_ok(t.spammer, act(t.running, "messages"), {"text": "More!"}),
     "app's consent page": lambda t: "Pill shop" in t.app.ask(t.guest).text,
     "app among grants": lambda t: "Pill shop" in t.rival.get("/me/grants").text,
@@ -162,7 +166,7 @@ GONE = {
     "warning": set(),
     "mute": {"writing"},
     "rename": {"the name itself"},
-    "hidden_message": {"chat", "chat page", "unread messages"},
+    "hidden_message": {"chat", "chat page", "unread messages", "unread notice of a message"},
     "suspension": set(PLACES),
     "ban": set(PLACES),
 }
