@@ -1,4 +1,4 @@
-"""Each page, by day and by night. Where screenshots are kept, also wide and in Bulgarian."""
+"""Each page on a phone, in both languages and themes. Where screenshots are kept, also wide."""
 
 import os
 from itertools import islice, product
@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from tests.browser.layout import layout_faults
 from tests.support.browsing import sign_in
 from tests.support.chat import chat_of
-from tests.support.server import moves_of
+from tests.support.server import PASSWORD, moves_of
 
 SIZES = {"phone": {"width": 360, "height": 640}, "desktop": {"width": 1280, "height": 800}}
 ANALYSIS_MS = 180_000
@@ -29,6 +30,8 @@ FOR_VISITORS = {
 }
 FOR_PLAYERS = {
     "home": "/",
+    "new-match": "/new-match",
+    "code": "/join",
     **{name: f"/{name}" for name in ("lobby", "inbox", "leaderboard", "settings", "sanctions")},
     **{f"settings-{name}": f"/settings/{name}" for name in SETTINGS},
     "profile": "/users/{rival}",
@@ -37,22 +40,50 @@ FOR_PLAYERS = {
     "waiting": "/matches/{waiting}",
     "table": "/matches/{active}",
     "finished": "/matches/{finished}",
+    "table-of-four": "/matches/{four}",
+    "finished-by-four": "/matches/{four_finished}",
+    "replay-of-four": "/matches/{four_finished}/replay?turn=9",
+    "resigned": "/matches/{resigned}",
+    "resign": "/matches/{active}/resign",
+    "chat": "/matches/{active}/chat",
     "replay": "/matches/{finished}/replay",
     "analysis": "/matches/{finished}/replay?turn=9",
     "consent": "/oauth/authorize?{consent}",
 }
+LONG_NAMES = (
+    *("Aleksandra_Konstantinopolska99", "александър_константинов_младши"),
+    *("Bartholomew.Featherstonehaugh", "Wolfeschlegelsteinhausenberger"),
+)
 REFUSALS = {"not-found": 404, "mail-link": 400, "unknown-app": 400}
+
+
+def change(player, **changes):
+    body = {"password": PASSWORD, **changes}
+    answer = player.http.patch("/api/v1/me", json=body, headers=player.headers)
+    player.username = answer.raise_for_status().json()["username"]
+    return player
+
+
+def played(players, moves=None, **settings):
+    match = players[0].create(players=len(players), **settings)
+    for guest in players[1:]:
+        guest.join(match).raise_for_status()
+    list(islice(moves_of(match, players), moves))
+    return match
 
 
 @pytest.fixture(scope="module")
 def world(server):
-    """A player with a match at each stage, and the blanks of the addresses."""
-    finished, players = server.match(visibility="public", rated=True)
-    list(moves_of(finished, players))
-    player, rival = players
-    active = player.create(first_seat=0)
-    rival.join(active).raise_for_status()
-    list(islice(moves_of(active, players), 6))
+    """A player with a match at each stage, and the blanks of the addresses. All names are long."""
+    everyone = [change(server.player(), username=name) for name in LONG_NAMES]
+    player, rival = players = everyone[:2]
+    change(player, email="aleksandra.konstantinopolska@mail.example.org")
+    finished = played(players, visibility="public", rated=True)
+    active, resigned = (played(players, 6, first_seat=0) for _ in range(2))
+    rival.post(f"/matches/{resigned['id']}/resign").raise_for_status()
+    four = played(everyone, 9, first_seat=0, games=3, variant="open_play")
+    four_finished = played(everyone, visibility="public")
+    rival.create(players=4, invite=[player.username, everyone[2].username])
     rival.post(chat_of(active), {"text": "Good luck! " + "ha" * 60}).raise_for_status()
     home = "org.example.app:/done"
     app = rival.post("/me/apps", {"name": "Pocket", "redirect_uris": [home]}).raise_for_status()
@@ -61,9 +92,12 @@ def world(server):
     return player, {
         "rival": rival.username,
         "code": rival.create(visibility="public")["join_code"],
-        "waiting": player.create(players=3)["id"],
+        "waiting": player.create(players=4, invite=[rival.username])["id"],
         "active": active["id"],
         "finished": finished["id"],
+        "resigned": resigned["id"],
+        "four": four["id"],
+        "four_finished": four_finished["id"],
         "consent": urlencode(consent),
     }
 
@@ -93,13 +127,15 @@ def test_a_page_is_accessible_and_fits_a_phone(
     player, blanks = world
     options = {"viewport": SIZES["phone"], "reduced_motion": "reduce", "service_workers": "block"}
     keeping = "KARIBA_TEST_SCREENSHOTS" in os.environ
-    for language in ("en", "bg") if keeping else ("en",):
+    faults = []
+    for language in ("en", "bg"):
         page = new_page(locale=language, **options)
         if name in FOR_PLAYERS:
             cookies[:] = cookies or sign_in(page, player).context.cookies()
             page.context.add_cookies(cookies)
         answer = page.goto((FOR_VISITORS | FOR_PLAYERS)[name].format(**blanks))
         assert answer.status == REFUSALS.get(name, 200)
+        assert page.locator("html").get_attribute("lang") == language
         if name == "analysis":
             analyse(page)
         if name in REFUSALS:
@@ -111,4 +147,8 @@ def test_a_page_is_accessible_and_fits_a_phone(
             assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size]["width"]
             if (language, size) == ("en", "phone"):
                 assert serious_faults(page) == [], theme
+        page.set_viewport_size(SIZES["phone"])
+        faults += [(language, fault) for fault in layout_faults(page)]
+        screenshot(page, f"{name}-{language}-unfolded")
         page.close()
+    assert faults == []
