@@ -84,7 +84,7 @@ def test_a_moderator_suspends_a_reported_player_and_takes_it_back(offender, page
 
     act = page.locator("section").filter(has=page.get_by_role("heading", name="Act on"))
     act.get_by_label("Action").select_option(label="Suspend")
-    act.get_by_label("For").select_option(label="3 days")
+    act.get_by_role("combobox", name="For", exact=True).select_option(label="3 days")
     act.get_by_label(f"{offender.username} will read this").fill(REASON)
     act.get_by_label("Private note").fill("Watch their other matches")
     press(page, "Apply")
@@ -111,6 +111,11 @@ def test_a_moderator_suspends_a_reported_player_and_takes_it_back(offender, page
     actions = page.locator("tbody td:nth-child(3) b")
     expect(actions).to_have_text(["Close a case", "Lift a sanction", "Suspend", "Claim a case"])
     look("audit")
+    page.get_by_label("Action").select_option(label="Suspend")
+    with page.expect_download() as download:
+        press(page, "Export as CSV")
+    _, row = download.value.path().read_text(encoding="utf-8").splitlines()
+    assert '"suspension for 3 days","warden"' in row
     page.get_by_role("link", name="match", exact=True).first.click()
     expect(page.locator(".played")).to_have_count(8)
     look("match")
