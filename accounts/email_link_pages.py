@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -32,6 +34,7 @@ def link_page(view: View) -> View:
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
     def handle(request: HttpRequest, key: str) -> HttpResponse:
+        _speak_to_owner(request, key)
         try:
             with operations.rate_limited(view.__name__, request, None, {}):
                 return view(request, key)
@@ -45,6 +48,14 @@ def link_page(view: View) -> View:
 
     vars(handle)["public"] = True  # its forms need no sign-in
     return operations.performs(view.__name__, handle)
+
+
+def _speak_to_owner(request: HttpRequest, key: str) -> None:
+    """Switches to the language of the link's account, unless one was chosen in this browser."""
+    if settings.LANGUAGE_COOKIE_NAME not in request.COOKIES and (
+        language := links.language_of(key)
+    ):
+        translation.activate(language)
 
 
 @link_page

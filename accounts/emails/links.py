@@ -54,6 +54,14 @@ def who_unsubscribes(key: str) -> User:
     return _checked(_named_in(key), _unsubscribe_signer(), key, None)
 
 
+def language_of(key: str) -> str:
+    """Gives the language of the account that a key names, if any, even once the key is spent."""
+    try:
+        return _named_in(key).language
+    except Invalid:
+        return ""
+
+
 def unknown_key() -> Invalid:
     return invalid("key", "unknown", _("This link is incomplete, or no longer valid."))
 
