@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import IO, Any
 from uuid import UUID
@@ -115,7 +115,7 @@ def _as_text(value: object) -> str:
     """Django's own encoder would drop the microseconds."""
     if isinstance(value, timedelta):
         return duration_iso_string(value)
-    if isinstance(value, datetime | UUID):
+    if isinstance(value, date | UUID):  # a datetime is a date too
         return str(value)
     raise TypeError(f"A backup cannot hold a {type(value).__name__}.")
 
