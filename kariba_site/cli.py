@@ -78,9 +78,9 @@ def _execute(argv: list[str]) -> None:
     except DatabaseError as error:
         if "--traceback" in argv:
             raise
-        from kariba_site.management import running  # noqa: PLC0415 - it needs the settings
+        from kariba_site.ops import probes  # noqa: PLC0415 - it needs the settings
 
-        sys.exit(f"kariba: {running.explain_database_error(error)}")
+        sys.exit(f"kariba: {probes.explain_database_error(error)}")
 
 
 def _set_up(arguments: list[str]) -> None:

@@ -49,12 +49,7 @@ def explaining_the_database() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        raise CommandError(explain_database_error(error)) from error
-
-
-def explain_database_error(error: DatabaseError) -> str:
-    text = probes.explain(error, "DATABASE_URL", "`kariba doctor` may say more.")
-    return f"Cannot use the database: {text}"
+        raise CommandError(probes.explain_database_error(error)) from error
 
 
 @contextlib.contextmanager

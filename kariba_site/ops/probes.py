@@ -90,3 +90,8 @@ def explain(error: Exception, url_setting: str, usual_advice: str) -> str:
     words = " ".join(words.split()).rstrip(".?")
     known = (advice for sign, advice in ADVICE.items() if re.search(sign, words, re.IGNORECASE))
     return f"{words}. {next(known, '').format(url=url_setting) or usual_advice}"
+
+
+def explain_database_error(error: Exception) -> str:
+    text = explain(error, "DATABASE_URL", "`kariba doctor` may say more.")
+    return f"Cannot use the database: {text}"
