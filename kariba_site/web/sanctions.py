@@ -7,12 +7,15 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
 from accounts import operations, restrictions
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services import profile
 from kariba_site.moderation import cases
+from kariba_site.moderation.models import Sanction
+from kariba_site.moderation.sanctions import restricting
 from kariba_site.web.pages import POST, Request, page
 from kariba_site.web.sending import unsent
 from kariba_site.web.sign_in import next_url
@@ -34,10 +37,9 @@ def appeal(request: Request, sanction_id: UUID) -> HttpResponse:
 
 
 def _show(request: Request, status: int = 200) -> HttpResponse:
-    theirs = list(cases.sanctions_of(request.user).select_related("message"))
     context = {
-        "sanctions": theirs,
-        "banned": any(each.kind == each.Kind.BAN and each.is_in_force for each in theirs),
+        "sanctions": cases.sanctions_of(request.user).select_related("message"),
+        "banned": _ban_of(request.user),
         "onward": next_url(request),
         "suspended": restrictions.applies(request.user, "suspended"),
         "longest": cases.MAX_APPEAL_LENGTH,
@@ -45,6 +47,10 @@ def _show(request: Request, status: int = 200) -> HttpResponse:
     response = render(request, "web/sanctions.html", context, status=status)
     add_never_cache_headers(response)
     return response
+
+
+def _ban_of(user: User) -> Sanction | None:
+    return restricting().filter(user=user, kind=Sanction.Kind.BAN).first()
 
 
 class Suspensions(MiddlewareMixin):
@@ -55,6 +61,9 @@ class Suspensions(MiddlewareMixin):
         if not (isinstance(request.user, User) and restrictions.applies(request.user, "suspended")):
             return None
         if unsent.is_script(request):
+            if ban := _ban_of(request.user):
+                words = _("Your account is banned: %(reason)s") % {"reason": ban.reason}
+                return unsent.in_plain_words(403, words)
             try:
                 restrictions.require_not(request.user, "suspended")
             except Refusal as refusal:

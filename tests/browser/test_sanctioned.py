@@ -36,7 +36,7 @@ def test_a_renamed_player_gets_in_and_a_ban_in_mid_chat_says_its_cause(
     page.get_by_label("Your message").fill("Cheap pills!")
     give(server, name, "ban")
     page.get_by_label("Your message").press("Enter")
-    expect(page.get_by_text("Adverts in the chat.").first).to_be_visible()
+    expect(page.get_by_text("Your account is banned: Adverts in the chat.").first).to_be_visible()
     screenshot(page, "sanctions-chat")
     page.goto("/")
     expect(page.get_by_role("heading", level=1)).to_have_text("Your account is banned")

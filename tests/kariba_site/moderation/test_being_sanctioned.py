@@ -109,6 +109,8 @@ def test_the_page_heads_a_ban_as_a_ban_and_says_when_each_thing_ends(moderator, 
     ban = moderator.give(ana, "ban")
     page = browser_of(ana).get("/").text
     assert all(words in page for words in ("<h1>Your account is banned", "It has no end."))
+    for_a_script = browser_of(ana).get("/", headers={"HX-Request": "true"})
+    assert for_a_script.text == "Your account is banned: Be kind."
     moderator.do("lift", ban.id, reason="Too harsh.", note="For staff.")
     page = browser_of(ana).get("/").text
     assert all(words in page for words in ("<h1>Your account is suspended", "Too harsh."))

@@ -170,6 +170,7 @@ GONE = {
     "suspension": set(PLACES),
     "ban": set(PLACES),
 }
+STAYS_GONE = {"hidden_message": {"unread notice of a message"}}  # what counted as read stays read
 
 
 def gone_from(town):
@@ -202,7 +203,7 @@ def test_a_sanction_reaches_its_places_at_once_and_lifting_it_brings_them_back(
     with committed():
         moderator.do("lift", Sanction.objects.get().id)
     clock.skip(minutes=1)
-    assert gone_from(town) == set()
+    assert gone_from(town) == STAYS_GONE.get(kind, set())
     sweep()
     assert Delivery.objects.filter(status="sent").count() == 1
 
