@@ -1,3 +1,4 @@
+import re
 from itertools import islice
 
 import pytest
@@ -123,6 +124,7 @@ def test_a_moderator_suspends_a_reported_player_and_takes_it_back(offender, page
 
 ADVERT = "Cheap watches at example.org"
 NARROW = {"width": 360, "height": 740}
+BUSY_MS = 90_000  # for the server to go through all of the spammer's matches
 LONG_NAME = "W" * 30
 # A checkbox is pressed by its label. A wide table may scroll in its box, and nothing else may.
 UNFIT_FOR_A_THUMB = """() => {
@@ -219,14 +221,15 @@ def test_on_a_phone_a_spammer_is_gone_in_under_ten_taps_and_then_restored(
         thumb.look("preview", "preview")
         thumb.type("will read this", "Spam")
         thumb.tap("button", "Clear up")
+        page.wait_for_url(re.compile(r"/clear-ups/[-\w]{36}/"), timeout=BUSY_MS)
         thumb.look("working", "Clear-up")
-        expect(page.get_by_role("heading", name="Finished")).to_be_visible()
+        expect(page.get_by_role("heading", name="Finished")).to_be_visible(timeout=BUSY_MS)
         assert thumb.taps < 10
 
     def undo():
         thumb.type("will read this", "The wrong person")
         thumb.tap("button", "Undo")
-        expect(page.get_by_text("5 undone")).to_be_visible()
+        expect(page.get_by_text("5 undone")).to_be_visible(timeout=BUSY_MS)
         thumb.look("undone", "Clear-up")
         thumb.tap("link", "Back to the queue")
 
