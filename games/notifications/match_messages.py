@@ -23,6 +23,7 @@ LOOK_BACK = 32  # events, up to the one that caused a notification
 # These retell what followed the reader's last move, and those only the event that caused them.
 WITH_STORY = (*CALLS_TO_MOVE, "stand_in_moved", "match_finished")
 WITH_CAUSE = ("time_given", "deadline_moved", "abort_offered", "abort_declined")
+LAPSES = {"abort_declined": "declined", "move_played": "played_on"}  # by the event that caused it
 
 Rows = dict[UUID | None, dict[int, tuple[str, int, Json]]]  # stored events by match and `seq`
 
@@ -96,11 +97,8 @@ def _span(notification: Notification) -> range:
     return range(seq, seq + 1) if notification.type in WITH_CAUSE else range(0)
 
 
-def lines_of(notification: Notification, view: Json, rows: Rows, *, strict: bool) -> list[str]:
-    """What the reader must do comes first, since a push shows only its start.
-
-    An event that cannot be read raises if `strict`, and is otherwise left out.
-    """
+def lines_of(notification: Notification, view: Json, rows: Rows) -> list[str]:
+    """What the reader must do comes first, since a push shows only its start."""
     if notification.type == "removed":
         was_invited = (notification.data or {}).get("was_invited")
         return [_("The invitation was withdrawn.") if was_invited else _("The host removed you.")]
@@ -109,8 +107,6 @@ def lines_of(notification: Notification, view: Json, rows: Rows, *, strict: bool
     try:
         retold = _retold(notification, view, rows[notification.match_id])
     except (BrokenLog, NewerLog):
-        if strict:
-            raise
         retold = []
     standing = list(_standing(notification, view))
     return [*standing, *(line for line in retold if line not in standing)]
@@ -128,7 +124,9 @@ def _retold(
             if wording.is_own_move(shown[0], view["you"]):
                 break
     if kind == "abort_declined":
-        return [wording.lapse(view, each) for each in shown]
+        return [
+            wording.lapse(view, LAPSES.get(each["type"], "forfeit"), each["seat"]) for each in shown
+        ]
     return wording.since_last_move(view, shown)
 
 

@@ -13,10 +13,11 @@ from accounts.lib.api.codec import timestamp
 from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
-from games.models import Match, Seat
+from games.models import Seat
 from games.notifications import match_messages
 from games.notifications.models import Notification
 from games.notifications.transports.base import Message
+from games.store import log
 
 Words = tuple[str, list[str]]
 
@@ -26,25 +27,25 @@ def language_of(reader: User) -> AbstractContextManager[None]:
 
 
 def compose(notification: Notification) -> Message:
-    """Words one notification for sending, as its match stands now."""
+    """Words one notification for sending, as its match stands now. Its log must replay."""
     if notification.match_id:
-        notification.match = Match.objects.get(pk=notification.match_id)
+        notification.match = log.load(notification.match_id).match
     with language_of(notification.user):
-        return compose_all([notification], strict=True)[0]
+        return compose_all([notification])[0]
 
 
-def compose_all(notifications: Sequence[Notification], *, strict: bool = False) -> list[Message]:
+def compose_all(notifications: Sequence[Notification]) -> list[Message]:
     """Words one reader's notifications in the active language, with a fixed number of queries.
 
-    Unless `strict`, a log that cannot be read costs a notification only the moves that it retells.
+    A log that cannot be read costs a notification only the moves that it retells.
     """
     seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
     prefetch_related_objects(list(notifications), "actor", "match", seats)
     events = match_messages.stored_events(notifications)
-    return [_message(each, events, strict) for each in notifications]
+    return [_message(each, events) for each in notifications]
 
 
-def _message(notification: Notification, events: match_messages.Rows, strict: bool) -> Message:
+def _message(notification: Notification, events: match_messages.Rows) -> Message:
     data = {**(notification.data or {}), "match": None}
     url = f"{settings.BASE_URL}/"
     if notification.match is None:
@@ -53,7 +54,7 @@ def _message(notification: Notification, events: match_messages.Rows, strict: bo
     else:
         view = selectors.summary(notification.match, notification.user)
         title = match_messages.title_of(notification.type, view, notification.actor)
-        lines = match_messages.lines_of(notification, view, events, strict=strict)
+        lines = match_messages.lines_of(notification, view, events)
         data |= _facts(notification, view)
         url += "" if view["you"] is None else f"matches/{notification.match_id}"
     at = notification.at or timezone.now()

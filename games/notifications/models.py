@@ -10,7 +10,7 @@ from games.models import Match, Seat
 
 CALLS_TO_MOVE = ("your_turn", "deadline_near")
 ABOUT_A_TURN = (*CALLS_TO_MOVE, "time_given", "deadline_moved")
-QUESTIONS = ("invited", "abort_offered", "message")  # not sent once they are answered
+SENT_WHILE_OPEN = ("invited", "removed", "abort_offered", "message")
 
 
 class Notification(models.Model):
@@ -54,7 +54,7 @@ class Notification(models.Model):
         """Whether it is still worth sending. A call to move or a question is, until answered."""
         if self.type == "message" and self.read:
             return False
-        if self.type in QUESTIONS:
+        if self.type in SENT_WHILE_OPEN:
             row = Notification.objects.filter(pk=self.pk).alias(answered=is_answered())
             return not row.filter(answered=True).exists()
         if self.match is None or self.type not in ABOUT_A_TURN:
@@ -78,6 +78,7 @@ def is_answered() -> Case:
         ABOUT_A_TURN: running & Q(match__turn=F("turn")),
         ("invited",): Q(match__status="waiting") & Exists(own.filter(status="invited")) & is_latest,
         ("invitation_declined", "player_left"): Q(match__status="waiting"),
+        ("removed",): Q(~Exists(own)),
         ("match_started",): running & Q(match__turn__lte=F("match__players")),
         ("stand_in_moved",): running
         & Exists(own.filter(status="playing", misses__gt=0))

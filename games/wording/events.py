@@ -119,15 +119,15 @@ def _refusal(view: Json, shown: Json) -> str:
     return _about(view, shown["seat"], yours, _("%(name)s declined to call the match off."))
 
 
-def lapse(view: Json, cause: Json) -> str:
-    """Why an offer to abort is gone. `cause` is the refusal, move or forfeit that ended it."""
-    if cause["type"] == "abort_declined":
-        return event(view, cause)
-    if cause["type"] != "move_played":
-        lapsed = _("So the offer to call the match off has lapsed.")
-        return f"{event(view, cause)} {lapsed}"
-    theirs = _("%(name)s played on, so the offer to call the match off has lapsed.")
-    return theirs % {"name": name_of(view, cause["seat"])}
+def lapse(view: Json, reason: str, seat: int) -> str:
+    """Why an offer to abort is gone: what that seat did."""
+    if reason in ("declined", "withdrawn"):
+        return event(view, {"type": f"abort_{reason}", "seat": seat})
+    if reason == "played_on":  # never the reader: their own move ends this news
+        text = _("%(name)s played on, so the offer to call the match off has lapsed.")
+    else:
+        text = _("%(name)s is out of the match, so the offer to call it off has lapsed.")
+    return text % {"name": name_of(view, seat)}
 
 
 def _end_of_match(view: Json, shown: Json) -> str:

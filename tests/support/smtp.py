@@ -1,5 +1,6 @@
 """A real SMTP server on loopback. Use the `smtp` fixture, or `MailServer` in a `with`."""
 
+import asyncio
 import email
 import email.policy
 import re
@@ -12,13 +13,16 @@ from tests.support.server import wait_for
 
 
 class MailServer:
-    """`mails` holds what arrived. Put replies such as "451 Busy" in `refusals` to fail the next."""
+    """`mails` holds what arrived. Put replies such as "451 Busy" in `refusals` to fail the next.
+
+    While `hangs`, it takes a mail's text and never answers.
+    """
 
     def __init__(self, **options):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"smtp://127.0.0.1:{self.port}"
-        self.mails, self.refusals = [], []
+        self.mails, self.refusals, self.hangs = [], [], False
         self.controller = Controller(self, hostname="127.0.0.1", port=self.port, **options)
 
     def __enter__(self):
@@ -29,6 +33,8 @@ class MailServer:
         self.controller.stop()
 
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        if self.hangs:
+            await asyncio.Event().wait()
         if self.refusals:
             return self.refusals.pop(0)
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)

@@ -8,9 +8,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from accounts.models import User
-from games.engine.cards import ANIMALS, Animal
+from games import wording
+from games.engine.cards import ANIMALS
 from games.engine.errors import BrokenLog
-from games.engine.payloads import Json
 from games.engine.state import Status
 from games.models import Match
 from games.selectors import summary, with_seats
@@ -48,7 +48,7 @@ def match(request: Request, match_id: UUID) -> HttpResponse:
         timeline, fault = [], str(error)
     for event in timeline:
         event["by"] = shown["seats"][event["seat"]] if "seat" in event else None
-        event["words"] = _words(event)
+        event["words"] = wording.event(shown | {"you": None}, event)
     return show(
         request,
         "match",
@@ -59,13 +59,6 @@ def match(request: Request, match_id: UUID) -> HttpResponse:
         animals=[animal.name.lower() for animal in ANIMALS],
         objection=staff.match_objection(me, match_id),
     )
-
-
-def _words(event: Json) -> str:
-    if event["type"] != "move_played":
-        return f"{event['type']}: {event.get('reason', '')}".replace("_", " ").rstrip(": ")
-    piles = filter(None, (event, event["captured"]))
-    return " chase ".join(Animal(pile["animal"]).counted(pile["count"]) for pile in piles)
 
 
 @action(hours=forms.IntegerField())

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils import timezone
 
-from accounts import operations, vacation
+from accounts import vacation
 from accounts.models import User
 from games import selectors, wording
 from games.clocks.vacation import vacation_view
@@ -17,18 +17,16 @@ from games.engine.endings import MISSES_TO_FORFEIT
 from games.engine.events import MovePlayed
 from games.engine.payloads import Json
 from games.models import Match
-from games.notifications import inbox, messages
-from games.notifications.models import Notification
+from games.notifications import inbox
 from games.ratings import weekly_limit
 from kariba_site.web.forms import new_key
 from kariba_site.web.home import reach
 from kariba_site.web.home.forms import NewMatchForm
-from kariba_site.web.pages import FORM, Request, page
+from kariba_site.web.pages import page
 from kariba_site.web.templatetags.kariba import turn_length
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
 PAGE_SIZE = 20
-MARK_READ = operations.declared("read_notifications")
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
@@ -98,36 +96,4 @@ def _my_matches(request: HttpRequest, user: User) -> Json:
         "unread": inbox.unread(user).count(),
         "vacation": away and vacation_view(user),
         "reach": reach.of(user),
-    }
-
-
-@page(FORM, operation="list_notifications")
-def show_inbox(request: Request) -> HttpResponse:
-    if request.method == "POST":
-        operations.require_open(MARK_READ, request.user)
-        inbox.mark_read(request.user)
-        return redirect("inbox")
-    matches = Prefetch("match", selectors.with_seats(Match.objects.all()))
-    found = page_of(request, _news(request.user).prefetch_related(matches))
-    rows = [{"notification": each, **_words(each, request.user)} for each in found]
-    context = {"rows": rows, "page": found, "unread": inbox.unread(request.user).count()}
-    return render(request, "web/home/inbox.html", context)
-
-
-def _news(user: User) -> QuerySet[Notification]:
-    """Of the same news about one match, only the latest: each turn brings some."""
-    told = inbox.of(user)
-    later = told.filter(match=OuterRef("match"), type=OuterRef("type"), seq__gt=OuterRef("seq"))
-    return told.filter(~Exists(later))
-
-
-def _words(notification: Notification, reader: User) -> Json:
-    """A match's lines tell how it stands now, so they do not belong under old news."""
-    if notification.match is None:
-        title, lines = messages.about_no_match(notification)
-        return {"title": title, "lines": lines}
-    match = selectors.summary(notification.match, reader)
-    return {
-        "title": messages.title_of(notification.type, match),
-        "seated": match["you"] is not None,
     }

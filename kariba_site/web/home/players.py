@@ -5,8 +5,8 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from games import wording
 from games.engine.payloads import Json
-from games.notifications import story
 from games.ratings import selectors
 from games.services import blocking
 from kariba_site.web.charts import Chart, Series, line_chart
@@ -42,7 +42,7 @@ def _chart(changes: list[Json], now: int) -> Chart:
         values.append(now)
     facts = {"first": values[0], "last": now, "best": max(values)}
     words = _("The rating went from %(first)d to %(last)d. Its highest was %(best)d.") % facts
-    start, end = (story.dated(timezone.localtime(changes[at]["at"])) for at in (0, -1))
+    start, end = (wording.dated(timezone.localtime(changes[at]["at"])) for at in (0, -1))
     return line_chart([Series(_("Rating"), values)], words, start, end)
 
 

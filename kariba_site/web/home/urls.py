@@ -2,7 +2,7 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from accounts.operations import performs
-from kariba_site.web.home import lists, lobby, new_match, players, reach, sign_up
+from kariba_site.web.home import inbox, lists, lobby, new_match, players, reach, sign_up
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -13,7 +13,7 @@ urlpatterns = [
     path("forgot-password", sign_up.forgotten, name="forgotten"),
     path("no-notices", reach.decline, name="decline_notices"),
     path("lobby", lobby.lobby, name="lobby"),
-    path("inbox", lists.show_inbox, name="inbox"),
+    path("inbox", inbox.show_inbox, name="inbox"),
     path("leaderboard", players.leaderboard, name="leaderboard"),
     path("users/<str:username>", players.profile, name="profile"),
     path("users/<str:username>/block", players.block, name="block_player"),

@@ -71,17 +71,7 @@ def _offer(view: Json) -> Iterator[Note]:
     elif offering:
         yield Note("offer", wording.event(view, {"type": "abort_offered", "seat": offering[0]}))
     elif lapse := view["abort_lapse"]:
-        yield Note("lapse", _why_lapsed(view, lapse["reason"], lapse["seat"]))
-
-
-def _why_lapsed(view: Json, reason: str, seat: int) -> str:
-    if reason in ("declined", "withdrawn"):
-        return wording.event(view, {"type": f"abort_{reason}", "seat": seat})
-    if reason == "played_on":  # never the reader: their own move ends this news
-        text = _("%(name)s played on, so the offer to call the match off has lapsed.")
-    else:
-        text = _("%(name)s is out of the match, so the offer to call it off has lapsed.")
-    return text % {"name": wording.name_of(view, seat)}
+        yield Note("lapse", wording.lapse(view, lapse["reason"], lapse["seat"]))
 
 
 def _gifts(view: Json) -> Iterator[Note]:

@@ -10,7 +10,6 @@ from django.utils.translation import ngettext
 
 from games import wording
 from games.engine.payloads import Json
-from games.notifications import story
 
 register = template.Library()
 
@@ -23,10 +22,10 @@ RHINO = 7
 BOT_ANIMALS = {"easy": 2, "normal": RHINO, "hard": 8}
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
-register.simple_tag(story.cards, name="cards")
-register.filter("dated", story.dated, expects_localtime=True)
-register.filter("name_of", story.name_of)
-register.filter("opponents", story.opponents)
+register.simple_tag(wording.cards, name="cards")
+register.filter("dated", wording.dated, expects_localtime=True)
+register.filter("name_of", wording.name_of)
+register.filter("opponents", wording.opponents)
 
 
 @register.filter

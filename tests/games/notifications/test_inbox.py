@@ -1,7 +1,14 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from games.models import Event
 from games.notifications import outbox
-from tests.support.api import fields_at_fault, ok, refusal, start
+from games.notifications.channels import hand_out
+from games.notifications.messages import compose
+from games.notifications.models import Notification
+from games.store import log
+from tests.support.api import fields_at_fault, ok, play_out, refusal, start
 from tests.support.notices import inbox, types
 
 READ = "/me/notifications/read"
@@ -39,3 +46,119 @@ def test_a_bad_request_marks_nothing(ana, body):
     outbox.tell(ana.user, "warning")
     assert fields_at_fault(ana.post(READ, body))[0].startswith(next(iter(body)))
     assert (types(ana), inbox(ana)[0]["read"]) == (["warning"], False)
+
+
+def unread(player):
+    page = ok(player.get("/me/notifications?unread=true"))
+    flagged = [each["type"] for each in inbox(player) if not each["read"]]
+    assert (page["unread"], [each["type"] for each in page["results"]]) == (
+        len(flagged),
+        flagged[::-1],
+    )
+    return flagged
+
+
+def act(player, match, action, body=None):
+    assert player.post(f"/matches/{match['id']}/{action}", body).status_code < 300
+
+
+def test_a_finished_match_leaves_only_its_result_unread(ana, bobo):
+    play_out(start(ana, bobo), ana, bobo)
+    assert unread(ana) == unread(bobo) == ["match_finished"]
+    hand_out()
+    assert Notification.objects.filter(read=False, at__isnull=False).count() == 2
+
+
+def test_a_turn_and_its_gift_count_as_read_once_it_is_played(ana, bobo):
+    match = start(ana, bobo)
+    act(bobo, match, "more-time")
+    assert unread(ana) == ["match_started", "your_turn", "time_given"]
+    ana.move(match), bobo.move(match)
+    assert (unread(ana), unread(bobo)) == (["your_turn"], [])
+
+
+def test_an_invitation_counts_as_read_once_answered_or_withdrawn(ana, bobo):
+    match = ana.create(players=3, invite=["бобо"])
+    act(ana, match, "remove", {"username": "бобо"})
+    assert (types(bobo), unread(bobo)) == (["invited", "removed"], [])
+    act(ana, match, "invite", {"username": "бобо"})
+    assert unread(bobo) == ["invited"]
+    bobo.join(match)
+    assert unread(bobo) == []
+
+
+def test_only_the_offer_that_stands_is_unread(ana, bobo):
+    match = start(bobo, ana)
+    ok(ana.post(READ))
+    for _ in range(2):
+        act(bobo, match, "abort")
+        assert unread(ana) == ["abort_offered"]
+        ok(bobo.delete(f"/matches/{match['id']}/abort"))
+        assert unread(ana) == []
+
+
+def test_a_chat_has_one_unread_notice_and_reading_the_chat_reads_it(ana, bobo):
+    match = start(bobo, ana)
+    ok(ana.post(READ))
+    for _ in range(2):
+        for _ in range(3):
+            act(bobo, match, "messages", {"text": "Hello"})
+        assert unread(ana) == ["message"]
+        act(ana, match, "messages/read")
+        assert unread(ana) == []
+    assert (types(ana).count("message"), types(bobo).count("message")) == (2, 0)
+
+
+def test_a_blocked_players_message_is_not_told(ana, bobo):
+    match = start(ana, bobo)
+    ok(ana.put("/me/blocks/бобо"), 204)
+    act(bobo, match, "messages", {"text": "Hello"})
+    assert "message" not in types(ana)
+
+
+def test_a_notice_has_the_words_of_its_mail_in_the_readers_language(ana, bobo):
+    ok(bobo.patch("/me", {"language": "bg"}))
+    match = start(ana, bobo)
+    ana.move(match)
+    shown = inbox(bobo)[-1]
+    sent = compose(Notification.objects.get(pk=shown["id"]))
+    assert (shown["title"], shown["lines"], shown["url"]) == (sent.title, [*sent.lines], sent.url)
+    assert shown["lines"][1].startswith("ana изигра")
+    assert shown["url"] == f"http://testserver/matches/{match['id']}"
+    bobo.move(match), ana.move(match)
+    assert inbox(bobo)[-2]["lines"] == shown["lines"][1:]  # the same move, and no deadline
+
+
+def test_one_who_was_removed_learns_nothing_later(ana, bobo, stranger):
+    match = ana.create(invite=["бобо"])
+    act(ana, match, "remove", {"username": "бобо"})
+    stranger.join(match)
+    assert "stranger" not in str(inbox(bobo))
+    sent = compose(Notification.objects.get(type="removed"))
+    assert (sent.url, sent.data["status"], sent.data["deadline"]) == (
+        "http://testserver/",
+        "waiting",
+        None,
+    )
+
+
+def test_a_page_takes_a_fixed_number_of_queries_and_no_replay(ana, bobo, monkeypatch):
+    def queries():
+        with monkeypatch.context() as patch, CaptureQueriesContext(connection) as made:
+            patch.delattr(log, "_position")
+            ok(ana.get("/me/notifications?limit=200"))
+        return len(made)
+
+    act(bobo, start(ana, bobo), "abort")
+    few = queries()
+    for _ in range(4):
+        match = start(bobo, ana)
+        bobo.move(match)
+        act(bobo, match, "messages", {"text": "Hello"})
+    assert queries() <= few
+
+
+def test_a_damaged_log_costs_the_inbox_only_its_moves(ana, bobo):
+    ana.move(start(ana, bobo))
+    Event.objects.filter(type="move_played").update(payload={})
+    assert [line[:7] for line in inbox(bobo)[-1]["lines"]] == ["Move by"]

@@ -167,10 +167,11 @@ def test_a_form_that_meets_its_limit_gets_words_and_no_server_error(browse, ana,
     assert ["Too many attempts" in page for page in pages] == [False, True]
 
 
-def test_the_inbox_tells_of_a_matchs_turns_once(browse, ana, bobo):
-    for _ in range(2):
-        play_out(start(ana, bobo), ana, bobo)
-    assert browse(ana).get("/inbox").text.count("Your turn against") == 2
+def test_the_inbox_leaves_out_the_turns_that_are_over(browse, ana, bobo):
+    play_out(start(ana, bobo), ana, bobo)
+    start(ana, bobo)
+    page = browse(ana).get("/inbox").text
+    assert page.count("Your turn against") == page.count("The last card was played.") == 1
 
 
 def test_a_profile_shows_its_players_results_but_not_their_unread_chat(browse, ana, bobo):

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from games.notifications import inbox, story
+from games import wording
+from games.notifications import inbox
 from games.notifications.models import Notification
 from tests.support.api import ok, play_out, start
 
@@ -106,7 +107,7 @@ def test_the_preview_tells_what_a_move_would_chase(browse, ana, bobo):
     move = chases[0]
     label = f'data-label="{move["animal"]}x{move["count"]}"'
     preview = browse(mover).get(url(view)).text.split(label)[1].split("</span>")[0]
-    assert f"and chase away {story.cards(**move['captures'])}" in preview
+    assert f"and chase away {wording.cards(**move['captures'])}" in preview
 
 
 def test_moves_are_new_until_they_have_been_looked_at(browse, ana, bobo, clock):
