@@ -36,8 +36,14 @@ def _animals() -> list[tuple[int, str]]:
     return [(each, format_html(label, face(each), animal_name(each))) for each in map(int, ANIMALS)]
 
 
-def _zones() -> list[tuple[str, str]]:
-    return [(name, name.replace("_", " ")) for name in sorted(time_zones())]
+def _zones() -> list[tuple[str, list[tuple[str, str]]]]:
+    """Groups the zones by region, since their whole names are wider than a phone."""
+    regions: dict[str, list[tuple[str, str]]] = {}
+    for name in sorted(time_zones()):
+        region, _slash, place = name.partition("/")
+        choice = name, (place or name).replace("_", " ")
+        regions.setdefault(region if place else "", []).append(choice)
+    return sorted(regions.items())
 
 
 class ProfileForm(Form):
