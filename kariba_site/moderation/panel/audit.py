@@ -6,6 +6,7 @@ from uuid import UUID
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.utils.choices import CallableChoiceIterator
 
 from accounts.models import User
 from kariba_site.moderation import audit
@@ -45,7 +46,7 @@ def _actions() -> list[tuple[str, str]]:
 class Filter(forms.Form):
     actor = Person(label="By (a name or id)", required=False)
     user = Person(label="About (a name or id)", required=False)
-    action = Action(required=False, widget=forms.Select(choices=_actions))
+    action = Action(required=False, widget=forms.Select(choices=CallableChoiceIterator(_actions)))
     match = forms.UUIDField(required=False)
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
