@@ -1,8 +1,5 @@
-"""What the pages' forms share: fields, reading what was posted, and surviving a double tap."""
+"""What the pages' forms share: fields, and reading what was posted."""
 
-import json
-import secrets
-from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -10,12 +7,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.utils.translation import gettext as _
 
-from accounts import idempotency
 from accounts.auth import passwords
 from accounts.lib.errors import invalid
-from kariba_site.web.pages import Request
-
-NOT_CONTENT = ("csrfmiddlewaretoken", "entropy", "read")  # may differ between two taps
 
 
 class Form(forms.Form):
@@ -37,19 +30,6 @@ def password_field(label: Any, *, new: bool = False, **options: Any) -> forms.Ch
 def email_field(label: Any, **options: Any) -> forms.EmailField:
     widget = forms.EmailInput({"autocomplete": "email"})
     return forms.EmailField(label=label, max_length=254, widget=widget, **options)
-
-
-def new_key() -> str:
-    """Makes the `key` that a form carries for `once`."""
-    return secrets.token_urlsafe(16)
-
-
-def once(request: Request, make: Callable[[], object]) -> str:
-    """Runs `make` once for a double tap. The same form with other content is a new request."""
-    if not request.POST.get("key"):
-        return str(make())
-    content = sorted(each for each in request.POST.lists() if each[0] not in NOT_CONTENT)
-    return idempotency.once(request.user, f"{request.path} {json.dumps(content)}", None, make)
 
 
 def to_table(match_id: UUID | str) -> HttpResponse:

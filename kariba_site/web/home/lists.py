@@ -19,7 +19,6 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox
 from games.ratings import weekly_limit
-from kariba_site.web.forms import new_key
 from kariba_site.web.home import reach
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
@@ -78,9 +77,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = _my_matches(request, request.user)
     if "HX-Request" in request.headers:
         return render(request, "web/home/_matches.html", context)
-    return render(
-        request, "web/home/home.html", context | {"form": NewMatchForm(), "key": new_key()}
-    )
+    return render(request, "web/home/home.html", context | {"form": NewMatchForm()})
 
 
 def _my_matches(request: HttpRequest, user: User) -> Json:

@@ -12,7 +12,7 @@ from accounts.lib.errors import Invalid, invalid
 from accounts.models import User
 from games.engine.settings import Settings
 from games.services import creation, pairing
-from kariba_site.web.forms import new_key, once, posted, to_table
+from kariba_site.web.forms import posted, to_table
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 
@@ -27,8 +27,8 @@ def new_match(request: Request) -> HttpResponse:
     operation, make = (FIND_MATCH, _find) if finding else ("", _create)
     if form.is_valid():
         with faults_on(form), rate_limited(request, operation=operation):
-            return to_table(once(request, lambda: make(request.user, form)))
-    return render(request, "web/home/new_match.html", {"form": form, "key": new_key()})
+            return to_table(make(request.user, form))
+    return render(request, "web/home/new_match.html", {"form": form})
 
 
 def first_match(user: User, entropy: str) -> str:

@@ -10,7 +10,6 @@ from games.engine.payloads import Json
 from games.ratings import selectors
 from games.services import blocking
 from kariba_site.web.charts import Chart, Series, line_chart
-from kariba_site.web.forms import new_key
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import POST, Request, page
 
@@ -30,7 +29,6 @@ def profile(request: Request, username: str) -> HttpResponse:
         "chart": changes and _chart(changes[::-1], shown["rating"]["value"]),
         "rows": [row | NO_READING_PROGRESS for row in match_rows(matches, player, request.user)],
         "page": matches,
-        "key": new_key(),
         "blocked": request.user.blocks.filter(blocked=player).exists(),
     }
     return render(request, "web/home/profile.html", context)
