@@ -15,6 +15,7 @@ from games.analysis.models import Analysis
 from games.models import ClockStep, Match
 from games.notifications import reminders
 from games.notifications.models import Delivery, Notification
+from kariba_site.moderation.models import CleanupStep
 from kariba_site.streams.models import Slot
 
 
@@ -36,6 +37,7 @@ def _shorten_waits(now: datetime, length: timedelta) -> None:
         (Notification.objects.filter(read=False), "at"),  # or they would bury later news
         (Delivery.objects.all(), "due_at"),
         (Letter.objects.all(), "due_at"),
+        (CleanupStep.objects.all(), "due_at"),
         (Tally.objects.all(), "ends_at"),
         (Slot.objects.all(), "until"),
     ):
