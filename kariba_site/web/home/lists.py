@@ -19,7 +19,7 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox
 from games.ratings import weekly_limit
-from kariba_site.web.home import reach
+from kariba_site.web import reach
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
 from kariba_site.web.templatetags.kariba import turn_length

@@ -2,7 +2,8 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from accounts.operations import performs
-from kariba_site.web.home import inbox, lists, lobby, new_match, players, reach, sign_up
+from kariba_site.web import reach
+from kariba_site.web.home import inbox, lists, lobby, new_match, players, sign_up
 
 urlpatterns = [
     path("", lists.home, name="home"),

@@ -4,7 +4,7 @@ from django import template
 
 from games.engine.payloads import Json
 from games.engine.settings import LONG_TURN_SECONDS
-from kariba_site.web.home import reach
+from kariba_site.web import reach
 
 register = template.Library()
 
