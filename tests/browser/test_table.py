@@ -106,7 +106,7 @@ def test_the_hard_bots_reply_arrives_by_itself(server, new_page):
     page = sit(new_page(**CALM), player, player.create(bots=["hard"], first_seat=0))
     play_by_touch(page)
     expect(page.locator("#board")).to_have_attribute("data-turn", "3")
-    expect(page.locator("#moves > li").first).to_contain_text("Easy bot played")
+    expect(page.locator("#moves > li").first).to_contain_text("Hard bot played")
     expect(page.locator("#status")).to_contain_text("Your turn")
 
 

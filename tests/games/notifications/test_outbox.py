@@ -1,4 +1,5 @@
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from games.notifications.models import Notification
 from tests.support.api import ok, play_out, start
@@ -62,3 +63,11 @@ def test_bots_are_told_nothing(ana):
     ana.move(ana.create(players=2, bots=["easy"], first_seat=0))
     assert types(ana) == ["match_started", "your_turn", "your_turn"]
     assert not Notification.objects.exclude(user=ana.user).exists()
+
+
+def test_a_move_touches_notifications_with_one_insert(ana, bobo):
+    match = start(ana, bobo)
+    with CaptureQueriesContext(connection) as made:
+        ana.move(match, match["legal_moves"][0])
+    verbs = [each["sql"].split()[0] for each in made if "notifications_" in each["sql"]]
+    assert verbs == ["INSERT"]
