@@ -81,8 +81,10 @@ def undo(by: User, cleanup: Cleanup, reason: str, note: str = "") -> None:
         for sanction in list(sanctions_in_force(cleanup)):
             cleanup.steps.filter(sanction=sanction).update(status=Status.UNDONE)
             sanctions.lift(by, sanction, reason, note=note)
-        for user in people or [None]:
+        for user in people:
             audit.record(by, "undo_clear_up", reason, user=user, target=cleanup.id)
+        if not people:  # rulings on matches were stopped
+            audit.record(by, "undo_clear_up", reason, target=cleanup.id)
     _begin(cleanup)
 
 

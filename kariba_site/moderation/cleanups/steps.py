@@ -114,7 +114,7 @@ def _hide(by: User, step: CleanupStep, match: Match) -> None:
     """Hides the messages, and lists even those hidden before, whose hiding may end sooner."""
     staff.require_impartial(by, step.user, match.id)
     theirs = plans.messages_of(step.user_id, step.since).filter(match=match)
-    step.messages.add(*theirs.values_list("pk", flat=True))
+    step.messages.add(*theirs.only("pk"))
     _set_hidden(match, theirs, hidden=True)
     _record(by, "hide_messages", step)
 
