@@ -50,7 +50,7 @@ def claim(secret: str) -> dict[str, Any] | None:
 def keep(secret: str, answer: dict[str, Any], user: User | None) -> None:
     """Stores the answer to a claimed form. It is erased with `user`."""
     sealed = _cipher(secret).encrypt(zlib.compress(json.dumps(answer).encode())).decode()
-    owner = User.objects.filter(pk=user.pk if user else None).values("pk")  # who may be gone
+    owner = user and User.objects.filter(pk=user.pk).values("pk")  # who may be gone
     _rows(secret).update(sealed=sealed, user=owner)
 
 
