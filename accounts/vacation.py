@@ -20,21 +20,30 @@ def is_planned(user: User, now: datetime) -> bool:
 
 
 def bank(user: User, now: datetime) -> timedelta:
-    spent, counted_at = user.vacation_spent, user.vacation_counted_at or now
-    if user.vacation_until and is_away(user, now):
-        return user.vacation_until - _whole(now)
-    if user.vacation_until and counted_at < user.vacation_until <= now:  # it ran out
-        spent, counted_at = FULL_BANK, user.vacation_until
-    earned = timedelta(seconds=(now - counted_at).total_seconds() // DAYS_TO_EARN_ONE)
-    return min(FULL_BANK, FULL_BANK - spent + earned)
+    """What the bank holds. It empties while the user is away, and refills at all other times."""
+    held, counted_at = FULL_BANK - user.vacation_spent, user.vacation_counted_at or now
+    starts, ends = user.vacation_from, user.vacation_until
+    if starts and ends and starts <= now and counted_at < ends:
+        left, back = max(starts, counted_at), min(ends, _whole(now))
+        held = _refilled(held, left - counted_at) - (back - left)
+        held, counted_at = max(held, ends - back), back
+    return _refilled(held, now - counted_at)
 
 
-def plan(user: User, now: datetime, starts_at: datetime) -> None:
-    """Plans a vacation that lasts until the bank is empty. The caller saves `COLUMNS`."""
+def latest_end(user: User, now: datetime, starts_at: datetime) -> datetime:
+    """When the bank would be empty, if the user were away from `starts_at` on."""
+    return _whole(starts_at) + _refilled(bank(user, now), starts_at - _whole(now))
+
+
+def plan(user: User, now: datetime, starts_at: datetime, ends_at: datetime | None = None) -> None:
+    """Plans a vacation, by default until the bank is empty. The caller saves `COLUMNS`."""
+    until = _whole(ends_at or latest_end(user, now, starts_at))
     _count(user, now)
-    user.vacation_from = user.vacation_until = None
-    length = bank(user, starts_at)
-    user.vacation_from, user.vacation_until = _whole(starts_at), _whole(starts_at) + length
+    user.vacation_from, user.vacation_until = _whole(starts_at), until
+
+
+def move_end(user: User, ends_at: datetime) -> None:
+    user.vacation_until = _whole(ends_at)
 
 
 def end(user: User, now: datetime) -> None:
@@ -47,6 +56,10 @@ def end(user: User, now: datetime) -> None:
 
 def _count(user: User, now: datetime) -> None:
     user.vacation_spent, user.vacation_counted_at = FULL_BANK - bank(user, now), _whole(now)
+
+
+def _refilled(held: timedelta, passed: timedelta) -> timedelta:
+    return min(FULL_BANK, held + timedelta(seconds=passed.total_seconds() // DAYS_TO_EARN_ONE))
 
 
 def _whole(moment: datetime) -> datetime:

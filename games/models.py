@@ -7,7 +7,14 @@ from typing import Any, NoReturn
 from django.db import models
 
 from accounts.models import User
-from games.engine.settings import Settings
+from games.engine.settings import LONG_TURN_SECONDS, LONG_WITH_RESERVE_SECONDS, Settings
+
+# The matches of which `games.engine.clock.has_long_turns` holds.
+LONG_TURNS = models.Q(turn_seconds__gte=LONG_WITH_RESERVE_SECONDS) & models.Q(
+    turn_seconds__gte=LONG_TURN_SECONDS - models.F("reserve_seconds")
+)
+# What a seat holds of a person who has left it, or has been erased.
+EMPTY_SEAT = {"user": None, "seen_seq": 0, "unread_messages": 0, "time_zone": ""}
 
 
 class Match(models.Model):
@@ -29,6 +36,8 @@ class Match(models.Model):
     on_timeout = models.CharField(max_length=16)
     visibility = models.CharField(max_length=16)
     rated = models.BooleanField()
+    reserve_seconds = models.IntegerField(default=0, db_default=0)
+    pauses = models.JSONField(default=list, db_default=[])
     status = models.CharField(max_length=16)
     seq = models.IntegerField()
     turn = models.IntegerField()
@@ -73,6 +82,8 @@ class Seat(models.Model):
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="seats", db_index=False)
     seen_seq = models.IntegerField(default=0)
     unread_messages = models.IntegerField(default=0)
+    # The player's on sitting down, while a match with pauses lasts. No log holds it.
+    time_zone = models.CharField(max_length=64, default="", db_default="")
 
     # Derived from the log.
     status = models.CharField(max_length=16)
@@ -80,6 +91,7 @@ class Seat(models.Model):
     entropy = models.CharField(max_length=64)
     misses = models.SmallIntegerField()
     wants_abort = models.BooleanField(default=False)
+    reserve_seconds = models.IntegerField(default=0, db_default=0)
     total = models.SmallIntegerField()
     rank = models.SmallIntegerField(null=True)
     turns_taken = models.SmallIntegerField(default=0)  # counted when the match has finished

@@ -15,6 +15,7 @@ from accounts import vacation
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import access, meeting_policy
+from games.clock_view import clock_view
 from games.engine import record, view
 from games.engine.errors import MatchNotFinished
 from games.engine.payloads import Json
@@ -44,6 +45,8 @@ def match_view(table: Table, seat: int | None) -> Json:
         "rematch_id": _rematch_offered(table),
         **_reading_progress(table.seats, seat),
         "deadline": table.deadline,
+        "clock": clock_view(table, seat, timezone.now()),
+        "time_zone": None if seat is None else table.seats[seat].time_zone or None,
         **shown,
     }
 
@@ -165,11 +168,13 @@ def change_summary(match: Any, user: User) -> Json:
     return summary(match, user) | then | unknown | {"seats": [], "turn": 1}
 
 
-def lobby(user: User, **wanted: object) -> QuerySet[Match]:
+def lobby(user: User, **wanted: Any) -> QuerySet[Match]:
     """Lists the public matches that the user may join, oldest first. `wanted` filters them.
 
     The offers of a host who has vanished are held back until they return.
     """
+    if "pauses" in wanted:
+        wanted["pauses"] = list(Settings(pauses=wanted["pauses"]).pauses)
     seats = Seat.objects.filter(match=OuterRef("pk"))
     waiting = Match.objects.filter(status="waiting", visibility="public", **wanted)
     waiting = waiting.filter(Exists(seats.filter(status="open")), set_aside_at=None)
@@ -214,7 +219,16 @@ def _reading_progress(seats: list[Seat], seat: int | None) -> Json:
 
 
 def _seat_summary(seat: Seat) -> Json:
-    indexed = ("bot", "status", "entropy", "misses", "wants_abort", "total", "rank")
+    indexed = (
+        "bot",
+        "status",
+        "entropy",
+        "misses",
+        "wants_abort",
+        "reserve_seconds",
+        "total",
+        "rank",
+    )
     return {"seat": seat.number, **{name: getattr(seat, name) for name in indexed}, **_person(seat)}
 
 

@@ -53,12 +53,13 @@ class Vacation(Answer):
     active = serializers.BooleanField()
     remaining_seconds = serializers.IntegerField(help_text="What is in the bank.")
     starts_at = serializers.DateTimeField(allow_null=True, help_text="If planned or under way.")
-    ends_at = serializers.DateTimeField(allow_null=True, help_text="When the bank will be empty.")
+    ends_at = serializers.DateTimeField(allow_null=True, help_text="Unless you come back sooner.")
 
 
-@example(starts_at=None)
+@example(starts_at=None, ends_at="2027-01-17T18:00:00Z")
 class NewVacation(Body):
     starts_at = Moment(allow_null=True, default=None, help_text="Within a year. Null: now.")
+    ends_at = Moment(allow_null=True, default=None, help_text="Null: when the bank is empty.")
 
 
 class VacationEndpoint(Endpoint):
@@ -71,10 +72,11 @@ class VacationEndpoint(Endpoint):
     def post(self, request: Request, body: Json) -> Response:
         """Stop your clocks in matches with turns of 12 hours or more.
 
-        The bank holds 30 days, and refills by one day in twelve. If you are away already,
-        nothing changes.
+        Turns of an hour or more count too, if the reserve makes up the 12 hours. The bank holds
+        30 days, and refills by one day in twelve. If you are away already, only `ends_at` can
+        change.
         """
-        vacation.start(self.user, body["starts_at"])
+        vacation.start(self.user, body["starts_at"], body["ends_at"])
         return Response(vacation.vacation_view(self.user))
 
     @operation("end_vacation", scope="play", answers={200: Vacation})

@@ -10,7 +10,7 @@ from accounts.lib.api.serializers import Body, Boolean, Choice, Integer, QuerySt
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.cards import Animal
-from games.engine.settings import OnTimeout, Settings, Variant, Visibility
+from games.engine.settings import OnTimeout, Pause, Settings, Variant, Visibility
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.engine.state import Status
 from games.notifications.transports import addresses
@@ -29,6 +29,24 @@ def entropy_field() -> Text:
     )
 
 
+def reserve_field(**kwargs: Any) -> Integer:
+    return Integer(
+        min_value=0,
+        max_value=limits.MAX_RESERVE_SECONDS,
+        help_text="Each seat's, for the whole match. Drawn on once a turn's time is used up.",
+        **kwargs,
+    )
+
+
+def pauses_field(**kwargs: Any) -> serializers.ListField:
+    return serializers.ListField(
+        child=Choice(get_args(Pause)),
+        help_text="The clock stands still from 22:00 to 08:00, or on Saturday and Sunday, in the "
+        "zone that the mover had on sitting down.",
+        **kwargs,
+    )
+
+
 @example(players=2, games=3, entropy="k3v9x0")
 class NewMatch(Body):
     players = Integer(
@@ -43,6 +61,8 @@ class NewMatch(Body):
         default=usual_turn(),
         help_text="At least the `min_turn_seconds` of `/server`.",
     )
+    reserve_seconds = reserve_field(default=DEFAULTS.reserve_seconds)
+    pauses = pauses_field(default=list)
     on_timeout = Choice(get_args(OnTimeout), default=DEFAULTS.on_timeout)
     visibility = Choice(get_args(Visibility), default=DEFAULTS.visibility)
     invite = serializers.ListField(
@@ -63,6 +83,8 @@ class Wishes(Body):
     games = Integer(min_value=1, max_value=limits.MAX_GAMES, required=False)
     variant = Choice(get_args(Variant), required=False)
     turn_seconds = Integer(min_value=1, max_value=limits.MAX_TURN_SECONDS, required=False)
+    reserve_seconds = reserve_field(required=False)
+    pauses = pauses_field(required=False)
     on_timeout = Choice(get_args(OnTimeout), required=False)
     rated = Boolean(required=False)
     entropy = entropy_field()
@@ -119,6 +141,15 @@ class EventsQuery(QueryString):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=MAX_LIMIT)
 
 
+class PauseNames(serializers.CharField):
+    """Pauses with commas between them, or `none`."""
+
+    def run_validation(self, *args: Any, **kwargs: Any) -> Any:
+        text = super().run_validation(*args, **kwargs)
+        names = [] if text == "none" else text.split(",")
+        return pauses_field().run_validation(names)
+
+
 class LobbyQuery(PageQuery):
     players = serializers.IntegerField(min_value=0, max_value=99, required=False)
     games = serializers.IntegerField(min_value=0, max_value=99, required=False)
@@ -130,6 +161,15 @@ class LobbyQuery(PageQuery):
     )
     max_turn_seconds = serializers.IntegerField(
         source="turn_seconds__lte", min_value=0, max_value=10**9, required=False
+    )
+    min_reserve_seconds = serializers.IntegerField(
+        source="reserve_seconds__gte", min_value=0, max_value=10**9, required=False
+    )
+    max_reserve_seconds = serializers.IntegerField(
+        source="reserve_seconds__lte", min_value=0, max_value=10**9, required=False
+    )
+    pauses = PauseNames(
+        max_length=64, required=False, help_text="Just these, with commas between them, or `none`."
     )
 
 

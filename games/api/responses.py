@@ -2,13 +2,19 @@
 
 from typing import get_args
 
-from rest_framework.serializers import BooleanField, CharField, DateTimeField, IntegerField
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    DateTimeField,
+    IntegerField,
+    ListField,
+)
 
 from accounts.lib.api.pagination import page_of
 from accounts.lib.api.serializers import Answer, OpenEnum, example, numbers, strings
 from games.api import samples
 from games.engine.events import Event as AnyEvent
-from games.engine.settings import OnTimeout, Variant, Visibility
+from games.engine.settings import OnTimeout, Pause, Variant, Visibility
 from games.engine.state import Ending, LapseReason, SeatStatus, Status
 
 
@@ -21,6 +27,8 @@ class MatchSettings(Answer):
     on_timeout = OpenEnum(get_args(OnTimeout))
     visibility = OpenEnum(get_args(Visibility))
     rated = BooleanField()
+    reserve_seconds = IntegerField(help_text="Each seat's reserve for the whole match.")
+    pauses = ListField(child=OpenEnum(get_args(Pause)), help_text="When the clock stands still.")
 
 
 class Seat(Answer):
@@ -34,6 +42,7 @@ class Seat(Answer):
     misses = IntegerField(help_text="Turns missed in a row.")
     wants_abort = BooleanField()
     on_vacation = BooleanField()
+    reserve_seconds = IntegerField(help_text="What it had left after its last move.")
     total = IntegerField(help_text="The sum of its scores in finished games.")
     rank = IntegerField(allow_null=True)
 
@@ -90,6 +99,21 @@ class TimeGiven(Answer):
     seconds = IntegerField()
 
 
+class Clock(Answer):
+    stopped_for = OpenEnum(
+        [*get_args(Pause), "vacation", "review", "outage", "moderator"],
+        allow_null=True,
+        help_text="Null while it runs.",
+    )
+    stopped_until = DateTimeField(allow_null=True, help_text="When it runs again.")
+    stops_at = DateTimeField(
+        allow_null=True, help_text="For the one to move: when it next stops, before the deadline."
+    )
+    reserve_from = DateTimeField(
+        allow_null=True, help_text="When the mover begins to draw on their reserve, if any is left."
+    )
+
+
 @example(**samples.SUMMARY)
 class MatchSummary(Answer):
     id = CharField()
@@ -123,6 +147,8 @@ class Match(MatchSummary):
         allow_null=True, help_text="Why the last offer to abort is gone, until your next move."
     )
     time_given = TimeGiven(many=True, help_text="The gifts of time for this turn.")
+    clock = Clock(allow_null=True, help_text="That of the turn under way.")
+    time_zone = CharField(allow_null=True, help_text="The zone of your own pauses in this match.")
     winners = numbers()
 
 
@@ -147,6 +173,7 @@ class Event(Answer):
     from_open = IntegerField(required=False)
     captured = Capture(required=False, allow_null=True)
     auto = BooleanField(required=False)
+    reserve_used = IntegerField(required=False, help_text="In seconds. Left out if none.")
     drew_count = IntegerField(required=False)
     drew = numbers(required=False, allow_null=True)
     scores = numbers(required=False)

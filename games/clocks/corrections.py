@@ -1,14 +1,16 @@
 """Correcting the deadlines that were set while the clock showed a later time than it does."""
 
 import math
+from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import Max
 from django.utils import timezone
 
+from games.engine import clock
 from games.engine.events import CLOCK_SET_BACK, DeadlineMoved, Event
 from games.models import Match
-from games.services import pauses
+from games.services import pauses, stops
 from games.services.advance import advance
 from games.store import clock_steps, index, log, outages
 from games.store.broken_matches import left_to_newer_release
@@ -40,6 +42,10 @@ def correct(match_id: MatchId) -> None:
 
 def _start_again(table: Table, now: datetime) -> list[Event]:
     """Restarts a turn that began in the future. It gets its whole length, and keeps gifts."""
+    if not clock.is_plain(table.state.settings):
+        turn = table.turn_clock
+        moved = replace(turn, start=now, stops={}).deadline - turn.deadline
+        return [DeadlineMoved(CLOCK_SET_BACK, math.ceil(moved.total_seconds()))]
     events: list[Event] = []
     if down := table.state.time_given("outage"):
         events.append(DeadlineMoved("outage", -down))
@@ -51,6 +57,8 @@ def _start_again(table: Table, now: datetime) -> list[Event]:
 
 def _take_back_skip(table: Table) -> list[Event]:
     """Takes back time given for a step forward that the clock has since undone."""
+    if not clock.is_plain(table.state.settings):
+        return stops.for_undone_outages(table)
     owed = math.ceil(outages.time_down_since(table.position.since).total_seconds())
     excess = table.state.time_given("outage") - owed
     return [DeadlineMoved("outage", -excess)] if excess > 0 else []

@@ -33,8 +33,7 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
             if table.is_due(as_of - outages.time_down_since(table.position.since)):
                 advance(table, [MatchAborted("expired")])
         else:
-            owed = pauses.for_outages(table) + pauses.for_review(table)
-            advance(table, owed + pauses.for_vacation(table, timezone.now()))
+            advance(table, pauses.owed(table, timezone.now()))
             if table.is_due(as_of):
                 absent = table.seats[rules.require_active(table.state).to_move].user_id
                 advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))

@@ -21,15 +21,36 @@ from games.services import pauses
 from games.services.advance import advance
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
+from games.wording import duration
 
 
-def start(user: User, starts_at: datetime | None = None) -> None:
-    """Starts or plans a vacation. A time within the last day means now."""
+def start(user: User, starts_at: datetime | None = None, ends_at: datetime | None = None) -> None:
+    """Starts or plans a vacation. A start within the last day means now.
+
+    With no `ends_at` it lasts until the bank is empty. While away, only the end can change.
+    """
     if starts_at and not -timedelta(days=1) < starts_at - timezone.now() < vacation.FARTHEST_START:
         raise invalid("starts_at", "out_of_range", _("Choose a time within the coming year."))
     with _changing(user) as now:
+        starts_at = max(now, starts_at or now).astimezone(UTC)
+        if ends_at:
+            _check_end(user, now, starts_at, ends_at)
+            ends_at = ends_at.astimezone(UTC)
         if not vacation.is_away(user, now):
-            vacation.plan(user, now, max(now, starts_at or now).astimezone(UTC))
+            vacation.plan(user, now, starts_at, ends_at)
+        elif ends_at:
+            vacation.move_end(user, ends_at)
+
+
+def _check_end(user: User, now: datetime, starts_at: datetime, ends_at: datetime) -> None:
+    if starts_at > now and vacation.is_away(user, now):
+        raise invalid("starts_at", "away", _("Plan your next vacation once you are back."))
+    if ends_at.replace(microsecond=0) <= starts_at:
+        raise invalid("ends_at", "out_of_range", _("A vacation must end after it begins."))
+    if ends_at.replace(microsecond=0) > (latest := vacation.latest_end(user, now, starts_at)):
+        held = duration(int((latest - starts_at.replace(microsecond=0)).total_seconds()))
+        message = _("You have only %(time)s of vacation.") % {"time": held}
+        raise invalid("ends_at", "out_of_range", message)
 
 
 def end(user: User) -> None:

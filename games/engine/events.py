@@ -11,6 +11,7 @@ from games.engine.cards import Animal, Cards
 from games.engine.settings import Settings
 
 ForfeitReason = Literal["resigned", "timed_out", "removed"]
+Span = tuple[int, int]  # from and until, in Unix time
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,7 @@ class MovePlayed:
     drew: Cards
     open: Cards  # the row once refilled
     auto: bool
+    reserve_used: int = 0  # the seconds that this turn took from the seat's reserve
 
     @property
     def move(self) -> Move:
@@ -111,6 +113,8 @@ class DeadlineMoved:
     seconds: int  # negative when a vacation ends early, or the clock goes back
     seat: int | None = None  # who gave the time, or went away
     paused_until: int | None = None  # a vacation's end, in Unix time
+    # With a reserve or pauses: all the spans in which `reason` stops this turn's clock.
+    stops: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

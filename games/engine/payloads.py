@@ -11,15 +11,20 @@ from games.engine.cards import Animal, Cards
 from games.engine.errors import BrokenLog, NewerLog
 from games.engine.events import Capture, Event
 from games.engine.game import RULES_VERSION
-from games.engine.settings import OnTimeout, Settings, Variant, Visibility
+from games.engine.settings import OnTimeout, Pause, Settings, Variant, Visibility
 
 VERSION = 1
 
 Json = dict[str, Any]
 
+# Fields that are stored only when in use, so that a release without them reads all other matches.
+OPTIONAL_FIELDS = ("pauses", "reserve_seconds", "reserve_used", "stops")
+
 
 def encode(event: Event) -> Json:
-    payload: Json = plain(event)
+    payload = _without_unused(plain(event))
+    if "settings" in payload:
+        _without_unused(payload["settings"])
     return payload
 
 
@@ -48,6 +53,13 @@ def plain(value: Any) -> Any:
     return value
 
 
+def _without_unused(payload: Json) -> Json:
+    for name in OPTIONAL_FIELDS:
+        if name in payload and not payload[name]:
+            del payload[name]
+    return payload
+
+
 def _build(kind: Any, stored: Json) -> Any:
     for name, value in stored.items():
         if name not in kind.__match_args__:
@@ -59,6 +71,14 @@ def _build(kind: Any, stored: Json) -> Any:
 
 def _cards(numbers: Iterable[int]) -> Cards:
     return tuple(map(Animal, numbers))
+
+
+def _pauses(names: list[str]) -> tuple[str, ...]:
+    if not isinstance(names, list):
+        raise TypeError("pauses are a list")
+    if unknown := set(names) - set(get_args(Pause)):
+        raise NewerLog(f"pauses {min(unknown)}")
+    return tuple(names)
 
 
 def _frozen(value: Any) -> Any:
@@ -81,5 +101,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "drew": _cards,
     "hands": lambda hands: tuple(map(_cards, hands)),
     "open": _cards,
+    "pauses": _pauses,
     "settings": lambda settings: _build(Settings, settings),
+    "stops": lambda spans: tuple((int(start), int(end)) for start, end in spans),
 }

@@ -35,6 +35,7 @@ class Seat:
     bot: str | None = None
     misses: int = 0  # turns missed in a row
     wants_abort: bool = False
+    reserve_used: int = 0  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +132,10 @@ class State:
     def time_given(self, reason: str) -> int:
         """The seconds that were added to this turn for one reason."""
         return sum(each.seconds for each in self.extensions if each.reason == reason)
+
+    def reserve_left(self, seat: int) -> int:
+        """The seconds of reserve that the seat had after its last move."""
+        return self.settings.reserve_seconds - self.seats[seat].reserve_used
 
     def seats_that_are(self, status: SeatStatus) -> list[int]:
         return [number for number, seat in enumerate(self.seats) if seat.status == status]

@@ -73,6 +73,7 @@ def seats_view(state: State) -> list[Json]:
             "entropy": seat.entropy,
             "misses": seat.misses,
             "wants_abort": seat.wants_abort,
+            "reserve_seconds": state.reserve_left(number),
             "total": totals[number],
             "rank": state.ranks[number] if state.ranks else None,
         }
@@ -102,6 +103,8 @@ def event_view(event: Event, seat: int | None) -> Json:
     if isinstance(event, events.MovePlayed):
         shown["drew_count"] = len(event.drew)
         shown["drew"] = plain(event.drew) if seat == event.seat else None
+        if event.reserve_used:
+            shown["reserve_used"] = event.reserve_used
     if isinstance(event, events.DeadlineMoved) and event.seat is not None:
         shown["seat"] = event.seat
     return {"type": event.type, **shown}

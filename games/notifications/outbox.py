@@ -118,10 +118,7 @@ def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[J
         reminders.withdraw(user, table)
         if reminders.already_given(user, table, deadline):
             return
-    yield _about_turn(reminders.TYPE, user, table) | {
-        "data": {"deadline": deadline.isoformat()},
-        "due_at": reminders.remind_at(user, deadline, table.state.settings, now),
-    }
+    yield _about_turn(reminders.TYPE, user, table) | reminders.timing(user, table, deadline, now)
 
 
 def _about_turn(kind: str, user: User, table: Table) -> Json:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from accounts import preferences
 from accounts.models import User
 from games.engine import clock
+from games.engine.payloads import Json
 from games.engine.settings import Settings
 from games.notifications.models import Notification
 from games.store.table import Table
@@ -17,9 +18,24 @@ TYPE = "deadline_near"
 BEFORE_QUIET = timedelta(minutes=15)  # time to send it, to try again, and to move
 
 
-def remind_at(user: User, deadline: datetime, settings: Settings, now: datetime) -> datetime:
+def timing(user: User, table: Table, deadline: datetime, now: datetime) -> Json:
+    """The `data` and `due_at` of a turn's reminder."""
+    settings, data, warn_at = table.state.settings, {"deadline": deadline.isoformat()}, None
+    if not clock.is_plain(settings):
+        warn_at = table.turn_clock.warn_at
+        data["warn_at"] = warn_at.isoformat()  # so that `reschedule` needs no replay
+    return {"data": data, "due_at": remind_at(user, deadline, settings, now, warn_at)}
+
+
+def remind_at(
+    user: User,
+    deadline: datetime,
+    settings: Settings,
+    now: datetime,
+    warn_at: datetime | None = None,
+) -> datetime:
     """When to send the reminder: as the clock says, or else just before quiet hours begin."""
-    usual = max(now, deadline - clock.warning(settings))
+    usual = max(now, warn_at or deadline - clock.warning(settings))
     quiet = preferences.quiet_period(user, usual)
     if quiet and quiet[0] > now:
         return max(now, quiet[0] - BEFORE_QUIET)
@@ -46,7 +62,9 @@ def reschedule(user: User) -> None:
     now = timezone.now()
     for reminder in _waiting(user).select_related("match"):
         if reminder.match and reminder.is_current(now):
-            due = remind_at(user, _deadline_of(reminder), reminder.match.settings, now)
+            stored = (reminder.data or {}).get("warn_at")
+            warn_at = datetime.fromisoformat(stored) if stored else None
+            due = remind_at(user, _deadline_of(reminder), reminder.match.settings, now, warn_at)
             _waiting(user).filter(pk=reminder.pk).update(due_at=due)
 
 

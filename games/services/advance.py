@@ -10,8 +10,8 @@ from games.engine.events import Event, GameStarted, Move
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
-from games.services import pauses
-from games.store import clock_steps, log
+from games.services import pauses, stops
+from games.store import clock_steps, index, log
 from games.store.table import Table
 
 THINKING = "thinking.sweep"
@@ -23,7 +23,7 @@ def advance(table: Table, events: Sequence[Event]) -> None:
         return
     before, now, added = table.state, clock_steps.checked_now(), []
     while events:
-        added += table.add(events, now)
+        added += table.add(stops.charged(table, events, now), now)
         events = _next_events(table, events, now)
     log.save(table, before, added)
     if table.state.is_over and table.state.status != before.status:
@@ -51,6 +51,8 @@ def _match_ended(table: Table) -> None:
     It runs once for each such change, under the match's lock, with the log and index written.
     """
     ratings.match_ended(table)
+    for seat in table.seats:  # no clock needs it any more
+        index.save_changes(seat, {"time_zone": ""})
 
 
 def _instant_move(state: State) -> list[Event]:

@@ -75,10 +75,15 @@ def check_settings(
     checks.between(
         "turn_seconds", settings.turn_seconds, site.MIN_TURN_SECONDS, limits.MAX_TURN_SECONDS
     )
+    checks.between("reserve_seconds", settings.reserve_seconds, 0, limits.MAX_RESERVE_SECONDS)
+    for pause in settings.pauses:
+        checks.choice("pauses", pause, get_args(limits.Pause))
     if settings.rated and not may_be_rated(settings, bots):
         message = _(
             "A rated match has no bots, a first seat by lot, and turns of 12 hours or more."
         )
+        if settings.reserve_seconds:
+            message += " " + _("The reserve counts towards that if a turn has an hour or more.")
         raise invalid("rated", "unfit", message)
 
 

@@ -13,7 +13,7 @@ from games.bots.levels import LEVELS
 from games.chat import services as chat
 from games.engine import rules
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
-from games.models import Departure
+from games.models import EMPTY_SEAT, Departure
 from games.notifications import outbox
 from games.services.advance import advance
 from games.store import index, join_codes, log
@@ -76,7 +76,8 @@ def sit(table: Table, user: User, entropy: str) -> None:
 def take_seat(table: Table, seat: int, user: User, entropy: str) -> None:
     """Puts the user in `seat`. The caller has asked `meeting_policy`."""
     checks.exact_text("entropy", entropy, MAX_ENTROPY_LENGTH)
-    index.save_changes(table.seats[seat], {"user": user})
+    zone = user.time_zone if table.state.settings.pauses else ""
+    index.save_changes(table.seats[seat], {"user": user, "time_zone": zone})
     advance(table, rules.join(table.state, seat, entropy))
 
 
@@ -104,7 +105,7 @@ def vacate(table: Table, seat: int, *, removed: bool = False, by: User | None = 
     if leaver:
         seq, now = table.position.last.seq + 1, timezone.now()
         Departure.objects.create(match=table.match, user=leaver, seq=seq, at=now, removed=removed)
-        index.save_changes(row, {"user": None, "seen_seq": 0, "unread_messages": 0})
+        index.save_changes(row, EMPTY_SEAT)
     advance(table, events)
     if leaver:
         outbox.seat_freed(table, leaver, status, by)

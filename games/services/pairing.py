@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.conf import settings as site
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal, invalid
@@ -15,7 +15,7 @@ from games import access, meeting_policy, selectors
 from games.engine.errors import MatchNotFinished, RuleError
 from games.engine.payloads import Json
 from games.engine.settings import LONG_TURN_SECONDS, Settings
-from games.models import Match
+from games.models import LONG_TURNS, Match
 from games.ratings import weekly_limit
 from games.services import creation, invitations, lobby
 from games.store import index, locks, log
@@ -25,10 +25,7 @@ from games.store.table import Table
 
 CANDIDATES = 20
 QUICK_TURN_SECONDS = 600
-PACES: dict[str, Json] = {
-    "quick": {"turn_seconds__lt": LONG_TURN_SECONDS},
-    "slow": {"turn_seconds__gte": LONG_TURN_SECONDS},
-}
+PACES = {"quick": ~LONG_TURNS, "slow": LONG_TURNS}
 
 
 def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
@@ -99,7 +96,7 @@ def _unrated_with(user: User, match_ids: list[UUID]) -> set[UUID]:
 
 def offers(user: User, wishes: Json, pace: str = "") -> QuerySet[Match]:
     """Lists the matches that `find` chooses from, so that a lobby can show the very same."""
-    return selectors.lobby(user, **wishes, **PACES.get(pace, {}))
+    return selectors.lobby(user, **wishes).filter(PACES.get(pace, Q()))
 
 
 def _turn_at(pace: str) -> int:

@@ -1,7 +1,7 @@
 """Time that does not count against the player to move.
 
 Each function compares what this turn is owed with what its log shows was given, so it may be
-called any number of times.
+called any number of times. The sums here are for plain clocks, and `stops` has those for the rest.
 """
 
 import math
@@ -9,8 +9,16 @@ from datetime import datetime, timedelta
 
 from games.engine import clock
 from games.engine.events import DeadlineMoved, Event
+from games.services import stops
 from games.store import outages
 from games.store.table import Table
+
+
+def owed(table: Table, now: datetime) -> list[Event]:
+    """All the time that the turn must get before its deadline is judged."""
+    if not clock.is_plain(table.state.settings):
+        return stops.owed(table, now)
+    return for_outages(table) + for_review(table) + for_vacation(table, now)
 
 
 def for_vacation(table: Table, now: datetime) -> list[Event]:
@@ -18,6 +26,8 @@ def for_vacation(table: Table, now: datetime) -> list[Event]:
     seat = table.state.to_move
     if seat is None or not clock.has_long_turns(table.state.settings):
         return []
+    if not clock.is_plain(table.state.settings):
+        return stops.for_vacation(table, now)
     began = int(table.position.since.timestamp())
     given = [each.paused_until for each in table.state.extensions if each.paused_until]
     given_until = max([began, *given[-1:]])
@@ -51,8 +61,8 @@ def for_review(table: Table) -> list[Event]:
     if not (user and user.held_from and user.held_until):
         return []
     held = user.held_until - max(user.held_from, table.position.since)
-    if owed := _owed(table, "review", held):
-        return owed
+    if events := _owed(table, "review", held):
+        return events
     # What this turn was given may have been for an earlier ban.
     falls_within = table.deadline and user.held_from < table.deadline < user.held_until
     return [DeadlineMoved("review", math.ceil(held.total_seconds()))] if falls_within else []
@@ -63,5 +73,5 @@ def for_outages(table: Table) -> list[Event]:
 
 
 def _owed(table: Table, reason: str, in_all: timedelta) -> list[Event]:
-    owed = math.ceil(in_all.total_seconds()) - table.state.time_given(reason)
-    return [DeadlineMoved(reason, owed)] if owed > 0 else []
+    seconds = math.ceil(in_all.total_seconds()) - table.state.time_given(reason)
+    return [DeadlineMoved(reason, seconds)] if seconds > 0 else []

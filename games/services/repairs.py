@@ -6,9 +6,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from games.engine import clock
 from games.engine.errors import BrokenLog
 from games.models import Match
-from games.services import rulings
+from games.services import rulings, stops
+from games.services.advance import advance
 from games.store import index, log
 from games.store.broken_matches import RECHECK, postponed_if_bad
 from games.store.log import MatchId
@@ -33,7 +35,7 @@ def _bring_back(match_id: MatchId) -> None:
     match, now = Match.objects.select_for_update(no_key=True).get(pk=match_id), timezone.now()
     if match.set_aside_at is None:  # another sweep was quicker
         return
-    lost = max(0, math.ceil((now - match.set_aside_at).total_seconds()))
+    since = match.set_aside_at
     try:
         log.replayed(match)
     except BrokenLog as error:
@@ -41,5 +43,7 @@ def _bring_back(match_id: MatchId) -> None:
         return
     index.touch(match, set_aside_at=None, fault="", postponed_until=None)
     with log.locked(match_id) as table:
-        if table.deadline:
-            rulings.extend(table, lost)
+        if table.deadline and clock.is_plain(table.state.settings):
+            rulings.extend(table, max(0, math.ceil((now - since).total_seconds())))
+        elif table.deadline:
+            advance(table, stops.for_span(table, rulings.REASON, since, now))

@@ -3,27 +3,34 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from django.conf import settings
 from django.utils import timezone
 
-from games.models import Outage
+from games.models import Heartbeat, Outage
 
 
 def time_down_since(moment: datetime) -> timedelta:
-    return sum((end - start for start, end in _spans_since(moment)), timedelta())
+    return sum((end - start for start, end in spans_since(moment)), timedelta())
 
 
 def start_of_uptime(length: timedelta, until: datetime) -> datetime:
     """The latest moment from which the site has been up for `length` in all, by `until`."""
     start = until - length
-    for began, ended in reversed(list(_spans_since(datetime.min.replace(tzinfo=UTC)))):
+    for began, ended in reversed(list(spans_since(datetime.min.replace(tzinfo=UTC)))):
         if ended <= start:
             break
         start -= max(timedelta(), min(ended, until) - began)
     return start
 
 
-def _spans_since(moment: datetime) -> Iterator[tuple[datetime, datetime]]:
-    """Outages of the web server and of the worker overlap, and each second counts once."""
+def unrecorded(now: datetime) -> list[tuple[datetime, datetime]]:
+    """The outages that are not on record yet, because a part has not come back to note them."""
+    silent = Heartbeat.objects.filter(at__lt=now - timedelta(seconds=settings.OUTAGE_SECONDS))
+    return [(at, now) for at in silent.values_list("at", flat=True)]
+
+
+def spans_since(moment: datetime) -> Iterator[tuple[datetime, datetime]]:
+    """Yields the outages. Those of the web server and the worker overlap, and count once."""
     counted_until, now = moment, timezone.now()
     for outage in Outage.objects.filter(ended_at__gt=moment).order_by("started_at"):
         start, end = max(outage.started_at, counted_until), min(outage.ended_at, now)

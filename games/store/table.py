@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from accounts.models import User
 from games.engine import clock
 from games.engine.errors import BrokenLog
-from games.engine.events import Event, MatchAborted, MatchFinished
+from games.engine.events import DeadlineMoved, Event, MatchAborted, MatchFinished
 from games.engine.replay import replay
 from games.engine.state import State
 from games.models import Match, Seat
@@ -82,15 +83,20 @@ class Table:
     def deadline(self) -> datetime | None:
         return self.position.last.deadline
 
+    @property
+    def mover(self) -> User | None:
+        seat = self.state.to_move
+        return None if seat is None else self.seats[seat].user
+
+    @property
+    def turn_clock(self) -> clock.TurnClock:
+        """The running time of the turn under way, in a match with a reserve or pauses."""
+        return self._clock(self.state, self.position.since)
+
     def add(self, events: Sequence[Event], at: datetime) -> list[Entry]:
         """Plays `events` in memory and sets the deadline. `log.save` stores what this returns."""
         state = replay(events, self.state)
-        if state.to_move is None:
-            due = None
-        elif self.deadline is None or state.turn != self.state.turn:
-            due = clock.deadline(state.settings, at)
-        else:
-            due = clock.moved(self.deadline, events)
+        due = self._deadline_after(events, state, at)
         numbered = enumerate(events, self.position.last.seq + 1)
         added = [Entry(seq, at, due, event) for seq, event in numbered]
         self.position = _position(state, added, self.position)
@@ -102,6 +108,34 @@ class Table:
 
     def seat_of(self, user: User | None) -> int | None:
         return seat_among(self.seats, user)
+
+    def _deadline_after(
+        self, events: Sequence[Event], state: State, at: datetime
+    ) -> datetime | None:
+        if state.to_move is None:
+            return None
+        is_plain = clock.is_plain(state.settings)
+        if self.deadline is None or state.turn != self.state.turn:
+            return (
+                clock.deadline(state.settings, at) if is_plain else self._clock(state, at).deadline
+            )
+        if is_plain:
+            return clock.moved(self.deadline, events)
+        if not any(isinstance(event, DeadlineMoved) for event in events):
+            return self.deadline
+        starts_again = any(map(clock.starts_with, events))
+        return self._clock(state, at if starts_again else self.position.since).deadline
+
+    def _clock(self, state: State, start: datetime) -> clock.TurnClock:
+        name = "" if state.to_move is None else self.seats[state.to_move].time_zone
+        return clock.of_turn(state, start, _zone(name) if name else None)
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except ZoneInfoNotFoundError:  # the zone database has dropped it, and the match must go on
+        return UTC
 
 
 def seat_among(seats: Sequence[Seat], user: User | None) -> int | None:

@@ -1,6 +1,7 @@
 """Checking a stored match: its log against the rules, and its index against its log."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -59,7 +60,9 @@ def _secrets_fit(state: State) -> bool:
 def _expected(state: State, event: events.Event) -> events.Event:
     match event:
         case events.MovePlayed():
-            return rules.decide(state, event.seat, event.turn, event.move, auto=event.auto)[0]
+            played = rules.decide(state, event.seat, event.turn, event.move, auto=event.auto)[0]
+            assert isinstance(played, events.MovePlayed)
+            return replace(played, reserve_used=event.reserve_used)  # a replay checks its size
         case events.GameStarted():
             return rules.next_game(state)
         case events.GameFinished():

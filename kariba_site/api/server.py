@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from accounts.api_base.endpoint import Endpoint, OneFormat, operation
 from accounts.lib.api import codec, pagination
 from accounts.lib.api.serializers import Answer, OpenEnum, example
+from accounts.vacation import FULL_BANK
 from games.chat import models as chat
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
@@ -29,7 +30,7 @@ from kariba_site.db.epoch import current_epoch
 from kariba_site.moderation import operations
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
-FEATURES += ["oauth", "chat", "blocks", "reports"]
+FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end"]
 
 
 def limits() -> dict[str, int]:
@@ -39,6 +40,8 @@ def limits() -> dict[str, int]:
         "max_games": match_settings.MAX_GAMES,
         "min_turn_seconds": settings.MIN_TURN_SECONDS,
         "max_turn_seconds": match_settings.MAX_TURN_SECONDS,
+        "max_reserve_seconds": match_settings.MAX_RESERVE_SECONDS,
+        "max_vacation_seconds": int(FULL_BANK.total_seconds()),
         "max_entropy_length": MAX_ENTROPY_LENGTH,
         "max_body_bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         "max_body_depth": codec.MAX_DEPTH,

@@ -17,7 +17,7 @@ from accounts import reserved_names
 from accounts.models import User
 from accounts.services import sign_in
 from games.chat import services as chat
-from games.models import Match
+from games.models import EMPTY_SEAT, Match
 from games.services import rulings
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
@@ -93,7 +93,7 @@ def _leave(user: User, match_id: MatchId) -> None:
     if match.status in ("waiting", "active"):
         with postponed_if_bad(match_id), log.locked(match_id) as table:
             rulings.remove(table, user)
-    user.seats.filter(match=match).update(user=None, seen_seq=0, unread_messages=0)
+    user.seats.filter(match=match).update(**EMPTY_SEAT)
     index.touch(match)
 
 

@@ -6,8 +6,7 @@ from accounts import preferences
 from accounts.emails import addresses
 from accounts.models import User
 from games.engine.payloads import Json
-from games.engine.settings import LONG_TURN_SECONDS
-from games.models import Seat
+from games.models import LONG_TURNS, Match, Seat
 from kariba_site.web.pages import POST, Request, back, page
 
 DECLINED = "declined_notices"  # a key of the user's preferences
@@ -28,10 +27,8 @@ def of(user: User) -> Json:
 
 def _waits_for_someone(user: User) -> bool:
     """Whether they are in a slow match with a person. A bot answers before they have left."""
-    others = Seat.objects.filter(match__seats__user=user, user__isnull=False).exclude(user=user)
-    return others.filter(
-        match__status="active", match__turn_seconds__gte=LONG_TURN_SECONDS
-    ).exists()
+    slow = Match.objects.filter(LONG_TURNS, status="active", seats__user=user)
+    return Seat.objects.filter(match__in=slow, user__isnull=False).exclude(user=user).exists()
 
 
 def _has_a_channel(user: User) -> bool:

@@ -2,8 +2,9 @@
 
 from django import template
 
+from games.engine import clock
 from games.engine.payloads import Json
-from games.engine.settings import LONG_TURN_SECONDS
+from games.engine.settings import Settings
 from kariba_site.web import reach
 
 register = template.Library()
@@ -13,7 +14,7 @@ register = template.Library()
 def ask_how_to_reach(context: template.RequestContext, view: Json) -> Json:
     """Asks only a player of a slow match with another person, while it is being played."""
     people = sum(seat["user_id"] is not None for seat in view["seats"])
-    is_slow = view["settings"]["turn_seconds"] >= LONG_TURN_SECONDS
+    is_slow = clock.has_long_turns(Settings(**view["settings"]))
     if view["you"] is None or view["status"] != "active" or people == 1 or not is_slow:
         return {}
     flat: Json = {str(name): value for name, value in context.flatten().items()}

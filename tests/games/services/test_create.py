@@ -12,6 +12,8 @@ DEFAULTS = {
     "on_timeout": "autoplay",
     "visibility": "private",
     "rated": False,
+    "reserve_seconds": 0,
+    "pauses": [],
 }
 TAKEN = {
     "players": [3, 4],
@@ -19,6 +21,8 @@ TAKEN = {
     "variant": ["open_play"],
     "first_seat": [None, 0, 1],
     "turn_seconds": [60, 30 * 86400],
+    "reserve_seconds": [0, 30 * 86400],
+    "pauses": [["nights"], ["nights", "weekends"]],
     "on_timeout": ["forfeit"],
     "visibility": ["public"],
 }
@@ -32,6 +36,8 @@ REFUSED = {
     "visibility": ["friends", True],
     "entropy": ["x" * 65, "a\nb", "\0", "\ud800", 7, None],
     "rated": [0, "false"],
+    "reserve_seconds": [-1, 30 * 86400 + 1, "60", None],
+    "pauses": ["nights", ["lunch"], [["nights"]], [1], {"nights": 1}, None],
     "player": [2],
 }
 
