@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, get_args
 
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery
 from accounts.lib.api.serializers import Body, Boolean, Choice, Integer, QueryString, Text, example
@@ -142,7 +143,10 @@ class EventsQuery(QueryString):
 
 
 class PauseNames(serializers.CharField):
-    """Pauses with commas between them, or `none`."""
+    """Pauses, repeated or with commas between them, or `none`."""
+
+    def get_value(self, dictionary: Any) -> Any:
+        return ",".join(dictionary.getlist(self.field_name)) or empty
 
     def run_validation(self, *args: Any, **kwargs: Any) -> Any:
         text = super().run_validation(*args, **kwargs)

@@ -38,6 +38,12 @@ class Watch:
     def went_back(self, now: datetime) -> bool:
         return self.last is not None and _step(self.last, (now, time.monotonic())) <= -SMALLEST_STEP
 
+    def skipped(self, now: datetime) -> list[tuple[datetime, datetime]]:
+        """The outage that the next look will record, if the clock has been set forward."""
+        last = self.last
+        went_forward = last and _step(last, (now, time.monotonic())) >= SMALLEST_STEP
+        return [(last[0], now)] if last and went_forward else []
+
     def look(self, now: datetime) -> datetime | None:
         """Gives the time of the last look, if the clock was set forward since. `now` must be fresh.
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from games.models import Heartbeat, Outage
+from games.store import clock_steps
 
 
 def time_down_since(moment: datetime) -> timedelta:
@@ -24,9 +25,11 @@ def start_of_uptime(length: timedelta, until: datetime) -> datetime:
 
 
 def unrecorded(now: datetime) -> list[tuple[datetime, datetime]]:
-    """The outages that are not on record yet, because a part has not come back to note them."""
+    """The outages that are not on record yet, because no heartbeat has come to note them."""
     silent = Heartbeat.objects.filter(at__lt=now - timedelta(seconds=settings.OUTAGE_SECONDS))
-    return [(at, now) for at in silent.values_list("at", flat=True)]
+    return clock_steps.watch.skipped(now) + [
+        (at, now) for at in silent.values_list("at", flat=True)
+    ]
 
 
 def spans_since(moment: datetime) -> Iterator[tuple[datetime, datetime]]:

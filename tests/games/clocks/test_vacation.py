@@ -4,7 +4,7 @@ import pytest
 
 from accounts.models import User
 from games.clocks import vacation
-from tests.support.api import ok, refusal, start
+from tests.support.api import fields_at_fault, ok, refusal, start
 from tests.support.clock import START, deadline_of
 
 DAY = 86400
@@ -128,3 +128,42 @@ def test_unused_time_is_taken_back_though_the_next_vacation_was_planned_first(
             ok(ana.delete("/me/vacation"))
     clock.wait(seconds=0)
     assert days_to_deadline(ana, match) == 3
+
+
+def on_day(days):
+    return (START + timedelta(days=days)).isoformat()
+
+
+@pytest.mark.parametrize("reserve", [0, 1])
+def test_a_vacation_with_an_end_costs_and_gives_only_its_length(clock, ana, bobo, reserve):
+    match = start(ana, bobo, turn_seconds=2 * DAY - reserve, reserve_seconds=reserve)
+    ok(ana.post("/me/vacation", {"starts_at": on_day(1), "ends_at": on_day(4)}))
+    clock.wait(days=2)
+    assert (days_to_deadline(ana, match), bank(ana)) == (5, 29)
+    assert bobo.view(match)["clock"]["stopped_until"].startswith("2027-01-11T12:00:00")
+    clock.wait(days=2)
+    assert (bank(ana), ok(ana.get("/me/vacation"))["active"]) == (27, False)
+    assert (days_to_deadline(ana, match), bobo.view(match)["clock"]["stopped_for"]) == (5, None)
+    clock.wait(days=12)
+    assert bank(ana) == 28
+
+
+def test_the_end_can_be_moved_while_away_as_far_as_the_bank_reaches(clock, ana, bobo):
+    match = start(ana, bobo)
+    ok(ana.post("/me/vacation", {"ends_at": on_day(4)}))
+    clock.wait(days=1)
+    for days in (30, 2):
+        ok(ana.post("/me/vacation", {"ends_at": on_day(days)}))
+        assert (days_to_deadline(ana, match), bank(ana)) == (2 + days, 29)
+    assert fields_at_fault(ana.post("/me/vacation", {"ends_at": on_day(30.1)})) == ["ends_at"]
+    another = {"starts_at": on_day(10), "ends_at": on_day(12)}
+    assert fields_at_fault(ana.post("/me/vacation", another)) == ["starts_at"]
+
+
+@pytest.mark.parametrize(
+    "when", ["soon", 7, on_day(0), on_day(2), on_day(32.1), "9999-12-31T23:59:59-10:00"]
+)
+def test_a_bad_end_is_invalid(clock, ana, when):
+    answer = ana.post("/me/vacation", {"starts_at": on_day(2), "ends_at": when})
+    assert fields_at_fault(answer) == ["ends_at"]
+    assert ok(ana.get("/me/vacation"))["starts_at"] is None
