@@ -59,6 +59,7 @@ OPERATIONS = {
     "replace_code": Operation([each("seats")]),
     "give_more_time": Operation([each("more_time")]),
     "offer_abort": Operation([each("abort_offers")]),  # nobody is held to one: withdrawing is free
+    "set_plan": Operation([each("plans")]),  # dropping one is free
     "start_vacation": Operation([each("vacations")]),
     **_alike("create_webhook change_webhook test_webhook", Operation([each("webhooks")])),
     "create_push_subscription": Operation([each("webhooks")]),
@@ -71,7 +72,7 @@ OPERATIONS = {
         stream_events stream_my_matches list_messages read_messages get_profile get_leaderboard
         list_public_matches list_rating_changes get_preferences change_preferences list_webhooks
         get_webhook delete_webhook list_webhook_deliveries list_push_subscriptions
-        delete_push_subscription read_notifications decline_abort""",
+        delete_push_subscription read_notifications decline_abort drop_plan""",
         Operation(),
     ),
 }

@@ -14,7 +14,7 @@ LONG_TURNS = models.Q(turn_seconds__gte=LONG_WITH_RESERVE_SECONDS) & models.Q(
     turn_seconds__gte=LONG_TURN_SECONDS - models.F("reserve_seconds")
 )
 # What a seat holds of a person who has left it, or has been erased.
-EMPTY_SEAT = {"user": None, "seen_seq": 0, "unread_messages": 0, "time_zone": ""}
+EMPTY_SEAT = {"user": None, "seen_seq": 0, "unread_messages": 0, "time_zone": "", "plan": None}
 
 
 class Match(models.Model):
@@ -84,6 +84,7 @@ class Seat(models.Model):
     unread_messages = models.IntegerField(default=0)
     # The player's on sitting down, while a match with pauses lasts. No log holds it.
     time_zone = models.CharField(max_length=64, default="", db_default="")
+    plan = models.JSONField(null=True)  # for its player's eyes only: see `games.store.plans`
 
     # Derived from the log.
     status = models.CharField(max_length=16)

@@ -22,12 +22,13 @@ from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.engine.settings import Settings
 from games.models import Departure, Match, Seat
-from games.store import clock_steps, join_codes, locks, log, outages
+from games.store import clock_steps, join_codes, locks, log, outages, plans
 from games.store.broken_matches import left_to_newer_release
 from games.store.log import MatchId
 from games.store.table import WAIT_FOR_PLAYERS, Entry, Table, seat_among
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
+NO_PLAN = {"plan": None, "last_plan": None}
 
 
 def match_view(table: Table, seat: int | None) -> Json:
@@ -47,6 +48,7 @@ def match_view(table: Table, seat: int | None) -> Json:
         "deadline": table.deadline,
         "clock": clock_view(table, seat, timezone.now()),
         "time_zone": None if seat is None else table.seats[seat].time_zone or None,
+        **(NO_PLAN if seat is None else plans.own_view(table.seats[seat], table.state)),
         **shown,
     }
 

@@ -54,6 +54,7 @@ LIMITS = {
     "seats": Limit(240, HOUR),
     "more_time": Limit(60, HOUR),
     "abort_offers": Limit(60, HOUR),
+    "plans": Limit(120, MINUTE),
     "vacations": Limit(30, DAY),
     "messages": Limit(30, MINUTE),
     "reports": Limit(20, HOUR),

@@ -123,6 +123,7 @@ def _judge(before: State, played: MovePlayed) -> Json:
         "turn": played.turn,
         "seat": played.seat,
         "played": plain(played.move),
+        **view.planned_mark(played),
         "best": plain(view.move_from(best)),
         "cards": round(cards, 1) + 0.0,  # adding turns -0.0 into 0.0
     }

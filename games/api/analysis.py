@@ -22,6 +22,7 @@ class JudgedMove(Answer):
     turn = IntegerField()
     seat = IntegerField()
     played = Cards()
+    planned = BooleanField(required=False, help_text="True if its player had left it ready.")
     best = Cards(help_text="What `hard` would have played, knowing only what that seat knew.")
     cards = FloatField(help_text="The estimated lead that `played` gained on `best`, or lost.")
 

@@ -14,8 +14,11 @@ from accounts.lib.api.pagination import page_of
 from accounts.lib.api.serializers import Answer, OpenEnum, example, numbers, strings
 from games.api import samples
 from games.engine.events import Event as AnyEvent
+from games.engine.plans import Outcome
 from games.engine.settings import OnTimeout, Pause, Variant, Visibility
 from games.engine.state import Ending, LapseReason, SeatStatus, Status
+
+PLANNED = "True if its player had left it ready. Left out otherwise."
 
 
 class MatchSettings(Answer):
@@ -60,6 +63,7 @@ class RecentMove(Answer):
     captured = Capture(allow_null=True)
     drew_count = IntegerField()
     open = numbers(help_text="The open row after the move.")
+    planned = BooleanField(required=False, help_text=PLANNED)
 
 
 class Game(Answer):
@@ -81,6 +85,29 @@ class LegalMove(Answer):
     count = IntegerField()
     from_open = IntegerField()
     captures = Capture(allow_null=True)
+
+
+class PlanOption(Answer):
+    animal = IntegerField()
+    count = IntegerField()
+    from_open = IntegerField()
+    min_chase = IntegerField(help_text="The fewest cards that it must chase.")
+    legal = BooleanField(help_text="False if the open row lacks its cards.")
+    captures = Capture(allow_null=True)
+    fits = BooleanField(help_text="It is legal, and chases enough.")
+
+
+class Plan(Answer):
+    turn = IntegerField(help_text="The turn at which it was made.")
+    options = PlanOption(many=True, help_text="Each with what it would do now.")
+    chosen = IntegerField(allow_null=True, help_text="The index of the first option that fits now.")
+
+
+class LastPlan(Answer):
+    outcome = OpenEnum(get_args(Outcome))
+    turn = IntegerField(help_text="The turn at which it ended.")
+    options = PlanOption(many=True, help_text="As they stood then. Empty if its turn never came.")
+    chosen = IntegerField(allow_null=True, help_text="The index of the option that was played.")
 
 
 class Result(Answer):
@@ -142,6 +169,10 @@ class Match(MatchSummary):
     commitments = strings(help_text="The SHA-256 of each game's secret.")
     game = Game(allow_null=True)
     legal_moves = LegalMove(many=True)
+    plan = Plan(allow_null=True, help_text="Your own, while it waits.")
+    last_plan = LastPlan(
+        allow_null=True, help_text="What became of your plan, until you next move or plan."
+    )
     results = Result(many=True)
     abort_lapse = AbortLapse(
         allow_null=True, help_text="Why the last offer to abort is gone, until your next move."
@@ -173,6 +204,7 @@ class Event(Answer):
     from_open = IntegerField(required=False)
     captured = Capture(required=False, allow_null=True)
     auto = BooleanField(required=False)
+    planned = BooleanField(required=False, help_text=PLANNED)
     reserve_used = IntegerField(required=False, help_text="In seconds. Left out if none.")
     drew_count = IntegerField(required=False)
     drew = numbers(required=False, allow_null=True)
@@ -189,6 +221,7 @@ class RecordedMove(Answer):
     count = IntegerField()
     from_open = IntegerField(required=False)
     auto = BooleanField(required=False)
+    planned = BooleanField(required=False)
 
 
 class RecordedGame(Answer):

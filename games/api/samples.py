@@ -43,6 +43,8 @@ def _view(state: State, seq: int) -> Json:
         "deadline": "2027-01-09T18:30:00Z",
         "clock": dict.fromkeys(("stopped_for", "stopped_until", "stops_at", "reserve_from")),
         "time_zone": None,
+        "plan": None,
+        "last_plan": None,
         **shown,
     }
 
@@ -51,7 +53,7 @@ _state, _log = _played(5)
 _NOT_IN_LISTS = {
     *("join_code", "join_url", "rematch_id", "unrated_reason", "commitments"),
     *("game", "legal_moves", "results", "winners", "abort_lapse", "time_given"),
-    *("clock", "time_zone"),
+    *("clock", "time_zone", "plan", "last_plan"),
 }
 
 VIEW = _view(_state, len(_log))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from games.api import analysis, blocks, chat, clocks, invitations, matches, play, ratings
+from games.api import analysis, blocks, chat, clocks, invitations, matches, plans, play, ratings
 from games.api.notifications import inbox, preferences, push, webhooks
 
 MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
@@ -8,6 +8,7 @@ MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
 urlpatterns = [
     path(f"{MATCH}/moves", play.MovesEndpoint.as_view()),
     path(MATCH, play.MatchEndpoint.as_view()),
+    path(f"{MATCH}/plan", plans.PlanEndpoint.as_view()),
     path(f"{MATCH}/events", play.EventsEndpoint.as_view()),
     path(f"{MATCH}/record", play.RecordEndpoint.as_view()),
     path(f"{MATCH}/analysis", analysis.AnalysisEndpoint.as_view()),

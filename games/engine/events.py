@@ -81,10 +81,16 @@ class MovePlayed:
     open: Cards  # the row once refilled
     auto: bool
     reserve_used: int = 0  # the seconds that this turn took from the seat's reserve
+    planned: bool = False  # its player had left it ready
 
     @property
     def move(self) -> Move:
         return Move(self.animal, self.count, self.from_open)
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether whoever holds the seat was there to make it, and so saw the table."""
+        return not (self.auto or self.planned)
 
 
 @dataclass(frozen=True, slots=True)

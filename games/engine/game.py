@@ -64,7 +64,9 @@ def check(move: Move, hand: Cards, row: Cards) -> None:
         raise IllegalMove(f"The hand has {held}, and the move needs {from_hand}.")
 
 
-def play(game: Game, move: Move, turn: int, *, auto: bool = False) -> MovePlayed:
+def play(
+    game: Game, move: Move, turn: int, *, auto: bool = False, planned: bool = False
+) -> MovePlayed:
     """What comes of `move` by the seat that is to move. The hand is refilled before the row."""
     check(move, game.hands[game.to_move], game.open)
     from_hand = move.count - move.from_open
@@ -80,6 +82,7 @@ def play(game: Game, move: Move, turn: int, *, auto: bool = False) -> MovePlayed
         drew=game.deck[:from_hand],
         open=in_order(row),
         auto=auto,
+        planned=planned,
     )
 
 

@@ -18,7 +18,7 @@ VERSION = 1
 Json = dict[str, Any]
 
 # Fields that are stored only when in use, so that a release without them reads all other matches.
-OPTIONAL_FIELDS = ("pauses", "reserve_seconds", "reserve_used", "stops")
+OPTIONAL_FIELDS = ("pauses", "planned", "reserve_seconds", "reserve_used", "stops")
 
 
 def encode(event: Event) -> Json:

@@ -50,4 +50,6 @@ def _move(played: MovePlayed) -> Json:
         move["from_open"] = played.from_open
     if played.auto:
         move["auto"] = True
+    if played.planned:
+        move["planned"] = True
     return move

@@ -138,7 +138,8 @@ def _game(game: _Field, seats: int) -> RecordedGame:
 
 
 def _move(move: _Field) -> Move:
-    move.get("auto", False).one_of([True, False])
+    is_auto = move.get("auto", False).one_of([True, False])
+    move.get("planned", False).one_of([False] if is_auto else [True, False])
     return Move(
         animal=_animal(move.get("animal")),
         count=move.get("count").number(1, CARDS_PER_ANIMAL),

@@ -94,7 +94,7 @@ def _moved(state: State, played: events.MovePlayed) -> State:
         if not 0 < used <= state.reserve_left(played.seat):
             raise ValueError("the seat has no such reserve")
         state = _with_seat(state, played.seat, reserve_used=seat.reserve_used + used)
-    if not (played.auto or seat.bot or seat.wants_abort):  # to play on is to decline
+    if played.by_hand and not (seat.bot or seat.wants_abort):  # to play on is to decline
         state = _without_offers(state, "played_on", played.seat)
     return replace(state, game=game, moves=(*state.moves, played), extensions=())
 

@@ -46,14 +46,16 @@ def leave(state: State, seat: int) -> list[Event]:
     return [events.MatchAborted("creator_left") if seat == CREATOR else events.PlayerLeft(seat)]
 
 
-def decide(state: State, seat: int, turn: int, move: Move, *, auto: bool = False) -> list[Event]:
+def decide(
+    state: State, seat: int, turn: int, move: Move, *, auto: bool = False, planned: bool = False
+) -> list[Event]:
     """The events of a move and of all that it sets off. A repeated move gives none."""
     if _already_made(state, seat, turn, move):
         return []
     current = require_turn(state, turn)
     if seat != current.to_move:
         raise NotYourTurn(f"Seat {current.to_move} is to move, and you have seat {seat}.")
-    played = game.play(current, move, turn, auto=auto)
+    played = game.play(current, move, turn, auto=auto, planned=planned)
     if game.ends_game(current, played):
         return [played, *_end_of_game(apply(state, played))]
     return [played]

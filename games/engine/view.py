@@ -92,7 +92,7 @@ def glance(state: State) -> Json | None:
         "game_number": state.game.number,
         "waterhole": list(state.game.waterhole.counts),
         "scores": list(state.game.scores),
-        "last_move": last and {name: plain(getattr(last, name)) for name in GLANCED_FIELDS},
+        "last_move": last and _glanced_move(last),
     }
 
 
@@ -105,9 +105,15 @@ def event_view(event: Event, seat: int | None) -> Json:
         shown["drew"] = plain(event.drew) if seat == event.seat else None
         if event.reserve_used:
             shown["reserve_used"] = event.reserve_used
+        shown |= planned_mark(event)
     if isinstance(event, events.DeadlineMoved) and event.seat is not None:
         shown["seat"] = event.seat
     return {"type": event.type, **shown}
+
+
+def planned_mark(played: events.MovePlayed) -> Json:
+    """The field that marks a planned move wherever one is shown. Other moves have none."""
+    return {"planned": True} if played.planned else {}
 
 
 def move_from(shown: Json) -> events.Move:
@@ -115,11 +121,15 @@ def move_from(shown: Json) -> events.Move:
     return events.Move(Animal(shown["animal"]), shown["count"], shown["from_open"])
 
 
+def _glanced_move(played: events.MovePlayed) -> Json:
+    return {name: plain(getattr(played, name)) for name in GLANCED_FIELDS} | planned_mark(played)
+
+
 def _abort_lapse(state: State, seat: int | None) -> Json | None:
     """Tells a player why the last offer to abort is gone, until they have played on."""
     if (lapse := state.abort_lapse) is None or seat is None:
         return None
-    if any(each.seat == seat and not each.auto for each in state.moves[lapse.turn - 1 :]):
+    if any(each.seat == seat and each.by_hand for each in state.moves[lapse.turn - 1 :]):
         return None
     return {"reason": lapse.reason, "seat": lapse.seat}
 
@@ -149,6 +159,7 @@ def _recent_move(played: events.MovePlayed) -> Json:
         "captured": played.captured and plain(played.captured),
         "drew_count": len(played.drew),
         "open": plain(played.open),
+        **planned_mark(played),
     }
 
 

@@ -10,7 +10,7 @@ from games.engine.events import Event, GameStarted, Move
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
-from games.services import pauses, stops
+from games.services import pauses, plans, stops
 from games.store import clock_steps, index, log
 from games.store.table import Table
 
@@ -18,7 +18,7 @@ THINKING = "thinking.sweep"
 
 
 def advance(table: Table, events: Sequence[Event]) -> None:
-    """Appends `events` to a locked table, with all that follows: bots, the clock and notices."""
+    """Appends `events` to a locked table, with all that follows: plans, bots, clock and notices."""
     if not events:
         return
     before, now, added = table.state, clock_steps.checked_now(), []
@@ -42,7 +42,7 @@ def _next_events(table: Table, last: Sequence[Event], now: datetime) -> list[Eve
     started = any(isinstance(event, GameStarted) and event.game_number == 1 for event in last)
     if started and (unrated := ratings.match_started(table)):
         return unrated
-    return _instant_move(table.state) or pauses.for_vacation(table, now)
+    return plans.settle(table) or _instant_move(table.state) or pauses.for_vacation(table, now)
 
 
 def _match_ended(table: Table) -> None:

@@ -62,7 +62,11 @@ def _expected(state: State, event: events.Event) -> events.Event:
         case events.MovePlayed():
             played = rules.decide(state, event.seat, event.turn, event.move, auto=event.auto)[0]
             assert isinstance(played, events.MovePlayed)
-            return replace(played, reserve_used=event.reserve_used)  # a replay checks its size
+            return replace(  # a replay checks the size of `reserve_used`
+                played,
+                reserve_used=0 if event.planned else event.reserve_used,
+                planned=event.planned is True and not (event.auto or state.seats[event.seat].bot),
+            )
         case events.GameStarted():
             return rules.next_game(state)
         case events.GameFinished():

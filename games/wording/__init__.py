@@ -6,6 +6,7 @@ nothing that the reader may not see. With `you` set to None, everyone is spoken 
 
 from games.wording.endings import ending, last_chance, result, verdict
 from games.wording.events import MOST_LINES, TOLD, event, is_own_move, lapse, since_last_move
+from games.wording.plans import plan_option, plan_outcome
 from games.wording.terms import (
     LOWER_CASE_DATES,
     cards,
@@ -32,6 +33,8 @@ __all__ = [
     "last_chance",
     "name_of",
     "opponents",
+    "plan_option",
+    "plan_outcome",
     "result",
     "scores",
     "since_last_move",

@@ -18,8 +18,9 @@ def event(view: Json, shown: Json) -> str:
 
 
 def is_own_move(event: Json, seat: int | None) -> bool:
-    """Whether the seat's player made this move. A stand-in's move is news to them."""
-    return event["type"] == "move_played" and event["seat"] == seat and not event["auto"]
+    """Whether the seat's player made this move by hand. A stand-in's or a plan's is news."""
+    is_theirs = event["type"] == "move_played" and event["seat"] == seat
+    return is_theirs and not (event["auto"] or event.get("planned"))
 
 
 def since_last_move(view: Json, events: Sequence[Json]) -> list[str]:
@@ -58,6 +59,9 @@ def _move(view: Json, shown: Json) -> str:
     if shown["auto"] and not view["seats"][shown["seat"]]["bot"]:
         yours = _("A stand-in played %(cards)s for you.")
         theirs = _("A stand-in played %(cards)s for %(name)s.")
+    elif shown.get("planned"):
+        yours = _("You played %(cards)s, as planned.")
+        theirs = _("%(name)s played %(cards)s, as planned.")
     else:
         yours, theirs = _("You played %(cards)s."), _("%(name)s played %(cards)s.")
     played = _about(view, shown["seat"], yours, theirs, cards=cards_played(shown))

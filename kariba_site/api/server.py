@@ -22,6 +22,7 @@ from accounts.vacation import FULL_BANK
 from games.chat import models as chat
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
+from games.engine.plans import MAX_OPTIONS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
 from games.services import offer_caps
@@ -30,7 +31,7 @@ from kariba_site.db.epoch import current_epoch
 from kariba_site.moderation import operations
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
-FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end"]
+FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
 
 
 def limits() -> dict[str, int]:
@@ -42,6 +43,7 @@ def limits() -> dict[str, int]:
         "max_turn_seconds": match_settings.MAX_TURN_SECONDS,
         "max_reserve_seconds": match_settings.MAX_RESERVE_SECONDS,
         "max_vacation_seconds": int(FULL_BANK.total_seconds()),
+        "max_plan_options": MAX_OPTIONS,
         "max_entropy_length": MAX_ENTROPY_LENGTH,
         "max_body_bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         "max_body_depth": codec.MAX_DEPTH,

@@ -84,7 +84,7 @@ def _moves_by_people(since: datetime) -> Iterator[tuple[date, UUID | None]]:
         played = Event.objects.filter(match__in=some, type="move_played", at__gte=since)
         for match, at, move in played.values_list("match", "at", "payload"):
             if not move.get("auto") and (seat := (match, move.get("seat"))) in people:
-                yield at.date(), people[seat]
+                yield at.date(), None if move.get("planned") else people[seat]  # nobody came
 
 
 def _by_day(moments: Iterable[datetime]) -> Counter[date]:

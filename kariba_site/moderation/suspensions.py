@@ -19,7 +19,7 @@ from games.engine.rules import CREATOR
 from games.models import Match, Seat
 from games.notifications import outbox
 from games.notifications.models import Delivery, Notification
-from games.services import rulings
+from games.services import plans, rulings
 from games.store import index, log, outages
 from games.store.broken_matches import RECHECK, left_to_newer_release, postponed_if_bad
 from kariba_site.moderation.models import Sanction
@@ -31,7 +31,7 @@ def follow_up(sanction: Sanction) -> datetime | None:
     """Does what is due for a suspension or a ban, and says when more will be."""
     is_new = sanction.due_at is not None and sanction.due_at <= sanction.created_at
     if is_new or not sanction.is_in_force:
-        _refresh(sanction.user)
+        _refresh(sanction.user, end_plans=is_new)
     if not sanction.is_in_force:
         _send_invitations_again(sanction.user)
         return None
@@ -44,13 +44,16 @@ def follow_up(sanction: Sanction) -> datetime | None:
     return min(again, sanction.until or again)
 
 
-def _refresh(user: User) -> None:
+def _refresh(user: User, *, end_plans: bool) -> None:
     """Counts unread messages again, and tells devices that the user's live matches changed."""
     for match_id in _with_unread_messages_of(user):
         chat.recount_in(match_id)
     for match_id in list(_live_seats(user).values_list("match", flat=True)):
         with transaction.atomic():
-            index.touch(Match.objects.select_for_update(no_key=True).get(pk=match_id))
+            match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
+            index.touch(match)
+            if end_plans:
+                plans.end_for_suspension(match, user)
 
 
 def _with_unread_messages_of(author: User) -> set[log.MatchId]:

@@ -15,7 +15,7 @@ from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
 from games.models import Match
-from games.store import log
+from games.store import log, plans
 from games.store.broken_matches import skipped_if_broken
 
 FORMAT, VERSION = "kariba-export", 1
@@ -121,7 +121,8 @@ def _match(user: User, match_id: log.MatchId) -> Json | None:
             return None
         entries = log.entries(match_id, until=table.position.last.seq)
         events = [selectors.entry_view(entry, seat) for entry in entries]
-        return {**selectors.match_view(table, seat), "events": events}
+        last_plan = plans.outcome(table.seats[seat])  # even if the view has stopped showing it
+        return {**selectors.match_view(table, seat), "last_plan": last_plan, "events": events}
     match = selectors.with_seats(Match.objects.all()).get(pk=match_id)
     return {**selectors.summary(match, user), "events": [], "set_aside": True}
 

@@ -130,6 +130,12 @@ ROUTES = {
     "get_record": Route("read", VIEWERS, match="finished"),
     "get_analysis": Route("read", VIEWERS, match="finished"),
     "make_move": Route("play", Statuses(201, 409, 403, 404, 403), lambda its: its.move),
+    "set_plan": Route(  # nobody can hold nine elephants
+        "play",
+        Statuses(409, 422, 403, 404, 403),
+        lambda its: {"turn": its.move["turn"], "options": [{"animal": 8, "count": 9}]},
+    ),
+    "drop_plan": Route("play", players(200)),
     "give_more_time": Route("play", Statuses(403, 200, 403, 404, 403)),
     "mark_seen": Route("play", players(200)),
     "resign": Route("play", players(200)),

@@ -57,6 +57,7 @@ def _key_move(match: Json, move: Json) -> Json:
         "turn": move["turn"],
         "name": wording.name_of(match, move["seat"]),
         "played": wording.cards_played(move["played"]),
+        "planned": move.get("planned", False),
         "best": wording.cards_played(move["best"]),
         "lost": -move["cards"],
     }
