@@ -140,7 +140,8 @@ def my_matches(
         matches = matches.filter(status=status)
     if my_turn is not None:
         matches = matches.filter(Q(urgency=0) if my_turn else Q(urgency__gt=0))
-    return matches.order_by("urgency", "due", Coalesce("finished_at", "updated_at").desc(), "id")
+    matches = matches.annotate(dated=Coalesce("finished_at", "updated_at"))
+    return matches.order_by("urgency", "due", "-dated", "id")
 
 
 def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -> QuerySet[Match]:

@@ -263,8 +263,21 @@ def test_the_same_sanction_twice_is_one_and_one_lifting_ends_it(
     assert sanctions.give(moderator.user, ana.user, kind, "Spam.", message=message) != given[0]
 
 
+@pytest.fixture
+def flushable_trail(transactional_db):
+    """Empties the audit trail afterwards. SQLite's trigger would refuse Django's own flush."""
+    yield
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT sql FROM sqlite_master WHERE name = 'no_audit_delete'")
+            [trigger] = cursor.fetchone()
+            cursor.execute("DROP TRIGGER no_audit_delete")
+            cursor.execute("DELETE FROM moderation_auditentry")
+            cursor.execute(trigger)
+
+
 @pytest.mark.django_db(transaction=True)
-def test_the_same_sanction_from_requests_that_race_is_one(moderator, ana):
+def test_the_same_sanction_from_requests_that_race_is_one(flushable_trail, moderator, ana):
     together = Barrier(4)
 
     def give(_):
