@@ -84,6 +84,27 @@ def test_the_client_does_nothing_twice_when_every_first_answer_is_lost(server, m
     assert len(server.http.get("/api/v1/matches", headers=creation.headers).json()["results"]) == 1
 
 
+def test_the_client_plays_a_match_with_a_reserve_and_pauses_that_it_knows_nothing_of(
+    server, monkeypatch
+):
+    clock, created = {"reserve_seconds": 3600, "pauses": ["nights", "weekends"]}, []
+
+    def ask_for_the_clock(request, timeout):
+        if request.data and request.selector.endswith("/matches"):
+            request.data = json.dumps(json.loads(request.data) | clock).encode()
+            created.append(request)
+        return urlopen(request, timeout=timeout)
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("urllib.request.urlopen", ask_for_the_clock)
+
+    record = runpy.run_path(str(DOCS / "client.py"))["play"](f"{server.url}/api/v1")
+
+    [match] = server.http.get("/api/v1/matches", headers=created[0].headers).json()["results"]
+    assert (len(record["games"]), match["status"]) == (3, "finished")
+    assert clock.items() <= match["settings"].items()
+
+
 def test_the_guide_lists_every_error_code_under_its_status():
     rows = re.findall(r"^\| (\d{3}) \| (.*)", page("clients/api.md"), re.MULTILINE)
     listed = {code: int(status) for status, row in rows for code in re.findall(r"`([a-z_]+)`", row)}

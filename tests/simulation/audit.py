@@ -61,6 +61,7 @@ class Audit:
             "moves or matches doubled": list(self._doubled()),
             "matches stuck": list(self._stuck()),
             "timeouts early": list(self._early()),
+            "reserves overdrawn": list(self._overdrawn()),
             "notices missing": [str(each) for each in self._due() if each not in self.received],
             "notices under two ids": list(self._renamed()),
         }
@@ -69,6 +70,7 @@ class Audit:
         return {
             "matches": len(self.logs),
             "timeouts": sum(bool(each.is_timeout) for log in self.logs.values() for each in log),
+            "moves that used reserve": sum("reserve_used" in move for _, move in self._stored()),
             "notices due": len(list(self._due())),
             "notices received": len(self.received),
             "notices still waiting": self.waiting,
@@ -106,13 +108,27 @@ class Audit:
                 yield f"{match} stands at turn {turn}"
 
     def _early(self):
+        for match, event, deadline, over, reserve in self._turns():
+            if event.is_timeout and (event.at < deadline or over < reserve):
+                yield f"{match}, turn {event.payload['turn']}: {reserve - over:.3f} s were left"
+
+    def _overdrawn(self):
+        for match, event, _, over, _ in self._turns():
+            if (used := event.payload.get("reserve_used", 0)) > max(0, over):
+                yield f"{match}, turn {event.payload['turn']}: {used} s went for {over:.3f} s"
+
+    def _turns(self):
+        """Each turn's last event, with its deadline, its true overrun, and the reserve it had."""
         for match, log in self.logs.items():
             began = deadline = None
+            settings, used = log[0].payload["settings"], Counter()
             for event in log:
-                if event.is_timeout:
+                if event.is_timeout or event.type == "move_played":
                     had = event.true_at - began - self._time_down(began, event.true_at)
-                    if event.at < deadline or had < log[0].payload["settings"]["turn_seconds"]:
-                        yield f"{match}, turn {event.payload['turn']}: it had {had:.3f} s"
+                    seat = event.payload["seat"]
+                    reserve = settings.get("reserve_seconds", 0) - used[seat]
+                    yield match, event, deadline, had - settings["turn_seconds"], reserve
+                    used[seat] += event.payload.get("reserve_used", 0)
                 if event.type in ("game_started", "move_played"):
                     began = event.true_at
                 deadline = event.deadline

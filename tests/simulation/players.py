@@ -72,6 +72,9 @@ class Pair:
         settings = {"games": self.dice.randint(1, 3), "on_timeout": self.on_timeout}
         if self.sleepy:
             settings["turn_seconds"] = SHORT_TURN_SECONDS
+            settings["reserve_seconds"] = self.dice.choice([0, SHORT_TURN_SECONDS])
+        elif self.dice.random() < 0.5:  # a night would outlast the run, so short turns have none
+            settings |= {"reserve_seconds": 3600, "pauses": ["nights", "weekends"]}
         await self._call(0, "POST", "/matches", settings, key=uuid.uuid4())
         self.ledger.matches[self.view["id"]] = self.names
         self.path, self.own_views = f"/matches/{self.view['id']}", {}

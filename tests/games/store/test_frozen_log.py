@@ -1,6 +1,7 @@
 """Rows stored with payload version 1, and what clients were told then. Never regenerate them."""
 
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from games.engine.record_reader import read
 from games.models import Event, Game, Match, Seat
 from games.store.verify import verify
 from tests.support.api import ok, play_out
+from tests.support.clock import deadline_of
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -55,6 +57,17 @@ def test_an_old_match_reads_as_it_did(restore, ana, name):
     assert verify(match["id"]) == []
     for route, then in frozen["answers"].items():
         assert_still_says(ok(ana.get(f"/matches/{match['id']}{route}")), then)
+
+
+def test_an_old_match_keeps_its_deadline_and_its_plain_clock(restore, ana, bobo):
+    frozen = restore("v1-unfinished")
+    match, due = frozen["match"], datetime.fromisoformat(frozen["events"][-1]["deadline"])
+    view = ana.view(match)
+    assert deadline_of(view) == due
+    assert (view["settings"]["reserve_seconds"], view["settings"]["pauses"]) == (0, [])
+    giver = (bobo, ana)[view["to_move"]]
+    view = ok(giver.post(f"/matches/{match['id']}/more-time", {"seconds": 60}))
+    assert deadline_of(view) == due + timedelta(seconds=60)
 
 
 def test_an_old_match_can_be_played_to_its_end(restore, ana, bobo):
