@@ -143,10 +143,10 @@ class EventsQuery(QueryString):
 
 
 class PauseNames(serializers.CharField):
-    """Pauses, repeated or with commas between them, or `none`."""
+    """Pauses with commas between them, or `none`."""
 
     def get_value(self, dictionary: Any) -> Any:
-        return ",".join(dictionary.getlist(self.field_name)) or empty
+        return dictionary.get(self.field_name) or empty  # a blank one narrows nothing
 
     def run_validation(self, *args: Any, **kwargs: Any) -> Any:
         text = super().run_validation(*args, **kwargs)

@@ -278,7 +278,6 @@ def test_the_lobby_and_find_tell_clocks_apart(ana, bobo):
     for query, found in {
         "pauses=none": [plain],
         "pauses=weekends,nights": [kind],
-        "pauses=nights&pauses=weekends": [kind],
         "pauses=nights": [],
         "min_reserve_seconds=1": [kind],
         "max_reserve_seconds=0": [plain],
