@@ -137,7 +137,7 @@ class IdempotencyKey(models.Model):
 
 
 class Submission(models.Model):
-    """A form that was sent from a page. See `accounts.submissions`."""
+    """A form that was sent from a page, with its answer, so that it acts once."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # null: a visitor

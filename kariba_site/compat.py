@@ -141,14 +141,16 @@ MOVED = {
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",
     "kariba_site.moderation.api:MAX_TEXT_LENGTH": "kariba_site.moderation.reports:MAX_TEXT_LENGTH",
+    "kariba_site.moderation.appeals_api": "kariba_site.moderation.api",
     "kariba_site.moderation.appeals_api:MAX_APPEAL_LENGTH": (
         "kariba_site.moderation.cases:MAX_APPEAL_LENGTH"
     ),
-    "kariba_site.moderation.appeals_api:TOLD": "kariba_site.moderation.appeals_api:PUBLIC_FIELDS",
+    "kariba_site.moderation.appeals_api:TOLD": "kariba_site.moderation.api:PUBLIC_FIELDS",
     "kariba_site.moderation.cases:require_free_hand": (
         "kariba_site.moderation.cases:require_may_act"
     ),
-    "kariba_site.moderation.operations:SENT_AS": "kariba_site.moderation.operations:OUTGOING",
+    "kariba_site.moderation.operations": "kariba_site.moderation.site_tools",
+    "kariba_site.moderation.operations:SENT_AS": "kariba_site.moderation.site_tools:OUTGOING",
     "kariba_site.monitoring": "kariba_site.ops.monitoring",
     "kariba_site.monitoring.meter": "kariba_site.ops.monitoring.request_stats",
     "kariba_site.monitoring.meter:Meter": "kariba_site.ops.monitoring.request_stats:RequestStats",
@@ -161,7 +163,9 @@ MOVED = {
     "kariba_site.proxy_settings": "kariba_site.config.proxies",
     "kariba_site.pruning": "kariba_site.ops.pruning",
     "kariba_site.sqlite": "kariba_site.db.sqlite",
-    "kariba_site.web.limited": "kariba_site.web.middleware",
+    "kariba_site.web.context": "kariba_site.web.shell.context",
+    "kariba_site.web.limited": "kariba_site.web.shell.middleware",
+    "kariba_site.web.middleware": "kariba_site.web.shell.middleware",
     "kariba_site.web.pages:checked": "kariba_site.compat:checked",
     "kariba_site.web.pages:paying": "kariba_site.compat:paying",
 }
@@ -218,6 +222,9 @@ class _WithOldNames(SourceFileLoader):
         super().exec_module(module)
 
     def look_up(self, name: str) -> Any:
+        if name == "__all__":  # `import *` asks for it
+            names = (*vars(sys.modules[self.name]), *self.old_names)
+            return [each for each in names if not each.startswith("_")]
         if name not in self.old_names:
             raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
         return resolve_name(self.old_names[name])

@@ -98,13 +98,13 @@ MIDDLEWARE = [
     "kariba_site.api.middleware.answer_api",  # all that follows is for pages
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "kariba_site.web.sending.middleware.SendOnce",
-    "kariba_site.web.middleware.Sessions",
+    "kariba_site.web.shell.middleware.Sessions",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "kariba_site.web.middleware.Locale",
-    "kariba_site.web.middleware.Limits",
+    "kariba_site.web.shell.middleware.Locale",
+    "kariba_site.web.shell.middleware.Limits",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "kariba_site.web.sanctions.Suspensions",
+    "kariba_site.web.account.sanctions.Suspensions",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it
 ]
 
@@ -117,7 +117,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "kariba_site.web.context.frame",
+                "kariba_site.web.shell.context.frame",
             ],
             "builtins": ["kariba_site.web.sending.keys"],
         },

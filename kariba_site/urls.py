@@ -14,7 +14,6 @@ api: list[URLPattern | URLResolver] = [
     path("", include("kariba_site.streams.api")),
     path("", include("kariba_site.api.privacy")),
     path("", include("kariba_site.moderation.api")),
-    path("", include("kariba_site.moderation.appeals_api")),
     path("auth/register", account.RegisterEndpoint.as_view()),
     path("me", account.MeEndpoint.as_view()),
     path("", include("kariba_site.oauth.api")),

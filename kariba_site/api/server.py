@@ -28,7 +28,7 @@ from games.notifications import vapid, webhooks
 from games.services import offer_caps
 from kariba_site import __version__
 from kariba_site.db.epoch import current_epoch
-from kariba_site.moderation import operations
+from kariba_site.moderation import site_tools
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
@@ -108,7 +108,7 @@ class ServerEndpoint(Endpoint):
             "version": __version__,
             "time": timezone.now(),
             "epoch": current_epoch(),
-            "notice": operations.notice(),
+            "notice": site_tools.notice(),
             "features": FEATURES,
             "registration": settings.REGISTRATION,
             "animals": [{"number": animal, "name": animal.name.lower()} for animal in ANIMALS],

@@ -12,7 +12,6 @@ from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils import timezone
 
-from accounts import submissions
 from accounts.auth import tokens
 from accounts.models import (
     FormerName,
@@ -36,6 +35,7 @@ RUN_SECONDS = 5
 NOTICES_KEPT = timedelta(days=90)
 KEPT = timedelta(days=30)
 NAMES_KEPT = timedelta(days=365)
+SUBMISSIONS_KEPT = timedelta(days=1)
 DOUBT = timedelta(days=1)
 
 
@@ -65,7 +65,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Notification.objects.filter(~Exists(tests), type="test", at=None, due_at=None)
     yield Letter.objects.filter(created_at__lte=now - KEPT, due_at=None)
     yield IdempotencyKey.objects.filter(created_at__lte=now - KEPT)
-    yield Submission.objects.filter(created_at__lte=now - submissions.KEPT)
+    yield Submission.objects.filter(created_at__lte=now - SUBMISSIONS_KEPT)
     yield Token.objects.filter(used_at__lte=now - tokens.LIFETIME - KEPT)
     yield Token.objects.filter(
         digest__startswith=tokens.OF_SESSION,

@@ -2,7 +2,6 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from accounts.operations import performs
-from kariba_site.web import sanctions
 from kariba_site.web.sign_in import sign_in
 
 AREAS = ("home", "table", "room", "replay", "account", "guide", "shell")
@@ -10,7 +9,5 @@ AREAS = ("home", "table", "room", "replay", "account", "guide", "shell")
 urlpatterns = [
     *(path("", include(f"kariba_site.web.{area}.urls")) for area in AREAS),
     path("login", sign_in, name="login"),
-    path("sanctions", sanctions.sanctions, name="sanctions"),
-    path("sanctions/<uuid:sanction_id>/appeal", sanctions.appeal, name="appeal"),
     path("logout", performs("log_out", LogoutView.as_view()), name="logout"),
 ]

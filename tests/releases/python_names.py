@@ -18,16 +18,7 @@ from tests.support.server import ROOT
 
 FROZEN = Path(__file__).parent / "python"
 # These are reached only by routes: pages with their parts, and the server's and streams' insides.
-PAGES = [
-    "account",
-    "guide",
-    "home",
-    "replay",
-    "room",
-    "table",
-    "sanctions",
-    "sign_in",
-]
+PAGES = ["account", "guide", "home", "replay", "room", "table", "sign_in"]
 EXEMPT = (
     *("kariba_site.server.", "kariba_site.streams.", "kariba_site.moderation.panel."),
     *(f"kariba_site.web.{each}." for each in PAGES),

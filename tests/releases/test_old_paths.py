@@ -28,6 +28,14 @@ def test_our_own_code_uses_no_old_path():
     assert {path: old for path in ours if (old := old_paths_in((ROOT / path).read_text()))} == {}
 
 
+def test_a_star_import_brings_the_old_names_too():
+    missing = []
+    for module, name in (path.split(":") for path in MOVED if ":" in path):
+        exec(f"from {module} import *", imported := {})
+        missing += [] if name in imported else [f"{module}:{name}"]
+    assert missing == []
+
+
 @pytest.mark.parametrize(
     "line",
     ["import games.log", "from games import (\n    access,\n    log,\n)", "'games.log.load'"],

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 
 from games.engine.payloads import Json
 from games.services import repairs
-from kariba_site.moderation import activity, cases, operations, patterns, sanctions
+from kariba_site.moderation import activity, cases, patterns, sanctions, site_tools
 from kariba_site.moderation.models import DailyActivity
 from kariba_site.moderation.panel.pages import Request, Routes, paged, show
 
@@ -28,7 +28,7 @@ def front_page(request: Request) -> HttpResponse:
         **paged(request, cases.queue(request.user)),
         sanctions=sanctions.restricting()[:SANCTIONS_SHOWN],
         set_aside=repairs.set_aside_matches()[:SET_ASIDE_SHOWN],
-        health=operations.health(),
+        health=site_tools.health(),
         oldest=waiting.aggregate(at=Min("created_at"))["at"],
         charts=[_chart(days, column) for column in CHARTS if days],
         counted_at=days[-1].counted_at if days else None,

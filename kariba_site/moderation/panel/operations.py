@@ -10,13 +10,13 @@ from django.http import Http404, HttpResponse
 
 from accounts.models import Letter
 from games.notifications.models import Delivery
-from kariba_site.moderation import operations
+from kariba_site.moderation import site_tools
 from kariba_site.moderation.panel.pages import Request, Routes, action, paged, show
 from kariba_site.oauth import clients
 
 
 def overview(request: Request) -> HttpResponse:
-    facts = {"notice": operations.notice(), "registration": settings.REGISTRATION}
+    facts = {"notice": site_tools.notice(), "registration": settings.REGISTRATION}
     return show(request, "operations", "Operations", **facts)
 
 
@@ -44,19 +44,19 @@ def apps(request: Request) -> HttpResponse:
 
 @action(text=forms.CharField(required=False))
 def set_notice(request: Request, text: str, reason: str) -> str:
-    operations.set_notice(request.user, text, reason)
+    site_tools.set_notice(request.user, text, reason)
     return "The notice is up." if text else "The notice is down."
 
 
 @action(uses=forms.IntegerField(), days=forms.IntegerField())
 def issue_code(request: Request, uses: int, days: int, reason: str) -> str:
-    code = operations.issue_code(request.user, uses, days, reason)
+    code = site_tools.issue_code(request.user, uses, days, reason)
     return f"The code is {code}. It is shown only now."
 
 
 @action(forms.Form)
 def retry(request: Request, delivery_id: UUID) -> str:
-    operations.retry(request.user, delivery_id)
+    site_tools.retry(request.user, delivery_id)
     return "It will be tried again."
 
 
@@ -64,7 +64,7 @@ def retry(request: Request, delivery_id: UUID) -> str:
 def switch(request: Request, app_id: str, reason: str, on: bool) -> str:
     if not (app := clients.find(app_id)):
         raise Http404
-    operations.switch_app(request.user, app, reason, on=on)
+    site_tools.switch_app(request.user, app, reason, on=on)
     return "The app is on." if on else "The app is off, and everyone is signed out of it."
 
 

@@ -19,7 +19,7 @@ from prometheus_client.utils import floatToGoString
 from accounts.lib.errors import Refusal
 from games.notifications.models import Notification
 from kariba_site.api.problems import problem
-from kariba_site.moderation import operations
+from kariba_site.moderation import site_tools
 from kariba_site.ops.monitoring import request_stats
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -63,7 +63,7 @@ def _latency() -> Metric:
 
 
 def _from_the_database() -> Iterator[Metric]:
-    health = operations.health()
+    health = site_tools.health()
     yield _gauge("overdue_turns", "Deadlines that passed four sweeps ago.", health["overdue"])
     yield _gauge("outbox_waiting", "Notices, deliveries and letters now due.", health["waiting"])
     yield _gauge("outbox_age_seconds", "How long the oldest of them has been due.", _outbox_age())
@@ -74,7 +74,7 @@ def _from_the_database() -> Iterator[Metric]:
 
 def _outbox_age() -> float:
     now = timezone.now()
-    due = (kind.objects.filter(due_at__lte=now) for kind in (Notification, *operations.OUTGOING))
+    due = (kind.objects.filter(due_at__lte=now) for kind in (Notification, *site_tools.OUTGOING))
     oldest = min(rows.aggregate(at=Min("due_at"))["at"] or now for rows in due)
     return float((now - oldest).total_seconds())
 

@@ -4,6 +4,7 @@ from kariba_site.web.account import (
     details,
     export_and_erasure,
     notifications,
+    sanctions,
     second_factor,
     tokens_and_apps,
     vacation_and_blocks,
@@ -44,4 +45,6 @@ pages = [
 urlpatterns = [
     path("settings", details.overview, name="settings"),
     path("settings/", include(pages)),
+    path("sanctions", sanctions.sanctions, name="sanctions"),
+    path("sanctions/<uuid:sanction_id>/appeal", sanctions.appeal, name="appeal"),
 ]

@@ -15,10 +15,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from accounts import submissions
 from games.engine.payloads import Json
 from kariba_site.web.pages import back
-from kariba_site.web.sending import keys, typed, unsent
+from kariba_site.web.sending import keys, submissions, typed, unsent
 
 SHOWN_AGAIN_SECONDS = 600  # an answer may sign a browser in, or show a secret
 LARGEST_ANSWER = 4 * 1024 * 1024

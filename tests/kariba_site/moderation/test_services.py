@@ -3,7 +3,7 @@
 import pytest
 
 from accounts.lib.errors import Invalid, Refusal
-from kariba_site.moderation import audit, cases, matches, operations, reports, sanctions
+from kariba_site.moderation import audit, cases, matches, reports, sanctions, site_tools
 from kariba_site.moderation.models import AuditEntry, Report, Sanction
 from tests.support.api import start
 from tests.support.staff import Staff
@@ -16,10 +16,10 @@ BAD_CALLS = [
     ("hours", lambda by, user, match: matches.extend(by, match, 0, "Why.")),
     ("reason", lambda by, user, match: matches.extend(by, match, 1, "")),
     ("reason", lambda by, user, match: matches.read_chat(by, match, "")),
-    ("uses", lambda by, user, match: operations.issue_code(by, 1001, 1, "Why.")),
-    ("days", lambda by, user, match: operations.issue_code(by, 1, 366, "Why.")),
-    ("text", lambda by, user, match: operations.set_notice(by, "x" * 301, "Why.")),
-    ("reason", lambda by, user, match: operations.set_notice(by, "Hello.", "")),
+    ("uses", lambda by, user, match: site_tools.issue_code(by, 1001, 1, "Why.")),
+    ("days", lambda by, user, match: site_tools.issue_code(by, 1, 366, "Why.")),
+    ("text", lambda by, user, match: site_tools.set_notice(by, "x" * 301, "Why.")),
+    ("reason", lambda by, user, match: site_tools.set_notice(by, "Hello.", "")),
     ("reason", lambda by, user, match: reports.create(by, user.username, "dislike")),
     ("text", lambda by, user, match: reports.create(by, user.username, "spam", "x" * 4001)),
     ("text", lambda by, user, match: reports.create(by, user.username, "spam", "\x1b[2J")),
@@ -34,7 +34,7 @@ def test_bad_input_is_refused_and_changes_nothing(moderator, ana, bobo, field, c
         call(moderator.user, ana.user, match["id"])
     assert [fault.field for fault in refused.value.faults] == [field]
     assert not any(each.objects.exists() for each in (AuditEntry, Report, Sanction))
-    assert (ana.view(match)["seq"], operations.notice()) == (match["seq"], None)
+    assert (ana.view(match)["seq"], site_tools.notice()) == (match["seq"], None)
 
 
 def test_a_claimed_case_is_its_claimants_to_act_on(moderator, ana, bobo):

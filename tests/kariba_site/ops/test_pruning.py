@@ -5,7 +5,6 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
-from accounts import submissions
 from accounts.auth import registration_codes, tickets
 from accounts.emails import account_mail
 from accounts.models import Letter, Tally
@@ -15,6 +14,7 @@ from games.notifications.models import Delivery, Notification, Webhook
 from kariba_site import tasks
 from kariba_site.celery import app
 from kariba_site.ops import pruning
+from kariba_site.web.sending import submissions
 from tests.support.api import ok, start
 from tests.support.belongings import one_of_everything
 from tests.support.oauth import App

@@ -19,7 +19,7 @@ from games.engine.cards import Animal
 from games.models import Match
 from games.notifications.models import Delivery
 from games.store import log
-from kariba_site.moderation import cases, operations, reports, sanctions
+from kariba_site.moderation import cases, reports, sanctions, site_tools
 from kariba_site.moderation.cleanups import services as cleanups
 from kariba_site.moderation.cleanups.plans import Order
 from kariba_site.moderation.models import Cleanup, Report
@@ -82,7 +82,7 @@ def world(warden, ana, bobo, stranger, sign_up):
     ok(gone.post("/reports", {"username": "rude", "reason": "name"}), 201)
     ok(rude.post("/reports", {"username": "gone", "reason": "name"}), 201)
     gone.user.delete()
-    operations.set_notice(warden, MARKUP, MARKUP)
+    site_tools.set_notice(warden, MARKUP, MARKUP)
     User.objects.filter(pk=rude.user.pk).update(username=MARKUP)  # past the check on names
     secrets = [ADDRESS, HOOK, SUBSCRIPTION["endpoint"], its.webhook["secret"], ana.token]
     stored = filter(None, stored_secrets())

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from games.models import Match
 from games.notifications.models import Notification
-from kariba_site.moderation import operations
+from kariba_site.moderation import site_tools
 from kariba_site.ops.monitoring.request_stats import RequestStats
 from tests.support.api import start
 
@@ -49,7 +49,7 @@ def test_metrics_say_when_the_database_is_down(scrape, monkeypatch):
         raise OperationalError
 
     assert scrape()["kariba_database_up"] == 1
-    monkeypatch.setattr(operations, "health", fail)
+    monkeypatch.setattr(site_tools, "health", fail)
     found = scrape()
     assert found["kariba_database_up"] == 0
     assert "kariba_overdue_turns" not in found

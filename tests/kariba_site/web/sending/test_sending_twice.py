@@ -7,12 +7,12 @@ import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.urls import reverse
 
-from accounts import submissions
 from accounts.auth import mfa
 from accounts.emails import links
 from accounts.models import Submission, User
 from games.models import Match
 from kariba_site.users import erasure
+from kariba_site.web.sending import submissions
 from tests.support.api import PASSWORD, start
 from tests.support.forms import KEY, browser_of, form_on, tap_twice
 from tests.support.oauth import App, hidden_fields

@@ -1,4 +1,4 @@
-"""Keeping the service running: its health, failed deliveries, codes, the notice and apps."""
+"""The staff's tools for the whole site: health, failed deliveries, codes, the notice and apps."""
 
 from datetime import timedelta
 from uuid import UUID

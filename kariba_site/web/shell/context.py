@@ -8,7 +8,7 @@ from accounts import restrictions
 from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
-from kariba_site.moderation import operations
+from kariba_site.moderation import site_tools
 
 
 def frame(request: HttpRequest) -> Json:
@@ -23,5 +23,5 @@ def frame(request: HttpRequest) -> Json:
     return {
         "playing": playing,
         "my_turns": cache(my_turns),
-        "site_notice": cache(operations.notice),
+        "site_notice": cache(site_tools.notice),
     }

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from accounts.models import Letter
 from games.notifications.models import Delivery
-from kariba_site.moderation import operations
+from kariba_site.moderation import site_tools
 from tests.support import notices
 from tests.support.api import PASSWORD, ok, refusal, start
 from tests.support.oauth import App, holder_of
@@ -34,11 +34,11 @@ def test_a_failed_delivery_is_sent_again_under_its_id(moderator, ana, clock, mon
     notices.deliver_after(clock, seconds=1)
     Delivery.objects.update(status="failed", attempts=9, due_at=None)
     delivery = Delivery.objects.get()
-    assert operations.health()["failed"] == 1
+    assert site_tools.health()["failed"] == 1
 
     moderator.do("retry", delivery.id)
     assert "no longer" in moderator.objection("retry", delivery.id)
-    assert (operations.health()["failed"], operations.health()["waiting"]) == (0, 1)
+    assert (site_tools.health()["failed"], site_tools.health()["waiting"]) == (0, 1)
     notices.deliver_after(clock, seconds=1)
     assert [each.id for each in post.attempts] == [delivery.id] * 2
     assert Delivery.objects.get().status == "sent"
@@ -53,9 +53,9 @@ def test_a_failed_letter_can_be_retried_too(moderator, ana, clock):
 
 def test_health_shows_a_stopped_sweep_and_the_turns_it_missed(clock, ana, bobo):
     start(ana, bobo, turn_seconds=600)
-    assert (operations.health()["is_sweeping"], operations.health()["overdue"]) == (True, 0)
+    assert (site_tools.health()["is_sweeping"], site_tools.health()["overdue"]) == (True, 0)
     clock.skip(up=("web",), hours=1)
-    assert (operations.health()["is_sweeping"], operations.health()["overdue"]) == (False, 1)
+    assert (site_tools.health()["is_sweeping"], site_tools.health()["overdue"]) == (False, 1)
 
 
 def test_an_app_that_is_off_has_no_tokens_and_gets_none(moderator, ana, bobo):

@@ -19,7 +19,6 @@ from django.utils.crypto import salted_hmac
 
 from accounts.models import Submission, User
 
-KEPT = timedelta(days=1)
 LEASE = timedelta(minutes=1)  # after that, whoever was working on the form is taken for dead
 WAIT_SECONDS, POLL_SECONDS = 10, 0.05
 
