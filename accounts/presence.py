@@ -11,7 +11,7 @@ from accounts.models import User
 
 
 def mark_vanished(user_id: UUID) -> None:
-    """Call it with no lock held, so that it cannot disturb the order of locks."""
+    """Notes that a turn ran out. Call it with no lock held, to keep the order of locks."""
     User.objects.filter(pk=user_id, vanished_at=None).update(vanished_at=timezone.now())
 
 

@@ -106,7 +106,7 @@ def _help() -> str:
 
 
 def _django_commands() -> list[str]:
-    """Found without the settings, so that asking for help creates no data folder."""
+    """Lists Django's commands without the settings, so that help creates no data folder."""
     folders = [Path(django.__file__).parent / app / "management" for app in DJANGO_APPS]
     names = {name for folder in folders for name in management.find_commands(str(folder))}
     return sorted(names - DEVELOPMENT_SERVERS)

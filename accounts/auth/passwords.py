@@ -1,3 +1,5 @@
+"""The password hasher and validators that the settings name."""
+
 import unicodedata
 
 from django.contrib.auth import password_validation

@@ -51,7 +51,7 @@ class Query(Generic[M]):
         return compiler.apply_converters(rows, converters) if converters else rows
 
     def rows(self, *arguments: Any) -> list[M]:
-        """With what `select_related` asked for."""
+        """Runs the query, and gives models with what `select_related` asked for."""
         return list(map(self.maker(), self.values(*arguments)))
 
 

@@ -40,7 +40,7 @@ class Mail(EmailMultiAlternatives):
     seven_bit = False
 
     def message(self) -> Any:
-        """Unfolded, since some readers miss a List-Unsubscribe that starts on a new line."""
+        """Leaves headers unfolded: some readers miss a List-Unsubscribe on a new line."""
         message = super().message()
         message.policy = message.policy.clone(max_line_length=998)
         for part in message.walk():

@@ -70,7 +70,7 @@ def _forfeit(event: events.PlayerForfeited, state: State, first: Event) -> list[
 
 
 def _offer(event: events.AbortOffered, state: State, first: Event) -> list[Call]:
-    """Only the first to offer asks the others. Whoever agrees adds no question."""
+    """Asks the others, on the first offer to abort. Whoever agrees adds no question."""
     asked = [seat for seat in state.people if not state.seats[seat].wants_abort]
     is_first = len(asked) == len(state.people) - 1
     return [Call("abort_offered", seat, actor=event.seat) for seat in asked if is_first]
@@ -98,7 +98,7 @@ def _gift(event: events.DeadlineMoved, state: State, first: Event) -> list[Call]
 
 
 def _correction(event: events.DeadlineMoved, state: State, first: Event) -> list[Call]:
-    """Time that comes back goes only to the inbox, or every restart would mail every player."""
+    """Tells the mover. Time given back goes only to the inbox, or each restart would send mail."""
     if state.to_move is None:
         return []
     return [Call("deadline_moved", state.to_move, state.turn, is_sent=event.seconds < 0)]

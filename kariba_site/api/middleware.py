@@ -1,3 +1,5 @@
+"""Middleware that runs before the pages' own: trailing slashes, the Host check, and API calls."""
+
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase

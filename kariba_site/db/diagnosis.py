@@ -26,7 +26,7 @@ def is_read_only() -> bool:
 
 
 def may_create_tables() -> bool:
-    """From PostgreSQL 15 on, only a database's owner may, even after GRANT ALL ON DATABASE."""
+    """Asks the database. From PostgreSQL 15 on only its owner may, even after GRANT ALL on it."""
     if connection.vendor != "postgresql":
         return True
     with connection.cursor() as cursor:

@@ -7,5 +7,5 @@ WEB_SECONDS, WORKER_SECONDS = 5, 30
 
 
 def limit_to(seconds: int) -> None:
-    """For each lock and each statement, on the connections that are opened from now on."""
+    """Limits each lock and statement, on the connections that are opened after this call."""
     connections.settings[DEFAULT_DB_ALIAS][SETTING] = seconds

@@ -54,7 +54,7 @@ def explaining_the_database() -> Iterator[None]:
 
 @contextlib.contextmanager
 def tidying_up_if_stopped() -> Iterator[None]:
-    """Left to itself, SIGTERM ends Python without running any `finally`."""
+    """Turns SIGTERM into an exit. Left to itself, it ends Python without running any `finally`."""
     before = signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
         yield

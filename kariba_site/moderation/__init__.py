@@ -1,0 +1,1 @@
+"""Reports, sanctions and the audit trail. `api` is the players' side, and `panel` the staff's."""

@@ -1,3 +1,5 @@
+"""The probes: /healthz says that the process answers, /readyz that the site can be played."""
+
 from datetime import timedelta
 
 from django.conf import settings

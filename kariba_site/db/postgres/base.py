@@ -61,7 +61,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return connection
 
     def _set_autocommit(self, autocommit: bool) -> None:
-        """Turning it off begins a transaction, which behind a pooler brings its own limits."""
+        """Also sets the time limits as a transaction begins, since a pooler keeps none."""
         super()._set_autocommit(autocommit)  # type: ignore[misc]
         if self.pooled and self.time_limit and not autocommit:
             try:
@@ -89,7 +89,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             raise psycopg.OperationalError(f"PostgreSQL was silent for {seconds} seconds") from None
 
     def is_usable(self) -> bool:
-        """Asked before each request. A server that has stopped has said so on the socket."""
+        """Checks the socket before each request: a server that has stopped has said so there."""
         if self.connection and not (self.connection.closed or self.errors_occurred):
             incoming = select.poll()
             incoming.register(self.connection.fileno(), select.POLLIN)
@@ -111,7 +111,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return _with_fast_times(super().create_cursor(None if self.pooled else name))
 
     def cursor_kept_for(self, sql: str) -> Any:
-        """Unlike Django's own it sends values apart from the SQL, so that the plan can be kept.
+        """Gives a cursor that sends values apart from the SQL, so that the plan can be kept.
 
         A cursor that runs the same SQL again also keeps its converters.
         """
@@ -133,7 +133,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
 
 def _meets_a_pooler(connection: psycopg.Connection[Any]) -> bool:
-    """PostgreSQL greets a client with the id of its process. A pooler has to make one up."""
+    """Detects a pooler, which greets with a made-up process id where PostgreSQL gives its own."""
     if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
         return False
     _advise_once()
@@ -153,7 +153,7 @@ def _has_turned_read_only(connection: psycopg.Connection[Any] | None) -> bool:
 
 
 def _with_fast_times(cursor: Any) -> Any:
-    """Django reads times in Python, only to give them the zone that the session has anyway."""
+    """Has psycopg read times. Django's slower loader only adds the zone that the session has."""
     oid = psycopg.adapters.types["timestamptz"].oid
     cursor.adapters.register_loader(oid, psycopg.adapters.get_loader(oid, Format.TEXT))
     return cursor

@@ -76,7 +76,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._wait_at_most(line, seconds)
 
     def _wait_at_most(self, line: IO[bytes], seconds: float | None) -> None:
-        """`flock` has no timeout, so another thread stands in line for us."""
+        """Waits for the lock in another thread, since `flock` has no timeout."""
         turn = self._stand_in.submit(fcntl.flock, line, fcntl.LOCK_EX)
         try:
             turn.result(seconds)

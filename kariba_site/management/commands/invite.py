@@ -1,3 +1,5 @@
+"""`kariba invite`: a code for registering. `games.services.invitations` invites to a match."""
+
 from datetime import timedelta
 from typing import Any
 

@@ -87,7 +87,7 @@ def _locked_draft(folder: Path) -> tuple[int, Path]:
 
 
 def discard_abandoned_drafts(folder: Path) -> None:
-    """They are what a killed backup or restore leaves, and they hold keys."""
+    """Deletes the drafts that a killed backup or restore left, since they hold keys."""
     for draft in folder.glob(f"{DRAFT}*"):
         with suppress(OSError), draft.open("r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -112,7 +112,7 @@ def _line(fields: dict[str, Any]) -> bytes:
 
 
 def _as_text(value: object) -> str:
-    """Django's own encoder would drop the microseconds."""
+    """Encodes what JSON cannot hold. Django's own encoder would drop the microseconds."""
     if isinstance(value, timedelta):
         return duration_iso_string(value)
     if isinstance(value, date | UUID):  # a datetime is a date too

@@ -58,7 +58,7 @@ def _files(header: archive.Header) -> dict[str, bytes]:
 
 @contextmanager
 def _placing(files: dict[str, bytes]) -> Iterator[None]:
-    """They are written first, when a full disk does no harm, and get their names last."""
+    """Writes the files before its block, when a full disk does no harm, and names them after."""
     archive.discard_abandoned_drafts(settings.DATA_DIR)
     with ExitStack() as drafts:
         for name, content in files.items():
@@ -70,7 +70,7 @@ def _placing(files: dict[str, bytes]) -> Iterator[None]:
 
 @contextmanager
 def _one_transaction() -> Iterator[None]:
-    """SQLite changes its schema in a transaction only if key checks were turned off before."""
+    """Opens a transaction with key checks off, without which SQLite changes no schema in one."""
     with connection.constraint_checks_disabled(), transaction.atomic():
         yield
 
@@ -126,7 +126,7 @@ def _quoted_names(ours: tables.Tables) -> list[str]:
 
 
 def _lock(names: str) -> None:
-    """It lets go and tries again, so that it is never the loser of a deadlock with a request."""
+    """Locks the tables. It lets go and tries again, so that it never loses a deadlock."""
     for _ in range(LOCK_ATTEMPTS):
         with suppress(OperationalError), transaction.atomic():
             _run("SET LOCAL lock_timeout = 300", f"LOCK {names}", "SET LOCAL lock_timeout = 0")
@@ -151,7 +151,7 @@ def _migrate(wanted: Collection[tuple[str, str]]) -> None:
 
 
 def _settle(action: str, *_details: Any) -> None:
-    """PostgreSQL alters no table while checks of its keys are still put off."""
+    """Runs the deferred key checks after a migration: PostgreSQL alters no table until then."""
     if action == "apply_success" and connection.vendor == "postgresql":
         connection.check_constraints()
 

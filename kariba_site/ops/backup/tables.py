@@ -40,7 +40,7 @@ def read(tables: Tables) -> Iterator[Batch]:
 
 
 def insert(tables: Tables, batch: Batch) -> None:
-    """In plain SQL, because saving a model would stamp it with the present time."""
+    """Inserts rows in plain SQL, because saving a model would stamp it with the present time."""
     fields = [tables[batch.table]._meta.get_field(column) for column in batch.columns]
     quote = connection.ops.quote_name
     columns = ", ".join(quote(field.column) for field in fields)

@@ -90,7 +90,7 @@ class PreferencesForm(Form):
         }
 
     def _switched(self, kind: str) -> Json:
-        """Only those, so that the rest go on following the defaults."""
+        """Gives only the channels that were changed, so that the rest go on following defaults."""
         ticked = {channel: self.cleaned_data[f"{kind}.{channel}"] for channel in CHANNEL_NAMES}
         return dict(ticked.items() - self.stored["channels"][kind].items())
 

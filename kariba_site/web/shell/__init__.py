@@ -1,0 +1,1 @@
+"""What surrounds every page: its frame, middleware, errors, live updates and installing."""

@@ -40,7 +40,7 @@ def level_name(level: str) -> str:
 
 @register.simple_tag
 def picture(animal: int) -> str:
-    """With no words: whatever holds it says which animal it is."""
+    """Draws an animal with no words: whatever holds it says which one it is."""
     sprite = static("web/animals.svg")
     svg = '<svg class="animal" viewBox="0 0 100 100" aria-hidden="true"><use href="{}#a{}"/></svg>'
     return format_html(svg, sprite, animal)
