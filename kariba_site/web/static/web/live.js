@@ -4,7 +4,7 @@ const { body } = document;
 const SETTLE_MS = 60; // events come in bursts
 const RECOUNT_MS = 60_000; // a hidden tab has no stream, and a table's tells of one match only
 const LONGEST_WAIT_MS = 30_000;
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 let source, opening, retry, settling;
 let failures = 0;
@@ -30,7 +30,7 @@ function showOffline(isOffline) {
 
 // A phone may think that it is online when nothing gets through, so each request is the test.
 async function reach(path, options) {
-  const silence = setTimeout(showOffline, PATIENCE_MS, true);
+  const silence = setTimeout(showOffline, TIMEOUT_MS, true);
   try {
     const answer = await fetch(path, options);
     showOffline(answer.status >= 500);

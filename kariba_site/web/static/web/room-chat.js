@@ -1,7 +1,7 @@
 // The chat. Only messages come and go: the box that one types in is never replaced.
 const find = (id) => document.getElementById(id);
 const [chat, log, form, readForm] = ["chat", "chat-log", "chat-form", "chat-read"].map(find);
-const PATIENCE_MS = 15000;
+const TIMEOUT_MS = 15000;
 let inSight = false;
 let sending = false;
 let asked = 0;
@@ -9,7 +9,7 @@ let said = 0; // tells a new message from a repeat of the last one
 let unread = Number(log.dataset.unread);
 
 async function ask(url, sent) {
-  const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(PATIENCE_MS) };
+  const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(TIMEOUT_MS) };
   if (sent) Object.assign(options, { method: "POST", body: new URLSearchParams([...new FormData(sent), ["said", said]]) });
   return fetch(url, options).catch(() => null);
 }
