@@ -137,6 +137,7 @@ MOVED = {
     "kariba_site.export": "kariba_site.users.export",
     "kariba_site.health": "kariba_site.ops.health",
     "kariba_site.health:MISSED_SWEEPS": "games.clocks.heartbeat:MISSED_SWEEPS",
+    "kariba_site.health:sweep_is_late": "games.clocks.heartbeat:sweep_is_late",
     "kariba_site.joining": "kariba_site.users.registration",
     "kariba_site.mail_settings": "kariba_site.config.mail",
     "kariba_site.middleware": "kariba_site.api.middleware",

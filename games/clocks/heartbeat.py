@@ -33,6 +33,12 @@ def last_beat(part: Part) -> datetime | None:
     return Heartbeat.objects.filter(part=part).values_list("at", flat=True).first()
 
 
+def sweep_is_late() -> bool:
+    swept_at = last_beat("sweep")
+    lately = timedelta(seconds=MISSED_SWEEPS * settings.SWEEP_SECONDS)
+    return swept_at is None or abs(timezone.now() - swept_at) > lately
+
+
 def accounted_until() -> datetime | None:
     """The moment up to which every outage is on record. A later deadline cannot be judged."""
     beats = list(Heartbeat.objects.values_list("at", flat=True))

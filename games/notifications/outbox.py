@@ -103,13 +103,13 @@ def _news(table: Table, added: Sequence[Entry]) -> list[Json]:
 
 
 def _your_turn(table: Table, added: Sequence[Entry]) -> Iterator[Json]:
-    if (user := _mover(table)) and _begins_turn(added):
+    if (user := table.mover) and _begins_turn(added):
         yield _about_turn("your_turn", user, table)
 
 
 def _reminder(table: Table, added: Sequence[Entry], now: datetime) -> Iterator[Json]:
     """The reminder for a new turn or deadline. The last turn's is dropped when it falls due."""
-    user, deadline = _mover(table), table.deadline
+    user, deadline = table.mover, table.deadline
     if not (user and deadline):
         return
     if not _begins_turn(added):
@@ -127,11 +127,6 @@ def _about_turn(kind: str, user: User, table: Table) -> Json:
 
 def _row(kind: str, user: User, table: Table, seq: int, turn: int | None) -> Json:
     return {"type": kind, "user_id": user.id, "match_id": table.match.id, "seq": seq, "turn": turn}
-
-
-def _mover(table: Table) -> User | None:
-    seat = table.state.to_move
-    return None if seat is None else table.seats[seat].user
 
 
 def _begins_turn(added: Sequence[Entry]) -> bool:

@@ -33,7 +33,7 @@ def health() -> Json:
     overdue = Match.objects.filter(due_at__lte=lately, set_aside_at=None)
     return {
         "swept_at": swept_at,
-        "is_sweeping": swept_at is not None and swept_at > lately,
+        "is_sweeping": not heartbeat.sweep_is_late(),
         "overdue": overdue.exclude(selectors.still_owed_its_wait(lately)).count(),
         "waiting": sum(each.objects.filter(due_at__lte=now).count() for each in waiting),
         "failed": sum(each.objects.filter(status="failed").count() for each in OUTGOING),

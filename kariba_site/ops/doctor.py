@@ -10,10 +10,10 @@ from django.conf import settings
 from django.db import Error, connection
 from django.db.migrations.loader import MigrationLoader
 
+from games.clocks.heartbeat import sweep_is_late
 from kariba_site.db import diagnosis, timeouts
 from kariba_site.ops import probes
 from kariba_site.ops.backup.contents import count_site, describe_empty_database
-from kariba_site.ops.health import sweep_is_late
 from kariba_site.settings import env
 
 LOW_DISK_BYTES = 200 * 2**20

@@ -1,11 +1,8 @@
 """The probes: /healthz says that the process answers, /readyz that the site can be played."""
 
-from datetime import timedelta
-
 from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from games.clocks import heartbeat
@@ -21,7 +18,7 @@ def readyz(request: HttpRequest) -> JsonResponse:
     try:
         if diagnosis.is_read_only():
             return _not_ready("database", diagnosis.READ_ONLY)
-        late = sweep_is_late()
+        late = heartbeat.sweep_is_late()
     except Error:
         return _not_ready("database", "The database is not answering.")
     lately = heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS
@@ -31,12 +28,6 @@ def readyz(request: HttpRequest) -> JsonResponse:
         advice = "Check the worker, beat and the broker."
         return _not_ready("sweep", f"No sweep has run in the last {lately} seconds. {advice}")
     return JsonResponse({"status": "ok"})
-
-
-def sweep_is_late() -> bool:
-    swept_at = heartbeat.last_beat("sweep")
-    lately = timedelta(seconds=heartbeat.MISSED_SWEEPS * settings.SWEEP_SECONDS)
-    return swept_at is None or abs(timezone.now() - swept_at) > lately
 
 
 def _takes_writes() -> bool:
