@@ -39,6 +39,7 @@ FOR_PLAYERS = {
     "join": "/join/{code}",
     "waiting": "/matches/{waiting}",
     "table": "/matches/{active}",
+    "plan": "/matches/{four}/plan",
     "finished": "/matches/{finished}",
     "table-of-four": "/matches/{four}",
     "finished-by-four": "/matches/{four_finished}",

@@ -10,7 +10,7 @@ from accounts.models import User
 from games import selectors, wording
 from games.engine.payloads import Json
 from games.models import Seat
-from kariba_site.web.table import news, notes, result
+from kariba_site.web.table import news, notes, plan_words, result
 
 SOON = timedelta(minutes=1)
 
@@ -31,6 +31,7 @@ def context(user: User, view: Json, since: int) -> Json:
         "notes": notes.above_the_board(view),
         "own_forfeit": _own_forfeit(view),
         "previews": _previews(view),
+        "plan": plan_words.at_the_table(view),
         "news": lines,
         "missed": sum(line["new"] and not line["mine"] for line in lines),
         "game_just_ended": ended[-1] if ended else None,

@@ -1,4 +1,4 @@
-"""What a player must know that the cards do not show: misses, offers, gifts and the rating.
+"""What a player must know that the cards do not show: misses, offers, gifts, plans, the rating.
 
 Each note follows from the view alone, so it goes away as soon as it stops being true.
 """
@@ -24,7 +24,7 @@ class Note(NamedTuple):
 def above_the_board(view: Json) -> list[Note]:
     if view["status"] != "active":
         return []
-    notes = [*_misses(view), *_offer(view), *_gifts(view)]
+    notes = [*_misses(view), *_offer(view), *_gifts(view), *_plan(view)]
     if view["unrated_reason"] and view["turn"] <= OPENING_ROUNDS * len(view["seats"]):
         notes.append(Note("unrated", why_unrated(view)))
     return notes
@@ -72,6 +72,12 @@ def _offer(view: Json) -> Iterator[Note]:
         yield Note("offer", wording.event(view, {"type": "abort_offered", "seat": offering[0]}))
     elif lapse := view["abort_lapse"]:
         yield Note("lapse", wording.lapse(view, lapse["reason"], lapse["seat"]))
+
+
+def _plan(view: Json) -> Iterator[Note]:
+    if last := view["last_plan"]:
+        kind = {"played": "plan-played", "none_fitted": "plan-unfit"}.get(last["outcome"], "plan")
+        yield Note(kind, wording.plan_outcome(last)[0])
 
 
 def _gifts(view: Json) -> Iterator[Note]:

@@ -2,15 +2,11 @@
 
 from uuid import UUID
 
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
 
-from accounts.lib.errors import Refusal, invalid
+from accounts.lib.errors import Refusal
 from games import selectors
-from games.engine.cards import ANIMALS
-from games.engine.errors import IllegalMove
-from games.engine.events import Move
 from games.engine.payloads import Json
 from games.notifications import inbox
 from games.services import play
@@ -18,8 +14,7 @@ from kariba_site.web.forms import number_in
 from kariba_site.web.pages import POST, Request, page
 from kariba_site.web.room import context, waiting
 from kariba_site.web.table import board
-
-BY_NUMBER = {str(int(animal)): animal for animal in ANIMALS}
+from kariba_site.web.table.choice import chosen_move
 
 
 @page(operation="get_match")
@@ -51,7 +46,7 @@ def live_board(request: Request, match_id: UUID) -> HttpResponse:
 def move(request: Request, match_id: UUID) -> HttpResponse:
     """Makes a move. The form names its turn, so sending it twice makes one move."""
     turn, seq = number_in(request.POST, "turn"), number_in(request.POST, "seq")
-    played = play.play(request.user, match_id, turn, _chosen(request.POST))
+    played = play.play(request.user, match_id, turn, chosen_move(request.POST))
     _mark_seen(request, match_id, seq)
     if "HX-Request" not in request.headers:
         return redirect("table", match_id)
@@ -71,13 +66,3 @@ def _board(request: Request, view: Json, since: int) -> HttpResponse:
 def _mark_seen(request: Request, match_id: UUID, seq: int) -> None:
     play.mark_seen(request.user, match_id, seq)
     inbox.mark_read(request.user, match=match_id)
-
-
-def _chosen(form: QueryDict) -> Move:
-    from_open = form.getlist("open")
-    cards = form.getlist("hand") + from_open
-    if not cards:
-        raise invalid("hand", "required", _("Choose at least one card."))
-    if len(set(cards)) > 1 or cards[0] not in BY_NUMBER:
-        raise IllegalMove("A move is made with cards of one animal.")
-    return Move(BY_NUMBER[cards[0]], len(cards), len(from_open))

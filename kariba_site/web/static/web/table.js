@@ -103,7 +103,7 @@ function swap(page) {
   old.replaceWith(fresh);
   // What the last request had to say was about the turn that is over.
   if (!sameTurn) for (const note of document.querySelectorAll("main > .note[role]:not(#connection)")) note.remove();
-  byId("news").replaceWith(page.getElementById("news"));
+  for (const part of ["plan", "news"]) byId(part).replaceWith(page.getElementById(part));
   for (const box of kept) if (byId(box.id)) byId(box.id).checked = true;
   byId("moves")?.scrollTo(0, scrolled);
   if (!focused) return;
