@@ -9,7 +9,7 @@ from tests.support.browsing import sign_in
 
 WORDS = {
     "en": ("Your plan was played", "Your plan was not played"),
-    "bg": ("Планът ти е изигран", "Планът ти не е изигран"),
+    "bg": ("Планът ти беше изигран", "Планът ти не беше изигран"),
 }
 
 

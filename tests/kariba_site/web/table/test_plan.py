@@ -131,7 +131,7 @@ def test_the_list_the_replay_and_the_analysis_mark_a_planned_move(
     confirm(browse(bobo), waiting, one_card(waiting))
     ana.move(waiting)
     browser, mark = browse(ana), "planned"
-    assert browser.get(url(waiting)).text.count(mark) == 1
+    assert browser.get(url(waiting)).text.partition('id="moves"')[2].count(mark) == 1
     play_out(waiting, ana, bobo)
     frames = [browser.get(url(waiting, f"/replay?turn={turn}")).text for turn in (1, 2)]
     assert [mark in frame for frame in frames] == [False, True]
