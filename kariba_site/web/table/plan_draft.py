@@ -4,11 +4,11 @@ import re
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
-from games.engine.plans import MAX_OPTIONS, Option, any_chase
 
 from accounts.lib.errors import Refusal, invalid
 from games.engine.cards import Animal
 from games.engine.payloads import Json
+from games.engine.plans import MAX_OPTIONS, Option, any_chase
 from kariba_site.web.forms import number_in
 from kariba_site.web.table.choice import chosen_move
 

@@ -6,12 +6,12 @@ from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from games.engine.plans import USUAL_CHASE, Option, option_from, preview
 
 from accounts.lib.errors import Refusal
 from games import selectors
 from games.engine.errors import RuleError, StaleTurn
 from games.engine.payloads import Json
+from games.engine.plans import USUAL_CHASE, Option, option_from, preview
 from games.services import plans
 from kariba_site.api.problems import as_refusal
 from kariba_site.web.forms import number_in, to_table
