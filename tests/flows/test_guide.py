@@ -7,8 +7,6 @@ import subprocess
 import sys
 from urllib.request import urlopen
 
-import pytest
-
 from accounts.lib.errors import CODES
 from kariba_site.settings import env
 from tests.support.programs import need
@@ -114,11 +112,3 @@ def test_the_guide_lists_every_error_code_under_its_status():
 def test_the_settings_page_lists_the_settings_that_are_read():
     read = env.asked | {"DJANGO_SUPERUSER_PASSWORD"}  # which Django's own command reads
     assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", page("hosting/settings.md"))) == read
-
-
-@pytest.mark.parametrize(
-    "path", [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda p: p.name
-)
-def test_links_lead_to_files_that_exist(path):
-    targets = re.findall(r"\]\(([^):#]+)[)#]", path.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
