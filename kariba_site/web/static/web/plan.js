@@ -3,7 +3,7 @@
 
 import { keepOneAnimal } from "./table-choice.js";
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 const SECOND_TAP_MS = 600;
 
 const byId = (id) => document.getElementById(id);
@@ -23,7 +23,7 @@ async function ask(button) {
   if (button) body.set(button.name, button.value);
   try {
     const options = { method: "POST", body, redirect: "manual", headers: { "HX-Request": "true" } };
-    const answer = await fetch(form.action, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+    const answer = await fetch(form.action, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
     return new DOMParser().parseFromString(await answer.text(), "text/html").getElementById("draft");
   } catch {
     return null;

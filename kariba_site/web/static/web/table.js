@@ -3,7 +3,7 @@
 import { actOut, hurry } from "./table-chase.js";
 import { chosen, keepOneAnimal, lock, preview } from "./table-choice.js";
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 const LONGEST_PAUSE_MS = 15_000;
 const SECOND_TAP_MS = 600;
 const CLOCK_MS = 60_000;
@@ -30,7 +30,7 @@ function inTurn(work) {
 async function ask(address, body) {
   const options = { method: body ? "POST" : "GET", body, redirect: "manual", headers: { "HX-Request": "true" } };
   try {
-    const answer = await fetch(address, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+    const answer = await fetch(address, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (answer.status >= 500 || answer.status === 429) return null;
     return { status: answer.status, text: await answer.text() };
   } catch {
