@@ -8,8 +8,8 @@ from tests.browser.test_table import CALM, serious_faults
 from tests.support.browsing import sign_in
 
 WORDS = {
-    "en": ("Your plan was played", "Your plan was not played"),
-    "bg": ("Планът ти беше изигран", "Планът ти не беше изигран"),
+    "en": ("Plan your next move", "Your plan was played", "Your plan was not played"),
+    "bg": ("Планирай следващия си ход", "Планът ти беше изигран", "Планът ти не беше изигран"),
 }
 
 
@@ -22,9 +22,10 @@ def test_one_plan_is_dropped_one_is_played_and_one_is_passed_over(
     server, new_page, screenshot, language, scripts
 ):
     match, (rival, player) = server.match(first_seat=0)
+    player.create(bots=["easy"], first_seat=0)  # "Next match" shares the row of buttons
     page = new_page(locale=language, java_script_enabled=scripts, **CALM)
     sign_in(page, player, f"/matches/{match['id']}")
-    played, passed_over = WORDS[language]
+    offer, played, passed_over = WORDS[language]
 
     def look(name):
         if scripts:
@@ -36,10 +37,12 @@ def test_one_plan_is_dropped_one_is_played_and_one_is_passed_over(
         if not scripts:
             page.reload()
 
+    expect(page.locator("#to-plan")).to_have_text(offer)
     look("offer")
     page.locator("#to-plan").click()
     page.locator("#any-chase").click()
     expect(page.locator(".plan-lines > li")).to_have_count(5)
+    expect(page.locator(".plan-lines")).to_be_in_viewport()
     look("draft")
     assert not scripts or serious_faults(page) == []
     assert player.view(match)["plan"] is None
