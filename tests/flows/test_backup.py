@@ -92,7 +92,7 @@ def test_a_site_moves_back_to_sqlite_with_every_row_and_plays_on(saved, tmp_path
     source = Server(tmp_path, {"DATABASE_URL": postgres_url})
     run(source, "restore", saved[0])
     with source:
-        match, players = source.match()
+        match, players = source.match(reserve_seconds=3600, pauses=["nights"])
         next(moves_of(match, players))
         players[0].post(f"/matches/{match['id']}/messages", {"text": "Ура 🐘"}).raise_for_status()
         view = players[0].view(match)
