@@ -21,7 +21,7 @@ from games.engine.state import State
 NAMED = levels.LEVELS | BASELINES
 UNSET = (
     *("updated_at", "deadline", "join_code", "join_url", "rematch_id"),
-    *("seen_seq", "unread_messages", "plan", "last_plan"),
+    *("seen_seq", "unread_messages", "plan", "last_plan", "clock", "time_zone"),
 )
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
