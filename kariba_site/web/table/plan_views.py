@@ -103,7 +103,6 @@ def _page(
         "turn": view["turn"] if is_open else form["turn"],
         "can_plan": is_open,
         "notice": notice,
-        "scroll_to_draft": bool(form) and not notice and "HX-Request" not in request.headers,
         "lines": plan_words.lines(preview(view, draft)),
         "always": form.get("when") == "always",
         "least": form.get("least", str(USUAL_CHASE)),
