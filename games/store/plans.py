@@ -30,7 +30,7 @@ def save(seat: Seat, plan: Plan | None) -> None:
 
 def end(seat: Seat, how: Outcome, turn: int, tried: Json | None = None) -> None:
     """Replaces the plan with its outcome. `tried` is `plans.trials_view`, if its turn came."""
-    untried = {"options": [], "chosen": None}
+    untried: Json = {"options": [], "chosen": None}
     index.save_changes(seat, {"plan": {"outcome": how, "turn": turn, **(tried or untried)}})
 
 
