@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from games.engine import clock
 from games.engine.clock import Stop
 from games.engine.payloads import Json
-from games.store.table import Table
+from games.models import Match
+from games.store.table import Table, zone_named
 
 
 def clock_view(table: Table, seat: int | None, now: datetime) -> Json | None:
@@ -30,6 +31,23 @@ def clock_view(table: Table, seat: int | None, now: datetime) -> Json | None:
         "stops_at": stops_at,
         "reserve_from": reserve_from,
     }
+
+
+def stop_in_index(match: Match, now: datetime) -> Stop | None:
+    """The pause or vacation that holds a match's clock, for a list: it needs no replay or query.
+
+    Fetch the match with its seats and their users.
+    """
+    if match.to_move is None or match.deadline is None or match.deadline <= now:
+        return None
+    seat, settings = match.seats.all()[match.to_move], match.settings
+    pauses = settings.pauses if seat.time_zone else ()
+    zone = zone_named(seat.time_zone or "UTC")
+    turn = clock.TurnClock(now, settings.turn_seconds, pauses=pauses, zone=zone)
+    user = seat.user if clock.has_long_turns(settings) else None
+    if user and user.vacation_from and user.vacation_until:
+        turn = turn.stopped("vacation", [clock.span(user.vacation_from, user.vacation_until)])
+    return turn.stop_at(now)
 
 
 def _vacation(table: Table, now: datetime) -> Stop | None:

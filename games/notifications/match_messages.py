@@ -143,6 +143,7 @@ def _standing(notification: Notification, view: Json) -> Iterator[str]:
         yield _("You have lost this match.")
     elif kind == "invited" and is_waiting and own["status"] == "invited":
         yield _("%(name)s has kept a seat for you.") % {"name": wording.name_of(view, CREATOR)}
+        yield wording.clock(view["settings"])
     elif kind in ("invitation_declined", "player_left") and is_waiting:
         yield _("You can invite someone else, or call the match off.")
     elif kind == "abort_offered" and is_running and is_asked:

@@ -128,10 +128,10 @@ class Table:
 
     def _clock(self, state: State, start: datetime) -> clock.TurnClock:
         name = "" if state.to_move is None else self.seats[state.to_move].time_zone
-        return clock.of_turn(state, start, _zone(name) if name else None)
+        return clock.of_turn(state, start, zone_named(name) if name else None)
 
 
-def _zone(name: str) -> tzinfo:
+def zone_named(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except ZoneInfoNotFoundError:  # the zone database has dropped it, and the match must go on

@@ -4,6 +4,7 @@ Every function takes a match as that reader sees it: a view, or a list's row. So
 nothing that the reader may not see. With `you` set to None, everyone is spoken of by name.
 """
 
+from games.wording.clocks import clock, exact_duration, standstill
 from games.wording.endings import ending, last_chance, result, verdict
 from games.wording.events import MOST_LINES, TOLD, event, is_own_move, lapse, since_last_move
 from games.wording.plans import plan_option, plan_outcome
@@ -24,10 +25,12 @@ __all__ = [
     "TOLD",
     "cards",
     "cards_played",
+    "clock",
     "dated",
     "duration",
     "ending",
     "event",
+    "exact_duration",
     "is_own_move",
     "lapse",
     "last_chance",
@@ -38,5 +41,6 @@ __all__ = [
     "result",
     "scores",
     "since_last_move",
+    "standstill",
     "verdict",
 ]

@@ -2,7 +2,6 @@
 
 from datetime import date, datetime, time, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django import forms
 from django.http import HttpResponse
@@ -13,22 +12,52 @@ from django.utils.translation import gettext_lazy as _
 from accounts.lib.errors import Refusal
 from accounts.vacation import FARTHEST_START, FULL_BANK
 from games.clocks import vacation
+from games.engine.payloads import Json
 from games.services import blocking
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, in_words, page, rate_limited
 
 
+def _day_field(label: Any, **options: Any) -> forms.DateField:
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    return forms.DateField(label=label, widget=widget, **options)
+
+
 class VacationForm(Form):
-    first_day = forms.DateField(
-        label=_("First day away"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    """Asks for whole days in the user's zone. One who is away can change only the last."""
+
+    first_day = _day_field(_("First day away"))
+    ends_at = _day_field(  # named as the service's errors name it
+        _("Last day away"),
+        help_text=_("Leave it empty to stay away until you come back, or your days run out."),
+        required=False,
     )
 
-    def __init__(self, today: date, *args: Any) -> None:
-        super().__init__(*args, initial={"first_day": today})
+    def __init__(self, state: Json, *args: Any) -> None:
+        self.today = timezone.localdate()
+        starts_at, ends_at = state["starts_at"], state["ends_at"]
+        initial = {"first_day": timezone.localdate(starts_at)}
+        if ends_at and timezone.localtime(ends_at).time() == time.min:
+            initial["ends_at"] = timezone.localdate(ends_at) - timedelta(days=1)
+        super().__init__(*args, initial=initial)
         # Two days short, so that the day's start is within the limit in any time zone.
-        latest = today + FARTHEST_START - timedelta(days=2)
-        self.fields["first_day"].widget.attrs |= {"min": str(today), "max": str(latest)}
+        latest = self.today + FARTHEST_START - timedelta(days=2)
+        self.fields["first_day"].widget.attrs |= {"min": str(self.today), "max": str(latest)}
+        self.fields["ends_at"].widget.attrs |= {"min": str(self.today)}
+        if state["active"]:
+            del self.fields["first_day"]
+            self.fields["ends_at"].required, self.fields["ends_at"].help_text = True, ""
+
+    def span(self) -> tuple[datetime | None, datetime | None]:
+        """Gives the start, or None for now, and the end, or None for when the bank is empty."""
+        first, last = self.cleaned_data.get("first_day", self.today), self.cleaned_data["ends_at"]
+        day_after = last and min(last, date.max - timedelta(days=1)) + timedelta(days=1)
+        return None if first == self.today else _midnight(first), last and _midnight(day_after)
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time.min, timezone.get_current_timezone())
 
 
 class BlockForm(Form):
@@ -41,14 +70,12 @@ class BlockForm(Form):
 
 @page(FORM, operation="start_vacation")
 def plan_vacation(request: Request) -> HttpResponse:
-    zone = ZoneInfo(request.user.time_zone)
-    form = VacationForm(today := timezone.localdate(timezone=zone), posted(request))
+    state = vacation.vacation_view(request.user)
+    form = VacationForm(state, posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
-            midnight = datetime.combine(form.cleaned_data["first_day"], time.min, zone)
-            vacation.start(request.user, None if midnight.date() == today else midnight)
+            vacation.start(request.user, *form.span())
             return done(request, gettext("Have a good rest!"), "vacation")
-    state = vacation.vacation_view(request.user)
     days = timedelta(seconds=state["remaining_seconds"]).days
     return show(request, "vacation", form=form, vacation=state, days=days, most=FULL_BANK.days)
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts import vacation
 from accounts.models import User
 from games import selectors, wording
+from games.clock_view import stop_in_index
 from games.clocks.vacation import vacation_view
 from games.engine.endings import MISSES_TO_FORFEIT
 from games.engine.events import MovePlayed
@@ -20,9 +21,9 @@ from games.models import Match
 from games.notifications import inbox
 from games.ratings import weekly_limit
 from kariba_site.web import reach
+from kariba_site.web.home import paces
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
-from kariba_site.web.templatetags.kariba import turn_length
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
 PAGE_SIZE = 20
@@ -49,11 +50,13 @@ def _row(match: Match, user: User, reader: User) -> Json:
     as_read = selectors.summary(match, reader) if reader != user else shown  # who "you" is
     in_play = match.glance["scores"] if match.glance else [0] * len(seats)
     in_order = [own, *others] if own else others
+    stop = stop_in_index(match, timezone.now())
     return shown | {
         "own": own,
         "others": others,
         "free": sum(seat["status"] == "open" for seat in seats),
-        "pace": turn_length(match.turn_seconds),
+        "pace": paces.name_of(match.settings),
+        "standstill": stop and wording.standstill(stop.reason, stop.end),
         "glance": match.glance,
         "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
         "has_score": any(seat["total"] for seat in seats) and match.status == "finished",

@@ -10,13 +10,12 @@ from accounts.auth.tokens import digest_of
 from accounts.lib.api.codec import to_json
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import meeting_policy
+from games import meeting_policy, wording
 from games.chat import selectors as chat
 from games.chat.models import MAX_LENGTH
 from games.engine.payloads import Json
 from games.models import Departure
 from kariba_site.web.pages import Request
-from kariba_site.web.templatetags.kariba import turn_length
 
 RECENT_MESSAGES, MOST_MESSAGES = 50, 1000
 
@@ -35,8 +34,22 @@ def seating(view: Json) -> Json:
         "plays": plays,
         "waited_for": waited_for[0] if waited_for else None,
         "want_abort": [seat for seat in others if plays and seat["wants_abort"]],
-        "turn_time": turn_length(view["settings"]["turn_seconds"]),
+        "reserves": _reserves(view),
     }
+
+
+def _reserves(view: Json) -> list[tuple[str, str]]:
+    """Gives each person who is playing, with the reserve that their last move left them."""
+    if view["status"] != "active" or not view["settings"]["reserve_seconds"]:
+        return []
+    return [
+        (
+            _("You") if seat["seat"] == view["you"] else wording.name_of(view, seat["seat"]),
+            wording.duration(seat["reserve_seconds"]) if seat["reserve_seconds"] else _("used up"),
+        )
+        for seat in view["seats"]
+        if seat["status"] == "playing" and not seat["bot"]
+    ]
 
 
 def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:

@@ -36,12 +36,13 @@ def code_in(next_url: str) -> str:
 def after_sign_in(request: HttpRequest, next_url: str) -> str:
     """Gives the address to go on to, and seats one who came by an invitation's link.
 
-    If the match would turn unrated with them, the link's page says so before they sit down.
+    If the match would turn unrated with them, or their nights would go by UTC, the link's page
+    says so before they sit down.
     """
     if not ((code := code_in(next_url)) and isinstance(request.user, User)):
         return next_url
     try:
-        if _would_turn_unrated(request.user, code):
+        if _would_turn_unrated(request.user, code) or _would_pause_by_utc(request.user, code):
             return next_url
         return f"/matches/{_take_seat(request, request.user, code)}"
     except Exception as error:
@@ -97,6 +98,11 @@ def _would_turn_unrated(user: User, code: str) -> bool:
     waiting = Match.objects.filter(join_code=code, status="waiting", rated=True)
     rows = [selectors.summary(match, user) for match in selectors.with_seats(waiting)]
     return bool(weekly_limit.will_be_unrated(user, rows))
+
+
+def _would_pause_by_utc(user: User, code: str) -> bool:
+    waiting = Match.objects.filter(join_code=code, status="waiting")
+    return user.time_zone == "UTC" and any(waiting.values_list("pauses", flat=True))
 
 
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:

@@ -1,18 +1,14 @@
 """The template context of the table, from one seat's view."""
 
-from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef
-from django.utils import timezone
 
 from accounts.models import User
 from games import selectors, wording
 from games.engine.payloads import Json
 from games.models import Seat
-from kariba_site.web.table import news, notes, plan_words, result
-
-SOON = timedelta(minutes=1)
+from kariba_site.web.table import clock, news, notes, plan_words, result
 
 
 def context(user: User, view: Json, since: int) -> Json:
@@ -26,7 +22,8 @@ def context(user: User, view: Json, since: int) -> Json:
         "seats": seats,
         "me": None if view["you"] is None else seats[view["you"]],
         "mover": None if view["to_move"] is None else seats[view["to_move"]],
-        "almost_due": view["deadline"] and view["deadline"] - timezone.now() < SOON,
+        "clock": clock.context(view),
+        "is_live": clock.is_live(view),
         "has_chat": view["you"] is not None and sum(not seat["bot"] for seat in seats) > 1,
         "notes": notes.above_the_board(view),
         "own_forfeit": _own_forfeit(view),

@@ -24,7 +24,7 @@ class Note(NamedTuple):
 def above_the_board(view: Json) -> list[Note]:
     if view["status"] != "active":
         return []
-    notes = [*_misses(view), *_offer(view), *_gifts(view), *_plan(view)]
+    notes = [*_misses(view), *_standstill(view), *_offer(view), *_gifts(view), *_plan(view)]
     if view["unrated_reason"] and view["turn"] <= OPENING_ROUNDS * len(view["seats"]):
         notes.append(Note("unrated", why_unrated(view)))
     return notes
@@ -59,6 +59,14 @@ def _misses(view: Json) -> Iterator[Note]:
         elif is_last_chance:
             text = _("%(name)s missed two turns in a row, and loses by missing one more.")
             yield Note("missed", text % {"name": wording.name_of(view, seat["seat"])})
+
+
+def _standstill(view: Json) -> Iterator[Note]:
+    if (clock := view["clock"]) and clock["stopped_for"]:
+        text = wording.standstill(clock["stopped_for"], clock["stopped_until"])
+        if view["you"] == view["to_move"]:
+            text += " " + _("You can still move.")
+        yield Note("stopped", text)
 
 
 def _offer(view: Json) -> Iterator[Note]:

@@ -1,12 +1,12 @@
 """The pieces that many pages draw with."""
 
 from collections.abc import Sequence
+from datetime import datetime, time, timedelta
 
 from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
 
 from games import wording
 from games.engine.payloads import Json
@@ -20,9 +20,9 @@ ANIMAL_NAMES = (
 LEVEL_NAMES = {"easy": _("easy"), "normal": _("normal"), "hard": _("hard")}
 RHINO = 7
 BOT_ANIMALS = {"easy": 2, "normal": RHINO, "hard": 8}
-MINUTE, HOUR, DAY = 60, 3600, 86400
 
 register.simple_tag(wording.cards, name="cards")
+register.filter("clock_in_words", wording.clock)
 register.filter("dated", wording.dated, expects_localtime=True)
 register.filter("name_of", wording.name_of)
 register.filter("opponents", wording.opponents)
@@ -78,12 +78,9 @@ def card(animal: int) -> str:
     return format_html(html, animal, animal_name(animal), picture(animal))
 
 
-def turn_length(seconds: int) -> str:
-    for unit, words in (
-        (DAY, ngettext("%(count)d day", "%(count)d days", seconds // DAY)),
-        (HOUR, ngettext("%(count)d hour", "%(count)d hours", seconds // HOUR)),
-        (MINUTE, ngettext("%(count)d minute", "%(count)d minutes", seconds // MINUTE)),
-    ):
-        if seconds % unit == 0:
-            return words % {"count": seconds // unit}
-    return ngettext("%(count)d second", "%(count)d seconds", seconds) % {"count": seconds}
+@register.filter(expects_localtime=True)
+def last_day(end: datetime) -> str:
+    """Says when something ends. One that ends at midnight ends on the day before."""
+    if end.time() == time.min:
+        return wording.dated(end - timedelta(days=1))
+    return wording.dated(end, "j M Y, H:i")

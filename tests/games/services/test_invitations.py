@@ -78,7 +78,7 @@ def test_a_guest_is_told_once_however_often_the_request_is_sent(clock, ana, bobo
     assert (post.types("email"), notices.types(ana)) == (["invited"], [])
     message = compose(Notification.objects.get())
     assert message.title == "You are invited to play with ana"
-    assert message.lines == ("ana has kept a seat for you.",)
+    assert message.lines == ("ana has kept a seat for you.", "2 days for a turn.")
 
 
 @pytest.mark.parametrize("ending", ["withdrawn", "called off", "declined", "accepted"])

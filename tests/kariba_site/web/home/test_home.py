@@ -116,7 +116,7 @@ def test_the_lobby_filters_public_matches(browse, ana, bobo, query):
     assert other["id"] in browse(ana).get("/lobby?page=nonsense").text
     page = browse(ana).get(f"/lobby?{query}").text
     assert [each["id"] in page for each in (wanted, other, private)] == [True, False, False]
-    assert "90 seconds a turn" in page
+    assert "90 seconds for a turn" in page
 
 
 def test_a_profile_charts_the_rating_and_keeps_private_matches_private(browse, ana, bobo, stranger):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from games.models import Match
@@ -53,7 +55,7 @@ def test_filters_that_nothing_fits_are_explained(browse, ana, settings, filters,
     settings.MIN_TURN_SECONDS = least
     page = browse(ana).post("/lobby", {"find": "", "pace": "quick", **filters}).text
     assert words in page
-    assert '<option value="quick" selected>' in page
+    assert re.search(r'value="quick"[^>]* checked', page)
     assert not Match.objects.exists()
 
 
