@@ -10,6 +10,14 @@ from tests.support.browsing import sign_in
 from tests.support.server import PASSWORD
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "reduced_motion": "reduce"}
+COUNT_ANIMATIONS = """
+    window.animations = 0;
+    const { animate } = Element.prototype;
+    Element.prototype.animate = function (...given) {
+      window.animations++;
+      return animate.apply(this, given);
+    };
+"""
 
 
 def path(match):
@@ -35,6 +43,18 @@ def submit_account(page, player):
 
 def move(player, match):
     player.move(match, player.view(match)["legal_moves"][0]).raise_for_status()
+
+
+def test_no_moves_are_acted_out_before_the_result_of_a_match_that_is_over(server, new_page):
+    match, (ana, bobo) = server.match(first_seat=0)
+    move(ana, match)
+    ana.post(f"{path(match)}/resign").raise_for_status()
+    page = sign_in(new_page(viewport=PHONE["viewport"]), bobo)
+    page.add_init_script(COUNT_ANIMATIONS)
+    with page.expect_response("**/seen"):  # sent once all acting is done
+        page.goto(path(match))
+    expect(page.locator("#reason")).to_have_text(f"{ana.username} resigned.")
+    assert page.evaluate("window.animations") == 0
 
 
 def test_an_offer_is_declined_and_the_other_table_says_so(server, visit):

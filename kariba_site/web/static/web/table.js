@@ -161,4 +161,5 @@ document.body.addEventListener("kariba:changed", refresh);
 addEventListener("beforeunload", (event) => sending && event.preventDefault());
 setInterval(() => board().matches(".over") || refresh(), CLOCK_MS);
 
-inTurn(() => present(linesAfter(since)));
+// Whoever comes back to a match that is over sees the result at once: acting out moves would hide it.
+inTurn(() => present(board().matches(".over") ? [] : linesAfter(since)));
