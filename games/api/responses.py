@@ -128,7 +128,7 @@ class TimeGiven(Answer):
 
 class Clock(Answer):
     stopped_for = OpenEnum(
-        [*get_args(Pause), "vacation", "review", "outage", "moderator"],
+        [*get_args(Pause), "vacation", "review", "outage", "repair"],
         allow_null=True,
         help_text="Null while it runs.",
     )

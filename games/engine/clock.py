@@ -22,7 +22,7 @@ from games.engine.state import State
 
 LONGEST_WARNING = timedelta(hours=12)
 STARTERS = (events.MatchCreated, events.GameStarted, events.MovePlayed)
-GIFTS = ("more_time", "moderator")  # the reasons that add running time
+GIFTS = ("more_time", "moderator", "repair")  # the reasons that add running time
 NIGHT_BEGINS, NIGHT_ENDS = time(22), time(8)
 SATURDAY = 5
 DAY = timedelta(days=1)

@@ -115,7 +115,7 @@ CLOCK_SET_BACK = "clock"  # a reason: the turn had begun in the future, and star
 @dataclass(frozen=True, slots=True)
 class DeadlineMoved:
     type: ClassVar = "deadline_moved"
-    reason: str  # outage, vacation, more_time, moderator, review or clock
+    reason: str  # outage, vacation, more_time, moderator, repair, review or clock
     seconds: int  # negative when a vacation ends early, or the clock goes back
     seat: int | None = None  # who gave the time, or went away
     paused_until: int | None = None  # a vacation's end, in Unix time

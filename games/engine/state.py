@@ -24,6 +24,7 @@ Ending = Literal[
     "agreed",
     "moderator",
     "creator_left",
+    "creator_removed",
     "expired",
 ]
 

@@ -86,7 +86,7 @@ def _end(event: Event, state: State, first: Event) -> list[Call]:
 
 
 def _abort(event: events.MatchAborted, state: State, first: Event) -> list[Call]:
-    by = CREATOR if event.reason == "creator_left" else None
+    by = CREATOR if event.reason in ("creator_left", "creator_removed") else None
     by = first.seat if isinstance(first, events.AbortOffered) else by  # the last to agree
     seats = range(len(state.seats))
     return [Call("match_finished", seat, actor=by) for seat in seats if seat != by]
@@ -111,6 +111,7 @@ def _new_deadline(event: events.DeadlineMoved, state: State, first: Event) -> li
 DEADLINE_RULES: dict[str, Rule] = {
     "more_time": _gift,
     "moderator": _gift,
+    "repair": _gift,
     "outage": _correction,
     CLOCK_SET_BACK: _correction,
     "vacation": Nobody("The player to move began or ended it."),

@@ -41,8 +41,15 @@ def listed(user: User) -> QuerySet[Notification]:
 
 
 def news(user: User) -> QuerySet[Notification]:
-    """The inbox without the turns that are over, of which every match leaves dozens."""
-    return listed(user).alias(answered=is_answered()).exclude(type__in=CALLS_TO_MOVE, answered=True)
+    """The inbox without the past invitations, starts and turns that every match leaves behind."""
+    routine = ("invited", "match_started", *CALLS_TO_MOVE)
+    return listed(user).alias(answered=is_answered()).exclude(type__in=routine, answered=True)
+
+
+def last_departure(host: User, match: UUID) -> Notification | None:
+    """What a host was last told of someone who declined or left before the start."""
+    told = of(host).filter(match=match, type__in=("invitation_declined", "player_left"))
+    return told.select_related("actor").order_by("-seq").first()
 
 
 @transaction.atomic

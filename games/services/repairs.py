@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from games.engine import clock
 from games.engine.errors import BrokenLog
+from games.engine.events import DeadlineMoved
 from games.models import Match
-from games.services import rulings, stops
+from games.services import stops
 from games.services.advance import advance
 from games.store import index, log
 from games.store.broken_matches import RECHECK, postponed_if_bad
@@ -44,6 +45,7 @@ def _bring_back(match_id: MatchId) -> None:
     index.touch(match, set_aside_at=None, fault="", postponed_until=None)
     with log.locked(match_id) as table:
         if table.deadline and clock.is_plain(table.state.settings):
-            rulings.extend(table, max(0, math.ceil((now - since).total_seconds())))
+            lost = max(0, math.ceil((now - since).total_seconds()))
+            advance(table, [DeadlineMoved("repair", lost)])
         elif table.deadline:
-            advance(table, stops.for_span(table, rulings.REASON, since, now))
+            advance(table, stops.for_span(table, "repair", since, now))

@@ -25,11 +25,13 @@ def annul(table: Table) -> None:
 
 
 def remove(table: Table, user: User) -> None:
-    """Forfeits a running seat, or frees a waiting one."""
+    """Forfeits a running seat, or frees a waiting one. A waiting match ends without its host."""
     seat = table.seat_of(user)
     if seat is None or table.state.is_over:
         return
-    if table.state.status == "waiting":
+    if table.state.status == "waiting" and seat == rules.CREATOR:
+        advance(table, endings.abort(table.state, "creator_removed"))
+    elif table.state.status == "waiting":
         lobby.vacate(table, seat)
     else:
         advance(table, endings.forfeit(table.state, seat, "removed"))

@@ -102,6 +102,7 @@ def _new_deadline(view: Json, shown: Json) -> str:
     reasons = {
         "outage": _("The site was down, so %(time)s went back on the clock."),
         "moderator": _("A moderator added %(time)s to the turn."),
+        "repair": _("The match could not be opened, so %(time)s went back on the clock."),
         "review": _("The turn waits %(time)s for a moderator's decision."),
     }
     return reasons.get(reason, _("The deadline moved by %(time)s.")) % {"time": time}

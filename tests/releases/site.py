@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from accounts.auth import registration_codes
 from accounts.emails import account_mail
+from games.models import Match
 from games.notifications import sweep as deliveries
 from games.notifications.transports import guarded_http
 from games.services import bot_moves
@@ -84,6 +85,7 @@ def resume(folder):
         call_command("migrate", verbosity=0)
         call_command("verify", stdout=io.StringIO())
         _check_views(known)
+        _check_rows(known)
         traveller.shift(timedelta(days=1))
         _check_signing_in(known)
         _check_audit_trail()
@@ -95,6 +97,23 @@ def _check_views(known):
     for view in known["views"]:
         today = Player(known["tokens"][1]).view(view)
         assert _narrowed(today, view) == view, (today, view)
+
+
+def _check_rows(known):
+    """What home lists comes from the index, which the migrations filled, and from no replay."""
+    assert {"active", "finished"} <= {view["status"] for view in known["views"]}
+    for view in known["views"]:
+        match = Match.objects.get(pk=view["id"])
+        if view["status"] == "active":
+            game, glance = view["game"], match.glance
+            assert (glance["waterhole"], glance["scores"]) == (game["waterhole"], game["scores"])
+            played = [(move["seat"], move["animal"]) for move in game["recent_moves"][-1:]]
+            last = glance["last_move"]
+            assert played == ([(last["seat"], last["animal"])] if last else [])
+            assert (match.finished_at, match.ending) == (None, None)
+        else:
+            ended = match.events.get(type="match_finished")
+            assert (match.finished_at, match.ending, match.glance) == (ended.at, "played_out", None)
 
 
 def _narrowed(new, old):

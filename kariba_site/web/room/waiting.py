@@ -16,7 +16,7 @@ from games.bots.levels import LEVELS
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.models import Departure
-from games.notifications import inbox
+from games.notifications import inbox, match_messages
 from games.ratings import weekly_limit
 from games.services import invitations, lobby
 from kariba_site.web.forms import number_in, to_table
@@ -40,11 +40,20 @@ def waiting_room(view: Json, user: User | None) -> Json:
         "has_free_seat": bool(free_seats),
         "free_seats": free_seats,
         "why_no_seat": context.why_no_seat(user, view["id"]) if user and is_outside else "",
+        "who_left": _who_left(user, view) if user and view["you"] == CREATOR else "",
         "may_join": user is not None and bool(free_seats) and not _was_removed(user, view),
         "will_be_unrated": user is not None and bool(weekly_limit.will_be_unrated(user, [view])),
         "levels": list(LEVELS),
         "code_page": f"{urlsplit(settings.BASE_URL).netloc}/join",
     }
+
+
+def _who_left(host: User, view: Json) -> str:
+    """Tells the host why a seat is free, until anything else happens in the match."""
+    told = inbox.last_departure(host, view["id"])
+    if told is None or told.seq != view["seq"]:
+        return ""
+    return match_messages.title_of(told.type, view, told.actor)
 
 
 def _was_removed(user: User, view: Json) -> bool:

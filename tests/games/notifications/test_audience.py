@@ -2,11 +2,12 @@
 
 import json
 import re
+from datetime import timedelta
 from types import SimpleNamespace
 from typing import NamedTuple, get_args
 
 import pytest
-from django.utils import translation
+from django.utils import timezone, translation
 
 from accounts import preferences
 from games import selectors, wording
@@ -18,7 +19,7 @@ from games.notifications.channels import hand_out
 from games.notifications.messages import about_no_match
 from games.notifications.models import Notification
 from games.ratings import services as ratings
-from games.services import rulings
+from games.services import repairs, rulings
 from games.store import log
 from games.store.verify import verify
 from kariba_site.api.server import schema_json
@@ -157,6 +158,14 @@ class Stage(SimpleNamespace):
 
     def annul(self):
         self.rule(rulings.annul)
+
+    def expel_host(self):
+        self.rule(rulings.remove, self.ana.user)
+
+    def repair(self):
+        since = timezone.now() - timedelta(hours=3)
+        Match.objects.update(set_aside_at=since, postponed_until=since)
+        repairs.recheck()
 
     def expel(self):
         self.rule(rulings.remove, self.bobo.user)
@@ -304,6 +313,17 @@ STORIES = [
         "match_annulled/moderator",
         dict.fromkeys(("ana", "bobo"), ANNULLED),
         "resigned",
+    ),
+    Story(
+        "start repair",
+        "deadline_moved/repair",
+        {"ana": MORE_TIME + "The match could not be opened, so 3 hours went back on the clock."},
+    ),
+    Story(
+        "open join expel_host",
+        "match_aborted/creator_removed",
+        {"bobo": "match_finished: … was called off | The host could no longer play"},
+        "creator_removed",
     ),
     Story("start write", "", {"ana": "message: bobo wrote in your match's chat"}),
     Story("start resign rematch", "match_created player_joined player_invited", {"bobo": INVITED}),

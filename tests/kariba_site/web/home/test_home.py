@@ -200,7 +200,7 @@ def test_a_declined_invitation_does_not_tell_who_sat_down_later(browse, ana, bob
     match = bobo.create(invite=["ana"])
     ok(ana.post(f"/matches/{match['id']}/leave"))
     stranger.join(match)
-    page = browse(ana).get("/inbox").text
+    page = browse(ana).get("/inbox").text + str(ana.every("/me/notifications"))
     assert "You are invited to play with бобо" in page
     assert "stranger" not in page
     assert f"/matches/{match['id']}" not in page
@@ -213,3 +213,14 @@ def test_dates_follow_the_readers_language_and_zone(clock, browse, ana, bobo, la
     ok(ana.patch("/me", {"language": language, "time_zone": "Pacific/Auckland"}))
     start(ana, bobo)
     assert words in browse(ana).get("/inbox").text
+
+
+def test_the_inbox_leaves_out_past_invitations_and_starts(browse, ana, bobo):
+    match, client = ana.create(invite=[bobo.user.username], first_seat=0), browse(bobo)
+    assert "You are invited" in client.get("/inbox").text
+    bobo.join(match)
+    page = client.get("/inbox").text
+    assert ("You are invited" in page, "has started" in page) == (False, True)
+    ana.move(match)
+    bobo.move(match)
+    assert "has started" not in client.get("/inbox").text

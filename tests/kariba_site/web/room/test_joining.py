@@ -144,3 +144,12 @@ def test_the_room_is_redrawn_only_on_a_change_and_left_at_the_start(browse, ana,
     assert bobo.user.username in client.get(seats).text
     ok(ana.post(f"{table(match)}/bots", {}))
     assert client.get(seats)["HX-Redirect"] == table(match)
+
+
+def test_the_waiting_room_tells_its_host_who_declined(browse, ana, bobo):
+    url = f"/matches/{ana.create(invite=[bobo.user.username])['id']}"
+    host = browse(ana)
+    bobo.post(f"{url}/leave")
+    assert "бобо declined your invitation" in host.get(url).text
+    ana.post(f"{url}/invite", {"username": bobo.user.username})
+    assert "declined" not in host.get(url).text
