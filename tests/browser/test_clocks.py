@@ -48,6 +48,10 @@ def test_a_live_clock_ticks_by_the_servers_time_and_its_sound_stays_off(new_page
     next(moves)
     expect(status).to_contain_text("Your turn")
     assert page.evaluate("notes") == 2
+    deadline = datetime.fromisoformat(clock.get_attribute("datetime"))
+    page.clock.set_system_time(deadline + timedelta(hours=3, seconds=-8))  # the time has passed
+    expect(clock).to_have_class(re.compile("last-seconds"))
+    assert page.evaluate("notes") > 2
     page.locator("#sound").uncheck()
     next(moves)
     page.reload()

@@ -1,4 +1,4 @@
-"""What a player must know that the cards do not show: misses, offers, gifts, plans, the rating.
+"""What a player must know beside the cards: misses, stops, offers, gifts, plans, the rating.
 
 Each note follows from the view alone, so it goes away as soon as it stops being true.
 """

@@ -9,6 +9,7 @@ import pytest
 from games import wording
 from games.models import Match
 from kariba_site.web.home import paces
+from kariba_site.web.room import invitations
 from tests.support.api import ok, start
 from tests.support.clock import START
 
@@ -119,6 +120,16 @@ def test_a_player_in_utc_is_warned_before_joining_a_clock_that_pauses(browse, an
     move_to(bobo, "Europe/Sofia")
     assert "Yours in this match is Asia/Kolkata." in read(browse(bobo), path)
     assert "Kolkata" not in read(browse(ana), path)
+
+
+@pytest.mark.parametrize(("zone", "is_seated"), [("UTC", False), ("Europe/Sofia", True)])
+def test_signing_in_by_a_link_does_not_skip_that_warning(rf, ana, bobo, zone, is_seated):
+    link = f"/join/{ana.create(**BRISK)['join_code']}"
+    move_to(bobo, zone)
+    bobo.user.refresh_from_db()
+    request = rf.post("/login")
+    request.user = bobo.user
+    assert (invitations.after_sign_in(request, link) != link) == is_seated
 
 
 def test_the_table_counts_the_turn_and_then_the_reserve(clock, browse, ana, bobo):
