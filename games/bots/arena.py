@@ -20,7 +20,7 @@ from games.engine.state import State
 
 NAMED = levels.LEVELS | BASELINES
 UNSET = (
-    *("updated_at", "deadline", "join_code", "join_url", "rematch_id"),
+    *("updated_at", "finished_at", "deadline", "join_code", "join_url", "rematch_id"),
     *("seen_seq", "unread_messages", "plan", "last_plan", "clock", "time_zone"),
 )
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
@@ -91,7 +91,7 @@ def _as_served(state: State, seat: int) -> Json:
     """A view with the fields that a server adds, so that a bot for the API can play here."""
     shown = view.state_view(state, seat)
     for each in shown["seats"]:
-        each.update(user_id=None, username=None, on_vacation=False)
+        each.update(user_id=None, username=None, animal=None, on_vacation=False)
     return {"id": state.commitments[0][:32], "seq": state.turn, **dict.fromkeys(UNSET), **shown}
 
 
