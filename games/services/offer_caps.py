@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -35,7 +36,7 @@ def check_offers(table: Table) -> None:
     offers = Match.objects.filter(
         seats__user=host, seats__number=CREATOR, status="waiting", visibility="public"
     )
-    if offers.count() > (most := caps_of(host).offers):
+    if settings.RATE_LIMITS and offers.count() > (most := caps_of(host).offers):
         message = _("You may have %(most)d public matches waiting for players. Call one off first.")
         raise invalid("visibility", "too_many", message % {"most": most})
 
@@ -45,7 +46,7 @@ def check_invitations(table: Table, field: str) -> None:
     host = _locked_host(table)
     hosted = host.seats.filter(number=CREATOR, match__status="waiting").values("match")
     unanswered = Seat.objects.filter(match__in=hosted, status="invited")
-    if unanswered.count() > (most := caps_of(host).invitations):
+    if settings.RATE_LIMITS and unanswered.count() > (most := caps_of(host).invitations):
         message = _("You may have %(most)d unanswered invitations. Withdraw one first.")
         raise invalid(field, "too_many", message % {"most": most})
 

@@ -122,6 +122,10 @@ def example_for(operation, scene, match):
         body = next(iter(match["legal_moves"]), body)
     if name == "give_more_time":
         body["turn"] = scene.caller.move(match, match["legal_moves"][0]).json()["turn"]
+    if name == "set_plan":
+        view = scene.caller.move(match, match["legal_moves"][0]).json()
+        body["turn"] = view["turn"]
+        body["options"] = [{"animal": view["game"]["hand"][0], "count": 1, "min_chase": 2}]
     return {"body": body, "media_type": "application/json"}
 
 

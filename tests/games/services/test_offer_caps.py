@@ -47,3 +47,10 @@ def test_every_way_to_invite_stops_at_the_cap_until_a_guest_answers(ana, bobo, s
     assert (Match.objects.count(), Seat.objects.filter(status="invited").count()) == (3, 2)
     stranger.join(first)
     ana.create(invite=["бобо"])
+
+
+@pytest.mark.usefixtures("few_invitations", "no_rate_limits")
+def test_a_site_without_rate_limits_has_no_caps(ana, bobo):
+    for _ in range(offer_caps.FOR_NEW_ACCOUNTS.offers + 1):
+        ana.create(players=3, invite=["бобо"], **PUBLIC)
+    assert Seat.objects.filter(status="invited").count() == 11
