@@ -12,14 +12,14 @@ from contextlib import aclosing
 import pytest
 import uvloop
 
-from tests.bench import due, moves, stored, streams
+from tests.bench import due, moves, stored, streams, waits
 from tests.bench.rig import Row
 
 MEASURES = {
     each.__name__: each
     for each in (
         *(moves.moves, moves.fetching, moves.webhooks, moves.embedded, moves.ninth),
-        *(stored.stored, due.due, streams.streams, streams.idle),
+        *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
     )
 }
 LIMIT_SECONDS = 200  # for each measure

@@ -1,34 +1,20 @@
 """The web server takes a request just as another process applies the timeout, on PostgreSQL."""
 
-import subprocess
-import time
 from collections import Counter
 from functools import partial
 
 import pytest
 
 from tests.support.server import race
+from tests.support.timekeeper import STEP_SECONDS, after, timekeeper
 from tests.support.turns import begin, is_timeout, web_alone
-
-# What a sweep does for one match, but on cue, and without waiting for the deadline.
-TIMEKEEPER = """
-import sys
-from datetime import datetime
-from games.clocks import timeouts
-
-for line in sys.stdin:
-    match, deadline = line.split()
-    timeouts.time_out(match, datetime.fromisoformat(deadline))
-    print("done", flush=True)
-"""
-STEP_SECONDS = 0.002
 
 
 class Track:
     """The loser of each race starts the next a little sooner, so that they stay close."""
 
-    def __init__(self, server, timekeeper):
-        self.server, self.timekeeper = server, timekeeper
+    def __init__(self, server, time_out):
+        self.server, self.time_out = server, time_out
         self.players = [server.player(), server.player()]
         self.view = begin(*self.players)
         self.head_start, self.wins = 0.0, Counter()
@@ -44,7 +30,8 @@ class Track:
     def run(self, request):
         """The answer to `request`, and the events that came of the race."""
         request = partial(after, -self.head_start, request)
-        answer, _ = race([request, partial(after, self.head_start, self.time_out)])
+        time_out = partial(self.time_out, self.view)
+        answer, _ = race([request, partial(after, self.head_start, time_out)])
         path = f"/matches/{self.view['id']}/events"
         added = self.players[0].get(path, after=self.view["seq"]).json()["results"]
         timed_out = any(map(is_timeout, added))
@@ -52,30 +39,11 @@ class Track:
         self.head_start += STEP_SECONDS if timed_out else -STEP_SECONDS
         return answer, [e for e in added if e["type"] not in ("game_finished", "match_finished")]
 
-    def time_out(self):
-        print(self.view["id"], self.view["deadline"], file=self.timekeeper.stdin, flush=True)
-        assert self.timekeeper.stdout.readline() == "done\n"
-
-
-def after(seconds, call):
-    time.sleep(max(0, seconds))
-    return call()
-
 
 @pytest.fixture
 def track(tmp_path, postgres_url):
-    with (
-        web_alone(tmp_path, DATABASE_URL=postgres_url) as server,
-        subprocess.Popen(
-            [*server.program, "shell", "--no-imports", "--command", TIMEKEEPER],
-            cwd=server.folder,
-            env=server.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as timekeeper,
-    ):
-        yield Track(server, timekeeper)
+    with web_alone(tmp_path, DATABASE_URL=postgres_url) as server, timekeeper(server) as time_out:
+        yield Track(server, time_out)
 
 
 def test_of_a_move_and_its_timeout_exactly_one_wins_200_times(track):

@@ -2,7 +2,6 @@
 
 from games.engine import plans
 from games.engine.payloads import plain
-from tests.support.api import ok
 
 TOO_MANY = 9  # no pile holds so many, so an option that asks for them never fits
 
@@ -23,4 +22,6 @@ def put_plan(player, view, *options):
 def plan(player, match, min_chase=0):
     """Plans the first card of the hand, and gives the planner's view."""
     view = player.view(match)
-    return ok(put_plan(player, view, option(view, min_chase=min_chase)))
+    answer = put_plan(player, view, option(view, min_chase=min_chase))
+    assert answer.status_code == 200, answer.content
+    return answer.json()

@@ -179,6 +179,12 @@ class Player:
         headers = self.headers | (headers or {})
         return self.http.post(f"/api/v1{path}", json=body, headers=headers, **options)
 
+    def put(self, path, body):
+        return self.http.put(f"/api/v1{path}", json=body, headers=self.headers)
+
+    def delete(self, path):
+        return self.http.delete(f"/api/v1{path}", headers=self.headers)
+
     def create(self, **settings):
         return self.post("/matches", settings).raise_for_status().json()
 
