@@ -62,6 +62,7 @@ class Audit:
             "matches stuck": list(self._stuck()),
             "timeouts early": list(self._early()),
             "reserves overdrawn": list(self._overdrawn()),
+            "plans lost or misplayed": list(self._misplanned()),
             "notices missing": [str(each) for each in self._due() if each not in self.received],
             "notices under two ids": list(self._renamed()),
         }
@@ -71,6 +72,7 @@ class Audit:
             "matches": len(self.logs),
             "timeouts": sum(bool(each.is_timeout) for log in self.logs.values() for each in log),
             "moves that used reserve": sum("reserve_used" in move for _, move in self._stored()),
+            "planned moves": sum("planned" in move for _, move in self._stored()),
             "notices due": len(list(self._due())),
             "notices received": len(self.received),
             "notices still waiting": self.waiting,
@@ -97,10 +99,22 @@ class Audit:
         yield from (f"{turn} is in the log {n} times" for turn, n in turns.items() if n > 1)
         answered = {(match, turn) for match, turn, *_ in self.answered}
         for match, move in self._stored():
-            if not move["auto"] and (match, move["turn"]) not in answered:
+            if not (move["auto"] or move.get("planned")) and (match, move["turn"]) not in answered:
                 yield f"{match}, turn {move['turn']}: no client was told of this move"
         for match in self.logs.keys() - self.ledger.matches.keys():
             yield f"{match}: no client was told of this match"
+
+    def _misplanned(self):
+        games = {(match, move["turn"]): move["game_number"] for match, move in self._stored()}
+        for match, move in self._stored():
+            plan, where = self.ledger.plans.get((match, move["turn"])), f"{match}, {move['turn']}"
+            if move.get("planned"):
+                if not (plan and plan.status != "dropped" and _follows(move, plan.option)):
+                    yield f"{where}: {move} was played for {plan}"
+            elif plan and plan.status == "kept" and not plan.option["min_chase"]:
+                its_game = games[match, move["turn"] - 1]
+                if its_game == move["game_number"]:
+                    yield f"{where}: {plan} was not played"
 
     def _stuck(self):
         for match, turn_seconds, turn, to_move in self.open:
@@ -150,6 +164,12 @@ class Audit:
             # A deadline that moves earns a new reminder.
             if len(set(ids)) > 1 and notice[1] != "deadline_near":
                 yield f"{notice} came as {sorted(set(ids))}"
+
+
+def _follows(move, option):
+    chased = move["captured"]["count"] if move["captured"] else 0
+    same_cards = all(move[name] == option[name] for name in ("animal", "count"))
+    return same_cards and chased >= option["min_chase"]
 
 
 def _news_of(event):

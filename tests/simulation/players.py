@@ -14,9 +14,16 @@ SHORT_TURN_SECONDS = 2
 class Ledger:
     matches: dict = field(default_factory=dict)  # id: the players' names, by seat
     moves: list = field(default_factory=list)  # match, turn, (seat, animal, count), status
+    plans: dict = field(default_factory=dict)  # match, the turn that it is for: a `Plan`
     outcomes: Counter = field(default_factory=Counter)
     surprises: list = field(default_factory=list)
     closing: bool = False
+
+
+@dataclass
+class Plan:
+    option: dict
+    status: str = "sent"  # then "kept" or "dropped", once an answer has said so
 
 
 class Surprise(Exception):
@@ -40,6 +47,8 @@ class Pair:
     async def play(self):
         while not self.ledger.closing:
             await self._noting_surprises(self._take_turn if self.is_playing else self._begin)
+            if self.is_playing and self.dice.random() < 0.15:
+                await self._noting_surprises(self._plan)
         if self.sleepy and self.is_playing and self.on_timeout == "autoplay":
             await self._noting_surprises(self._resign)  # the others are left to the clock
 
@@ -100,6 +109,24 @@ class Pair:
             await self._call(seat, "GET", self.path)
         else:
             self.ledger.moves.append((self.view["id"], turn, (seat, animal, count), status))
+
+    async def _plan(self):
+        """The one who waits leaves a move ready, and sometimes thinks better of it."""
+        seat, turn = 1 - self.view["to_move"], self.view["turn"]
+        key, path = (self.view["id"], turn + 1), f"{self.path}/plan"
+        await self._call(seat, "GET", self.path)
+        if not self.is_playing or self.view["turn"] != turn or key in self.ledger.plans:
+            return
+        animal, least = self.dice.choice(self.view["game"]["hand"]), self.dice.choice([0, 0, 1])
+        plan = self.ledger.plans[key] = Plan({"animal": animal, "count": 1, "min_chase": least})
+        body, late = {"turn": turn, "options": [plan.option]}, [409] if self.sleepy else []
+        if await self._call(seat, "PUT", path, body, also=late) == 409:
+            return
+        plan.status = "kept"
+        if self.dice.random() < 0.3:
+            await self._call(seat, "DELETE", path)
+            # After a retry, the turn may have passed since the attempt that counted.
+            plan.status = "dropped" if self.view["turn"] == turn else "sent"
 
     def _hand_is_unchanged(self, own, seat):
         if not (own and own["game"]) or own["game"]["number"] != self.view["game"]["number"]:

@@ -16,4 +16,5 @@ def test_nothing_is_lost_when_each_part_is_killed_and_the_clock_steps_in_the_mid
     assert run.returncode == 0, run.stdout + run.stderr
     figures = dict(line.split(": ", 1) for line in run.stdout.splitlines() if ": " in line)
     assert int(figures["notices due"]) > 0
+    assert int(figures["planned moves"]) > 0
     assert "no answer" in figures["answers"]

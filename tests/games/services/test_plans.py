@@ -20,6 +20,8 @@ from tests.support.api import fields_at_fault, ok, play_out, refusal, start
 from tests.support.plans import TOO_MANY, option, plan, put_plan
 from tests.support.staff import Staff
 
+FORM_SECRETS = r'name="(csrfmiddlewaretoken|form_key)" value="[^"]*"'  # new on each page
+
 
 def moves(player, match):
     return [each for each in player.events(match) if each["type"] == "move_played"]
@@ -261,7 +263,7 @@ def test_two_matches_that_differ_only_in_a_plan_look_the_same_to_all_others(
         assert {each.status_code for each in answers + pages} == {200}
         return [
             [(each.content, each.get("ETag")) for each in answers],
-            [re.sub(r'value="\w{64}"|nonce="[^"]*"', "", page.text) for page in pages],
+            [re.sub(FORM_SECRETS, "", page.text) for page in pages],
             [json.dumps(ok(who.get("/me/export"))["matches"]) for who in (ana, third)],
             Match.objects.values().get(pk=match["id"]),  # all that a stream watches
         ]
