@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts import reserved_names
 from accounts.lib import checks
 from accounts.lib.api.codec import timestamp
+from accounts.lib.background import nudge
 from accounts.lib.errors import invalid
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 Kind = Sanction.Kind
 
+TASK = "clocks.sanctions"
 REPEAT = timedelta(minutes=10)  # how much later a form may be sent again, and mean the same
 RESTRICTS = {"suspended": (Kind.SUSPENSION, Kind.BAN), "muted": (Kind.MUTE,)}
 
@@ -122,8 +124,9 @@ def lift(by: User, sanction: Sanction, reason: str, note: str = "") -> None:
 
 
 def sweep() -> None:
-    """Takes the seats of those suspended or banned an hour ago, and undoes what has ended."""
-    _follow_up_due(Sanction.objects.all())
+    """Follows up suspensions and bans, takes seats after their hour, and undoes what has ended."""
+    for sanction in _due():
+        _try_to_follow_up(sanction)
 
 
 def _same_as(new: Sanction, stored: User) -> Sanction | None:
@@ -143,17 +146,27 @@ def _same_as(new: Sanction, stored: User) -> Sanction | None:
 def _follow_up_soon(sanction: Sanction, now: datetime) -> None:
     """Follows up a suspension or a ban after the commit. If that is cut short, the sweep will."""
     if sanction.kind in RESTRICTS["suspended"]:
-        row = Sanction.objects.filter(pk=sanction.pk)
-        row.update(due_at=now)
-        transaction.on_commit(lambda: _follow_up_due(row), robust=True)
+        Sanction.objects.filter(pk=sanction.pk).update(due_at=now)
+        transaction.on_commit(lambda: _begin_follow_up(sanction), robust=True)
 
 
-def _follow_up_due(sanctions: QuerySet[Sanction]) -> None:
-    for sanction in sanctions.filter(due_at__lte=timezone.now()).select_related("user"):
-        try:
-            _follow_up(sanction)
-        except Exception:  # one must not hold up the others
-            logger.exception("Sanction %s failed, and the next sweep will try again.", sanction.pk)
+def _begin_follow_up(sanction: Sanction) -> None:
+    """Does a small job now. A large one, or one for several people, is left to the worker."""
+    if _due().exclude(user=sanction.user).exists() or suspensions.is_large_job(sanction.user):
+        nudge(TASK)
+    elif stored := _due().filter(pk=sanction.pk).first():
+        _try_to_follow_up(stored)
+
+
+def _due() -> QuerySet[Sanction]:
+    return Sanction.objects.filter(due_at__lte=timezone.now()).select_related("user")
+
+
+def _try_to_follow_up(sanction: Sanction) -> None:
+    try:
+        _follow_up(sanction)
+    except Exception:  # one must not hold up the others
+        logger.exception("Sanction %s failed, and the next sweep will try again.", sanction.pk)
 
 
 def _follow_up(sanction: Sanction) -> None:

@@ -25,6 +25,13 @@ from games.store.broken_matches import RECHECK, left_to_newer_release, postponed
 from kariba_site.moderation.models import Sanction
 
 GRACE = timedelta(hours=1)  # between the sanction and the loss of any seat
+SMALL_JOB = 10  # matches that a moderator's request may wait for
+
+
+def is_large_job(user: User) -> bool:
+    """Says whether following up would change too many matches to do it within a request."""
+    live = set(_live_seats(user).values_list("match", flat=True)[: SMALL_JOB + 1])
+    return len(live) > SMALL_JOB or len(live | _with_unread_messages_of(user)) > SMALL_JOB
 
 
 def follow_up(sanction: Sanction) -> datetime | None:

@@ -101,6 +101,12 @@ def sanctions_in_force(cleanup: Cleanup) -> QuerySet[Sanction]:
     return sanctions.in_force().filter(pk__in=cleanup.steps.values("sanction")).order_by("user")
 
 
+def hiding_messages_of(users: Sequence[User]) -> list[tuple[UUID, UUID, datetime]]:
+    """Lists the clear-ups that keep these people's messages hidden: whose, which, and of when."""
+    hiding = CleanupStep.objects.filter(HIDING, user__in=users).order_by("-cleanup__created_at")
+    return list(hiding.values_list("user", "cleanup", "cleanup__created_at").distinct())
+
+
 def past_keeping(now: datetime) -> QuerySet[Cleanup]:
     """Finds old clear-ups, but for those with work left, or messages that only they can restore."""
     needed = CleanupStep.objects.filter(Q(due_at__isnull=False) | HIDING)

@@ -17,6 +17,7 @@ from games.chat.models import Message
 from games.engine.payloads import Json
 from games.ratings.selectors import profile
 from kariba_site.moderation import cases, sanctions, staff
+from kariba_site.moderation.cleanups import services as cleanups
 from kariba_site.moderation.models import Report, Sanction
 from kariba_site.moderation.panel.pages import LENGTHS, Reason, Request, Routes, action, paged, show
 
@@ -56,7 +57,7 @@ class SanctionForm(Hiding):
 
 
 def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
-    """Gives each user's latest reports and sanctions, in three queries for any number."""
+    """Gives each user's latest reports, sanctions and clear-ups, in four queries for any number."""
     reports = cases.readable_by(me).exclude(pk__in=[each.pk for each in besides])
     reports = reports.select_related("reporter", "reported").order_by("-created_at")
     given = sanctions.readable_by(me).select_related("by")
@@ -66,7 +67,11 @@ def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -
         Prefetch("reports_about", reports[:HISTORY], "received"),
         Prefetch("sanctions", given.order_by("-created_at")[:HISTORY], "given"),
     )
-    return [_history(user) for user in users]
+    hiding = cleanups.hiding_messages_of(users)
+    return [
+        _history(user) | {"hiding": [(pk, at) for whose, pk, at in hiding if whose == user.pk]}
+        for user in users
+    ]
 
 
 def _history(user: Any) -> Json:
@@ -145,7 +150,10 @@ def _give(
 
 @action(Told)
 def lift(request: Request, sanction_id: UUID, reason: str, note: str) -> str:
-    sanctions.lift(request.user, get_object_or_404(Sanction, pk=sanction_id), reason, note=note)
+    sanction = get_object_or_404(Sanction, pk=sanction_id)
+    sanctions.lift(request.user, sanction, reason, note=note)
+    if sanction.kind != Kind.NOTE and cleanups.hiding_messages_of([sanction.user]):
+        return "Lifted. A clear-up still hides messages of theirs: undo it from their history."
     return "Lifted."
 
 

@@ -45,7 +45,10 @@ def log_in(name, password=PASSWORD):
 
 @pytest.fixture
 def news(ana, smtp, settings):
-    """A function that sends what is due, and gives the text of each mail to ana, as also pushed."""
+    """A function that sends what is due, and gives the text of each mail to ana, as also pushed.
+
+    It fails if any part of a mail or a push holds the words that were for staff.
+    """
     settings.WEBHOOK_ALLOW_PRIVATE = True
     verify(ana)
     with Receiver() as service:
@@ -59,6 +62,9 @@ def news(ana, smtp, settings):
             pushes = [phone.read(each) for each in service.requests]
             mails = smtp.to(f"{ana.user.id}@example.org")
             assert sorted(each["title"] for each in pushes) == sorted(m["Subject"] for m in mails)
+            whole = [*map(str, pushes), *(str(mail.items()) for mail in mails)]
+            whole += [str(part.get_payload(decode=True)) for m in mails for part in m.walk()]
+            assert [each for each in whole if "For staff" in each] == []
             return [f"{mail['Subject']}\n{text_of(mail)}" for mail in mails]
 
         yield arrived
@@ -68,16 +74,21 @@ def news(ana, smtp, settings):
 def test_a_sanction_and_its_lifting_come_by_mail_and_push(moderator, ana, news, kind):
     message = say(ana, ana.create())
     if kind == "hidden_message":
-        moderator.do("hide", message["id"], reason="Insults.")
+        moderator.do("hide", message["id"], reason="Insults.", note="For staff.")
     else:
-        moderator.give(ana, kind, reason="Insults.")
+        moderator.give(ana, kind, reason="Insults.", note="For staff.")
     [given] = news()
     assert all(words in given for words in (TITLES[kind][0], "Insults.", "/sanctions"))
     assert ("It has no end." in given) == (kind in ("mute", "suspension", "ban"))
 
-    moderator.do("lift", Sanction.objects.get().id, reason="Our mistake.")
+    moderator.do("lift", Sanction.objects.get().id, reason="Our mistake.", note="For staff.")
     [lifted] = news()
     assert all(words in lifted for words in (TITLES[kind][1], "Our mistake."))
+
+
+def test_a_note_alone_sends_nothing(moderator, ana, news):
+    moderator.do("note", ana.user.id, reason="For staff.")
+    assert news() == []
 
 
 @pytest.mark.parametrize("outcome", ["granted", "rejected"])

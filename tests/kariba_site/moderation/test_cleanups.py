@@ -12,13 +12,13 @@ from games.ratings.models import Rating
 from games.services import repairs, rulings
 from games.store import position_cache
 from games.store.verify import verify
-from kariba_site.moderation import tasks
+from kariba_site.moderation import sanctions, suspensions, tasks
 from kariba_site.moderation.cleanups import steps
 from kariba_site.moderation.models import AuditEntry, Cleanup, CleanupStep
 from kariba_site.ops import pruning
 from kariba_site.users import erasure
 from tests.support.api import ok, refusal, start
-from tests.support.chat import say
+from tests.support.chat import say, unread
 from tests.support.staff import report
 
 HIDE = {"hide": "on", "since": "2020-01-01"}
@@ -301,3 +301,82 @@ def test_it_is_pruned_unless_it_hides_messages_and_erased_with_its_person(
     assert not CleanupStep.objects.exists()
     moderator.force_login(moderator.user)
     assert "An erased account" in moderator.page("cleanups").text
+
+
+@pytest.fixture
+def nudged(monkeypatch, moderator, django_capture_on_commit_callbacks):
+    """The tasks that sanctions ask for. It has the moderator's forms run what follows a commit."""
+
+    def do_and_commit(*args, do=moderator.do, **form):
+        with django_capture_on_commit_callbacks(execute=True):
+            return do(*args, **form)
+
+    monkeypatch.setattr(moderator, "do", do_and_commit)
+    tasks_asked_for = []
+    monkeypatch.setattr(sanctions, "nudge", tasks_asked_for.append)
+    return tasks_asked_for
+
+
+def test_a_small_suspension_is_followed_up_at_once(moderator, spammer, ana, nudged):
+    match = start(spammer, ana)
+    say(spammer, match)
+    moderator.give(spammer, "suspension")
+    assert (unread(ana, match), nudged) == (0, [])
+
+
+def test_a_large_suspension_hides_at_once_and_leaves_its_follow_up_to_the_worker(
+    moderator, spammer, ana, nudged
+):
+    match = start(spammer, ana)
+    say(spammer, match)
+    offers(spammer, suspensions.SMALL_JOB)
+    suspension = moderator.give(spammer, "suspension")
+    assert (ana.every("/lobby"), unread(ana, match)) == ([], 1)
+    tasks.sweep_sanctions()
+    assert unread(ana, match) == 0
+
+    moderator.do("lift", suspension.id)
+    assert (len(ana.every("/lobby")), unread(ana, match)) == (suspensions.SMALL_JOB, 0)
+    tasks.sweep_sanctions()
+    assert unread(ana, match) == 1
+    assert nudged == [tasks.sweep_sanctions.name] * 2
+
+
+def test_suspending_several_people_leaves_the_follow_up_to_the_worker(
+    moderator, spammer, ana, bobo, nudged
+):
+    matches = [start(each, ana) for each in (spammer, bobo)]
+    say(spammer, matches[0])
+    say(bobo, matches[1])
+    clear_up(moderator, spammer, bobo, sanction="suspension")
+    assert [unread(ana, each) for each in matches] == [1, 1]
+    assert set(nudged) == {tasks.sweep_sanctions.name}
+    tasks.sweep_sanctions()
+    assert [unread(ana, each) for each in matches] == [0, 0]
+
+
+def test_a_long_sweep_of_sanctions_takes_no_second_thread_from_the_clocks(monkeypatch):
+    begun = []
+
+    def sweep_until_the_next_is_asked_for():
+        begun.append(True)
+        tasks.sweep_sanctions()
+
+    monkeypatch.setattr(sanctions, "sweep", sweep_until_the_next_is_asked_for)
+    tasks.sweep_sanctions()
+    tasks.sweep_sanctions()
+    assert len(begun) == 2
+
+
+def test_lifting_a_clear_ups_sanction_leads_to_the_messages_that_it_still_hides(
+    moderator, spammer, ana
+):
+    for _ in range(2):
+        say(spammer, start(spammer, ana), "Buy")
+    cleanup = clear_up(moderator, spammer, sanction="suspension", **HIDE)
+    moderator.do("lift", spammer.user.sanctions.get().id)
+    assert "A clear-up still hides messages" in moderator.said[0].message
+    assert moderator.page("person", spammer.user.id).text.count(str(cleanup.id)) == 1
+    assert str(cleanup.id) not in moderator.page("person", ana.user.id).text
+    moderator.do("cleanup_undo", cleanup.id)
+    assert str(cleanup.id) not in moderator.page("person", spammer.user.id).text
