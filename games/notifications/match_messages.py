@@ -28,6 +28,12 @@ LAPSES = {"abort_declined": "declined", "move_played": "played_on"}  # by the ev
 Rows = dict[UUID | None, dict[int, tuple[str, int, Json]]]  # stored events by match and `seq`
 
 
+def before_annulment(notification: Notification, view: Json) -> Json:
+    """The match as the notice of its result tells it. An annulment, always last, has its own."""
+    is_earlier = notification.seq is not None and notification.seq < view["seq"]
+    return {**view, "status": "finished"} if view["status"] == "annulled" and is_earlier else view
+
+
 def title_of(kind: str, view: Json, actor: User | None = None) -> str:
     """A notification's title, from a view or a summary. One who has left sees no later names."""
     names = wording.name_of(view, CREATOR) if view["you"] is None else wording.opponents(view)
@@ -104,6 +110,8 @@ def lines_of(notification: Notification, view: Json, rows: Rows) -> list[str]:
         return [_("The invitation was withdrawn.") if was_invited else _("The host removed you.")]
     if view["you"] is None:
         return []
+    if view["status"] == "annulled":
+        return [wording.endings.annulment()]
     try:
         retold = _retold(notification, view, rows[notification.match_id])
     except (BrokenLog, NewerLog):
@@ -137,12 +145,18 @@ def _standing(notification: Notification, view: Json) -> Iterator[str]:
     is_waiting = view["status"] == "waiting"
     is_asked = not own["wants_abort"] and any(seat["wants_abort"] for seat in view["seats"])
     if kind == "match_finished":
-        verdict = wording.verdict(view) if view["status"] == "finished" else None
+        has_places = any(seat["rank"] for seat in view["seats"])  # an annulment strikes them out
+        verdict = wording.verdict(view) if view["status"] == "finished" and has_places else None
         yield from filter(None, (verdict, wording.ending(view), wording.result(view)))
     elif kind == "timed_out":
         yield _("You have lost this match.")
     elif kind == "invited" and is_waiting and own["status"] == "invited":
         yield _("%(name)s has kept a seat for you.") % {"name": wording.name_of(view, CREATOR)}
+        if view.get("will_be_unrated"):
+            yield _(
+                "This match will not be rated: "
+                "the same players have had their rated matches this week."
+            )
         yield wording.clock(view["settings"])
     elif kind in ("invitation_declined", "player_left") and is_waiting:
         yield _("You can invite someone else, or call the match off.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Prefetch, prefetch_related_objects
@@ -17,6 +18,7 @@ from games.models import Seat
 from games.notifications import match_messages
 from games.notifications.models import Notification
 from games.notifications.transports.base import Message
+from games.ratings import weekly_limit
 from games.store import log
 
 Words = tuple[str, list[str]]
@@ -42,10 +44,23 @@ def compose_all(notifications: Sequence[Notification]) -> list[Message]:
     seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
     prefetch_related_objects(list(notifications), "actor", "match", seats)
     events = match_messages.stored_events(notifications)
-    return [_message(each, events) for each in notifications]
+    unrated = _invitations_past_the_limit(notifications)
+    return [_message(each, events, unrated) for each in notifications]
 
 
-def _message(notification: Notification, events: match_messages.Rows) -> Message:
+def _invitations_past_the_limit(notifications: Sequence[Notification]) -> set[UUID]:
+    """The ids of the matches that would turn unrated if the reader accepted."""
+    views = [
+        selectors.summary(each.match, each.user)
+        for each in notifications
+        if each.type == "invited" and each.match and each.match.status == "waiting"
+    ]
+    return weekly_limit.will_be_unrated(notifications[0].user, views) if views else set()
+
+
+def _message(
+    notification: Notification, events: match_messages.Rows, unrated: set[UUID]
+) -> Message:
     data = {**(notification.data or {}), "match": None}
     url = f"{settings.BASE_URL}/"
     if notification.match is None:
@@ -53,8 +68,10 @@ def _message(notification: Notification, events: match_messages.Rows) -> Message
         url += "admin/" if notification.type == "cases_waiting" else ""
     else:
         view = selectors.summary(notification.match, notification.user)
-        title = match_messages.title_of(notification.type, view, notification.actor)
-        lines = match_messages.lines_of(notification, view, events)
+        told = match_messages.before_annulment(notification, view)
+        told = {**told, "will_be_unrated": view["id"] in unrated}
+        title = match_messages.title_of(notification.type, told, notification.actor)
+        lines = match_messages.lines_of(notification, told, events)
         data |= _facts(notification, view)
         url += "" if view["you"] is None else f"matches/{notification.match_id}"
     at = notification.at or timezone.now()

@@ -325,6 +325,11 @@ STORIES = [
         {"bobo": "match_finished: … was called off | The host could no longer play"},
         "creator_removed",
     ),
+    Story(
+        "open_one_too_many invite",
+        "player_invited",
+        {"bobo": INVITED + " | This match will not be rated: "},
+    ),
     Story("start write", "", {"ana": "message: bobo wrote in your match's chat"}),
     Story("start resign rematch", "match_created player_joined player_invited", {"bobo": INVITED}),
     Story("start resign rematch leave", "player_left", {"ana": DECLINED}),

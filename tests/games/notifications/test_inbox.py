@@ -7,6 +7,7 @@ from games.notifications import outbox
 from games.notifications.channels import hand_out
 from games.notifications.messages import compose
 from games.notifications.models import Notification
+from games.services import rulings
 from games.store import log
 from tests.support.api import fields_at_fault, ok, play_out, refusal, start
 from tests.support.notices import inbox, types
@@ -162,3 +163,26 @@ def test_a_damaged_log_costs_the_inbox_only_its_moves(ana, bobo):
     ana.move(start(ana, bobo))
     Event.objects.filter(type="move_played").update(payload={})
     assert [line[:7] for line in inbox(bobo)[-1]["lines"]] == ["Move by"]
+
+
+def test_an_annulment_takes_only_the_winner_from_the_notice_of_the_result(ana, bobo):
+    match = play_out(start(ana, bobo), ana, bobo)
+
+    def results():
+        told = [each for each in inbox(ana) if each["type"] == "match_finished"]
+        return sorted([each["title"], *each["lines"]] for each in told)
+
+    [(title, _winner, *story)] = results()
+    with log.locked(match["id"]) as table:
+        rulings.annul(table)
+    annulment = [
+        "A moderator has annulled your match against бобо",
+        "A moderator annulled the result.",
+    ]
+    assert results() == [annulment, [title, *story]]
+
+
+def test_an_invitation_within_the_weekly_limit_has_no_warning(ana, bobo):
+    ana.create(rated=True, invite=[bobo.user.username])
+    [invitation] = inbox(bobo)
+    assert "will not be rated" not in " ".join(invitation["lines"])
