@@ -12,7 +12,8 @@ SOON = timedelta(minutes=1)
 
 
 def is_live(view: Json) -> bool:
-    return view["status"] == "active" and view["settings"]["turn_seconds"] <= LIVE_TURN_SECONDS
+    turn_seconds: int = view["settings"]["turn_seconds"]
+    return turn_seconds <= LIVE_TURN_SECONDS and bool(view["status"] == "active")
 
 
 def context(view: Json) -> Json | None:
