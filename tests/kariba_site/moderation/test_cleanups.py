@@ -1,6 +1,7 @@
 """Clearing up after people, and bulk rulings: the preview, the worker and undoing."""
 
 import re
+from uuid import UUID
 
 import pytest
 from django.db import OperationalError
@@ -13,7 +14,7 @@ from games.services import repairs, rulings
 from games.store import position_cache
 from games.store.verify import verify
 from kariba_site.moderation import sanctions, suspensions, tasks
-from kariba_site.moderation.cleanups import steps
+from kariba_site.moderation.cleanups import services, steps
 from kariba_site.moderation.models import AuditEntry, Cleanup, CleanupStep
 from kariba_site.ops import pruning
 from kariba_site.users import erasure
@@ -380,3 +381,13 @@ def test_lifting_a_clear_ups_sanction_leads_to_the_messages_that_it_still_hides(
     assert str(cleanup.id) not in moderator.page("person", ana.user.id).text
     moderator.do("cleanup_undo", cleanup.id)
     assert str(cleanup.id) not in moderator.page("person", spammer.user.id).text
+
+
+def test_undoing_rulings_is_offered_only_to_stop_those_that_wait(moderator, spammer, large):
+    ids = [each["id"] for each in offers(spammer, 3)]
+    cleanup = services.rule_on(moderator.user, [UUID(each) for each in ids], "abort", "Spam.")
+    page = moderator.page("cleanup", cleanup.id).text
+    assert ("This stops what is waiting. " in page, "data-final" in page) == (True, False)
+    steps.sweep()
+    page = moderator.page("cleanup", cleanup.id).text
+    assert ('id="undo"' in page, "data-final" in page) == (False, True)
