@@ -86,6 +86,16 @@ def test_home_shows_a_vacation_and_ends_it(clock, browse, ana, bobo):
     assert "I am back" not in answer.text
 
 
+def test_a_row_warns_that_a_vacation_does_not_stop_short_turns(clock, browse, ana, bobo):
+    match, client = start(ana, bobo, turn_seconds=3600), browse(ana)
+    warning = "A vacation does not stop this clock"
+    assert warning not in row_of(client, match)
+    client.post("/settings/vacation", {"first_day": "2027-01-07"})
+    row = row_of(client, match)
+    assert warning in row
+    assert "On vacation" not in row
+
+
 def test_home_counts_what_is_unread(browse, ana, bobo):
     client = browse(ana)
     assert "unread in your inbox" not in client.get("/").text
