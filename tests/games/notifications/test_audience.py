@@ -335,7 +335,7 @@ STORIES = [
     Story("start resign rematch leave", "player_left", {"ana": DECLINED}),
 ]
 # What else a player can do to a match. It changes nothing for anyone else.
-PRIVATE = {"seen", "messages/read", "code"}
+PRIVATE = {"seen", "messages/read", "code", "plan"}
 ACTED = {
     *("moves", "join", "leave", "resign", "abort", "abort/decline", "more-time"),
     *("rematch", "invite", "remove", "bots", "messages"),
