@@ -36,18 +36,23 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def console_errors():
-    """Any that are left fail the test. A test that expects one takes it out."""
-    errors = []
-    yield errors
-    assert errors == []
+def allowed_errors():
+    """Patterns of console errors that may come at any moment, even as the page closes."""
+    return []
 
 
 @pytest.fixture
-def bad_connection(console_errors):
+def console_errors(allowed_errors):
+    """Any that are left fail the test. A test that expects one takes it out."""
+    errors = []
+    yield errors
+    assert [each for each in errors if not any(re.search(ok, each) for ok in allowed_errors)] == []
+
+
+@pytest.fixture
+def bad_connection(allowed_errors):
     """For a test that cuts the connection: any request may be under way at that moment."""
-    yield
-    console_errors[:] = [each for each in console_errors if not LOST_REQUEST.search(each)]
+    allowed_errors.append(LOST_REQUEST)
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """Tapping twice on a slow line, refused forms, and tabs that outlive their sign-in."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -16,18 +14,15 @@ TAP_GAP_MS = 250
 
 
 @pytest.fixture
-def refusals(console_errors):
+def refusals(allowed_errors):
     """For a test in which the server refuses a request, which Chromium logs."""
-    yield
-    console_errors[:] = [
-        each for each in console_errors if not re.search(r"status .*[45]\d\d", each)
-    ]
+    allowed_errors.append(r"status .*[45]\d\d")
 
 
 def tap_twice(page, button, latency_ms=1500):
     """Taps one spot twice on a slow line, and gives how many forms were sent."""
-    button.scroll_into_view_if_needed()
-    box, sent = button.bounding_box(), []
+    button.hover()  # which scrolls to it, and tries again if a live update replaces it
+    box, sent = wait_for(button.bounding_box), []
     page.on("request", lambda request: "form_key" in (request.post_data or "") and sent.append(1))
     line = page.context.new_cdp_session(page)
     line.send("Network.enable")

@@ -6,11 +6,18 @@ from playwright.sync_api import expect
 
 from tests.support.chat import chat_of
 from tests.support.second_factor import App
-from tests.support.server import PASSWORD, moves_of
+from tests.support.server import PASSWORD, Server, moves_of
 
 INSULT = "<b>You</b> play like a mouse <img src=x onerror=alert(1)>"
 REASON = "Insults in the chat"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 700}
+
+
+@pytest.fixture
+def server(tmp_path):
+    """One for each test, since the queue and the audit trail show all that a site has seen."""
+    with Server(tmp_path) as running:
+        yield running
 
 
 @pytest.fixture

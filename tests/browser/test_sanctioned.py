@@ -19,7 +19,7 @@ def give(server, name, kind):
 
 
 def test_a_renamed_player_gets_in_and_a_ban_in_mid_chat_says_its_cause(
-    server, new_page, console_errors, screenshot
+    server, new_page, allowed_errors, screenshot
 ):
     match, (ana, _) = server.match()
     give(server, ana.username, "rename")
@@ -41,4 +41,4 @@ def test_a_renamed_player_gets_in_and_a_ban_in_mid_chat_says_its_cause(
     page.goto("/")
     expect(page.get_by_role("heading", level=1)).to_have_text("Your account is banned")
     screenshot(page, "sanctions-banned")
-    console_errors[:] = [each for each in console_errors if "403" not in each]
+    allowed_errors.append("status of 403")

@@ -1,7 +1,5 @@
 """No page at or around the table is a dead end, or goes on saying what has stopped being true."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -82,7 +80,7 @@ def test_a_gift_of_time_is_told_until_its_turn_is_over(server, visit):
 
 @pytest.mark.parametrize("visibility", ["private", "public"])
 def test_a_removed_guest_is_told_and_keeps_no_chat(
-    server, visit, screenshot, console_errors, visibility
+    server, visit, screenshot, allowed_errors, visibility
 ):
     host, guest = server.player(), server.player()
     match = host.create(players=3, visibility=visibility)
@@ -95,7 +93,7 @@ def test_a_removed_guest_is_told_and_keeps_no_chat(
     expect(page.locator("#chat, #join")).to_have_count(0)
     screenshot(page, f"room-removed-{visibility}")
     # The chat may have asked once more, before the page was replaced.
-    console_errors[:] = [each for each in console_errors if not re.search("404.*/chat$", each)]
+    allowed_errors.append("404.*/chat$")
 
 
 def test_a_match_that_turns_unrated_says_so_before_and_after(server, new_page, screenshot):
