@@ -33,7 +33,7 @@ async function reach(path, options) {
   const silence = setTimeout(showOffline, TIMEOUT_MS, true);
   try {
     const answer = await fetch(path, options);
-    showOffline(answer.status >= 500);
+    showOffline(answer.status >= 500 || !navigator.onLine); // it may have been on its way already
     return answer;
   } catch (error) {
     if (error.name !== "AbortError") showOffline(true);
