@@ -6,13 +6,17 @@ from playwright.sync_api import expect
 
 from tests.browser.layout import layout_faults
 from tests.support.browsing import sign_in
-from tests.support.server import moves_of
+from tests.support.server import moves_of, wait_for
 
 PHONE = {"width": 360, "height": 640}
 COUNT_NOTES = """
     window.notes = 0;
     const start = OscillatorNode.prototype.start;
     OscillatorNode.prototype.start = function (at) { window.notes++; start.call(this, at); };
+    const resume = AudioContext.prototype.resume;
+    AudioContext.prototype.resume = function () {
+        return resume.call(this).then(() => { window.audible = true; });
+    };
 """
 
 
@@ -45,13 +49,14 @@ def test_a_live_clock_ticks_by_the_servers_time_and_its_sound_stays_off(new_page
     expect(clock).not_to_have_text(clock.inner_text())
     expect(status).to_contain_text("+ 5 minutes in reserve")
     status.click()
+    wait_for(lambda: page.evaluate("window.audible"))
     next(moves)
     expect(status).to_contain_text("Your turn")
     assert page.evaluate("notes") == 2
     deadline = datetime.fromisoformat(clock.get_attribute("datetime"))
-    page.clock.set_system_time(deadline + timedelta(hours=3, seconds=-8))  # the time has passed
+    page.clock.set_system_time(deadline + timedelta(hours=3, seconds=-20))  # the time has passed
+    wait_for(lambda: page.evaluate("notes") > 2)
     expect(clock).to_have_class(re.compile("last-seconds"))
-    assert page.evaluate("notes") > 2
     page.locator("#sound").uncheck()
     next(moves)
     page.reload()

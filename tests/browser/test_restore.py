@@ -7,8 +7,9 @@ from tests.support.server import PASSWORD, Server, moves_of
 
 
 def test_an_open_table_goes_back_with_a_restore_and_follows_the_new_play(
-    new_page, bad_connection, tmp_path
+    new_page, bad_connection, allowed_errors, tmp_path
 ):
+    allowed_errors.append("status of 503")  # which a request may get until the restore ends
     with Server(tmp_path) as site:
         match, players = site.match()
         page = new_page(base_url=site.url, reduced_motion="reduce")

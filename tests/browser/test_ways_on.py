@@ -147,7 +147,7 @@ def test_a_scrolled_waiting_room_starts_with_the_board_on_screen(server, visit):
     host, guest = server.player(), server.player()
     match = host.create()
     page = visit(host, match)
-    page.locator("#chat-form").scroll_into_view_if_needed()
+    page.locator("#chat-form").hover()  # which scrolls to it
     assert page.evaluate("scrollY") > 300
     guest.join(match).raise_for_status()
     expect(page.locator("#board")).to_be_visible()
