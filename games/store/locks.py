@@ -8,9 +8,11 @@ from django.utils import timezone
 
 SETTLE_TIMEOUT = timedelta(seconds=0.5)
 
+# Autovacuum writes too, and for long, but it changes no match.
 _AGE_OF_OLDEST_WRITER = """
     SELECT clock_timestamp() - min(xact_start) FROM pg_stat_activity
     WHERE backend_xid IS NOT NULL AND datname = current_database() AND pid <> pg_backend_pid()
+    AND backend_type = 'client backend'
 """
 
 

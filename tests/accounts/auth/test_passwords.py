@@ -2,8 +2,6 @@ import pytest
 from allauth.idp.oidc.models import Client
 from allauth.idp.oidc.models import Token as OAuthToken
 from django.contrib.auth import get_user
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from accounts.auth import tokens
 from accounts.emails import account_mail
@@ -11,6 +9,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import Letter, User
 from accounts.services import password_change, sign_in
 from tests.support.api import PASSWORD, Player, faults, fields_at_fault, ok, refusal
+from tests.support.queries import statements
 from tests.support.second_factor import App
 from tests.support.smtp import key_in, link_in
 
@@ -124,9 +123,9 @@ def test_any_address_gets_the_same_answer_for_the_same_statements(ana, sign_up, 
     sign_up("bobo", email="unconfirmed@example.com")
     seen = set()
     for address in (ADDRESS, ADDRESS, "nobody@example.com", "unconfirmed@example.com"):
-        with CaptureQueriesContext(connection) as queries:
+        with statements() as queries:
             answer = ask(visitor, address)
-        seen.add((answer.status_code, answer.content, *(q["sql"].split()[0] for q in queries)))
+        seen.add((answer.status_code, answer.content, *(q.split()[0] for q in queries)))
     assert len(seen) == 1
     stored = Letter.objects.filter(kind=account_mail.RESET).values_list("address", "status")
     assert sorted(stored) == [("", "cancelled"), (ADDRESS, "waiting")]

@@ -1,9 +1,9 @@
-from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
+from django.db import transaction
 
 from games.notifications.models import Notification
 from tests.support.api import ok, play_out, start
 from tests.support.notices import inbox, types
+from tests.support.queries import statements
 
 
 def test_the_inbox_needs_no_worker(ana, bobo):
@@ -67,7 +67,7 @@ def test_bots_are_told_nothing(ana):
 
 def test_a_move_touches_notifications_with_one_insert(ana, bobo):
     match = start(ana, bobo)
-    with CaptureQueriesContext(connection) as made:
+    with statements() as made:
         ana.move(match, match["legal_moves"][0])
-    verbs = [each["sql"].split()[0] for each in made if "notifications_" in each["sql"]]
+    verbs = [each.split()[0] for each in made if "notifications_" in each]
     assert verbs == ["INSERT"]
