@@ -88,6 +88,7 @@ class User(AbstractBaseUser, PermissionsMixin):
                 Lower("email"), condition=models.Q(email_verified=True), name="one_owner_of_address"
             )
         ]
+        indexes = [models.Index(fields=["id"], condition=models.Q(is_staff=True), name="staff")]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.username_key = names.key_of(self.username)

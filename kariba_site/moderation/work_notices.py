@@ -31,10 +31,10 @@ def sweep() -> None:
 
 
 def _is_owed_one(user: User) -> bool:
-    waiting = cases.open_to(user).filter(closed_at=None).exclude(reporter=user)
-    if (newest := waiting.aggregate(at=Max("created_at"))["at"]) is None:
+    told_at = user.notifications.filter(type=TYPE).aggregate(last=Max("at"))["last"]
+    if told_at and told_at > timezone.now() - GAP:
         return False
-    told = user.notifications.filter(type=TYPE)
-    if told.filter(at__gte=newest).exists() or told.filter(at__gt=timezone.now() - GAP).exists():
+    waiting = cases.open_to(user).filter(closed_at=None).exclude(reporter=user)
+    if not (waiting.filter(created_at__gt=told_at) if told_at else waiting).exists():
         return False
     return staff.is_moderator(user) and not restrictions.applies(user, "suspended")
