@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from allauth.mfa.totp.internal import auth as totp
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, transaction
 
 from accounts import operations
 from accounts.auth import mfa
@@ -14,6 +14,7 @@ from kariba_site.ops import pruning
 from tests.kariba_site.api.test_schema import OPERATIONS, SCHEMA
 from tests.support.api import PASSWORD, ok, refusal, start
 from tests.support.limits import caller_at, wait_of
+from tests.support.queries import statements
 
 pytestmark = pytest.mark.usefixtures("lower")
 
@@ -222,8 +223,8 @@ def test_requests_with_no_good_token_count_for_their_address(ana, visitor, lower
 
 
 def test_a_move_makes_no_query_for_limits(ana, bobo):
-    match, queries = start(ana, bobo), []
-    with connection.execute_wrapper(lambda run, sql, *rest: queries.append(sql) or run(sql, *rest)):
+    match = start(ana, bobo)
+    with statements() as queries:
         ana.move(match)
     assert queries
     assert not [sql for sql in queries if Tally._meta.db_table in sql]
