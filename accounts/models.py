@@ -58,6 +58,9 @@ class User(AbstractBaseUser, PermissionsMixin):
     chosen_animal = models.SmallIntegerField(null=True)  # read `animal`
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(default=False)
+    is_bot = models.BooleanField(
+        default=False, db_default=False
+    )  # see `games.services.bot_accounts`
     joined_at = models.DateTimeField(default=timezone.now)
     erasing_since = models.DateTimeField(null=True, db_index=True)  # until the row is deleted
     vanished_at = models.DateTimeField(null=True)  # see `accounts.presence`
@@ -88,7 +91,10 @@ class User(AbstractBaseUser, PermissionsMixin):
                 Lower("email"), condition=models.Q(email_verified=True), name="one_owner_of_address"
             )
         ]
-        indexes = [models.Index(fields=["id"], condition=models.Q(is_staff=True), name="staff")]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(is_staff=True), name="staff"),
+            models.Index(fields=["username_key"], condition=models.Q(is_bot=True), name="bots"),
+        ]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.username_key = names.key_of(self.username)
