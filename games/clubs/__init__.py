@@ -1,0 +1,1 @@
+"""Clubs: people who meet at their own tables, with their own standings."""
