@@ -194,6 +194,38 @@ class Block(models.Model):
         return f"block {self.pk}"
 
 
+class Friendship(models.Model):
+    """How one person stands with another. Each side has a row: see `accounts.friends`."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="friendships", db_index=False)
+    other = models.ForeignKey(User, models.CASCADE, related_name="+")
+    status = models.CharField(max_length=16)  # friend, sent, received; or none, after a refusal
+    refusals = models.IntegerField(default=0)  # how often `user` has declined or parted
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "other"], name="one_friendship")]
+        indexes = [
+            models.Index(
+                fields=["changed_at"], condition=~models.Q(status="friend"), name="not_friends"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"friendship {self.pk}"
+
+
+class FriendLink(models.Model):
+    """The code in a link that makes whoever follows it a friend of its owner."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    code = models.CharField(max_length=32, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"friend link {self.pk}"
+
+
 class Tally(models.Model):
     """A rate limit's counter: how much of it someone has used. See `accounts.ratelimit`."""
 

@@ -46,6 +46,10 @@ SECTIONS = {
     "reserved_names": Section("accounts.ReservedName", "owner", "until"),
     "former_names": Section("accounts.FormerName", "user", "until name"),
     "blocks": Section("accounts.Block", "blocker", "created_at blocked blocked__username"),
+    "friendships": Section(
+        "accounts.Friendship", "user", "changed_at other other__username status refusals"
+    ),
+    "friend_links": Section("accounts.FriendLink", "user", "created_at"),
     "departures": Section("games.Departure", "user", "at match seq removed"),
     "messages": Section("chat.Message", "author", "at match number text hidden"),
     "bookmarks": Section("chat.Bookmark", "user", "match number"),

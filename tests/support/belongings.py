@@ -6,9 +6,9 @@ from allauth.idp.oidc.models import Client, Token
 from allauth.mfa.totp.internal import auth as totp
 from django.contrib.auth.models import Group, Permission
 
-from accounts import reserved_names
+from accounts import friends, reserved_names
 from accounts.auth import mfa, tokens
-from accounts.models import User
+from accounts.models import FriendLink, User
 from games.api.notifications.push import NewPushSubscription
 from games.notifications import channels
 from games.store import log
@@ -137,6 +137,8 @@ def one_of_everything(owner, friend, foe):
     Token.objects.create(type=Token.Type.ACCESS_TOKEN, hash="a1b2" * 16, client=app, user=user)
     user.groups.add(Group.objects.create(name="Referees"))
     user.user_permissions.add(Permission.objects.first())
+    friends.make(user, friend.user)
+    FriendLink.objects.create(user=user, code=f"link-of-{user.pk.hex[:8]}")
     reserved_names.reserve("an-earlier-name", user)
     user.former_names.create(name="former", key="former")
     its.recovery_codes = second_factor(owner)
