@@ -61,6 +61,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     is_bot = models.BooleanField(
         default=False, db_default=False
     )  # see `games.services.bot_accounts`
+    # Set on a child's account: see `accounts.children`. A child goes before its guardian can.
+    guardian = models.ForeignKey("self", models.RESTRICT, null=True, related_name="children")
     joined_at = models.DateTimeField(default=timezone.now)
     erasing_since = models.DateTimeField(null=True, db_index=True)  # until the row is deleted
     vanished_at = models.DateTimeField(null=True)  # see `accounts.presence`
@@ -104,6 +106,10 @@ class User(AbstractBaseUser, PermissionsMixin):
     def animal(self) -> int:
         """The animal that stands for this person, 1 to 8. Until they choose, their id decides."""
         return self.chosen_animal or self.id.int % ANIMAL_COUNT + 1
+
+    @property
+    def is_child(self) -> bool:
+        return self.guardian_id is not None
 
     @classmethod
     def normalize_username(cls, username: Any) -> Any:

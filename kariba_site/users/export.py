@@ -102,6 +102,7 @@ def _account(user: User) -> Json:
         **me_view(user),
         "chosen_animal": user.chosen_animal,
         "vanished_at": user.vanished_at,
+        "guardian": user.guardian_id,
         "last_login": user.last_login,
         "is_staff": user.is_staff,
         "is_superuser": user.is_superuser,
