@@ -14,7 +14,7 @@ from accounts import operations, presence, restrictions
 from accounts.api_base import idempotency, rate_limits
 from accounts.api_base.authentication import BearerAuthentication, HasScope
 from accounts.auth.tokens import Scope
-from accounts.lib.api import codec, openapi
+from accounts.lib.api import codec, openapi, query_strings
 from accounts.lib.api.serializers import Body, Json, QueryString, Serializer
 from accounts.lib.errors import Refusal
 from accounts.models import User
@@ -83,13 +83,14 @@ def operation(
         def handle(view: Endpoint, request: Request, **kwargs: Any) -> HttpResponseBase:
             if stops_suspended:
                 restrictions.require_not(view.user, "suspended")
+            parameters = query_strings.flattened(request.query_params, _lists_of(query))
             if request.method not in ("GET", "HEAD"):
                 fields = _checked(body or Body, codec.from_json(request.body))
                 kwargs |= {"body": fields} if body else {}
                 if scope is not None:
                     presence.mark_back(view.user, name, writes=True)
             if query:
-                kwargs["query"] = _checked(query, request.query_params.dict())
+                kwargs["query"] = _checked(query, parameters)
             with rate_limited(name, request, kwargs.get("body", {}) | kwargs):
                 return handler(view, request, **kwargs)
 
@@ -102,6 +103,13 @@ def operation(
 
 def _checked(serializer: type[Serializer], data: Any) -> Json:
     return dict(_checker(serializer).run_validation([] if data is None else data))
+
+
+@cache
+def _lists_of(query: type[QueryString] | None) -> frozenset[str]:
+    """The parameters that may be repeated."""
+    fields = _checker(query).fields if query else {}
+    return frozenset(name for name, field in fields.items() if hasattr(field, "takes_several"))
 
 
 @cache

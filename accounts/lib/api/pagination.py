@@ -35,6 +35,13 @@ def page_of(item: type[Serializer]) -> type[Answer]:
 
 def page(request: Request, query: Json, rows: QuerySet[M], show: Callable[[M], Json]) -> Response:
     """Answers with one page. `rows` is ordered by fields that are never null, the last unique."""
+    return page_at_once(request, query, rows, lambda found: [show(row) for row in found])
+
+
+def page_at_once(
+    request: Request, query: Json, rows: QuerySet[M], show_all: Callable[[list[M]], list[Json]]
+) -> Response:
+    """Answers as `page` does, for rows that take fewer queries to show together."""
     order = [str(name) for name in rows.query.order_by]
     signer = signing.Signer(salt=f"{request.path} {order}")
     if "cursor" in query:
@@ -47,7 +54,7 @@ def page(request: Request, query: Json, rows: QuerySet[M], show: Callable[[M], J
     if len(found) > len(shown):
         place = [str(getattr(shown[-1], name.lstrip("-"))) for name in order]
         following = url_with(request, cursor=signer.sign_object(place))
-    return Response({"results": [show(row) for row in shown], "next": following})
+    return Response({"results": show_all(shown), "next": following})
 
 
 def url_with(request: Request, **changes: Any) -> str:

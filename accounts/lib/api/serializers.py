@@ -103,6 +103,21 @@ class Choice(serializers.ChoiceField):
         return data
 
 
+class Several(serializers.Field[list[str], Any, Any, Any]):
+    """In a query string: any number of these values, repeated or with commas between them."""
+
+    takes_several = True
+
+    def __init__(self, values: Iterable[str], **kwargs: Any) -> None:
+        self.one = Choice(list(values))
+        kwargs["help_text"] = f"{kwargs.get('help_text', '')} Repeat it, or use commas.".strip()
+        super().__init__(required=False, **kwargs)
+
+    def to_internal_value(self, data: str) -> list[str]:
+        names = dict.fromkeys(name for name in data.split(",") if name)
+        return [self.one.to_internal_value(name) for name in names]
+
+
 class OpenEnum(serializers.CharField):
     """In an answer: one of these values today, and perhaps another in a later release."""
 
@@ -126,6 +141,14 @@ class OpenEnumSchema(OpenApiSerializerFieldExtension):  # type: ignore[no-untype
 
     def map_serializer_field(self, auto_schema: Any, direction: Direction) -> Json:
         return {"type": "string", "x-extensible-enum": self.target.values}
+
+
+class SeveralSchema(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
+    target_class = Several
+
+    def map_serializer_field(self, auto_schema: Any, direction: Direction) -> Json:
+        one = {"type": "string", "enum": [*self.target.one.choices, ""]}
+        return {"anyOf": [{"type": "array", "items": one}, one]}
 
 
 class BodySchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]

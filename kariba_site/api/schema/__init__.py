@@ -1,0 +1,1 @@
+"""What the OpenAPI schema says beyond the serializers: unions, defaults, and its closed form."""
