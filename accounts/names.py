@@ -20,6 +20,11 @@ def key_of(name: str) -> str:
     return unicodedata.normalize("NFKC", folded)
 
 
+def marked(name: str, is_bot: bool) -> str:
+    """Gives a name as it is shown, with a bot's mark. No name has brackets to feign it with."""
+    return _("%(name)s (bot)") % {"name": name} if is_bot else name
+
+
 def check(name: str) -> None:
     if not MIN_LENGTH <= len(unicodedata.normalize("NFC", name)) <= MAX_LENGTH:
         raise ValidationError(_("A name has 3 to 30 characters."), "length")

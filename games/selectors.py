@@ -242,6 +242,7 @@ def _person(seat: Seat) -> Json:
         "user_id": seat.user_id,
         "username": user and user.username,
         "animal": user and user.animal,
+        "is_bot": bool(seat.bot or (user and user.is_bot)),
         "on_vacation": away,
     }
 

@@ -11,6 +11,7 @@ from accounts.models import User
     id="5d0f6c1e-8f5b-4f0e-9a57-0c7d4a1b2e93",
     username="ana",
     animal=3,
+    is_bot=False,
     email=None,
     email_verified=False,
     language="en",
@@ -21,6 +22,7 @@ class Me(Answer):
     id = serializers.CharField()
     username = serializers.CharField()
     animal = serializers.IntegerField(help_text="The one that stands for you, 1 to 8.")
+    is_bot = serializers.BooleanField()
     email = serializers.CharField(allow_null=True)
     email_verified = serializers.BooleanField()
     language = serializers.CharField()
@@ -38,6 +40,7 @@ def me_view(user: User) -> Json:
         "id": user.id,
         "username": user.username,
         "animal": user.animal,
+        "is_bot": user.is_bot,
         "email": user.email or None,
         "email_verified": user.email_verified,
         "language": user.language or settings.LANGUAGE_CODE,

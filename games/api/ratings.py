@@ -43,6 +43,7 @@ class Results(Answer):
     id=_ANA["user_id"],
     username="ana",
     animal=3,
+    is_bot=False,
     joined_at=samples.NOW,
     rating=_RATING,
     results={"played": 4, "won": 3, "forfeited": 0},
@@ -52,6 +53,7 @@ class Profile(Answer):
     id = CharField()
     username = CharField()
     animal = IntegerField()
+    is_bot = BooleanField(help_text="A program plays from this account.")
     joined_at = DateTimeField()
     rating = Rating()
     results = Results()

@@ -29,7 +29,7 @@ def _view(state: State, seq: int) -> Json:
     for number, seat in enumerate(shown["seats"]):
         user_id = f"5d0f6c1e-8f5b-4f0e-9a57-0c7d4a1b2e9{number}"
         seat |= {"user_id": user_id, "username": NAMES[number], "animal": number + 3}
-        seat["on_vacation"] = False
+        seat |= {"is_bot": False, "on_vacation": False}
     return {
         "id": "b1946ac9-2d4e-4c7a-8e31-6f0a9d5c3b27",
         "seq": seq,

@@ -91,7 +91,7 @@ def _as_served(state: State, seat: int) -> Json:
     """A view with the fields that a server adds, so that a bot for the API can play here."""
     shown = view.state_view(state, seat)
     for each in shown["seats"]:
-        each.update(user_id=None, username=None, animal=None, on_vacation=False)
+        each.update(user_id=None, username=None, animal=None, is_bot=True, on_vacation=False)
     return {"id": state.commitments[0][:32], "seq": state.turn, **dict.fromkeys(UNSET), **shown}
 
 

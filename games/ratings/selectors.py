@@ -42,6 +42,7 @@ def profile(user: User) -> Json:
         "id": user.id,
         "username": user.username,
         "animal": user.animal,
+        "is_bot": user.is_bot,
         "joined_at": user.joined_at,
         "rating": rating_view(Rating.objects.filter(user=user).first() or Rating()),
         "results": results,

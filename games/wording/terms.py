@@ -7,16 +7,18 @@ from django.utils.formats import date_format
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
+from accounts.names import marked
 from games.engine.payloads import Json
 
 LOWER_CASE_DATES = {"bg"}  # Django capitalises the months in these languages, wrongly
 
 
 def name_of(view: Json, seat: int) -> str:
-    """A player's name, or a bot's level. Several bots of one level are numbered from 1."""
+    """A player's marked name, or a built-in bot's level. Several of one level are numbered."""
     shown = view["seats"][seat]
     if not (level := shown["bot"]):
-        return str(shown["username"] or _("Player %(number)d") % {"number": seat + 1})
+        name = shown["username"] or _("Player %(number)d") % {"number": seat + 1}
+        return marked(name, shown.get("is_bot", False))
     names = {"easy": _("Easy bot"), "normal": _("Normal bot"), "hard": _("Hard bot")}
     name = names.get(level, level)
     alike = [number for number, each in enumerate(view["seats"]) if each.get("bot") == level]

@@ -1,13 +1,24 @@
-"""Keeps long names in one piece on a narrow screen."""
+"""Shows names: with a bot's mark, and in one piece on a narrow screen."""
 
 import re
+from typing import Any
 
 from django import template
 from django.utils.html import format_html, format_html_join
 
+from accounts.names import marked
+
 register = template.Library()
 
 LONG_WORD = re.compile(r"(\S{16,})")
+
+
+@register.filter
+def shown_name(who: Any) -> str:
+    """Gives the name of a user, or of a row that has `username` and `is_bot`, with a bot's mark."""
+    if isinstance(who, dict):
+        return marked(who["username"] or "", bool(who["username"] and who.get("is_bot")))
+    return marked(who.username, who.is_bot) if who else ""
 
 
 @register.filter
