@@ -7,8 +7,10 @@ nothing, so it holds from the moment of the sanction, and ends with it.
 from typing import TypeVar
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from accounts import blocks, restrictions
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.engine.rules import CREATOR
 from games.models import Departure, Match, Seat
@@ -63,7 +65,31 @@ def may_play(user: User) -> bool:
     return user.is_active and not is_withheld(user)
 
 
+def bot_objection(table: Table, guest: User) -> str:
+    """Says why the rules for bots' accounts forbid this invitation, or gives ""."""
+    if guest.is_bot and table.state.settings.rated:
+        return _("A rated match has no bots.")
+    host = table.seats[CREATOR].user
+    if host and host.is_bot and not guest.is_bot:
+        return _("A bot cannot invite people. They invite it.")
+    return ""
+
+
+def require_may_walk_in(table: Table, user: User) -> None:
+    """Keeps people and bots' accounts apart where `user` has neither an invitation nor the code."""
+    if any(seat.user and seat.user.is_bot != user.is_bot for seat in table.seats):
+        raise Refusal("forbidden", _("People and bots meet only by an invitation or a code."))
+
+
+def require_no_bot_if_rated(table: Table, user: User) -> None:
+    """Refuses a bot's account. It locks the user, who may be turning into a bot just now."""
+    if table.state.settings.rated and User.objects.locked(user).is_bot:
+        raise Refusal("forbidden", _("A rated match has no bots."))
+
+
 def may_be_invited(table: Table, guest: User) -> bool:
+    if bot_objection(table, guest):
+        return False
     return may_play(guest) and not is_blocked_at(table, guest)
 
 
@@ -79,6 +105,8 @@ def joinable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
     blocked = Seat.objects.filter(match=OuterRef("pk"), user__in=blocks.kept_apart_from(user))
     fitting = matches.filter(~Exists(removed), ~Exists(blocked), ~Exists(withheld_seats()))
+    unlike = Seat.objects.filter(match=OuterRef("pk"), user__is_bot=not user.is_bot)
+    fitting = fitting.filter(~Exists(unlike))  # see `require_may_walk_in`
     return fitting if may_play(user) else matches.none()
 
 

@@ -116,11 +116,17 @@ class JoinEndpoint(Endpoint):
 
 
 class LeaveEndpoint(Endpoint):
-    @operation("leave_match", scope="play", answers=THE_VIEW, errors=["not_found", "match_started"])
-    def post(self, request: Request, match_id: UUID) -> Response:
+    @operation(
+        "leave_match",
+        scope="play",
+        body=requests.Leaving,
+        answers=THE_VIEW,
+        errors=["not_found", "match_started"],
+    )
+    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Decline an invitation, or give up your seat before the start.
 
         If the creator leaves, the match is aborted.
         """
-        table = lobby.leave(self.user, match_id)
+        table = lobby.leave(self.user, match_id, body.get("reason", ""))
         return Response(selectors.own_view(table, self.user))

@@ -16,6 +16,7 @@ from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.engine.state import Status
 from games.notifications.transports import addresses
 from games.services.creation import usual_turn
+from games.services.lobby import REASONS
 
 DEFAULTS = Settings()
 
@@ -105,6 +106,11 @@ class Seen(Body):
 class Joining(Body):
     code = Text(default="", allow_blank=True, allow_null=True, max_length=64)
     entropy = entropy_field()
+
+
+@example(reason="too_fast")
+class Leaving(Body):
+    reason = Choice(REASONS, required=False, help_text="The host is told it, in words.")
 
 
 class Ignored(serializers.JSONField):

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from accounts.names import marked
 from games import meeting_policy, wording
 from games.engine import payloads
 from games.engine.errors import BrokenLog, NewerLog
@@ -37,7 +38,9 @@ def before_annulment(notification: Notification, view: Json) -> Json:
 def title_of(kind: str, view: Json, actor: User | None = None) -> str:
     """A notification's title, from a view or a summary. One who has left sees no later names."""
     names = wording.name_of(view, CREATOR) if view["you"] is None else wording.opponents(view)
-    name = actor.username if actor and meeting_policy.may_play(actor) else _("A player")
+    name = _("A player")
+    if actor and meeting_policy.may_play(actor):
+        name = marked(actor.username, actor.is_bot)
     return _title(kind, view, names) % {"names": names, "name": name}
 
 
@@ -117,7 +120,22 @@ def lines_of(notification: Notification, view: Json, rows: Rows) -> list[str]:
     except (BrokenLog, NewerLog):
         retold = []
     standing = list(_standing(notification, view))
-    return [*standing, *(line for line in retold if line not in standing)]
+    return [*why_left(notification), *standing, *(line for line in retold if line not in standing)]
+
+
+def why_left(notification: Notification) -> list[str]:
+    """The reason that a guest gave for declining or leaving, as one line or none."""
+    if notification.type not in ("invitation_declined", "player_left"):
+        return []
+    reasons = {
+        "later": _("They cannot play just now. Ask again later."),
+        "too_fast": _("The clock is too fast for them."),
+        "too_slow": _("The clock is too slow for them."),
+        "variant": _("They do not play this kind of match."),
+        "other": _("They would rather not play this match."),
+    }
+    words = reasons.get((notification.data or {}).get("reason", ""))
+    return [words] if words else []
 
 
 def _retold(

@@ -33,7 +33,7 @@ def queue(table: Table, added: Sequence[Entry]) -> None:
         nudge(TASK)
 
 
-def seat_freed(table: Table, leaver: User, status: str, by: User | None) -> None:
+def seat_freed(table: Table, leaver: User, status: str, by: User | None, reason: str = "") -> None:
     """Tells of a seat that was just freed before the start, where `leaver` had that `status`.
 
     `by` is the player who did it, and is not told. With none, a sanction or an erasure did it.
@@ -41,7 +41,7 @@ def seat_freed(table: Table, leaver: User, status: str, by: User | None) -> None
     host, was_invited = table.seats[CREATOR].user, status == "invited"
     if host and by != host:
         kind = "invitation_declined" if was_invited and by == leaver else "player_left"
-        _tell_at(table, host, kind, actor=leaver)
+        _tell_at(table, host, kind, actor=leaver, data={"reason": reason} if reason else None)
     if by and by != leaver:  # a withdrawn invitation leaves nothing to look at
         _tell_at(
             table,

@@ -37,6 +37,8 @@ def create(
 ) -> Table:
     """Creates a match that `user` hosts from seat 0. The bots take the last seats."""
     check_settings(settings, bots, invite)
+    if settings.rated and User.objects.locked(user).is_bot:
+        raise invalid("rated", "unfit", _("A rated match has no bots."))
     table = _begin(settings, {user: entropy})
     lobby.seat_bots(table, dict(enumerate(bots, settings.players - len(bots))), "bots")
     for guest in (invitations.guest_named(name, "invite") for name in invite):
@@ -98,7 +100,7 @@ def _begin(settings: Settings, players: Mapping[User, str]) -> Table:
     created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
     table = log.begin(Match(join_code=join_codes.unused()), created)
     for seat, (user, entropy) in enumerate(players.items()):
-        if not meeting_policy.may_play(user):
+        if not meeting_policy.may_play(user) or (user.is_bot and settings.rated):
             raise invalid(
                 "players", "unavailable", _("%(name)s cannot play.") % {"name": user.username}
             )

@@ -48,6 +48,8 @@ def replace_code(user: User, match_id: MatchId) -> Table:
 
 def reserve(table: Table, guest: User, field: str = "invite") -> None:
     """Keeps the lowest free seat for the guest, even one who was removed before."""
+    if objection := meeting_policy.bot_objection(table, guest):
+        raise invalid(field, "unavailable", objection)
     if not meeting_policy.may_be_invited(table, guest):
         message = _("%(name)s cannot be invited to this match.") % {"name": guest.username}
         raise invalid(field, "unavailable", message)

@@ -20,21 +20,28 @@ from games.store import index, join_codes, log
 from games.store.log import MatchId
 from games.store.table import Table
 
+REASONS = ("later", "too_fast", "too_slow", "variant", "other")
+
 
 def join(user: User, match_id: MatchId, code: str = "", entropy: str = "") -> Table:
     """Seats the user. A private match needs its `code`, or an invitation."""
     with log.locked(match_id) as table:
         if not join_codes.opens(table.match, code):
-            access.viewer_seat(table, user)
+            seat = access.viewer_seat(table, user)
+            if seat is None and table.state.status == "waiting":
+                meeting_policy.require_may_walk_in(table, user)
         sit(table, user, entropy)
     return table
 
 
-def leave(user: User, match_id: MatchId) -> Table:
+def leave(user: User, match_id: MatchId, reason: str = "") -> Table:
+    """Gives up a seat, or declines it. The host is told the `reason`, one of `REASONS`."""
+    if reason:
+        checks.choice("reason", reason, REASONS)
     with log.locked(match_id) as table:
         seat = access.viewer_seat(table, user)
         if seat is not None and table.state.status != "aborted":
-            vacate(table, seat, by=user)
+            vacate(table, seat, by=user, reason=reason)
     return table
 
 
@@ -67,6 +74,7 @@ def sit(table: Table, user: User, entropy: str) -> None:
         return
     if not meeting_policy.may_join(table, user):  # a guest too: a block may race an invitation
         raise Refusal("forbidden", _("You cannot join this match."))
+    meeting_policy.require_no_bot_if_rated(table, user)
     Departure.objects.filter(match=table.match, user=user).delete()
     take_seat(table, seat, user, entropy)
     if table.match.messages.exists():
@@ -94,7 +102,9 @@ def free_withheld_seats(table: Table) -> None:
             vacate(table, row.number)
 
 
-def vacate(table: Table, seat: int, *, removed: bool = False, by: User | None = None) -> None:
+def vacate(
+    table: Table, seat: int, *, removed: bool = False, by: User | None = None, reason: str = ""
+) -> None:
     """Frees a seat, and notes who left it. If it is the host's, the match is aborted.
 
     `by` is the player who did it. Of the host and the seat's holder, the other is told.
@@ -108,4 +118,4 @@ def vacate(table: Table, seat: int, *, removed: bool = False, by: User | None = 
         index.save_changes(row, EMPTY_SEAT)
     advance(table, events)
     if leaver:
-        outbox.seat_freed(table, leaver, status, by)
+        outbox.seat_freed(table, leaver, status, by, reason)

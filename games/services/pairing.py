@@ -44,6 +44,8 @@ def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
     with log.locked(rematch_id) as again:
         if again.state.status != "aborted":
             # One who declined may think again, while there is a free seat.
+            if user.is_bot and again.seat_of(user) is None:
+                meeting_policy.require_may_walk_in(again, user)
             if again.seat_of(user) is None or again.state.status == "waiting":
                 lobby.sit(again, user, entropy)
             return rematch_id
@@ -55,6 +57,8 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
     others = [seat.user for seat in table.seats if seat.user and seat.user != user]
     if others and all(map(meeting_policy.is_withheld, others)):
         raise Refusal("forbidden", _("Nobody from this match can play again for now."))
+    if user.is_bot and not all(other.is_bot for other in others):
+        raise Refusal("forbidden", _("A bot cannot invite people. They invite it."))
     state = table.state
     bots = [seat.bot for seat in state.seats if seat.bot]
     turn_seconds = max(state.settings.turn_seconds, site.MIN_TURN_SECONDS)
