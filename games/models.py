@@ -21,6 +21,9 @@ class Match(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     join_code = models.CharField(max_length=16, unique=True)
     rematch = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
+    club = models.ForeignKey(  # whose members may join and watch it
+        "clubs.Club", models.SET_NULL, null=True, related_name="matches", db_index=False
+    )
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField(db_index=True)
     postponed_until = models.DateTimeField(null=True)  # the sweep failed on it
@@ -66,6 +69,11 @@ class Match(models.Model):
                 condition=models.Q(status="waiting", visibility="public"),
                 name="lobby",
             ),
+            models.Index(
+                fields=["club", "status", "created_at"],
+                condition=models.Q(club__isnull=False),
+                name="in_club",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -85,6 +93,8 @@ class Seat(models.Model):
     # The player's on sitting down, while a match with pauses lasts. No log holds it.
     time_zone = models.CharField(max_length=64, default="", db_default="")
     plan = models.JSONField(null=True)  # for its player's eyes only: see `games.store.plans`
+    # Stands for an erased player in a club's standings, where others' tie-breaks count on them.
+    alias = models.UUIDField(null=True)
 
     # Derived from the log.
     status = models.CharField(max_length=16)

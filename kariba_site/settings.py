@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "games.ratings",
     "games.chat",
     "games.analysis",
+    "games.clubs",
     "kariba_site.moderation",
     "accounts",
     "django.contrib.admin.apps.SimpleAdminConfig",

@@ -23,6 +23,9 @@ class Notification(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
     type = models.CharField(max_length=32)
     match = models.ForeignKey(Match, models.CASCADE, null=True, related_name="+", db_index=False)
+    club = models.ForeignKey(
+        "clubs.Club", models.CASCADE, null=True, related_name="+", db_index=False
+    )
     actor = models.ForeignKey(  # the player who caused it
         User, models.SET_NULL, null=True, related_name="+", db_index=False
     )
@@ -37,6 +40,7 @@ class Notification(models.Model):
         indexes = [
             models.Index(fields=["user", "at"], name="inbox"),
             models.Index(fields=["at"], name="by_age"),
+            models.Index(fields=["club"], condition=Q(club__isnull=False), name="about_club"),
             models.Index(
                 fields=["actor", "user", "at"],
                 condition=models.Q(actor__isnull=False),
