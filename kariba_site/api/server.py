@@ -1,5 +1,6 @@
 """What a client can learn without a token: this server's facts, and its schema."""
 
+import json
 from functools import cache
 from typing import Any, get_args
 
@@ -17,7 +18,7 @@ from rest_framework.response import Response
 
 from accounts.api_base.endpoint import Endpoint, OneFormat, operation
 from accounts.lib.api import codec, pagination
-from accounts.lib.api.serializers import Answer, OpenEnum, example
+from accounts.lib.api.serializers import Answer, Choice, Json, OpenEnum, QueryString, example
 from accounts.vacation import FULL_BANK
 from games.chat import models as chat
 from games.engine import settings as match_settings
@@ -27,11 +28,13 @@ from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
 from games.services import offer_caps
 from kariba_site import __version__
+from kariba_site.api.schema.forms import closed_form, open_form
 from kariba_site.db.epoch import current_epoch
 from kariba_site.moderation import site_tools
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
+FEATURES += ["closed_schema", "expand_view"]
 
 
 def limits() -> dict[str, int]:
@@ -128,7 +131,22 @@ class ServerEndpoint(Endpoint):
 @cache
 def schema_json() -> bytes:
     schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
-    return bytes(OpenApiJsonRenderer().render(schema, renderer_context={}))
+    return bytes(OpenApiJsonRenderer().render(open_form(schema), renderer_context={}))
+
+
+@cache
+def closed_schema_json() -> bytes:
+    closed = closed_form(json.loads(schema_json()))
+    return bytes(OpenApiJsonRenderer().render(closed, renderer_context={}))
+
+
+class SchemaQuery(QueryString):
+    enums = Choice(
+        ["open", "closed"],
+        default="open",
+        help_text="`closed` allows only this release's values and types. Use it only for a "
+        "language whose types do not act at run time, such as TypeScript.",
+    )
 
 
 OPENAPI_DOCUMENT = OpenApiResponse(
@@ -139,10 +157,11 @@ OPENAPI_DOCUMENT = OpenApiResponse(
 
 
 class SchemaEndpoint(Endpoint):
-    @operation("get_schema", scope=None, answers={200: OPENAPI_DOCUMENT})
-    def get(self, request: Request) -> HttpResponse:
+    @operation("get_schema", scope=None, query=SchemaQuery, answers={200: OPENAPI_DOCUMENT})
+    def get(self, request: Request, query: Json) -> HttpResponse:
         """This API, described in OpenAPI 3.1."""
-        return HttpResponse(schema_json(), "application/json")
+        document = closed_schema_json() if query["enums"] == "closed" else schema_json()
+        return HttpResponse(document, "application/json")
 
 
 class DocsPage(SpectacularSwaggerSplitView):

@@ -11,11 +11,11 @@ from kariba_site.api.schema.parts import OPEN_ENUM, UNKNOWN_MEMBER, name_in, obj
 from kariba_site.api.schema.unions import add_unions
 
 
-def open_form(result: Json, **context: object) -> Json:
-    """Completes what drf-spectacular has generated. The settings name it as a hook."""
-    add_unions(result)
-    _describe_defaults(result["components"]["schemas"])
-    return result
+def open_form(generated: Json) -> Json:
+    """Completes, in place, what drf-spectacular has generated."""
+    add_unions(generated)
+    _describe_defaults(generated["components"]["schemas"])
+    return generated
 
 
 def closed_form(document: Json) -> Json:

@@ -1,4 +1,4 @@
-"""The pages' middleware: sessions, the reader's language and zone, and the overall rate limit."""
+"""The pages' middleware: sessions, the reader's language and zone, limits, and the query."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 
 from accounts.auth import tickets
+from accounts.lib.api.query_strings import Repeated, StrictQuery
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.ratelimit import rules
@@ -58,3 +59,14 @@ class Limits(MiddlewareMixin):
             response["Retry-After"] = refusal.extra["retry_after"]
             return response
         return None
+
+
+class RepeatedParameters(MiddlewareMixin):
+    """Refuses an address that gives several values where its page reads one."""
+
+    def process_view(self, request: HttpRequest, *view: Any) -> None:
+        if any(len(values) > 1 for _, values in request.GET.lists()):
+            request.GET = StrictQuery(request.GET.urlencode())  # type: ignore[assignment]
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return bare_error_page(400, error.faults[0].detail) if isinstance(error, Repeated) else None
