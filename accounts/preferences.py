@@ -1,4 +1,4 @@
-"""How and when a user wants to be told. Times of day are in their own zone."""
+"""How and when a user is told, and who may reach them. Times of day are in their own zone."""
 
 import re
 from collections.abc import Iterator
@@ -30,6 +30,8 @@ TYPES = (
     "abort_declined",
     "message",
     "match_finished",
+    "friend_request",
+    "friend_added",
     "webhook_disabled",
     "sanctioned",
     "sanction_lifted",
@@ -37,6 +39,7 @@ TYPES = (
     "appeal_closed",
     "cases_waiting",
 )
+CONTACTS = ("everyone", "friends")
 STAFF_ONLY = ("cases_waiting",)
 INBOX_ONLY = ("match_started",)
 TIME_OF_DAY = r"^([01][0-9]|2[0-3]):[0-5][0-9]$"
@@ -46,6 +49,11 @@ def wants(user: User, kind: str, channel: str) -> bool:
     chosen = user.preferences.get("channels", {}).get(kind, {})
     unsubscribed = channel == "email" and user.preferences.get("unsubscribed")
     return bool(chosen.get(channel, kind not in INBOX_ONLY and not unsubscribed))
+
+
+def friends_only(user: User) -> bool:
+    """Says whether the user takes invitations by name, and chat, from friends alone."""
+    return bool(user.preferences.get("contact") == "friends")
 
 
 def quiet_period(user: User, moment: datetime) -> tuple[datetime, datetime] | None:
@@ -75,6 +83,7 @@ def of(user: User) -> dict[str, Any]:
         "channels": {kind: {each: wants(user, kind, each) for each in CHANNELS} for kind in kinds},
         "quiet_hours": user.preferences.get("quiet_hours"),
         "digest": user.preferences.get("digest"),
+        "contact": user.preferences.get("contact", "everyone"),
     }
 
 
@@ -96,6 +105,8 @@ def stop_email(user: User) -> None:
 
 
 def _check(changes: dict[str, Any]) -> None:
+    if "contact" in changes:
+        checks.choice("contact", changes["contact"], CONTACTS)
     for kind, chosen in changes.get("channels", {}).items():
         checks.choice("channels", kind, TYPES)
         for channel in chosen:

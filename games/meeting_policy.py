@@ -7,11 +7,12 @@ nothing, so it holds from the moment of the sanction, and ends with it.
 from typing import TypeVar
 
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import blocks, restrictions
+from accounts import blocks, friends, preferences, restrictions
 from accounts.lib.errors import Refusal
-from accounts.models import User
+from accounts.models import Block, User
 from games.engine.rules import CREATOR
 from games.models import Departure, Match, Seat
 from games.store.table import Table
@@ -87,7 +88,28 @@ def require_no_bot_if_rated(table: Table, user: User) -> None:
         raise Refusal("forbidden", _("A rated match has no bots."))
 
 
+def shown_to(user: User, people: QuerySet[User]) -> QuerySet[User]:
+    """Keeps the others who may be named to the user as someone to meet."""
+    there = people.filter(is_active=True).exclude(suspended_until__gt=timezone.now())
+    return there.exclude(pk=user.pk).exclude(pk__in=user.blocks.values("blocked"))
+
+
+def invitable_by(user: User, people: QuerySet[User]) -> QuerySet[User]:
+    """Keeps those who take the user's invitations. A block and "friends only" look the same."""
+    choosy = Q(preferences__has_key="contact", preferences__contact="friends")
+    willing = shown_to(user, people).filter(~choosy | Q(pk__in=friends.of(user)))
+    return willing.exclude(pk__in=Block.objects.filter(blocked=user).values("blocker"))
+
+
+def takes_invitations_from(guest: User, host: User | None) -> bool:
+    if not preferences.friends_only(guest):
+        return True
+    return host is not None and friends.are_friends(guest, host)
+
+
 def may_be_invited(table: Table, guest: User) -> bool:
+    if not takes_invitations_from(guest, table.seats[CREATOR].user):
+        return False
     if bot_objection(table, guest):
         return False
     return may_play(guest) and not is_blocked_at(table, guest)
@@ -114,6 +136,11 @@ def require_may_talk(user: User) -> None:
     restrictions.require_not(user, "muted")
 
 
+def require_may_ask(user: User) -> None:
+    """Refuses a muted player's friend request, since that too reaches someone unasked."""
+    restrictions.require_not(user, "muted")
+
+
 def shown(messages: QuerySet[M]) -> QuerySet[M]:
     """Drops the messages that nobody may read: hidden ones, and those of closed accounts."""
     return messages.filter(hidden=False, author__is_active=True)
@@ -121,6 +148,8 @@ def shown(messages: QuerySet[M]) -> QuerySet[M]:
 
 def heard_by(reader: User, messages: QuerySet[M]) -> QuerySet[M]:
     """Drops the messages that are kept from this reader, though a report may still copy them."""
+    if preferences.friends_only(reader):
+        messages = messages.filter(Q(author=reader) | Q(author__in=friends.of(reader)))
     return without_withheld(messages, "author").exclude(author__in=blocks.kept_apart_from(reader))
 
 

@@ -35,7 +35,7 @@ class BlockEndpoint(Endpoint):
         """Block someone.
 
         Neither of you can then invite or join the other, or sees their chat. Open invitations
-        between you are cancelled, and matches under way go on.
+        between you are cancelled, a friendship ends, and matches under way go on.
         """
         blocking.block(self.user, username)
         return Response(status=204)

@@ -1,6 +1,17 @@
 from django.urls import path
 
-from games.api import analysis, blocks, chat, clocks, invitations, matches, plans, play, ratings
+from games.api import (
+    analysis,
+    blocks,
+    chat,
+    clocks,
+    friends,
+    invitations,
+    matches,
+    plans,
+    play,
+    ratings,
+)
 from games.api.notifications import inbox, preferences, push, webhooks
 
 MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
@@ -31,6 +42,10 @@ urlpatterns = [
     path("leaderboard", ratings.LeaderboardEndpoint.as_view()),
     path(f"{MATCH}/messages", chat.MessagesEndpoint.as_view()),
     path(f"{MATCH}/messages/read", chat.ReadEndpoint.as_view()),
+    path("me/friends", friends.FriendsEndpoint.as_view()),
+    path("me/friends/<str:username>", friends.FriendEndpoint.as_view()),
+    path("me/friend-link", friends.FriendLinkEndpoint.as_view()),
+    path("users", friends.UsersEndpoint.as_view()),
     path("me/blocks", blocks.BlocksEndpoint.as_view()),
     path("me/blocks/<str:username>", blocks.BlockEndpoint.as_view()),
     path("me/vacation", clocks.VacationEndpoint.as_view()),

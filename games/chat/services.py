@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.lib import checks
 from accounts.models import User
@@ -72,6 +73,18 @@ def recount(table: Table) -> None:
 def recount_in(match_id: MatchId) -> None:
     match = _lock(match_id)
     _recount(match, match.seats.all())
+
+
+def recount_for(reader: User, author: User | None = None) -> None:
+    """Counts again after a change in whom the reader hears: `author`, or anyone.
+
+    A match that is over, with nothing unread, is left as it is.
+    """
+    seats = reader.seats.filter(Q(unread_messages__gt=0) | Q(match__finished_at=None))
+    said = Message.objects.filter(match__in=seats.values("match"))
+    said = said.filter(author=author) if author else said.exclude(author=reader)
+    for match_id in set(said.values_list("match", flat=True)):
+        recount_in(match_id)
 
 
 def _lock(match_id: MatchId) -> Match:

@@ -12,18 +12,20 @@ from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from accounts.models import User
 from games import meeting_policy
-from games.notifications.models import CALLS_TO_MOVE, Notification, is_answered
+from games.notifications.models import ABOUT_FRIENDS, CALLS_TO_MOVE, Notification, is_answered
+
+FROM_A_PERSON = ("message", *ABOUT_FRIENDS)  # withheld with whoever caused them
 
 
 def of(user: User) -> QuerySet[Notification]:
     told = user.notifications.filter(at__isnull=False)
-    told = told.exclude(meeting_policy.withheld("actor"), type="message")
+    told = told.exclude(meeting_policy.withheld("actor"), type__in=FROM_A_PERSON)
     return told.exclude(meeting_policy.withheld_offers(user, "match")).order_by("-at", "-id")
 
 
 def is_withheld(notification: Notification) -> bool:
-    """Says whether this is news of a suspended person's offer or message, which is not sent."""
-    if notification.type == "message" and meeting_policy.is_withheld(notification.actor):
+    """Says whether this is of a suspended person's offer, request or message, and so not sent."""
+    if notification.type in FROM_A_PERSON and meeting_policy.is_withheld(notification.actor):
         return True
     if notification.match is None or notification.match.status not in ("waiting", "aborted"):
         return False
@@ -42,7 +44,7 @@ def listed(user: User) -> QuerySet[Notification]:
 
 def news(user: User) -> QuerySet[Notification]:
     """The inbox without the past invitations, starts and turns that every match leaves behind."""
-    routine = ("invited", "match_started", *CALLS_TO_MOVE)
+    routine = ("friend_request", "invited", "match_started", *CALLS_TO_MOVE)
     return listed(user).alias(answered=is_answered()).exclude(type__in=routine, answered=True)
 
 

@@ -16,7 +16,7 @@ from games import selectors
 from games.engine.payloads import Json
 from games.models import Seat
 from games.notifications import match_messages
-from games.notifications.models import Notification
+from games.notifications.models import ABOUT_FRIENDS, Notification
 from games.notifications.transports.base import Message
 from games.ratings import weekly_limit
 from games.store import log
@@ -63,7 +63,11 @@ def _message(
 ) -> Message:
     data = {**(notification.data or {}), "match": None}
     url = f"{settings.BASE_URL}/"
-    if notification.match is None:
+    if notification.type in ABOUT_FRIENDS:
+        title, lines = _about_a_friend(notification)
+        url += "friends"
+        data |= friend_in(notification)
+    elif notification.match is None:
         title, lines = about_no_match(notification)
         url += "admin/" if notification.type == "cases_waiting" else ""
     else:
@@ -111,6 +115,21 @@ def about_no_match(notification: Notification) -> Words:
         advice = _("It kept failing. Once its receiver works, you can switch it back on.")
         return _("One of your webhooks was switched off"), [advice]
     return _("News from Kariba"), [_("There is something new in your inbox.")]
+
+
+def friend_in(notification: Notification) -> Json:
+    """Names who asks or has become a friend, for programs. Other types name nobody."""
+    actor = notification.actor if notification.type in ABOUT_FRIENDS else None
+    return {"user_id": str(actor.id), "username": actor.username} if actor else {}
+
+
+def _about_a_friend(notification: Notification) -> Words:
+    name = {"name": notification.actor.username if notification.actor else _("A player")}
+    if notification.type == "friend_request":
+        return _("%(name)s wants to be your friend") % name, [
+            _("If you decline, they are not told.")
+        ]
+    return _("%(name)s is now your friend") % name, [_("You can start a match with one tap.")]
 
 
 def _sanction(facts: Json, user: User) -> Words:

@@ -5,12 +5,13 @@ from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.utils import timezone
 
-from accounts.models import User
+from accounts.models import Friendship, User
 from games.models import Match, Seat
 
 CALLS_TO_MOVE = ("your_turn", "deadline_near")
 ABOUT_A_TURN = (*CALLS_TO_MOVE, "time_given", "deadline_moved")
-SENT_WHILE_OPEN = ("invited", "removed", "abort_offered", "message")
+ABOUT_FRIENDS = ("friend_request", "friend_added")
+SENT_WHILE_OPEN = ("friend_request", "invited", "removed", "abort_offered", "message")
 
 
 class Notification(models.Model):
@@ -77,6 +78,7 @@ def is_answered() -> Case:
         user=OuterRef("user"), match=OuterRef("match"), type=OuterRef("type")
     )
     is_latest = ~Exists(alike.filter(seq__gt=OuterRef("seq")))
+    asked = Friendship.objects.filter(user=OuterRef("user"), other=OuterRef("actor"))
     running = Q(match__status="active")
     still_asks = {
         ABOUT_A_TURN: running & Q(match__turn=F("turn")),
@@ -91,6 +93,7 @@ def is_answered() -> Case:
         & Exists(seats.filter(wants_abort=True))
         & Exists(own.filter(wants_abort=False))
         & is_latest,
+        ("friend_request",): Q(Exists(asked.filter(status="received"))),
         ("abort_declined",): running,
         ("message",): Q(Exists(own.filter(unread_messages__gt=0))),
     }

@@ -66,11 +66,15 @@ def _tell_at(table: Table, user: User, kind: str, **more: object) -> None:
 
 
 @transaction.atomic
-def tell(user: User, kind: str, data: Json | None = None) -> Notification:
+def tell(
+    user: User, kind: str, data: Json | None = None, *, actor: User | None = None
+) -> Notification:
     """Stores a notification that is about no match."""
     now = timezone.now()
     nudge(TASK)
-    return Notification.objects.create(user=user, type=kind, data=data, at=now, due_at=now)
+    return Notification.objects.create(
+        user=user, type=kind, data=data, actor=actor, at=now, due_at=now
+    )
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from django.db.models import Count, Exists, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
+from accounts import friends
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import meeting_policy
@@ -83,8 +84,13 @@ def leaderboard() -> QuerySet[Rating]:
     return meeting_policy.without_withheld(rated).order_by("provisional", "-mu", "user_id")
 
 
-def place_of(rating: Rating) -> int:
-    """A rating's position in `leaderboard`, from 1."""
+def among_friends(user: User, ratings: QuerySet[Rating]) -> QuerySet[Rating]:
+    """Keeps the ratings of the user and their friends."""
+    return ratings.filter(Q(user=user) | Q(user__in=friends.of(user)))
+
+
+def place_of(rating: Rating, among: QuerySet[Rating] | None = None) -> int:
+    """A rating's position in `leaderboard`, or in a part of it, from 1."""
     higher = Q(mu__gt=rating.mu) | Q(mu=rating.mu, user_id__lt=rating.user_id)
     ahead = Q(provisional__lt=rating.provisional) | Q(higher, provisional=rating.provisional)
-    return leaderboard().filter(ahead).count() + 1
+    return (leaderboard() if among is None else among).filter(ahead).count() + 1

@@ -13,17 +13,18 @@ from games.chat import services as chat
 from games.chat.models import Message
 from games.models import Match
 from games.ratings.selectors import account_named
-from games.services import lobby
+from games.services import friendships, lobby
 from games.store import log
 from games.store.broken_matches import skipped_if_broken
 
 
 def block(user: User, username: str) -> None:
-    """Blocks someone, and cancels invitations between the two. If cut short, call it again."""
+    """Blocks someone, parts the two, and cancels their invitations. If cut short, call it again."""
     other = account_named(username)
     if other == user:
         raise invalid("username", "yourself", _("You cannot block yourself."))
     with transaction.atomic():
+        friendships.part(user, other)
         Block.objects.get_or_create(blocker=user, blocked=other)
     for match_id in _shared(user, other).filter(status="waiting").values_list("id", flat=True):
         _cancel_invitation(match_id, user, other)

@@ -24,8 +24,12 @@ FOR_NEW_ACCOUNTS = Caps(offers=10, invitations=30)
 NEW_FOR = timedelta(days=7)
 
 
+def is_new(user: User) -> bool:
+    return timezone.now() - user.joined_at < NEW_FOR
+
+
 def caps_of(user: User) -> Caps:
-    return FOR_NEW_ACCOUNTS if timezone.now() - user.joined_at < NEW_FOR else USUAL
+    return FOR_NEW_ACCOUNTS if is_new(user) else USUAL
 
 
 def check_offers(table: Table) -> None:

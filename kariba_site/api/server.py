@@ -26,7 +26,7 @@ from games.engine.cards import ANIMALS
 from games.engine.plans import MAX_OPTIONS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
-from games.services import offer_caps
+from games.services import friendships, offer_caps
 from kariba_site import __version__
 from kariba_site.api.schema.forms import closed_form, open_form
 from kariba_site.db.epoch import current_epoch
@@ -35,6 +35,7 @@ from kariba_site.moderation import site_tools
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
 FEATURES += ["closed_schema", "expand_view"]
+FEATURES += ["friends", "friend_links", "friends_only", "user_search"]
 
 
 def limits() -> dict[str, int]:
@@ -53,6 +54,9 @@ def limits() -> dict[str, int]:
         "max_page_size": pagination.MAX_LIMIT,
         "max_message_length": chat.MAX_LENGTH,
         "max_webhooks": webhooks.MAX_WEBHOOKS,
+        "max_friends": friendships.MAX_FRIENDS,
+        "max_friend_requests": friendships.MAX_REQUESTS,
+        "new_account_max_friend_requests": friendships.MAX_REQUESTS_WHILE_NEW,
         "max_open_offers": offer_caps.USUAL.offers,
         "max_open_invitations": offer_caps.USUAL.invitations,
         "new_account_seconds": int(offer_caps.NEW_FOR.total_seconds()),

@@ -15,6 +15,7 @@ from django.utils import timezone
 from accounts.auth import tokens
 from accounts.models import (
     FormerName,
+    Friendship,
     IdempotencyKey,
     Letter,
     RegistrationCode,
@@ -33,6 +34,7 @@ from kariba_site.moderation.cleanups import services as cleanups
 BATCH = 500  # rows in one transaction, so that no move waits long behind it
 RUN_SECONDS = 5
 NOTICES_KEPT = timedelta(days=90)
+REQUESTS_KEPT = timedelta(days=90)  # friend requests, and the memory of refusing one
 KEPT = timedelta(days=30)
 NAMES_KEPT = timedelta(days=365)
 SUBMISSIONS_KEPT = timedelta(days=1)
@@ -77,6 +79,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Tally.objects.filter(ends_at__lte=now)
     yield ReservedName.objects.filter(until__lte=now)
     yield FormerName.objects.filter(until__lte=now - NAMES_KEPT)
+    yield Friendship.objects.filter(changed_at__lte=now - REQUESTS_KEPT).exclude(status="friend")
     yield reports.past_keeping(now)
     yield cleanups.past_keeping(now)
     yield activity.past_keeping(now)

@@ -18,7 +18,7 @@ from accounts.models import User
 from accounts.services import sign_in
 from games.chat import services as chat
 from games.models import EMPTY_SEAT, Match
-from games.services import rulings
+from games.services import friendships, rulings
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
 from games.store.log import MatchId
@@ -59,6 +59,7 @@ def close(user: User) -> None:
     for rows in (user.tokens, user.letters, user.webhooks, user.push_subscriptions):
         rows.all().delete()
     user.former_names.all().delete()
+    friendships.erase(user)
     Authenticator.objects.filter(user=user).delete()
     Token.objects.filter(user=user).delete()
     Client.objects.filter(owner=user).delete()

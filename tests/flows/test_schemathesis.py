@@ -44,6 +44,7 @@ REAL_FIELDS = {
     "turn_off_mfa": {"code": "recovery_code"},
     "replace_recovery_codes": {"code": "recovery_code"},
     "invite": {"username": "username"},
+    "follow_friend_link": {"code": "friend_code"},
     "remove_player": {"username": "username"},
     "create_report": {"username": "username"},
 }

@@ -156,6 +156,16 @@ ROUTES = {
     ),
     "list_sanctions": Route("account", anyone(200)),
     "appeal": Route("account", owner_only(200), {"text": "It was a joke."}),
+    # Friends
+    "list_friends": Route("read", anyone(200)),
+    "add_friend": Route("chat", Statuses(400, 204, 204, 204, 204)),
+    "remove_friend": Route("chat", anyone(204)),
+    "get_friend_link": Route("chat", anyone(200)),
+    "replace_friend_link": Route("chat", anyone(200)),
+    "follow_friend_link": Route(
+        "chat", Statuses(400, 200, 200, 200, 200), lambda its: {"code": its.friend_code}
+    ),
+    "search_users": Route("read", anyone(200)),
     # Standing
     "get_leaderboard": Route("read", anyone(200)),
     "get_profile": Route("read", anyone(200)),

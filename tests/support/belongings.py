@@ -11,6 +11,7 @@ from accounts.auth import mfa, tokens
 from accounts.models import FriendLink, User
 from games.api.notifications.push import NewPushSubscription
 from games.notifications import channels
+from games.services import friendships
 from games.store import log
 from kariba_site.moderation import sanctions
 from tests.support.api import ok, start
@@ -63,6 +64,10 @@ class Belongings:
     @cached_property
     def message(self):
         return ok(self.owner.post(f"/matches/{self.match_id}/messages", {"text": WORDS}), 201)
+
+    @cached_property
+    def friend_code(self):
+        return friendships.link_of(self.owner.user).code
 
     @cached_property
     def webhook(self):

@@ -64,6 +64,10 @@ class Scene:
         return self.bobo.create()
 
     @cached_property
+    def friend_code(self):
+        return made(self.bobo.get("/me/friend-link"))["code"]
+
+    @cached_property
     def webhook_id(self):
         return made(self.caller.post("/me/webhooks", {"url": "https://hooks.example/"}))["id"]
 

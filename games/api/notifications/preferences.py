@@ -9,8 +9,18 @@ from rest_framework.response import Response
 
 from accounts import preferences
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.lib.api.serializers import Answer, Body, Boolean, Json, Text, example
+from accounts.lib.api.serializers import (
+    Answer,
+    Body,
+    Boolean,
+    Choice,
+    Json,
+    OpenEnum,
+    Text,
+    example,
+)
 from games.notifications import outbox
+from games.services import friendships
 
 
 def time_of_day() -> Text:
@@ -42,12 +52,18 @@ class PreferenceChanges(Body):
     channels = ChannelChangesByType(required=False)
     quiet_hours = QuietHours(required=False, allow_null=True, help_text="Null turns them off.")
     digest = Digest(required=False, allow_null=True, help_text="Null turns it off.")
+    contact = Choice(
+        preferences.CONTACTS,
+        required=False,
+        help_text="With `friends`, only friends invite you by name, and you see only their chat.",
+    )
 
 
 @example(
     channels={"your_turn": {"email": False, "webhook": True, "push": True}},
     quiet_hours={"start": "22:00", "end": "07:30"},
     digest=None,
+    contact="everyone",
 )
 class Preferences(Answer):
     channels = serializers.DictField(
@@ -56,6 +72,7 @@ class Preferences(Answer):
     )
     quiet_hours = serializers.DictField(child=serializers.CharField(), allow_null=True)
     digest = serializers.DictField(child=serializers.CharField(), allow_null=True)
+    contact = OpenEnum(preferences.CONTACTS)
 
 
 class PreferencesEndpoint(Endpoint):
@@ -69,5 +86,8 @@ class PreferencesEndpoint(Endpoint):
     )
     def patch(self, request: Request, body: Json) -> Response:
         """Change your preferences. Types and channels that you leave out stay as they are."""
+        contact = body.pop("contact", None)
         outbox.change_preferences(self.user, body)
+        if contact:
+            friendships.choose_contact(self.user, contact)
         return Response(preferences.of(self.user))

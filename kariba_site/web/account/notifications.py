@@ -23,6 +23,8 @@ TYPE_NAMES = {
     "your_turn": _("It is my turn"),
     "deadline_near": _("My time is running out"),
     "invited": _("I am invited to a match"),
+    "friend_request": _("Someone wants to be my friend"),
+    "friend_added": _("I have a new friend"),
     "time_given": _("I am given more time"),
     "deadline_moved": _("My deadline is brought forward"),
     "invitation_declined": _("My invitation is declined"),
