@@ -53,7 +53,7 @@ def after_sign_in(request: HttpRequest, next_url: str) -> str:
     return next_url
 
 
-@page(operation="list_lobby", public=True)
+@page(operation="list_matches", public=True)
 def enter_code(request: HttpRequest) -> HttpResponse:
     if code := join_codes.tidy(request.GET.get("code", "")[:64]):
         return HttpResponseRedirect(f"/join/{code}")
