@@ -10,7 +10,7 @@ from accounts.models import User
 MAX_NAME_LENGTH, MAX_ABOUT_LENGTH, MAX_NOTICE_LENGTH = 60, 1000, 500
 VISIBILITIES = ("private", "public")
 ORGANISER, MEMBER = ROLES = ("organiser", "member")
-TEXTS = ("name", "about", "notice")
+TEXTS = {"name": MAX_NAME_LENGTH, "about": MAX_ABOUT_LENGTH, "notice": MAX_NOTICE_LENGTH}
 
 
 class Club(models.Model):
@@ -40,6 +40,11 @@ class Club(models.Model):
 
     def __str__(self) -> str:
         return f"club {self.id}"
+
+    @property
+    def neutral_name(self) -> str:
+        """What the club is called when its own name may not be shown."""
+        return f"#{self.id.hex[:6]}"
 
 
 class Membership(models.Model):
