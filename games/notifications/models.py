@@ -104,12 +104,26 @@ def is_answered() -> Case:
     return Case(*cases, default=False)
 
 
-class Webhook(models.Model):
+class Target(models.Model):
+    """Somewhere that notifications go, and who asked for that. See `origins`."""
+
+    token = models.ForeignKey(
+        "accounts.Token", models.CASCADE, null=True, related_name="+"
+    )  # it ends with
+    # False for a row that 0.1.0 stored, which the database's default fills in.
+    origin_known = models.BooleanField(default=True, db_default=False)
+
+    class Meta:
+        abstract = True
+
+
+class Webhook(Target):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="webhooks")
     url = models.TextField()
     format = models.CharField(max_length=16)
     secret = models.CharField(max_length=100)
+    types = models.JSONField(null=True)  # what it hears; null: what the preferences say
     active = models.BooleanField(default=True)
     failures = models.IntegerField(default=0)  # attempts that failed in a row
     failing_since = models.DateTimeField(null=True)
@@ -119,7 +133,7 @@ class Webhook(models.Model):
         return f"webhook {self.id}"
 
 
-class PushSubscription(models.Model):
+class PushSubscription(Target):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="push_subscriptions")
     endpoint = models.TextField(unique=True)

@@ -66,10 +66,15 @@ SECTIONS = {
         "created_at notification channel webhook subscription status attempts error finished_at",
     ),
     "webhooks": Section(
-        "notifications.Webhook", "user", "created_at id url format active failures failing_since"
+        "notifications.Webhook",
+        "user",
+        "created_at id url format types active failures failing_since "
+        "token token__app token__app__name origin_known",
     ),
     "push_subscriptions": Section(
-        "notifications.PushSubscription", "user", "created_at id endpoint"
+        "notifications.PushSubscription",
+        "user",
+        "created_at id endpoint token token__app token__app__name origin_known",
     ),
     "reports": Section(
         "moderation.Report",
