@@ -78,7 +78,8 @@ OPERATIONS = {
         stream_events stream_my_matches list_messages read_messages get_profile get_leaderboard
         list_public_matches list_rating_changes get_preferences change_preferences list_webhooks
         get_webhook delete_webhook list_webhook_deliveries list_push_subscriptions
-        delete_push_subscription read_notifications decline_abort drop_plan""",
+        delete_push_subscription read_notifications decline_abort drop_plan list_watch
+        get_profile_by_id""",
         Operation(),
     ),
 }

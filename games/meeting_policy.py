@@ -132,6 +132,14 @@ def joinable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     return fitting if may_play(user) else matches.none()
 
 
+def watchable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
+    """Keeps the matches that may be offered to the user to watch. A child is offered none."""
+    if user.is_child:
+        return matches.none()
+    blocked = Seat.objects.filter(match=OuterRef("pk"), user__in=blocks.kept_apart_from(user))
+    return matches.filter(~Exists(blocked), ~Exists(withheld_seats()))
+
+
 def require_may_talk(user: User) -> None:
     restrictions.require_not(user, "muted")
 

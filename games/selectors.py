@@ -1,5 +1,6 @@
 """Reading matches: the views and lists that the API, the pages and the notices share."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
@@ -33,6 +34,22 @@ NO_PLAN = {"plan": None, "last_plan": None}
 
 def match_view(table: Table, seat: int | None) -> Json:
     """Gives the match as `seat` may see it. None is a watcher."""
+    return _view(table, seat, _withheld_rematches([table]))
+
+
+def own_views(user: User, match_ids: Collection[UUID]) -> dict[UUID, Json]:
+    """Gives the views of those matches in which the user sits, in a fixed number of queries."""
+    tables = [
+        table
+        for table in log.load_many(match_ids)
+        if table.seat_of(user) is not None and not meeting_policy.is_withheld_offer(table, user)
+    ]
+    withheld = _withheld_rematches(tables)
+    return {table.match.id: _view(table, table.seat_of(user), withheld) for table in tables}
+
+
+def _view(table: Table, seat: int | None, withheld_rematches: set[UUID]) -> Json:
+    rematch_id = table.match.rematch_id
     shown = view.state_view(table.state, seat)
     for shown_seat, row in zip(shown["seats"], table.seats, strict=True):
         shown_seat.update(_person(row))
@@ -43,7 +60,7 @@ def match_view(table: Table, seat: int | None) -> Json:
         "finished_at": table.position.finished_at,
         "join_code": None if seat is None else table.match.join_code,
         "join_url": None if seat is None else f"{settings.BASE_URL}/join/{table.match.join_code}",
-        "rematch_id": _rematch_offered(table),
+        "rematch_id": None if rematch_id in withheld_rematches else rematch_id,
         **_reading_progress(table.seats, seat),
         "deadline": table.deadline,
         "clock": clock_view(table, seat, timezone.now()),
@@ -123,7 +140,7 @@ def with_seats(matches: QuerySet[Match]) -> QuerySet[Match]:
 
 
 def my_matches(
-    user: User, status: str | None = None, my_turn: bool | None = None
+    user: User, status: str | Collection[str] | None = None, my_turn: bool | None = None
 ) -> QuerySet[Match]:
     """Lists own turns, invitations, other running matches, waiting ones, then past ones."""
     urgency = Case(
@@ -137,7 +154,7 @@ def my_matches(
     matches = with_seats(Match.objects.filter(seats__user=user)).annotate(urgency=urgency, due=due)
     matches = matches.exclude(meeting_policy.withheld_offers(user))
     if status:
-        matches = matches.filter(status=status)
+        matches = matches.filter(status__in=[status] if isinstance(status, str) else status)
     if my_turn is not None:
         matches = matches.filter(Q(urgency=0) if my_turn else Q(urgency__gt=0))
     matches = matches.annotate(dated=Coalesce("finished_at", "updated_at"))
@@ -186,6 +203,13 @@ def lobby(user: User, **wanted: Any) -> QuerySet[Match]:
     return with_seats(meeting_policy.joinable_by(user, waiting)).order_by("created_at", "id")
 
 
+def to_watch(user: User) -> QuerySet[Match]:
+    """Lists the running public matches that may be shown to the user, newest first."""
+    running = Match.objects.filter(status="active", visibility="public", set_aside_at=None)
+    running = running.filter(club=None)
+    return with_seats(meeting_policy.watchable_by(user, running)).order_by("-created_at", "-id")
+
+
 def due_match_ids(as_of: datetime) -> QuerySet[Match, UUID]:
     return _to_sweep(due_at__lte=as_of).exclude(still_owed_its_wait(as_of))
 
@@ -206,14 +230,19 @@ def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:
     return found.order_by("due_at").values_list("id", flat=True)
 
 
-def _rematch_offered(table: Table) -> UUID | None:
-    """Gives the rematch's id, unless it waits under a withheld host, who also sat here."""
-    rematch_id = table.match.rematch_id
-    if rematch_id and any(meeting_policy.is_withheld(seat.user) for seat in table.seats):
-        waiting = Match.objects.filter(pk=rematch_id, status="waiting")
-        if waiting.exclude(pk__in=meeting_policy.on_offer().filter(pk=rematch_id)).exists():
-            return None
-    return rematch_id
+def _withheld_rematches(tables: Sequence[Table]) -> set[UUID]:
+    """Gives the ids of the rematches that wait under a withheld host, who also sat here."""
+    ids = [
+        table.match.rematch_id
+        for table in tables
+        if table.match.rematch_id
+        and any(meeting_policy.is_withheld(seat.user) for seat in table.seats)
+    ]
+    if not ids:
+        return set()
+    offered = meeting_policy.on_offer().filter(pk__in=ids)
+    waiting = Match.objects.filter(pk__in=ids, status="waiting").exclude(pk__in=offered)
+    return set(waiting.values_list("pk", flat=True))
 
 
 def _reading_progress(seats: list[Seat], seat: int | None) -> Json:

@@ -104,6 +104,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "kariba_site.web.shell.middleware.Locale",
     "kariba_site.web.shell.middleware.Limits",
+    "kariba_site.web.shell.middleware.RepeatedParameters",
     "django.contrib.messages.middleware.MessageMiddleware",
     "kariba_site.web.account.sanctions.Suspensions",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it

@@ -11,7 +11,7 @@ from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Json
 from games import selectors
-from games.api import requests, responses
+from games.api import my_matches, requests, responses
 from games.api.responses import THE_VIEW, MatchPage
 from games.engine.settings import Settings
 from games.services import creation, lobby, pairing
@@ -19,7 +19,10 @@ from games.services import creation, lobby, pairing
 
 class MatchesEndpoint(Endpoint):
     @operation(
-        "list_matches", scope="read", query=requests.MyMatchesQuery, answers={200: MatchPage}
+        "list_matches",
+        scope="read",
+        query=requests.MyMatchesQuery,
+        answers={200: my_matches.MyMatchPage},
     )
     def get(self, request: Request, query: Json) -> Response:
         """Your matches and invitations: your own turns first, nearest deadline first.
@@ -31,7 +34,8 @@ class MatchesEndpoint(Endpoint):
         if since := query.get("updated_since"):
             among = matches if status or my_turn is not None else None
             matches, show = selectors.changes(self.user, since, among), selectors.change_summary
-        return pagination.page(request, query, matches, partial(show, user=self.user))
+        rows = partial(my_matches.rows, user=self.user, summary=show, expand="expand" in query)
+        return pagination.page_at_once(request, query, matches, rows)
 
     @operation(
         "create_match",
@@ -57,6 +61,14 @@ class LobbyEndpoint(Endpoint):
         """Public matches with a free seat, oldest first."""
         wanted = {name: value for name, value in query.items() if name not in ("limit", "cursor")}
         matches = selectors.lobby(self.user, **wanted)
+        return pagination.page(request, query, matches, partial(selectors.summary, user=self.user))
+
+
+class WatchEndpoint(Endpoint):
+    @operation("list_watch", scope="read", query=pagination.PageQuery, answers={200: MatchPage})
+    def get(self, request: Request, query: Json) -> Response:
+        """Public matches that are being played, newest first."""
+        matches = selectors.to_watch(self.user)
         return pagination.page(request, query, matches, partial(selectors.summary, user=self.user))
 
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from functools import partial
+from uuid import UUID
 
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -18,6 +19,7 @@ from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.pagination import PageQuery
 from accounts.lib.api.serializers import Answer, Json, example
+from accounts.models import User
 from games.api import samples
 from games.api.responses import MatchPage
 from games.ratings import models, scale, selectors
@@ -78,11 +80,22 @@ class Ranked(Answer):
     rating = Rating()
 
 
+def _profile(username: str, viewer: User) -> Response:
+    return Response(selectors.profile(selectors.player_named(username)))
+
+
 class ProfileEndpoint(Endpoint):
     @operation("get_profile", scope="read", answers={200: Profile}, errors=["not_found"])
     def get(self, request: Request, username: str) -> Response:
         """A player's rating and results, over all their finished matches."""
-        return Response(selectors.profile(selectors.player_named(username)))
+        return _profile(username, self.user)
+
+
+class ProfileByIdEndpoint(Endpoint):
+    @operation("get_profile_by_id", scope="read", answers={200: Profile}, errors=["not_found"])
+    def get(self, request: Request, user_id: UUID) -> Response:
+        """The same profile by a player's id, which outlasts a change of name."""
+        return _profile(selectors.name_of(user_id), self.user)
 
 
 class PublicMatchesEndpoint(Endpoint):

@@ -7,7 +7,16 @@ from rest_framework import serializers
 from rest_framework.fields import empty
 
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery
-from accounts.lib.api.serializers import Body, Boolean, Choice, Integer, QueryString, Text, example
+from accounts.lib.api.serializers import (
+    Body,
+    Boolean,
+    Choice,
+    Integer,
+    QueryString,
+    Several,
+    Text,
+    example,
+)
 from games.bots.levels import LEVELS
 from games.engine import settings as limits
 from games.engine.cards import Animal
@@ -138,7 +147,8 @@ class Moment(serializers.DateTimeField):
 
 
 class MyMatchesQuery(PageQuery):
-    status = Choice(get_args(Status), required=False, allow_blank=True)
+    status = Several(get_args(Status), help_text="Only matches with one of these.")
+    expand = Choice(["view"], required=False, help_text="Makes each row the whole view.")
     my_turn = serializers.BooleanField(required=False, allow_null=True)
     updated_since = Moment(required=False, help_text="Only those changed since, oldest first.")
 
@@ -150,6 +160,8 @@ class EventsQuery(QueryString):
 
 class PauseNames(serializers.CharField):
     """Pauses with commas between them, or `none`."""
+
+    takes_several = True
 
     def get_value(self, dictionary: Any) -> Any:
         return dictionary.get(self.field_name) or empty  # a blank one narrows nothing

@@ -36,6 +36,7 @@ urlpatterns = [
     path(f"{MATCH}/bots", invitations.BotsEndpoint.as_view()),
     path(f"{MATCH}/code", invitations.CodeEndpoint.as_view()),
     path("matches/find", matches.FindEndpoint.as_view()),
+    path("users/by-id/<uuid:user_id>", ratings.ProfileByIdEndpoint.as_view()),
     path("users/<str:username>", ratings.ProfileEndpoint.as_view()),
     path("users/<str:username>/matches", ratings.PublicMatchesEndpoint.as_view()),
     path("users/<str:username>/ratings", ratings.HistoryEndpoint.as_view()),
@@ -60,5 +61,6 @@ urlpatterns = [
     path("me/push-subscriptions/<uuid:subscription_id>", push.SubscriptionEndpoint.as_view()),
     path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
+    path("watch", matches.WatchEndpoint.as_view()),
     path("invites/<str:code>", invitations.PreviewEndpoint.as_view()),
 ]

@@ -1,5 +1,7 @@
 """A player's standing, as others see it."""
 
+from uuid import UUID
+
 from django.db.models import Count, Exists, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
@@ -20,6 +22,11 @@ def player_named(username: str) -> User:
     if meeting_policy.is_withheld(user):
         raise Refusal("not_found", _("This profile is not available."))
     return user
+
+
+def name_of(user_id: UUID) -> str:
+    """Gives the name that goes with an id, to look up under the same rules. Unknown gives ""."""
+    return User.objects.filter(pk=user_id).values_list("username", flat=True).first() or ""
 
 
 def account_named(username: str) -> User:

@@ -1,10 +1,13 @@
 """Loading, replaying and appending to a match's log."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.lib import compiled
@@ -17,7 +20,7 @@ from games.engine.state import State
 from games.models import Event as EventRow
 from games.models import Match, Seat
 from games.store import index, position_cache
-from games.store.broken_matches import set_aside_if_broken
+from games.store.broken_matches import set_aside_if_broken, skipped_if_broken
 from games.store.table import Entry, Position, Table, position_after
 
 MatchId = UUID | str
@@ -30,7 +33,8 @@ _events = EventRow.objects.filter(match=_ID, seq__gt=_AFTER, seq__lte=_UNTIL).or
 
 _LOCKED_MATCH = Query(Match.objects.select_for_update(no_key=True).filter(pk=_ID))
 _SEATS, _SEATS_AND_MATCH = Query(_seats), Query(_seats.select_related("match"))
-_EVENTS = Query(_events.values_list("seq", "at", "deadline", "type", "version", "payload"))
+_COLUMNS = ("seq", "at", "deadline", "type", "version", "payload")
+_EVENTS = Query(_events.values_list(*_COLUMNS))
 
 
 def no_such_match() -> Refusal:
@@ -40,17 +44,12 @@ def no_such_match() -> Refusal:
 
 def entries(match_id: MatchId, after: int = 0, until: int | None = None) -> list[Entry]:
     rows = _EVENTS.values(match_id, after, MAX_SEQ if until is None else until)
-    with _naming_match(match_id):
-        return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
+    return _decoded(match_id, rows)
 
 
 def replayed(match: Match, until: int | None = None) -> Position:
     """Replays a match from its first event, trusting no cache."""
-    with _naming_match(match.id):
-        position = position_after(entries(match.id, until=until))
-        if position.last.seq < match.seq:
-            raise BrokenLog(f"it ends at event {position.last.seq}, but the match had {match.seq}")
-    return position
+    return _replay(match, entries(match.id, until=until))
 
 
 def load(match_id: MatchId) -> Table:
@@ -60,6 +59,16 @@ def load(match_id: MatchId) -> Table:
     match = seats[0].match
     with set_aside_if_broken():
         return Table(match, seats, _position(match, until=match.seq))
+
+
+def load_many(match_ids: Collection[UUID]) -> list[Table]:
+    """Reads matches as `load` does, in three queries at most. Damaged ones are left out."""
+    seats: dict[UUID, list[Seat]] = defaultdict(list)
+    found = Seat.objects.filter(match__in=match_ids, match__set_aside_at=None)
+    for seat in found.select_related("user", "match").order_by("number"):
+        seats[seat.match_id].append(seat)
+    positions = _positions([each[0].match for each in seats.values()])
+    return [Table(seats[each][0].match, seats[each], at) for each, at in positions.items()]
 
 
 @contextmanager
@@ -101,6 +110,55 @@ def _position(match: Match, until: int | None = None) -> Position:
     else:
         position = replayed(match, until)
     position_cache.remember(match, position)
+    return position
+
+
+def _positions(matches: Sequence[Match]) -> dict[UUID, Position]:
+    """Does for many matches what `_position` does for one."""
+    positions: dict[UUID, Position] = {}
+    behind: dict[Match, Position | None] = {}
+    for match in matches:
+        known, is_current = position_cache.recall(match)
+        if known and is_current:
+            positions[match.id] = known
+        else:
+            behind[match] = known
+    while behind:  # a second time only for those whose cached position proves wrong
+        rows, asked, behind = _rows_from(behind), behind, {}
+        for match, known in asked.items():
+            with skipped_if_broken():
+                fresh = _decoded(match.id, rows[match.id])
+                if known and fresh[:1] != [known.last]:
+                    behind[match] = None
+                    continue
+                positions[match.id] = _replay(match, fresh[1:] if known else fresh, known)
+                position_cache.remember(match, positions[match.id])
+    return positions
+
+
+def _rows_from(known: dict[Match, Position | None]) -> dict[UUID, list[Any]]:
+    """Fetches each match's events from its last known one, or else from its first."""
+    spans = [
+        Q(match=match.id, seq__range=(position.last.seq if position else 1, match.seq))
+        for match, position in known.items()
+    ]
+    found = EventRow.objects.filter(Q(*spans, _connector=Q.OR)).order_by("seq")
+    rows: dict[UUID, list[Any]] = defaultdict(list)
+    for match_id, *row in found.values_list("match", *_COLUMNS):
+        rows[match_id].append(row)
+    return rows
+
+
+def _decoded(match_id: MatchId, rows: Sequence[Any]) -> list[Entry]:
+    with _naming_match(match_id):
+        return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
+
+
+def _replay(match: Match, fresh: Sequence[Entry], known: Position | None = None) -> Position:
+    with _naming_match(match.id):
+        position = position_after(fresh, known)
+        if position.last.seq < match.seq:
+            raise BrokenLog(f"it ends at event {position.last.seq}, but the match had {match.seq}")
     return position
 
 

@@ -168,6 +168,8 @@ ROUTES = {
     "search_users": Route("read", anyone(200)),
     # Standing
     "get_leaderboard": Route("read", anyone(200)),
+    "list_watch": Route("read", anyone(200)),
+    "get_profile_by_id": Route("read", anyone(200)),
     "get_profile": Route("read", anyone(200)),
     "list_public_matches": Route("read", anyone(200), match="finished"),
     "list_rating_changes": Route("read", anyone(200)),

@@ -61,6 +61,10 @@ class Belongings:
     def username(self):
         return self.owner.user.username
 
+    @property
+    def user_id(self):
+        return self.owner.user.id
+
     @cached_property
     def message(self):
         return ok(self.owner.post(f"/matches/{self.match_id}/messages", {"text": WORDS}), 201)

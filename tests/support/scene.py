@@ -52,6 +52,10 @@ class Scene:
         return self.caller.view(match)
 
     @cached_property
+    def user_id(self):
+        return made(self.bobo.get("/me"))["id"]
+
+    @cached_property
     def hosted(self):
         return self.caller.create(players=3)
 
