@@ -1,0 +1,1 @@
+"""Leagues and tournaments that run themselves. `pairing`, `tables` and `lengths` are pure."""
