@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from django.db import models
 
 from accounts.models import User
+from games.engine.clock import has_long_turns
 from games.engine.settings import LONG_TURN_SECONDS, LONG_WITH_RESERVE_SECONDS, Settings
 
 # The matches of which `games.engine.clock.has_long_turns` holds.
@@ -24,6 +25,11 @@ class Match(models.Model):
     club = models.ForeignKey(  # whose members may join and watch it
         "clubs.Club", models.SET_NULL, null=True, related_name="matches", db_index=False
     )
+    tournament = models.ForeignKey(
+        "tournaments.Tournament", models.PROTECT, null=True, related_name="matches", db_index=False
+    )
+    round = models.SmallIntegerField(null=True)  # of its tournament
+    has_news = models.BooleanField(default=False, db_default=False)  # for its tournament's sweep
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField(db_index=True)
     postponed_until = models.DateTimeField(null=True)  # the sweep failed on it
@@ -74,6 +80,12 @@ class Match(models.Model):
                 condition=models.Q(club__isnull=False),
                 name="in_club",
             ),
+            models.Index(
+                fields=["tournament", "status"],
+                condition=models.Q(tournament__isnull=False),
+                name="in_tournament",
+            ),
+            models.Index(fields=["tournament"], condition=models.Q(has_news=True), name="has_news"),
         ]
 
     def __str__(self) -> str:
@@ -82,6 +94,10 @@ class Match(models.Model):
     @property
     def settings(self) -> Settings:
         return Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
+
+    @property
+    def waits_for_vacation(self) -> bool:
+        return self.tournament_id is None and has_long_turns(self.settings)
 
 
 class Seat(models.Model):

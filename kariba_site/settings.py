@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "games.ratings",
     "games.chat",
     "games.analysis",
+    "games.tournaments",
     "games.clubs",
     "kariba_site.moderation",
     "accounts",

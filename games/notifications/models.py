@@ -27,6 +27,9 @@ class Notification(models.Model):
     club = models.ForeignKey(
         "clubs.Club", models.CASCADE, null=True, related_name="+", db_index=False
     )
+    tournament = models.ForeignKey(
+        "tournaments.Tournament", models.CASCADE, null=True, related_name="+", db_index=False
+    )
     actor = models.ForeignKey(  # the player who caused it
         User, models.SET_NULL, null=True, related_name="+", db_index=False
     )
@@ -41,6 +44,11 @@ class Notification(models.Model):
         indexes = [
             models.Index(fields=["user", "at"], name="inbox"),
             models.Index(fields=["at"], name="by_age"),
+            models.Index(
+                fields=["tournament"],
+                condition=models.Q(tournament__isnull=False),
+                name="about_tournament",
+            ),
             models.Index(fields=["club"], condition=Q(club__isnull=False), name="about_club"),
             models.Index(
                 fields=["actor", "user", "at"],
