@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest
 
-from accounts import restrictions
+from accounts import children, restrictions
 from accounts.models import User
 from accounts.ratelimit import client_address, limits, rules
 from accounts.ratelimit.rules import Attempt, Rule, changed, code, each, password
@@ -22,6 +22,10 @@ View = TypeVar("View", bound=Callable[..., Any])
 class Operation(NamedTuple):
     rules: Sequence[Rule] = ()
     open_while_suspended: bool = False
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
 
 
 def _alike(names: str, operation: Operation) -> dict[str, Operation]:
@@ -86,6 +90,30 @@ OPERATIONS = {
 RULES = {name: it.rules for name, it in OPERATIONS.items() if it.rules}
 OPEN_WHILE_SUSPENDED = {name for name, it in OPERATIONS.items() if it.open_while_suspended}
 
+# Every operation is in one of these two. One that is in neither is closed, and fails a test.
+OPEN_TO_CHILDREN = _names(
+    """log_in register request_password_reset reset_password export_me disown_email log_out
+    verify_email unsubscribe list_sanctions appeal list_notifications choose_language read_guide
+    install_site get_server get_schema check_health oauth_discover oauth_token oauth_revoke
+    change_me change_password send_message create_report create_match rematch invite search_users
+    list_friends get_invite join_match replace_code give_more_time offer_abort set_plan
+    start_vacation create_push_subscription get_analysis get_me create_ticket list_blocks
+    block_user unblock_user get_vacation end_vacation list_matches leave_match remove_player
+    fill_with_bots get_match make_move mark_seen resign withdraw_abort list_events get_record
+    stream_events stream_my_matches list_messages read_messages get_profile list_public_matches
+    list_rating_changes get_preferences change_preferences list_push_subscriptions
+    delete_push_subscription read_notifications decline_abort drop_plan list_watch
+    get_profile_by_id"""
+)
+CLOSED_TO_CHILDREN = _names(
+    """erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
+    replace_recovery_codes turn_off_mfa list_tokens create_token revoke_token list_apps create_app
+    delete_app list_grants revoke_grant oauth_authorize list_webhooks create_webhook get_webhook
+    change_webhook delete_webhook test_webhook list_webhook_deliveries list_lobby find_match
+    get_leaderboard moderate add_friend remove_friend follow_friend_link open_friend_link
+    get_friend_link replace_friend_link"""
+)
+
 
 def declared(name: str) -> str:
     """Returns `name`, or fails if it is no operation. Call it at import."""
@@ -100,8 +128,14 @@ def performs(name: str, view: View) -> View:
     return view
 
 
+def require_old_enough(operation: str, user: User) -> None:
+    if operation not in OPEN_TO_CHILDREN:
+        children.require_not_child(user)
+
+
 def require_open(operation: str, user: User) -> None:
-    """Refuses a suspended player, on a page that does a second operation besides its own."""
+    """Refuses a suspended player or a child, on a page that does a second operation."""
+    require_old_enough(operation, user)
     if operation not in OPEN_WHILE_SUSPENDED:
         restrictions.require_not(user, "suspended")
 

@@ -108,6 +108,7 @@ MIDDLEWARE = [
     "kariba_site.web.shell.middleware.RepeatedParameters",
     "django.contrib.messages.middleware.MessageMiddleware",
     "kariba_site.web.account.sanctions.Suspensions",
+    "kariba_site.web.shell.middleware.Children",
     "allauth.account.middleware.AccountMiddleware",  # allauth does not start without it
 ]
 

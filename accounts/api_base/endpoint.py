@@ -71,7 +71,7 @@ def operation(
 ) -> Callable[[Handler], Handler]:
     """Declares a handler, which gets `body` and `query` checked. No `scope` needs no token.
 
-    `accounts.operations` has its rate limits, and whether it is open to a suspended player.
+    `accounts.operations` has its rate limits, and says if a suspended player or a child may ask.
     """
     has_key = idempotency.KEY_HEADER in headers
     rate_limited = rate_limits.rate_limited_once if has_key else rate_limits.rate_limited
@@ -84,6 +84,8 @@ def operation(
             if stops_suspended:
                 restrictions.require_not(view.user, "suspended")
             parameters = query_strings.flattened(request.query_params, _lists_of(query))
+            if scope is not None:
+                operations.require_old_enough(name, view.user)
             if request.method not in ("GET", "HEAD"):
                 fields = _checked(body or Body, codec.from_json(request.body))
                 kwargs |= {"body": fields} if body else {}

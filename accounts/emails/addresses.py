@@ -5,6 +5,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts import children
 from accounts.emails import account_mail, links, not_me_links
 from accounts.lib import checks
 from accounts.lib.errors import as_faults_of, invalid
@@ -16,6 +17,7 @@ DISOWNED = "disowned"  # a letter's status: its reader said "this wasn't me"
 def change(user: User, address: str) -> None:
     """Sets an unconfirmed address. One in use is accepted too, so a stranger learns nothing."""
     if address := checks.text("email", address, 254, required=False):
+        children.require_not_child(user)
         with as_faults_of("email"):
             validate_email(address)
     with transaction.atomic():

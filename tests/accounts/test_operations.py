@@ -70,3 +70,9 @@ def test_the_inbox_is_open_to_a_suspended_player_by_api_and_by_page(ana, bobo, c
     assert ana.post("/me/notifications/read").status_code == 403
     assert not Notification.objects.get().read
     assert client.get("/lobby").status_code == ana.get("/lobby").status_code == 403
+
+
+def test_every_operation_says_whether_a_child_may_ask_for_it():
+    open_, closed = operations.OPEN_TO_CHILDREN, operations.CLOSED_TO_CHILDREN
+    assert open_ ^ closed == set(operations.OPERATIONS)
+    assert not open_ & closed

@@ -9,12 +9,13 @@ from django.middleware.locale import LocaleMiddleware
 from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 
+from accounts import operations
 from accounts.auth import tickets
 from accounts.lib.api.query_strings import Repeated, StrictQuery
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.ratelimit import rules
-from kariba_site.web.pages import bare_error_page
+from kariba_site.web.pages import bare_error_page, error_page
 
 PROBES = ("/healthz", "/readyz")
 
@@ -70,3 +71,15 @@ class RepeatedParameters(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return bare_error_page(400, error.faults[0].detail) if isinstance(error, Repeated) else None
+
+
+class Children(MiddlewareMixin):
+    def process_view(self, request: Any, view: object, *_route: object) -> HttpResponse | None:
+        """Refuses a child the pages whose operation is closed to it."""
+        if request.path_info in PROBES or not isinstance(request.user, User):
+            return None
+        try:
+            operations.require_old_enough(getattr(view, "operation", ""), request.user)
+        except Refusal as refusal:
+            return error_page(request, 403, refusal.detail)
+        return None
