@@ -1,23 +1,42 @@
 """Who may see a match, and who may act in it."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import meeting_policy
+from games import club_access, meeting_policy
 from games.engine.rules import CREATOR
+from games.models import Match
 from games.store.log import no_such_match
 from games.store.table import Table
 
 
 def viewer_seat(table: Table, user: User) -> int | None:
-    """Gives the user's seat, or None for a watcher. A private match is refused as not found."""
+    """Gives the user's seat, or None for a watcher. One who may not watch is told "not found"."""
     seat = table.seat_of(user)
-    if seat is None and table.state.settings.visibility != "public":
+    if seat is None and not may_watch(table, user):
         raise no_such_match()
     if meeting_policy.is_withheld_offer(table, user):
         raise no_such_match()
     return seat
+
+
+def may_watch(table: Table, user: User) -> bool:
+    """Says whether the user may see the match with no seat in it. See also `private_watchers`."""
+    if table.state.settings.visibility == "public":
+        return True
+    return club_access.role_in(user, table.match.club_id) is not None
+
+
+def private_watchers(
+    match_ids: Collection[UUID], user_ids: Collection[UUID]
+) -> set[tuple[UUID, UUID]]:
+    """`may_watch` for many private matches and users at once: the pairs of ids that may."""
+    members = Match.objects.filter(pk__in=match_ids, club__memberships__user__in=user_ids)
+    return set(members.values_list("id", "club__memberships__user"))
 
 
 def own_seat(table: Table, user: User) -> int:

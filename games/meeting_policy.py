@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from accounts import blocks, friends, preferences, restrictions
 from accounts.lib.errors import Refusal
 from accounts.models import Block, User
+from games import club_access
 from games.engine.rules import CREATOR
 from games.models import Departure, Match, Seat
 from games.store.table import Table
@@ -107,7 +108,14 @@ def takes_invitations_from(guest: User, host: User | None) -> bool:
     return host is not None and friends.are_friends(guest, host)
 
 
+def is_outsider(match: Match, user: User) -> bool:
+    """Says whether the match is a club's, and the user is not in that club."""
+    return match.club_id is not None and club_access.role_in(user, match.club_id) is None
+
+
 def may_be_invited(table: Table, guest: User) -> bool:
+    if is_outsider(table.match, guest):
+        return False
     if not takes_invitations_from(guest, table.seats[CREATOR].user):
         return False
     if bot_objection(table, guest):
@@ -118,6 +126,8 @@ def may_be_invited(table: Table, guest: User) -> bool:
 def may_join(table: Table, user: User) -> bool:
     """Says whether the user may sit down. Whoever was removed needs a new invitation first."""
     if not may_play(user) or is_withheld_offer(table) or is_blocked_at(table, user):
+        return False
+    if is_outsider(table.match, user):
         return False
     return not Departure.objects.filter(match=table.match, user=user, removed=True).exists()
 

@@ -55,6 +55,7 @@ def _view(table: Table, seat: int | None, withheld_rematches: set[UUID]) -> Json
         shown_seat.update(_person(row))
     return {
         "id": table.match.id,
+        "club": table.match.club_id,
         "seq": table.position.last.seq,
         "updated_at": table.match.updated_at,
         "finished_at": table.position.finished_at,
@@ -79,8 +80,11 @@ def view_for(user: User, match_id: MatchId) -> Json:
     return match_view(table, access.viewer_seat(table, user))
 
 
-def invite_view(code: str) -> Json:
+def invite_view(code: str, viewer: User | None = None) -> Json:
+    """Gives the waiting match that a code opens. A club's opens only to a `viewer` in the club."""
     match = meeting_policy.on_offer().filter(join_code=join_codes.tidy(code)).first()
+    if match and match.club_id and (viewer is None or meeting_policy.is_outsider(match, viewer)):
+        match = None
     # It may have started in between, and a code gives no right to watch.
     if match is None or (table := log.load(match.id)).state.status != "waiting":
         raise Refusal("not_found", _("No match is waiting under this code."))
@@ -118,6 +122,7 @@ def summary(match: Match, user: User) -> Json:
     you = seat_among(seats, user)
     return {
         "id": match.id,
+        "club": match.club_id,
         "status": match.status,
         "seq": match.seq,
         "updated_at": match.updated_at,

@@ -20,6 +20,7 @@ from games.notifications.models import ABOUT_FRIENDS, Notification
 from games.notifications.transports.base import Message
 from games.ratings import weekly_limit
 from games.store import log
+from games.wording import clubs
 
 Words = tuple[str, list[str]]
 
@@ -42,7 +43,7 @@ def compose_all(notifications: Sequence[Notification]) -> list[Message]:
     A log that cannot be read costs a notification only the moves that it retells.
     """
     seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
-    prefetch_related_objects(list(notifications), "actor", "match", seats)
+    prefetch_related_objects(list(notifications), "actor", "match", seats, "club__name_by")
     events = match_messages.stored_events(notifications)
     unrated = _invitations_past_the_limit(notifications)
     return [_message(each, events, unrated) for each in notifications]
@@ -67,6 +68,10 @@ def _message(
         title, lines = _about_a_friend(notification)
         url += "friends"
         data |= friend_in(notification)
+    elif notification.type in clubs.TYPES:
+        title, lines = clubs.news(notification.type, notification.club, data)
+        url += "clubs" if notification.type in clubs.GONE else f"clubs/{notification.club_id}"
+        data |= {"club": str(notification.club_id)}
     elif notification.match is None:
         title, lines = about_no_match(notification)
         url += "admin/" if notification.type == "cases_waiting" else ""

@@ -1,7 +1,8 @@
 """Writing down who must be told what, in the transaction of its cause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -75,6 +76,18 @@ def tell(
     return Notification.objects.create(
         user=user, type=kind, data=data, actor=actor, at=now, due_at=now
     )
+
+
+def tell_of_club(
+    club_id: UUID, kind: str, readers: Iterable[UUID], actor: User | None, data: Json
+) -> None:
+    """Stores a notification about a club for each of the readers."""
+    now = timezone.now()
+    alike = {"type": kind, "club_id": club_id, "actor": actor, "data": data or None, "at": now}
+    Notification.objects.bulk_create(
+        Notification(user_id=reader, **alike, due_at=now) for reader in readers
+    )
+    nudge(TASK)
 
 
 @transaction.atomic

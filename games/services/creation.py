@@ -2,7 +2,9 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import get_args
+from uuid import UUID
 
 from django.conf import settings as site
 from django.db import transaction
@@ -11,7 +13,8 @@ from django.utils.translation import gettext as _
 from accounts.lib import checks
 from accounts.lib.errors import invalid
 from accounts.models import User
-from games import meeting_policy
+from games import club_access, meeting_policy
+from games.club_access import ClubId
 from games.engine import clock, rules
 from games.engine import settings as limits
 from games.engine.settings import Settings
@@ -34,12 +37,19 @@ def create(
     entropy: str = "",
     bots: Sequence[str] = (),
     invite: Sequence[str] = (),
+    club: ClubId | None = None,
 ) -> Table:
-    """Creates a match that `user` hosts from seat 0. The bots take the last seats."""
+    """Creates a match that `user` hosts from seat 0. The bots take the last seats.
+
+    A match in a `club` is for its members alone, so it is private whatever `settings` say.
+    """
+    if club is not None:
+        club_access.require_member(user, club)
+        settings = replace(settings, visibility="private")
     check_settings(settings, bots, invite)
     if settings.rated and User.objects.locked(user).is_bot:
         raise invalid("rated", "unfit", _("A rated match has no bots."))
-    table = _begin(settings, {user: entropy})
+    table = _begin(settings, {user: entropy}, club)
     lobby.seat_bots(table, dict(enumerate(bots, settings.players - len(bots))), "bots")
     for guest in (invitations.guest_named(name, "invite") for name in invite):
         if table.seat_of(guest) is not None:
@@ -51,14 +61,16 @@ def create(
 
 
 @transaction.atomic
-def create_seated(settings: Settings, players: Mapping[User, str]) -> Table:
+def create_seated(
+    settings: Settings, players: Mapping[User, str], club: ClubId | None = None
+) -> Table:
     """Creates and starts a match with no host. `players` has their entropy, in seat order.
 
     They did not choose one another, so a block between them is no bar.
     """
     check_settings(settings)
     checks.between("players", len(players), settings.players, settings.players)
-    return _begin(settings, players)
+    return _begin(replace(settings, visibility="private") if club else settings, players, club)
 
 
 def check_settings(
@@ -94,11 +106,12 @@ def may_be_rated(settings: Settings, bots: Sequence[str]) -> bool:
     return is_slow and not bots and settings.first_seat is None
 
 
-def _begin(settings: Settings, players: Mapping[User, str]) -> Table:
+def _begin(settings: Settings, players: Mapping[User, str], club: ClubId | None) -> Table:
     """Stores a new match, with `players` in its first seats."""
     game_secrets = [secrets.token_hex(SECRET_BYTES) for _game in range(settings.games)]
     created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
-    table = log.begin(Match(join_code=join_codes.unused()), created)
+    club_id = None if club is None else UUID(str(club))
+    table = log.begin(Match(join_code=join_codes.unused(), club_id=club_id), created)
     for seat, (user, entropy) in enumerate(players.items()):
         if not meeting_policy.may_play(user) or (user.is_bot and settings.rated):
             raise invalid(

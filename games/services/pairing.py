@@ -53,7 +53,10 @@ def rematch(user: User, match_id: MatchId, entropy: str = "") -> UUID:
 
 
 def _open_rematch(table: Table, user: User, entropy: str) -> Match:
-    """Creates a match as like the last as the site allows, and invites the others."""
+    """Creates a match as like the last as the site allows, and invites the others.
+
+    It stays in the last one's club as long as all its players are members.
+    """
     others = [seat.user for seat in table.seats if seat.user and seat.user != user]
     if others and all(map(meeting_policy.is_withheld, others)):
         raise Refusal("forbidden", _("Nobody from this match can play again for now."))
@@ -65,7 +68,9 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
     settings = replace(state.settings, first_seat=None, turn_seconds=turn_seconds)
     was_to_be_rated = settings.rated or state.unrated_reason is not None
     settings = replace(settings, rated=was_to_be_rated and creation.may_be_rated(settings, bots))
-    again = creation.create(user, settings, entropy, bots)
+    has_outsider = any(meeting_policy.is_outsider(table.match, each) for each in [user, *others])
+    club = None if has_outsider else table.match.club_id
+    again = creation.create(user, settings, entropy, bots, club=club)
     for other in others:
         if meeting_policy.may_be_invited(again, other):
             invitations.reserve(again, other)

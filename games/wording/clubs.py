@@ -16,6 +16,7 @@ TYPES = (
     "club_renamed",
     "club_closed",
 )
+GONE = ("club_removed", "club_closed")  # their reader may have no page to open
 
 
 def text_of(club: Any, text: str) -> str:
