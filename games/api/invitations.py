@@ -74,4 +74,4 @@ class PreviewEndpoint(Endpoint):
     @operation("get_invite", scope="read", answers=THE_VIEW, errors=["not_found"])
     def get(self, request: Request, code: str) -> Response:
         """The waiting match that a join code opens, as a watcher sees it."""
-        return Response(selectors.invite_view(code))
+        return Response(selectors.invite_view(code, self.user))

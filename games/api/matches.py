@@ -42,12 +42,12 @@ class MatchesEndpoint(Endpoint):
         scope="play",
         body=requests.NewMatch,
         answers={201: responses.Match},
-        errors=["idempotency_key_reused"],
+        errors=["not_found", "idempotency_key_reused"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
         """Create a match, and take seat 0."""
-        seating = {name: body.pop(name) for name in ("entropy", "bots", "invite")}
+        seating = {name: body.pop(name) for name in ("entropy", "bots", "invite", "club")}
         match_id = idempotency.once(
             request, lambda: creation.create(self.user, Settings(**body), **seating).match.id
         )

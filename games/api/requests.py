@@ -11,6 +11,7 @@ from accounts.lib.api.serializers import (
     Body,
     Boolean,
     Choice,
+    Id,
     Integer,
     QueryString,
     Several,
@@ -83,6 +84,11 @@ class NewMatch(Body):
         child=Choice(list(LEVELS)), default=list, help_text="They take the last seats."
     )
     rated = Boolean(default=False)
+    club = Id(
+        allow_null=True,
+        default=None,
+        help_text="A club of yours. The match is then private, and its members may join and watch.",
+    )
     entropy = entropy_field()
 
 

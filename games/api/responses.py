@@ -146,6 +146,7 @@ class Clock(Answer):
 class MatchSummary(Answer):
     id = CharField()
     status = OpenEnum(get_args(Status))
+    club = CharField(allow_null=True, help_text="The id of the club that it is held in.")
     seq = IntegerField(help_text="That of the latest event.")
     updated_at = DateTimeField()
     finished_at = DateTimeField(allow_null=True, help_text="When it ended. It never changes.")

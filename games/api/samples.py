@@ -32,6 +32,7 @@ def _view(state: State, seq: int) -> Json:
         seat |= {"is_bot": False, "on_vacation": False}
     return {
         "id": "b1946ac9-2d4e-4c7a-8e31-6f0a9d5c3b27",
+        "club": None,
         "seq": seq,
         "updated_at": NOW,
         "finished_at": None,

@@ -21,7 +21,7 @@ from games.engine.state import State
 NAMED = levels.LEVELS | BASELINES
 UNSET = (
     *("updated_at", "finished_at", "deadline", "join_code", "join_url", "rematch_id"),
-    *("seen_seq", "unread_messages", "plan", "last_plan", "clock", "time_zone"),
+    *("seen_seq", "unread_messages", "plan", "last_plan", "clock", "time_zone", "club"),
 )
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
 

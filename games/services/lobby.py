@@ -26,7 +26,7 @@ REASONS = ("later", "too_fast", "too_slow", "variant", "other")
 def join(user: User, match_id: MatchId, code: str = "", entropy: str = "") -> Table:
     """Seats the user. A private match needs its `code`, or an invitation."""
     with log.locked(match_id) as table:
-        if not join_codes.opens(table.match, code):
+        if not join_codes.opens(table.match, code) or meeting_policy.is_outsider(table.match, user):
             seat = access.viewer_seat(table, user)
             if seat is None and table.state.status == "waiting":
                 meeting_policy.require_may_walk_in(table, user)

@@ -88,6 +88,13 @@ class Text(serializers.CharField):
         return text
 
 
+class Id(serializers.UUIDField):
+    def to_internal_value(self, data: object) -> object:  # type: ignore[override]
+        if not isinstance(data, str):  # DRF would read a number as an id
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
 class Email(Text, serializers.EmailField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(max_length=254, **kwargs)

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from accounts import preferences
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import MAX_LIMIT, PageQuery, page, page_of
-from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, example, strings
+from accounts.lib.api.serializers import Answer, Body, Id, Json, OpenEnum, example, strings
 from accounts.models import User
 from games.notifications import inbox, messages
 from games.notifications.models import Delivery, Notification
@@ -64,13 +64,6 @@ class Inbox(page_of(InboxItem), Unread):  # type: ignore[misc]
 
 class InboxQuery(PageQuery):
     unread = serializers.BooleanField(default=False, help_text="Leave out what has been read.")
-
-
-class Id(serializers.UUIDField):
-    def to_internal_value(self, data: object) -> object:  # type: ignore[override]
-        if not isinstance(data, str):  # DRF would read a number as an id
-            self.fail("invalid")
-        return super().to_internal_value(data)
 
 
 @example(ids=[SAMPLE_ID])

@@ -80,7 +80,9 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 
 def _show(request: HttpRequest, typed: str) -> HttpResponse:
     with rate_limited(request, {"code": typed}):
-        view = selectors.invite_view(typed)
+        view = selectors.invite_view(
+            typed, request.user if isinstance(request.user, User) else None
+        )
     shown = {
         "room": waiting_room(view, request.user if isinstance(request.user, User) else None),
         "here": f"/join/{join_codes.tidy(typed)}",
@@ -108,7 +110,7 @@ def _would_pause_by_utc(user: User, code: str) -> bool:
 def _take_seat(request: HttpRequest, user: User, code: str) -> UUID:
     operations.require_open(JOIN_MATCH, user)
     with rate_limited(request, {"code": code}, JOIN_MATCH):
-        match_id = _own_match(user, code) or selectors.invite_view(code)["id"]
+        match_id = _own_match(user, code) or selectors.invite_view(code, user)["id"]
         return lobby.join(user, match_id, code, request.POST.get("entropy", "")).match.id
 
 
