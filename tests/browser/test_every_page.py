@@ -24,6 +24,7 @@ FOR_VISITORS = {
     **{name: f"/{name}" for name in ("signup", "login", "forgot-password", "offline")},
     **{name: f"/{name}" for name in ("rules", "terms", "privacy")},
     "invitation": "/join/{code}",
+    "friend-link": "/befriend/{friend_code}",
     "not-found": "/nowhere",
     "mail-link": "/verify-email/lapsed",
     "unknown-app": "/oauth/authorize",
@@ -35,6 +36,8 @@ FOR_PLAYERS = {
     **{name: f"/{name}" for name in ("lobby", "inbox", "leaderboard", "settings", "sanctions")},
     **{f"settings-{name}": f"/settings/{name}" for name in SETTINGS},
     "profile": "/users/{rival}",
+    "together": "/users/{rival}/together",
+    "friends": "/friends",
     "report": "/report?username={rival}",
     "join": "/join/{code}",
     "waiting": "/matches/{waiting}",
@@ -86,12 +89,16 @@ def world(server):
     four_finished = played(everyone, visibility="public")
     rival.create(players=4, invite=[player.username, everyone[2].username])
     rival.post(chat_of(active), {"text": "Good luck! " + "ha" * 60}).raise_for_status()
+    for asker, asked in ((player, rival), (rival, player), (everyone[2], player)):
+        path = f"/api/v1/me/friends/{asked.username}"
+        asker.http.put(path, headers=asker.headers).raise_for_status()
     home = "org.example.app:/done"
     app = rival.post("/me/apps", {"name": "Pocket", "redirect_uris": [home]}).raise_for_status()
     consent = {"client_id": app.json()["id"], "redirect_uri": home, "response_type": "code"}
     consent |= {"scope": "read play", "code_challenge": "c" * 43, "code_challenge_method": "S256"}
     return player, {
         "rival": rival.username,
+        "friend_code": rival.get("/me/friend-link").json()["code"],
         "code": rival.create(visibility="public")["join_code"],
         "waiting": player.create(players=4, invite=[rival.username])["id"],
         "active": active["id"],

@@ -88,7 +88,9 @@ class NewMatchForm(PaceForm):
         help_text=_("Put commas between names. Or leave it empty, and share a link."),
         max_length=200,
         required=False,
-        widget=forms.TextInput({"autocapitalize": "none", "dir": "auto"}),
+        widget=forms.TextInput(
+            {"autocapitalize": "none", "autocomplete": "off", "dir": "auto", "list": "names"}
+        ),
     )
     players = _choice(_("Players"), PLAYERS, DEFAULTS.players, int)
     games = _choice(_("Games"), GAMES, DEFAULTS.games, int)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts import vacation
 from accounts.models import User
-from games import selectors, wording
+from games import people, selectors, wording
 from games.clock_view import stop_in_index
 from games.clocks.vacation import vacation_view
 from games.engine.clock import has_long_turns
@@ -28,6 +28,7 @@ from kariba_site.web.pages import page
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
 PAGE_SIZE = 20
+COMPANIONS = 6  # friends and recent opponents, each one tap from a match
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
@@ -82,6 +83,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = _my_matches(request, request.user)
     if "HX-Request" in request.headers:
         return render(request, "web/home/_matches.html", context)
+    context["companions"] = people.suggested(request.user, COMPANIONS)
     return render(request, "web/home/home.html", context | {"form": NewMatchForm()})
 
 

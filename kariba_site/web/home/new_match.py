@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from accounts import idempotency, operations
+from accounts import idempotency, names, operations
 from accounts.lib.errors import Invalid, invalid
 from accounts.models import User
 from games.engine.settings import Settings
@@ -45,6 +45,8 @@ def first_match(user: User, entropy: str) -> str:
 
 def _create(user: User, form: NewMatchForm) -> UUID:
     settings, guests = form.settings(), form.cleaned_data["invite"].replace(",", " ").split()
+    if (tapped := form.data.get("with")) and names.key_of(tapped) not in map(names.key_of, guests):
+        guests.append(tapped)
     free = max(settings.players - 1 - len(guests), 1) if form.data.get("against") == "bot" else 0
     bots = [form.cleaned_data["level"] or "normal"] * free
     return creation.create(user, settings, form.data.get("entropy", ""), bots, guests).match.id

@@ -1,19 +1,25 @@
 """The pages about players: a profile, blocking from it, and the leaderboard."""
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from games import wording
+from accounts import friends
+from accounts.models import User
+from games import people, wording
 from games.engine.payloads import Json
+from games.models import Match
 from games.ratings import selectors
+from games.selectors import my_matches
 from games.services import blocking
 from kariba_site.web.charts import Chart, Series, line_chart
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import POST, Request, page
 
 CHANGES_DRAWN = 100
+SHARED_MATCHES_SHOWN = 3
 NO_READING_PROGRESS = {"seen_seq": None, "unread_messages": None}  # nobody else's business
 
 
@@ -31,7 +37,24 @@ def profile(request: Request, username: str) -> HttpResponse:
         "page": matches,
         "blocked": request.user.blocks.filter(blocked=player).exists(),
     }
+    if player != request.user:
+        shared = list(_shared(request.user, player)[: SHARED_MATCHES_SHOWN + 1])
+        context |= people.between(request.user, player)
+        context["together"] = match_rows(shared[:SHARED_MATCHES_SHOWN], request.user)
+        context["more_together"] = len(shared) > SHARED_MATCHES_SHOWN
     return render(request, "web/home/profile.html", context)
+
+
+@page(operation="list_matches")
+def together(request: Request, username: str) -> HttpResponse:
+    player = selectors.player_named(username)
+    found = page_of(request, _shared(request.user, player))
+    context = {"player": player, "rows": match_rows(found, request.user), "page": found}
+    return render(request, "web/home/together.html", context)
+
+
+def _shared(user: User, other: User) -> QuerySet[Match]:
+    return people.shared_with(other, my_matches(user))
 
 
 def _chart(changes: list[Json], now: int) -> Chart:
@@ -53,11 +76,15 @@ def block(request: Request, username: str) -> HttpResponse:
 
 @page(operation="get_leaderboard")
 def leaderboard(request: Request) -> HttpResponse:
-    found = page_of(request, selectors.leaderboard(), 50)
+    ratings, of_friends = selectors.leaderboard(), "friends" in request.GET
+    if of_friends:
+        ratings = selectors.among_friends(request.user, ratings)
+    found = page_of(request, ratings, 50)
     rows = [
         {"place": place, "user": rating.user, **selectors.rating_view(rating)}
         for place, rating in enumerate(found, found.start_index())
     ]
-    own = selectors.leaderboard().filter(user=request.user).first()
-    context = {"rows": rows, "page": found, "place": own and selectors.place_of(own)}
+    own = ratings.filter(user=request.user).first()
+    context = {"rows": rows, "page": found, "place": own and selectors.place_of(own, ratings)}
+    context |= {"of_friends": of_friends, "has_friends": friends.of(request.user).exists()}
     return render(request, "web/home/leaderboard.html", context)

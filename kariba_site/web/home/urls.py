@@ -17,5 +17,6 @@ urlpatterns = [
     path("inbox", inbox.show_inbox, name="inbox"),
     path("leaderboard", players.leaderboard, name="leaderboard"),
     path("users/<str:username>", players.profile, name="profile"),
+    path("users/<str:username>/together", players.together, name="together"),
     path("users/<str:username>/block", players.block, name="block_player"),
 ]

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from accounts import preferences
 from accounts.auth.tokens import digest_of
 from accounts.lib.api.codec import to_json
 from accounts.lib.errors import Refusal
@@ -67,6 +68,7 @@ def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
         "read": chat.read_up_to(view["id"], user),
         "unread": view["unread_messages"],
         "muted": _why_muted(user),
+        "friends_only": preferences.friends_only(user),
         "max_length": MAX_LENGTH,
     }
 

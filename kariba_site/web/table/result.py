@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from games import wording
+from games import people, wording
 from games.engine.payloads import Json
 from games.models import Match
 from games.ratings import weekly_limit
@@ -17,7 +17,16 @@ def context(user: User, view: Json) -> Json | None:
         "reason": wording.ending(view),
         "has_scores": wording.result(view) is not None,
         "rematch": _rematch(user, view) if view["you"] is not None and view["game"] else None,
+        "to_befriend": _to_befriend(user, view),
     }
+
+
+def _to_befriend(user: User, view: Json) -> list[User]:
+    if view["you"] is None or view["status"] != "finished":
+        return []
+    return list(
+        people.not_yet_asked(user, [each for seat in view["seats"] if (each := seat["user_id"])])
+    )
 
 
 def _rematch(user: User, view: Json) -> Json | None:

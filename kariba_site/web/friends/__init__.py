@@ -1,0 +1,1 @@
+"""The pages for friends: the list, requests, friend links, and suggested names."""
