@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts import blocks
 from accounts.lib.errors import Refusal
 from accounts.models import User
 
@@ -31,7 +32,8 @@ def why_not(user: User) -> str:
     return ""
 
 
-def listed() -> QuerySet[User]:
-    """Lists the bots' accounts that can be invited, by name."""
+def listed(reader: User) -> QuerySet[User]:
+    """Lists the bots' accounts that the reader can invite, by name."""
     bots = User.objects.filter(is_bot=True, is_active=True)
+    bots = bots.exclude(pk__in=blocks.kept_apart_from(reader))
     return bots.exclude(suspended_until__gt=timezone.now()).order_by("username_key")
