@@ -38,6 +38,7 @@ COMMANDS = {
     "beat": Command("Run beat alone, which asks for sweeps"),
     "bot": Command("Read match views, and print a bot's moves", offline_in="games"),
     "arena": Command("Play bots against each other", offline_in="games"),
+    "connect": Command("Play on a server as a bot, with your own program", offline_in="games"),
     "train": Command("Train the weights of the hard bot", offline_in="games"),
 }
 DJANGO_APPS = ("core", "contrib/auth")

@@ -10,6 +10,7 @@ from accounts.models import User
 from accounts.services import profile, sign_in
 from games.models import Match
 from games.notifications import outbox
+from games.services import bot_accounts
 
 BATCH = 100
 
@@ -48,6 +49,12 @@ def update(
             outbox.reschedule_reminders(user)
     if username or animal:  # also the same ones, so that a retry finishes the work
         touch_matches(user)
+
+
+def become_bot(user: User) -> None:
+    """Marks the account as a bot's, and its matches as changed, since its seats show the mark."""
+    bot_accounts.become_bot(user)
+    touch_matches(user)
 
 
 def touch_matches(user: User) -> None:

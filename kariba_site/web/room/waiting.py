@@ -43,9 +43,19 @@ def waiting_room(view: Json, user: User | None) -> Json:
         "who_left": _who_left(user, view) if user and view["you"] == CREATOR else "",
         "may_join": user is not None and bool(free_seats) and not _was_removed(user, view),
         "will_be_unrated": user is not None and bool(weekly_limit.will_be_unrated(user, [view])),
+        "reasons": _reasons_to_decline(),
         "levels": list(LEVELS),
         "code_page": f"{urlsplit(settings.BASE_URL).netloc}/join",
     }
+
+
+def _reasons_to_decline() -> list[tuple[str, str]]:
+    return [
+        ("later", _("Not just now")),
+        ("too_fast", _("Too fast for me")),
+        ("too_slow", _("Too slow for me")),
+        ("variant", _("Not my kind of match")),
+    ]
 
 
 def _who_left(host: User, view: Json) -> str:
@@ -53,7 +63,8 @@ def _who_left(host: User, view: Json) -> str:
     told = inbox.last_departure(host, view["id"])
     if told is None or told.seq != view["seq"]:
         return ""
-    return match_messages.title_of(told.type, view, told.actor)
+    title = match_messages.title_of(told.type, view, told.actor)
+    return ". ".join([title, *match_messages.why_left(told)])
 
 
 def _was_removed(user: User, view: Json) -> bool:
@@ -87,7 +98,7 @@ def join(request: Request, match_id: UUID) -> HttpResponse:
 
 @page(POST, operation="leave_match")
 def leave(request: Request, match_id: UUID) -> HttpResponse:
-    lobby.leave(request.user, match_id)
+    lobby.leave(request.user, match_id, request.POST.get("reason", ""))
     return HttpResponseRedirect("/")
 
 
