@@ -54,6 +54,8 @@ OPERATIONS = {
     ),
     "turn_off_mfa": Operation([password]),
     **_alike("confirm_mfa create_token create_app", Operation([each("credentials")])),
+    "become_bot": Operation([each("credentials")]),
+    "list_bots": Operation(),
     "send_message": Operation([each("messages")]),
     "create_report": Operation([each("reports")]),
     **_alike("create_match find_match rematch", Operation([each("matches")])),

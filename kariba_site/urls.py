@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from accounts.operations import performs
-from kariba_site.api import account, server
+from kariba_site.api import account, bots, server
 from kariba_site.moderation.panel.site import site as panel
 from kariba_site.ops import health
 from kariba_site.ops.monitoring.metrics import metrics
@@ -16,6 +16,8 @@ api: list[URLPattern | URLResolver] = [
     path("", include("kariba_site.moderation.api")),
     path("auth/register", account.RegisterEndpoint.as_view()),
     path("me", account.MeEndpoint.as_view()),
+    path("me/bot", bots.BecomeBotEndpoint.as_view()),
+    path("bots", bots.BotAccountsEndpoint.as_view()),
     path("", include("kariba_site.oauth.api")),
     path("server", server.ServerEndpoint.as_view()),
     path("schema", server.SchemaEndpoint.as_view()),

@@ -36,6 +36,7 @@ FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", 
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
 FEATURES += ["closed_schema", "expand_view"]
 FEATURES += ["friends", "friend_links", "friends_only", "user_search"]
+FEATURES += ["bot_accounts", "decline_reasons"]
 
 
 def limits() -> dict[str, int]:

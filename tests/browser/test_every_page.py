@@ -17,7 +17,7 @@ ANALYSIS_MS = 180_000
 THEMES = ("light", "dark")
 SETTINGS = (
     *("profile", "email", "password", "second-factor", "notifications", "push", "webhooks"),
-    *("vacation", "blocks", "tokens", "apps", "export", "erase"),
+    *("vacation", "blocks", "tokens", "apps", "export", "erase", "bot"),
 )
 FOR_VISITORS = {
     "front": "/",
@@ -33,6 +33,7 @@ FOR_PLAYERS = {
     "home": "/",
     "new-match": "/new-match",
     "code": "/join",
+    "bots": "/bots",
     **{name: f"/{name}" for name in ("lobby", "inbox", "leaderboard", "settings", "sanctions")},
     **{f"settings-{name}": f"/settings/{name}" for name in SETTINGS},
     "profile": "/users/{rival}",

@@ -167,6 +167,8 @@ ROUTES = {
     ),
     "search_users": Route("read", anyone(200)),
     # Standing
+    "list_bots": Route("read", anyone(200)),
+    "become_bot": Route("account", anyone(200)),
     "get_leaderboard": Route("read", anyone(200)),
     "list_watch": Route("read", anyone(200)),
     "get_profile_by_id": Route("read", anyone(200)),

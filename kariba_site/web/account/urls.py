@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from kariba_site.web.account import (
+    bot,
     details,
     export_and_erasure,
     notifications,
@@ -35,6 +36,7 @@ pages = [
     path("blocks/lift", vacation_and_blocks.unblock, name="lift_block"),
     path("tokens", tokens_and_apps.tokens, name="tokens"),
     path("tokens/<uuid:token_id>/revoke", tokens_and_apps.revoke_token, name="revoke_token"),
+    path("bot", bot.become_bot, name="become_bot"),
     path("apps", tokens_and_apps.apps, name="apps"),
     path("apps/<str:app_id>/delete", tokens_and_apps.delete_app, name="delete_app"),
     path("grants/<uuid:grant_id>/revoke", tokens_and_apps.revoke_grant, name="revoke_grant"),

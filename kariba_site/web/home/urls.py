@@ -3,7 +3,7 @@ from django.views.generic import RedirectView
 
 from accounts.operations import performs
 from kariba_site.web import reach
-from kariba_site.web.home import inbox, lists, lobby, new_match, players, sign_up
+from kariba_site.web.home import bots, inbox, lists, lobby, new_match, players, sign_up
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -15,6 +15,7 @@ urlpatterns = [
     path("no-notices", reach.decline, name="decline_notices"),
     path("lobby", lobby.lobby, name="lobby"),
     path("inbox", inbox.show_inbox, name="inbox"),
+    path("bots", bots.bots, name="bots"),
     path("leaderboard", players.leaderboard, name="leaderboard"),
     path("users/<str:username>", players.profile, name="profile"),
     path("users/<str:username>/together", players.together, name="together"),
