@@ -36,6 +36,7 @@ OPERATIONS = {
     # A suspended player can still do what needs no account, learn why, appeal, take data and go.
     "log_in": Operation([rules.sign_in], open_while_suspended=True),
     "register": Operation([each("sign_ups"), code], open_while_suspended=True),
+    "oauth_register": Operation([each("app_registrations")], open_while_suspended=True),
     "request_password_reset": Operation([rules.reset], open_while_suspended=True),
     "reset_password": Operation([rules.reset_key], open_while_suspended=True),
     "export_me": Operation([each("exports")], open_while_suspended=True),

@@ -40,6 +40,7 @@ TYPES = (
     "club_renamed",
     "club_closed",
     "webhook_disabled",
+    "webhooks_to_check",
     "sanctioned",
     "sanction_lifted",
     "report_closed",

@@ -194,7 +194,7 @@ DEFAULT_FROM_EMAIL = sender(env, "KARIBA_EMAIL_FROM", BASE_URL)
 # The API
 
 CORS_ALLOW_ALL_ORIGINS = True
-CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke)$|\.well-known/)"
+CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke|register)$|\.well-known/)"
 CORS_ALLOW_HEADERS = [
     *("accept", "authorization", "content-type"),
     *("idempotency-key", "if-none-match", "last-event-id", "x-request-id"),
@@ -202,6 +202,7 @@ CORS_ALLOW_HEADERS = [
 CORS_EXPOSE_HEADERS = ["ETag", "Location", "Retry-After", "WWW-Authenticate", "X-Request-ID"]
 
 IDP_OIDC_ADAPTER = "kariba_site.oauth.adapter.Adapter"
+IDP_OIDC_DCR_REQUIRES_INITIAL_ACCESS_TOKEN = False
 IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 180 * 24 * 3600
 
 REST_FRAMEWORK = {

@@ -9,7 +9,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from accounts.auth import bearer
+from accounts.auth import bearer, tokens
 from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
@@ -27,7 +27,7 @@ class HasScope(BasePermission):
     def has_permission(self, request: Request, view: APIView) -> bool:
         handler = getattr(view, str(request.method).lower(), None)
         scope = getattr(handler, "scope", None)
-        if scope and scope not in request.auth.scopes.split():  # type: ignore[union-attr]
+        if scope and not tokens.allows(request.auth, scope):  # type: ignore[arg-type]
             raise Refusal("forbidden", f"This needs a token with the scope `{scope}`.")
         return True
 
@@ -38,7 +38,7 @@ class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-c
 
     def get_security_requirement(self, auto_schema: Any) -> list[dict[str, list[Any]]]:
         scope = getattr(auto_schema.view, auto_schema.method.lower()).scope
-        return [{"token": []}, {"oauth2": [scope]}]
+        return [{"token": []}, *({"oauth2": [each]} for each in tokens.scopes_allowing(scope))]
 
     def get_security_definition(self, auto_schema: Any) -> list[dict[str, Any]]:
         flow = {

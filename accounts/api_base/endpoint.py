@@ -17,7 +17,7 @@ from accounts.auth.tokens import Scope
 from accounts.lib.api import codec, openapi, query_strings
 from accounts.lib.api.serializers import Body, Json, QueryString, Serializer
 from accounts.lib.errors import Refusal
-from accounts.models import User
+from accounts.models import Token, User
 
 Handler = Callable[..., HttpResponseBase]
 
@@ -40,6 +40,10 @@ class Endpoint(APIView):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
+
+    @property
+    def token(self) -> Token:
+        return cast(Token, self.request.auth)
 
     @property
     def default_response_headers(self) -> dict[str, str]:

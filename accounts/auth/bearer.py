@@ -18,6 +18,7 @@ MEANINGS = {
     "read": gettext_lazy("See your profile, your matches and your cards"),
     "play": gettext_lazy("Open, join and resign matches, and move for you"),
     "chat": gettext_lazy("Chat in your name"),
+    "notify": gettext_lazy("Get your notifications, even while it is closed"),
     "account": gettext_lazy("Change your account and its settings, and export your data"),
     "openid": gettext_lazy("Learn who you are here"),
 }

@@ -13,8 +13,9 @@ from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
-Scope = Literal["read", "play", "chat", "account"]
+Scope = Literal["read", "play", "chat", "notify", "account"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
+FULL_ACCESS: tuple[Scope, ...] = ("read", "play", "chat", "account")  # `account` includes `notify`
 
 PREFIX = "kariba_"
 OF_SESSION = "session:"  # starts a digest that no secret has: see `accounts.auth.tickets`
@@ -35,11 +36,20 @@ def digest_of(text: str) -> str:
 
 
 @transaction.atomic
-def issue(user: User, scopes: Collection[str] = SCOPES, name: str = "") -> Issued:
+def issue(user: User, scopes: Collection[str] = FULL_ACCESS, name: str = "") -> Issued:
     secret = PREFIX + secrets.token_urlsafe(32)
     in_order = " ".join(scope for scope in SCOPES if scope in scopes)
     token = Token.objects.create(user=user, digest=digest_of(secret), scopes=in_order, name=name)
     return Issued(secret, token)
+
+
+def scopes_allowing(scope: str) -> tuple[str, ...]:
+    """The scopes of which a token needs one, to do what `scope` allows."""
+    return (scope, "account") if scope == "notify" else (scope,)
+
+
+def allows(token: Token, scope: str) -> bool:
+    return not set(token.scopes.split()).isdisjoint(scopes_allowing(scope))
 
 
 def expiry_of(token: Token) -> datetime:

@@ -48,6 +48,7 @@ LIMITS = {
     "reset_keys": Limit(20, 10 * MINUTE),
     "emails": Limit(10, HOUR),
     "names": Limit(5, DAY),
+    "app_registrations": Limit(30, HOUR),
     "credentials": Limit(60, HOUR),
     "matches": Limit(120, HOUR),
     "invitations": Limit(120, HOUR),

@@ -4,12 +4,16 @@ from allauth.idp.oidc.models import Token as OAuthToken
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from accounts.emails import account_mail
 from accounts.lib.errors import Refusal, as_faults_of
 from accounts.models import Token, User
 from accounts.services.sign_in import confirm_identity
+
+# Sent with `user`, in the change's transaction, for the packages that this one cannot import.
+password_replaced = Signal()
 
 
 def change_password(
@@ -34,4 +38,5 @@ def replace_password(user: User, password: str, keep: Token | None = None) -> bo
         OAuthToken.objects.filter(user=user).delete()
         account_mail.cancel(user, account_mail.RESET)
         account_mail.queue_security_alert(user, account_mail.PASSWORD_CHANGED)
+        password_replaced.send(User, user=user)
     return True

@@ -49,5 +49,5 @@ def revoke(user: User, token_id: UUID) -> None:
 def _require_may_create(by: Token, scopes: Collection[str]) -> None:
     if by.app_id:  # its token would outlive the grant
         raise Refusal("forbidden", _("An app cannot make personal tokens."))
-    if not set(scopes) <= set(by.scopes.split()):
+    if not all(tokens.allows(by, scope) for scope in scopes):
         raise Refusal("forbidden", _("A token cannot make one with scopes that it lacks."))

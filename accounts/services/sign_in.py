@@ -68,7 +68,7 @@ def confirm_identity(user: User, password: str, code: str | None = "") -> None:
 
 @transaction.atomic
 def issue_token(
-    user: User, scopes: Collection[str] = tokens.SCOPES, name: str = ""
+    user: User, scopes: Collection[str] = tokens.FULL_ACCESS, name: str = ""
 ) -> tokens.Issued:
     """Issues a token, under the user's lock so that none slips past a change of password."""
     if User.objects.locked(user).password != user.password:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import preferences
-from games.notifications import inbox, reminders
+from games.notifications import inbox, origins, reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
 BATCH = 200
@@ -48,7 +48,10 @@ def is_wanted(delivery: Delivery, now: datetime) -> bool:
         return False
     if inbox.is_withheld(notification):
         return False
-    wants = preferences.wants(user, notification.type, delivery.channel)
+    if delivery.webhook and delivery.webhook.types is not None:
+        wants = notification.type in delivery.webhook.types
+    else:
+        wants = preferences.wants(user, notification.type, delivery.channel)
     return wants and user.is_active and notification.is_current(now)
 
 
@@ -99,8 +102,8 @@ def _through(target: Target | None) -> Delivery:
 
 def _targets(user_ids: set[UUID]) -> dict[UUID, list[Target]]:
     targets: dict[UUID, list[Target]] = defaultdict(list)
-    for webhook in Webhook.objects.filter(user__in=user_ids):
+    for webhook in origins.not_lapsed(Webhook.objects.filter(user__in=user_ids)):
         targets[webhook.user_id].append(webhook)
-    for subscription in PushSubscription.objects.filter(user__in=user_ids):
+    for subscription in origins.not_lapsed(PushSubscription.objects.filter(user__in=user_ids)):
         targets[subscription.user_id].append(subscription)
     return targets

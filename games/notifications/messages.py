@@ -116,6 +116,8 @@ def about_no_match(notification: Notification) -> Words:
         return _("Reports or appeals are waiting"), [where]
     if kind == "test":
         return _("A test from Kariba"), [_("Your notifications will arrive here.")]
+    if kind == "webhooks_to_check":
+        return _to_check(facts)
     if kind == "webhook_disabled":
         advice = _("It kept failing. Once its receiver works, you can switch it back on.")
         return _("One of your webhooks was switched off"), [advice]
@@ -135,6 +137,17 @@ def _about_a_friend(notification: Notification) -> Words:
             _("If you decline, they are not told.")
         ]
     return _("%(name)s is now your friend") % name, [_("You can start a match with one tap.")]
+
+
+def _to_check(counts: Json) -> Words:
+    pages = {"webhooks": "webhooks", "push_subscriptions": "push"}
+    urls = [f"{settings.BASE_URL}/settings/{pages[kind]}" for kind in pages if counts.get(kind)]
+    why = _(
+        "Some of your webhooks or push devices are of unknown origin. An app that you have "
+        "signed out may have added them, and they still get your notifications."
+    )
+    advice = [_("Delete any that you do not know, at %(url)s") % {"url": url} for url in urls]
+    return _("Check where your notifications go"), [why, *advice]
 
 
 def _sanction(facts: Json, user: User) -> Words:

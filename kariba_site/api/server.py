@@ -34,6 +34,7 @@ from kariba_site.moderation import site_tools
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
+FEATURES += ["app_registration", "notify", "webhook_types"]
 FEATURES += ["closed_schema", "expand_view"]
 FEATURES += ["friends", "friend_links", "friends_only", "user_search"]
 FEATURES += ["bot_accounts", "decline_reasons"]

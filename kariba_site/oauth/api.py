@@ -80,14 +80,14 @@ def app_view(app: Client) -> Json:
     }
 
 
-def grant_view(grant: Token) -> Json:
+def grant_view(grant: Token, access: grants.Access | None = None) -> Json:
     return {
         "id": grant.id,
         "app_id": grant.app_id,
         "app_name": clients.name_shown(grant.app) if grant.app else "",
-        "scopes": grant.scopes.split(),
+        "scopes": access.scopes if access else grant.scopes.split(),
         "created_at": grant.created_at,
-        "used_at": grant.used_at,
+        "used_at": (access or grant).used_at,
     }
 
 
@@ -115,14 +115,15 @@ class AppEndpoint(Endpoint):
 class GrantsEndpoint(Endpoint):
     @operation("list_grants", scope="account", query=PageQuery, answers={200: page_of(Grant)})
     def get(self, request: Request, query: Json) -> Response:
-        """The apps that you have let in: one grant for each time that you did."""
-        return page(request, query, grants.of(self.user).order_by("-created_at", "id"), grant_view)
+        """The apps that you have let in: one entry for each, however often you did."""
+        rows, access = grants.one_for_each_app(self.user), grants.access_by_app(self.user)
+        return page(request, query, rows, lambda row: grant_view(row, access.get(row.app_id)))
 
 
 class GrantEndpoint(Endpoint):
     @operation("revoke_grant", scope="account", answers={204: None}, errors=["not_found"])
     def delete(self, request: Request, grant_id: str) -> Response:
-        """Sign an app out. Its tokens and streams end."""
+        """Sign an app out on every device. Its tokens, streams, webhooks and pushes end."""
         grants.revoke(self.user, grant_id)
         return Response(status=204)
 

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.idp.oidc.views import AuthorizationView
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -15,9 +16,10 @@ from kariba_site.oauth.parameters import only
 
 QUERY = (
     *("client_id", "redirect_uri", "response_type", "scope", "state", "nonce"),
-    *("code_challenge", "code_challenge_method"),
+    *("code_challenge", "code_challenge_method", "ui_locales"),
 )
 FORM = ("request", "scopes", "action", "csrfmiddlewaretoken")
+SIGN_IN_AGAIN = "sign_in_again"  # a key of the session: the request that waits for a new sign-in
 
 
 class ConsentPage(AuthorizationView):  # type: ignore[misc]
@@ -25,7 +27,8 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
     http_method_names = ["get", "post"]
 
     def dispatch(self, request: Any) -> Any:
-        self.silent = "none" in request.GET.get("prompt", "").split()
+        prompts = " ".join(request.GET.getlist("prompt")).split()
+        self.silent = "none" in prompts
         request.GET, request.POST = only(request.GET, QUERY), only(request.POST, FORM)
         request.META["QUERY_STRING"] = request.GET.urlencode()
         app = clients.find(request.GET.get("client_id", ""))
@@ -42,10 +45,18 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
             return _refusal(
                 request, _("The app asks to send you to an address that it has not registered.")
             )
+        if _must_sign_in_again(request, prompts):
+            return redirect_to_login(request.get_full_path())
+        self.app = app
         response = super().dispatch(request)
         if response.status_code == 200 and not hasattr(response, "template_name"):
             response.status_code = 400  # allauth's page of error
         return response
+
+    def get_initial(self) -> dict[str, Any]:
+        """Leaves `account` unticked for an app that nobody answers for."""
+        ticked = [each for each in self._scopes if self.app.owner_id or each != "account"]
+        return {**super().get_initial(), "scopes": ticked}
 
     def render_to_response(self, context: dict[str, Any]) -> Any:
         """Shows the form, or sends an error to the app, whose address allauth has checked."""
@@ -54,9 +65,16 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
             return _send_back(asked, "invalid_request", "Send a code_challenge made with S256.")
         if self.silent:
             return _send_back(asked, "consent_required", "The person is always asked.")
-        address = urlsplit(asked["redirect_uri"])
-        destination = address.hostname if address.scheme in ("http", "https") else address.scheme
+        destination = clients.destination_of(asked["redirect_uri"])
         return super().render_to_response(context | {"destination": destination})
+
+
+def _must_sign_in_again(request: HttpRequest, prompts: list[str]) -> bool:
+    """Holds a request with `prompt=login` until a sign-in, even if `prompt` is then left out."""
+    challenge = request.GET.get("code_challenge", "")[:128]
+    if "login" in prompts and request.user.is_authenticated:
+        request.session[SIGN_IN_AGAIN] = challenge
+    return bool(request.session.get(SIGN_IN_AGAIN) == challenge)
 
 
 def _refusal(request: HttpRequest, description: str) -> HttpResponse:

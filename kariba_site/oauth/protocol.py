@@ -53,6 +53,7 @@ def _exchange(request: HttpRequest) -> Any:
             grants.pass_on_scopes(refresh, fresh)
             grants.note_spent(refresh)
         grants.note_issue(fresh)
+        clients.note_use(fresh.client_id)
     elif refresh and grants.is_replayed(refresh) and response.status_code != 401:
         grants.end(refresh.user_id, refresh.get_grant_id())
     return response
@@ -87,6 +88,7 @@ def discovery(request: HttpRequest) -> JsonResponse:
             "authorization_endpoint": f"{base}/oauth/authorize",
             "token_endpoint": f"{base}/oauth/token",
             "revocation_endpoint": f"{base}/oauth/revoke",
+            "registration_endpoint": f"{base}/oauth/register",
             "jwks_uri": f"{base}/.well-known/jwks.json",
             "scopes_supported": list(MEANINGS),
             "response_types_supported": ["code"],
@@ -95,6 +97,8 @@ def discovery(request: HttpRequest) -> JsonResponse:
             "code_challenge_methods_supported": ["S256"],
             "token_endpoint_auth_methods_supported": AUTH_METHODS,
             "revocation_endpoint_auth_methods_supported": AUTH_METHODS,
+            "prompt_values_supported": ["none", "login", "consent", "select_account"],
+            "ui_locales_supported": list(dict(settings.LANGUAGES)),
             "subject_types_supported": ["public"],
             "id_token_signing_alg_values_supported": ["RS256"],
         }

@@ -30,6 +30,7 @@ from games.notifications.models import Delivery, Notification
 from games.store import outages
 from kariba_site.moderation import activity, reports
 from kariba_site.moderation.cleanups import services as cleanups
+from kariba_site.oauth import clients
 
 BATCH = 500  # rows in one transaction, so that no move waits long behind it
 RUN_SECONDS = 5
@@ -74,6 +75,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
         created_at__lte=now - timedelta(seconds=settings.SESSION_COOKIE_AGE),
     )
     yield Secret.objects.filter(expires_at__lte=now - KEPT)
+    yield clients.past_keeping(now)
     yield RegistrationCode.objects.filter(expires_at__lte=now - KEPT)
     yield Session.objects.filter(expire_date__lte=now)
     yield Tally.objects.filter(ends_at__lte=now)

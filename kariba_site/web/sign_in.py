@@ -14,6 +14,7 @@ from accounts.auth import mfa
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services.sign_in import CodeRequired, log_in, require_second_factor, who_is_halfway
+from kariba_site.oauth.consent import SIGN_IN_AGAIN
 from kariba_site.web.forms import Form, code_field, password_field, posted, username_field
 from kariba_site.web.pages import FORM, page, rate_limited
 from kariba_site.web.room.invitations import after_sign_in
@@ -47,6 +48,7 @@ def begin_session(request: HttpRequest, user: User) -> None:
     """Signs a browser in, once the user has given all the proof that their account asks for."""
     auth.login(request, user)
     request.session.pop(HALFWAY, None)
+    request.session.pop(SIGN_IN_AGAIN, None)
     request.session[mfa.PASSED_SECOND_FACTOR] = mfa.is_on(user)
 
 

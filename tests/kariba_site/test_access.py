@@ -100,16 +100,16 @@ ROUTES = {
     "stream_my_matches": Route("read", anyone(200)),
     "get_preferences": Route("read", anyone(200)),
     "change_preferences": Route("account", anyone(200)),
-    "list_push_subscriptions": Route("account", anyone(200)),
-    "create_push_subscription": Route("account", anyone(201), OTHER_BROWSER),
-    "delete_push_subscription": Route("account", owner_only(204)),
-    "list_webhooks": Route("account", anyone(200)),
-    "create_webhook": Route("account", anyone(201), {"url": "https://relay.example/hook"}),
-    "get_webhook": Route("account", owner_only(200)),
-    "change_webhook": Route("account", owner_only(200), {"active": False}),
-    "delete_webhook": Route("account", owner_only(204)),
-    "list_webhook_deliveries": Route("account", owner_only(200)),
-    "test_webhook": Route("account", owner_only(202)),
+    "list_push_subscriptions": Route("notify", anyone(200)),
+    "create_push_subscription": Route("notify", anyone(201), OTHER_BROWSER),
+    "delete_push_subscription": Route("notify", owner_only(204)),
+    "list_webhooks": Route("notify", anyone(200)),
+    "create_webhook": Route("notify", anyone(201), {"url": "https://relay.example/hook"}),
+    "get_webhook": Route("notify", owner_only(200)),
+    "change_webhook": Route("notify", owner_only(200), {"active": False}),
+    "delete_webhook": Route("notify", owner_only(204)),
+    "list_webhook_deliveries": Route("notify", owner_only(200)),
+    "test_webhook": Route("notify", owner_only(202)),
     # Getting to a table
     "list_lobby": Route("read", anyone(200), match="waiting"),
     "list_matches": Route("read", anyone(200)),
@@ -232,7 +232,7 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
     private = Belongings(owner, callers["seat"], route.match, "private")
     public = Belongings(owner, callers["seat"], route.match, "public")
 
-    if route.scope == "account":  # so that the others' lists have something to leak
+    if route.scope in ("account", "notify"):  # so that the others' lists have something to leak
         assert private.webhook_id
         assert private.subscription_id
         assert private.sanction_id
@@ -253,7 +253,9 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
     role = "owner" if route.statuses.owner < 300 else "seat"
     for scope in tokens.SCOPES:
         answer = call(name, with_scopes(callers[role], scope), private)
-        if scope == route.scope:
+        if scope == route.scope == "notify" and route.statuses.seat == 404:
+            assert refusal(answer) == (404, "not_found")  # another token made it
+        elif scope == route.scope or (scope, route.scope) == ("account", "notify"):
             assert answer.status_code == getattr(route.statuses, role)
         else:
             assert refusal(answer) == (403, "forbidden"), scope

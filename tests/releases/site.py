@@ -25,6 +25,7 @@ from games.services import bot_moves
 from kariba_site.api.server import schema_json
 from kariba_site.moderation import audit
 from kariba_site.moderation.models import AuditEntry
+from kariba_site.oauth import clients
 from tests.releases import promises
 from tests.support import belongings, notices
 from tests.support.api import PASSWORD, Player, ok, play_out, start
@@ -70,6 +71,7 @@ def _live(clock):
         "tokens": [ana.token, bobo.token],
         "session": browser.session.session_key,
         "app": {"id": app.id, "tokens": app.sign_in(bobo)},
+        "origins_known": True,
         "webhook_secret": its.webhook["secret"],
         "running": its.match_id,
         "views": [bobo.view(each) for each in (finished, late, with_bot, its.match)],
@@ -133,7 +135,10 @@ def _check_signing_in(known):
     app = App.__new__(App)
     app.id, app.secret = known["app"]["id"], None
     ok(holder_of(ok(app.refresh(known["app"]["tokens"]))).get("/me"))
-    ok(Player(known["tokens"][0]).get("/me/export"))
+    export = ok(Player(known["tokens"][0]).get("/me/export"))
+    targets = export["webhooks"] + export["push_subscriptions"]
+    assert [each["origin_known"] for each in targets] == [known.get("origins_known", False)] * 2
+    assert "notify" in clients.find(app.id).get_scopes()
 
 
 def _check_audit_trail():

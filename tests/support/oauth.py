@@ -72,3 +72,13 @@ class App:
 
 def holder_of(tokens):
     return Player(tokens["access_token"])
+
+
+def register(browser=None, **changes):
+    metadata = {"client_name": "Pocket", "redirect_uris": [REDIRECT]} | changes
+    return (browser or Client()).post("/oauth/register", metadata, "application/json")
+
+
+class SelfRegisteredApp(App):
+    def __init__(self, **metadata):
+        self.id, self.secret = ok(register(**metadata), 201)["client_id"], None

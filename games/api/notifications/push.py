@@ -8,9 +8,10 @@ from rest_framework.response import Response
 
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import PageQuery, page, page_of
-from accounts.lib.api.serializers import Answer, Body, Json, Text, example
+from accounts.lib.api.serializers import Body, Json, Text, example
+from games.api.notifications.origin import SAMPLE_ORIGIN, WithOrigin
 from games.api.requests import PublicUrl
-from games.notifications import subscriptions
+from games.notifications import origins, subscriptions
 from games.notifications.models import PushSubscription
 
 SAMPLE_ENDPOINT = "https://push.example/send/4fJ2"
@@ -45,32 +46,33 @@ class NewPushSubscription(Body):
     id="e3a85b17-9f40-4c62-b7d1-25c6f08a94be",
     endpoint=SAMPLE_ENDPOINT,
     created_at="2027-01-07T18:30:00Z",
+    **SAMPLE_ORIGIN,
 )
-class PushSubscriptionView(Answer):
+class PushSubscriptionView(WithOrigin):
     id = serializers.CharField()
     endpoint = serializers.CharField()
     created_at = serializers.DateTimeField()
 
 
 def subscription_view(row: PushSubscription) -> Json:
-    return {"id": row.id, "endpoint": row.endpoint, "created_at": row.created_at}
+    return {"id": row.id, "endpoint": row.endpoint, "created_at": row.created_at, **origins.of(row)}
 
 
 class SubscriptionsEndpoint(Endpoint):
     @operation(
         "list_push_subscriptions",
-        scope="account",
+        scope="notify",
         query=PageQuery,
         answers={200: page_of(PushSubscriptionView)},
     )
     def get(self, request: Request, query: Json) -> Response:
-        """The browsers that you get pushes in."""
-        rows = self.user.push_subscriptions.order_by("created_at", "id")
+        """The devices that get your pushes. Without `account`, only this grant's or token's."""
+        rows = subscriptions.of(self.user, self.token)
         return page(request, query, rows, subscription_view)
 
     @operation(
         "create_push_subscription",
-        scope="account",
+        scope="notify",
         body=NewPushSubscription,
         answers={201: PushSubscriptionView},
     )
@@ -80,15 +82,15 @@ class SubscriptionsEndpoint(Endpoint):
         Subscribe with the server's `vapid_public_key`, and send `PushSubscription.toJSON()`.
         Sending the same endpoint again renews it.
         """
-        row = subscriptions.subscribe(self.user, body["endpoint"], **body["keys"])
+        row = subscriptions.subscribe(self.user, body["endpoint"], **body["keys"], by=self.token)
         return Response(subscription_view(row), 201)
 
 
 class SubscriptionEndpoint(Endpoint):
     @operation(
-        "delete_push_subscription", scope="account", answers={204: None}, errors=["not_found"]
+        "delete_push_subscription", scope="notify", answers={204: None}, errors=["not_found"]
     )
     def delete(self, request: Request, subscription_id: UUID) -> Response:
         """Stop pushes to a browser."""
-        subscriptions.unsubscribe(self.user, subscription_id)
+        subscriptions.unsubscribe(self.user, subscription_id, self.token)
         return Response(status=204)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.auth import mfa
 from accounts.models import User
+from games.notifications import origins
 from kariba_site.web.forms import Form, code_field, password_field
 from kariba_site.web.pages import Request
 
@@ -55,6 +56,24 @@ def show(request: Request, template: str, section: str = "", **context: object) 
     """Renders a settings page. `section` is its place in the menu, if not the template's name."""
     frame = {"sections": SECTIONS, "section": section or template}
     return render(request, f"web/account/{template}.html", frame | context)
+
+
+def warn_of_unknown_origins(request: Request) -> None:
+    """Says on the next page that shutting an app out may not have ended all that it hears."""
+    counts = origins.count_unknown(request.user)
+    warnings = {
+        "webhooks": _(
+            "You have webhooks of unknown origin, which still get your notifications. "
+            "Check them under Settings, Webhooks."
+        ),
+        "push_subscriptions": _(
+            "You have push devices of unknown origin, which still get your notifications. "
+            "Check them under Settings, Push."
+        ),
+    }
+    for kind, warning in warnings.items():
+        if counts[kind]:
+            messages.warning(request, str(warning))
 
 
 def done(request: Request, text: str, route: str, *args: object) -> HttpResponse:

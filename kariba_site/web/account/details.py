@@ -14,7 +14,7 @@ from accounts.services import password_change
 from accounts.services.profile import time_zones
 from games.engine.cards import ANIMALS
 from kariba_site.users import profile
-from kariba_site.web.account.common import ProofForm, done, show
+from kariba_site.web.account.common import ProofForm, done, show, warn_of_unknown_origins
 from kariba_site.web.forms import (
     Form,
     email_field,
@@ -122,5 +122,6 @@ def password(request: Request) -> HttpResponse:
         with faults_on(form), rate_limited(request, form.cleaned_data):
             password_change.change_password(request.user, **form.cleaned_data)
             update_session_auth_hash(request, request.user)
+            warn_of_unknown_origins(request)
             return done(request, gettext("Your password is changed."), "settings")
     return show(request, "password", form=form)

@@ -14,7 +14,7 @@ from accounts.lib.api.codec import from_json
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games.engine.payloads import Json
-from games.notifications import outbox, subscriptions, vapid
+from games.notifications import origins, outbox, subscriptions, vapid
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
@@ -45,6 +45,7 @@ TYPE_NAMES = {
     "club_renamed": _("A moderator renames my club"),
     "club_closed": _("A club closes"),
     "webhook_disabled": _("A webhook is switched off"),
+    "webhooks_to_check": _("A webhook or device is of unknown origin"),
     "sanctioned": _("A moderator sanctions me"),
     "sanction_lifted": _("A sanction is lifted"),
     "report_closed": _("My report is dealt with"),
@@ -119,8 +120,8 @@ def notifications(request: Request) -> HttpResponse:
 
 @page(operation="list_push_subscriptions")
 def devices(request: Request) -> HttpResponse:
-    rows = request.user.push_subscriptions.order_by("-created_at", "id")
-    named = [(row, _browser_of(row.endpoint)) for row in rows]
+    rows = subscriptions.of(request.user).reverse()
+    named = [(row, _browser_of(row.endpoint), origins.of(row)) for row in rows]
     return show(request, "devices", devices=named, key=vapid.public_key())
 
 

@@ -13,7 +13,7 @@ from accounts.auth.tokens import SCOPES
 from accounts.models import Token
 from accounts.services import personal_tokens
 from kariba_site.oauth import clients, grants
-from kariba_site.web.account.common import done, show
+from kariba_site.web.account.common import done, show, warn_of_unknown_origins
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
 
@@ -66,8 +66,7 @@ def apps(request: Request) -> HttpResponse:
             made, secret = clients.register(request.user, **form.cleaned_data)
             form = AppForm()
     own = [(app, clients.is_on(app)) for app in clients.of(request.user)]
-    granted = _with_scopes(grants.of(request.user).order_by("-created_at", "id"))
-    let_in = [(row, row.app and clients.name_shown(row.app), powers) for row, powers in granted]
+    let_in = _let_in(request)
     return show(request, "apps", form=form, made=made, secret=secret, apps=own, grants=let_in)
 
 
@@ -80,7 +79,17 @@ def delete_app(request: Request, app_id: str) -> HttpResponse:
 @page(POST, operation="revoke_grant")
 def revoke_grant(request: Request, grant_id: UUID) -> HttpResponse:
     grants.revoke(request.user, str(grant_id))
+    warn_of_unknown_origins(request)
     return done(request, gettext("The app is signed out."), "apps")
+
+
+def _let_in(request: Request) -> list[tuple[Token, str, grants.Access, list[object]]]:
+    by_app = grants.access_by_app(request.user)
+    return [
+        (row, clients.name_shown(row.app), access, [MEANINGS[scope] for scope in access.scopes])
+        for row in grants.one_for_each_app(request.user)
+        if (access := by_app.get(row.app_id))
+    ]
 
 
 def _with_scopes(rows: QuerySet[Token]) -> list[tuple[Token, list[object]]]:

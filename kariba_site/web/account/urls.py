@@ -29,6 +29,7 @@ pages = [
     path(WEBHOOK, webhooks.one, name="webhook"),
     path(f"{WEBHOOK}/test", webhooks.send_test, name="test_webhook"),
     path(f"{WEBHOOK}/switch", webhooks.switch, name="switch_webhook"),
+    path(f"{WEBHOOK}/types", webhooks.choose_types, name="webhook_types"),
     path(f"{WEBHOOK}/delete", webhooks.delete, name="delete_webhook"),
     path("vacation", vacation_and_blocks.plan_vacation, name="vacation"),
     path("vacation/end", vacation_and_blocks.end_vacation, name="end_vacation"),

@@ -7,8 +7,9 @@ from django.http import HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from accounts import preferences
 from accounts.lib import send_errors
-from games.notifications import webhooks
+from games.notifications import origins, webhooks
 from games.notifications.models import Webhook
 from kariba_site.web.account.common import done, show
 from kariba_site.web.account.notifications import TYPE_NAMES
@@ -37,7 +38,7 @@ def listing(request: Request) -> HttpResponse:
                 request.user, form.cleaned_data["url"], form.cleaned_data["format"]
             )
             return _show_one(request, made, secret=made.secret)
-    rows = request.user.webhooks.order_by("created_at", "id")
+    rows = [(row, origins.of(row)) for row in webhooks.of(request.user)]
     return show(request, "webhooks", form=form, webhooks=rows)
 
 
@@ -60,6 +61,13 @@ def switch(request: Request, webhook_id: UUID) -> HttpResponse:
     return done(request, gettext("Saved."), "webhook", webhook_id)
 
 
+@page(POST, operation="change_webhook")
+def choose_types(request: Request, webhook_id: UUID) -> HttpResponse:
+    with rate_limited(request):
+        webhooks.set_types(request.user, webhook_id, request.POST.getlist("types") or None)
+    return done(request, gettext("Saved."), "webhook", webhook_id)
+
+
 @page(POST, operation="delete_webhook")
 def delete(request: Request, webhook_id: UUID) -> HttpResponse:
     webhooks.delete(request.user, webhook_id)
@@ -74,4 +82,8 @@ def _show_one(request: Request, webhook: Webhook, secret: str = "") -> HttpRespo
         for each in newest[:DELIVERIES_SHOWN]
     ]
     shown = {"webhook": webhook, "format": FORMATS[webhook.format], "deliveries": rows}
-    return show(request, "webhook", "webhooks", secret=secret, **shown)
+    types = [(kind, TYPE_NAMES[kind]) for kind in preferences.of(request.user)["channels"]]
+    made_by = origins.of(webhook)
+    return show(
+        request, "webhook", "webhooks", secret=secret, types=types, made_by=made_by, **shown
+    )

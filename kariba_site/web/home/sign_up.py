@@ -96,4 +96,5 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with faults_on(form), rate_limited(request, form.cleaned_data):
             password_reset.request_link(form.cleaned_data["email"])
-    return render(request, "web/home/forgotten.html", {"form": form, "sent": form.is_valid()})
+    context = {"form": form, "sent": form.is_valid(), "next": next_url(request)}
+    return render(request, "web/home/forgotten.html", context)

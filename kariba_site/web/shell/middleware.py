@@ -15,6 +15,7 @@ from accounts.lib.api.query_strings import Repeated, StrictQuery
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.ratelimit import rules
+from kariba_site.oauth import detour
 from kariba_site.web.pages import bare_error_page, error_page
 
 PROBES = ("/healthz", "/readyz")
@@ -30,7 +31,10 @@ class Sessions(SessionMiddleware):
 
 
 class Locale(LocaleMiddleware):
-    """Activates the user's language and zone, or else the browser's language and UTC."""
+    """Activates the user's language and zone, or else the browser's language and UTC.
+
+    While an app waits for consent, the language that it asks for comes before both.
+    """
 
     def process_request(self, request: HttpRequest) -> None:
         super().process_request(request)
@@ -39,6 +43,8 @@ class Locale(LocaleMiddleware):
         elif request.path_info not in PROBES and isinstance(user := request.user, User):
             translation.activate(user.language or translation.get_language())
             timezone.activate(user.time_zone)
+        if asked := detour.language_asked(request.get_full_path()):
+            translation.activate(asked)
         request.LANGUAGE_CODE = translation.get_language()
 
     def __call__(self, request: HttpRequest) -> Any:

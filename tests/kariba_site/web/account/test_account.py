@@ -204,7 +204,7 @@ def test_only_the_owner_can_remove_what_is_theirs(browse, site, ana, stranger):
         f"apps/{its.app_id}/delete",
         f"tokens/{its.token_id}/revoke",
         f"push/{its.subscription_id}/remove",
-        *(f"webhooks/{its.webhook_id}/{verb}" for verb in ("test", "switch", "delete")),
+        *(f"webhooks/{its.webhook_id}/{verb}" for verb in ("test", "switch", "types", "delete")),
     ):
         answers = [each.post(f"/settings/{action}").status_code for each in (intruder, site)]
         assert answers == [404, 302], action
