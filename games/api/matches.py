@@ -10,10 +10,11 @@ from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Json
-from games import selectors
+from games import people, selectors
 from games.api import my_matches, requests, responses
 from games.api.responses import THE_VIEW, MatchPage
 from games.engine.settings import Settings
+from games.ratings.selectors import player_named
 from games.services import creation, lobby, pairing
 
 
@@ -23,6 +24,7 @@ class MatchesEndpoint(Endpoint):
         scope="read",
         query=requests.MyMatchesQuery,
         answers={200: my_matches.MyMatchPage},
+        errors=["not_found"],
     )
     def get(self, request: Request, query: Json) -> Response:
         """Your matches and invitations: your own turns first, nearest deadline first.
@@ -31,8 +33,10 @@ class MatchesEndpoint(Endpoint):
         """
         status, my_turn = query.get("status"), query.get("my_turn")
         matches, show = selectors.my_matches(self.user, status, my_turn), selectors.summary
+        if other := query.get("with"):
+            matches = people.shared_with(player_named(other), matches)
         if since := query.get("updated_since"):
-            among = matches if status or my_turn is not None else None
+            among = matches if status or other or my_turn is not None else None
             matches, show = selectors.changes(self.user, since, among), selectors.change_summary
         rows = partial(my_matches.rows, user=self.user, summary=show, expand="expand" in query)
         return pagination.page_at_once(request, query, matches, rows)

@@ -15,11 +15,13 @@ from rest_framework.serializers import (
     IntegerField,
 )
 
+from accounts import friends
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.pagination import PageQuery
-from accounts.lib.api.serializers import Answer, Json, example
+from accounts.lib.api.serializers import Answer, Json, OpenEnum, example
 from accounts.models import User
+from games import people
 from games.api import samples
 from games.api.responses import MatchPage
 from games.ratings import models, scale, selectors
@@ -41,6 +43,13 @@ class Results(Answer):
     forfeited = IntegerField()
 
 
+class HeadToHead(Answer):
+    played = IntegerField(help_text="Finished matches with both of you, private ones too.")
+    won = IntegerField(help_text="You ranked higher.")
+    lost = IntegerField()
+    tied = IntegerField()
+
+
 @example(
     id=_ANA["user_id"],
     username="ana",
@@ -50,6 +59,8 @@ class Results(Answer):
     rating=_RATING,
     results={"played": 4, "won": 3, "forfeited": 0},
     in_time=0.98,
+    against_me={"played": 3, "won": 1, "lost": 2, "tied": 0},
+    friendship="friend",
 )
 class Profile(Answer):
     id = CharField()
@@ -60,6 +71,8 @@ class Profile(Answer):
     rating = Rating()
     results = Results()
     in_time = FloatField(allow_null=True, help_text="The share of turns taken in time, 0 to 1.")
+    against_me = HeadToHead(help_text="Your results against them. All 0 on your own profile.")
+    friendship = OpenEnum(friends.SHOWN, allow_null=True, help_text="As in `/me/friends`.")
 
 
 @example(at=samples.NOW, match=samples.VIEW["id"], before=1500, after=1605, reversed=False)
@@ -81,7 +94,8 @@ class Ranked(Answer):
 
 
 def _profile(username: str, viewer: User) -> Response:
-    return Response(selectors.profile(selectors.player_named(username)))
+    player = selectors.player_named(username)
+    return Response(selectors.profile(player) | people.between(viewer, player))
 
 
 class ProfileEndpoint(Endpoint):
@@ -127,19 +141,29 @@ class HistoryEndpoint(Endpoint):
         return pagination.page(request, query, changes, show)
 
 
+class LeaderboardQuery(PageQuery):
+    friends = BooleanField(default=False, help_text="Ranks only you and your friends.")
+
+
 class LeaderboardEndpoint(Endpoint):
     @operation(
-        "get_leaderboard", scope="read", query=PageQuery, answers={200: pagination.page_of(Ranked)}
+        "get_leaderboard",
+        scope="read",
+        query=LeaderboardQuery,
+        answers={200: pagination.page_of(Ranked)},
     )
     def get(self, request: Request, query: Json) -> Response:
         """Everyone who has played a rated match, best first, with provisional ratings last."""
+        ratings = selectors.leaderboard()
+        if query["friends"]:
+            ratings = selectors.among_friends(self.user, ratings)
         places: Iterator[int] | None = None
 
         def ranked(rating: models.Rating) -> Json:
             nonlocal places
-            places = places or itertools.count(selectors.place_of(rating))
+            places = places or itertools.count(selectors.place_of(rating, ratings))
             who = {"user_id": rating.user_id, "username": rating.user.username}
             who["animal"] = rating.user.animal
             return {"rank": next(places), **who, "rating": selectors.rating_view(rating)}
 
-        return pagination.page(request, query, selectors.leaderboard(), ranked)
+        return pagination.page(request, query, ratings, ranked)

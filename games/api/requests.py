@@ -158,6 +158,10 @@ class MyMatchesQuery(PageQuery):
     my_turn = serializers.BooleanField(required=False, allow_null=True)
     updated_since = Moment(required=False, help_text="Only those changed since, oldest first.")
 
+    def get_fields(self) -> dict[str, Any]:
+        other = Text(required=False, max_length=150, help_text="Only those with this player.")
+        return {**super().get_fields(), "with": other}  # a keyword, so it cannot be declared
+
 
 class EventsQuery(QueryString):
     after = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
