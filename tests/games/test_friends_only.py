@@ -54,7 +54,7 @@ def test_a_refusal_cannot_be_told_from_a_block(ana, bobo, stranger):
 
     blocked, refused = what_they_learn(bobo), what_they_learn(stranger)
     next(blocked), next(refused)
-    ok(ana.put("/me/blocks/bobo"), 204)
+    ok(ana.put("/me/blocks/бобо"), 204)
     after_a_block = next(blocked)
     choose(ana, "friends")
     assert next(refused) == after_a_block
@@ -81,7 +81,7 @@ def test_the_unread_count_follows_a_change(ana, bobo, change):
         if change == "contact":
             choose(ana, "everyone" if wanted else "friends")
         elif wanted:
-            ok(ana.put("/me/friends/bobo"), 204)
+            ok(ana.put("/me/friends/бобо"), 204)
             ok(bobo.put("/me/friends/ana"), 204)
         else:
             ok(bobo.delete("/me/friends/ana"), 204)

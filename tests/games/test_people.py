@@ -84,9 +84,9 @@ def test_a_profile_has_the_callers_record_against_them(ana, bobo, stranger):
     start(ana, bobo)
     ranks = Seat.objects.filter(match__players=3).order_by("number").values_list("rank", flat=True)
     assert ranks[1] > ranks[2]
-    assert ok(ana.get("/users/bobo"))["against_me"] == {"played": 4, "won": 2, "lost": 1, "tied": 1}
+    assert ok(ana.get("/users/бобо"))["against_me"] == {"played": 4, "won": 2, "lost": 1, "tied": 1}
     assert ok(bobo.get("/users/ana"))["against_me"] == {"played": 4, "won": 1, "lost": 2, "tied": 1}
-    assert ok(stranger.get("/users/bobo"))["against_me"]["played"] == 1
+    assert ok(stranger.get("/users/бобо"))["against_me"]["played"] == 1
     assert ok(ana.get("/users/ana"))["against_me"]["played"] == 0
 
 
@@ -99,9 +99,9 @@ def test_ones_matches_can_be_narrowed_to_one_person(clock, ana, bobo, stranger):
     def ids(query):
         return {row["id"] for row in ana.every(f"/matches?limit=1&{query}")}
 
-    assert ids("with=BOBO") == {past["id"], running["id"]}
-    assert ids("with=bobo&updated_since=2020-01-01T00:00:00Z") == {past["id"], running["id"]}
-    assert ids("with=bobo&status=finished") == {past["id"]}
+    assert ids("with=БОБО") == {past["id"], running["id"]}
+    assert ids("with=бобо&updated_since=2020-01-01T00:00:00Z") == {past["id"], running["id"]}
+    assert ids("with=бобо&status=finished") == {past["id"]}
     assert refusal(ana.get("/matches?with=nobody")) == (404, "not_found")
 
 
@@ -111,5 +111,5 @@ def test_the_leaderboard_can_rank_friends_among_themselves(ana, bobo, stranger):
     friends.make(ana.user, bobo.user)
     ok(ana.put("/me/friends/stranger"), 204)
     rows = ana.every("/leaderboard?friends=true&limit=1")
-    assert [(row["rank"], row["username"]) for row in rows] == [(1, "bobo"), (2, "ana")]
+    assert [(row["rank"], row["username"]) for row in rows] == [(1, "бобо"), (2, "ana")]
     assert len(ana.every("/leaderboard")) == 3

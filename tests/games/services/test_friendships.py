@@ -47,16 +47,16 @@ def post(clock, ana, monkeypatch):
 def test_one_asks_and_the_other_accepts(ana, bobo):
     ask(bobo, ana)
     ask(bobo, ana)
-    assert (listed(ana), listed(bobo)) == ({"bobo": "received"}, {"ana": "sent"})
+    assert (listed(ana), listed(bobo)) == ({"бобо": "received"}, {"ana": "sent"})
     [request] = inbox(ana)
-    assert (request["title"], request["read"]) == ("bobo wants to be your friend", False)
-    assert request["data"] == {"user_id": str(bobo.user.id), "username": "bobo"}
+    assert (request["title"], request["read"]) == ("бобо wants to be your friend", False)
+    assert request["data"] == {"user_id": str(bobo.user.id), "username": "бобо"}
     assert request["url"].endswith("/friends")
     assert not friends.are_friends(ana.user, bobo.user)
 
     ask(ana, bobo)
     ask(ana, bobo)
-    assert (listed(ana), listed(bobo)) == ({"bobo": "friend"}, {"ana": "friend"})
+    assert (listed(ana), listed(bobo)) == ({"бобо": "friend"}, {"ana": "friend"})
     assert [each["title"] for each in inbox(bobo)] == ["ana is now your friend"]
     assert unread(ana) == 0
 
@@ -92,9 +92,9 @@ def test_bad_names_are_refused(ana):
 
 def test_a_block_parts_them_and_later_requests_only_look_sent(ana, bobo):
     friends.make(ana.user, bobo.user)
-    ok(ana.put("/me/blocks/bobo"), 204)
+    ok(ana.put("/me/blocks/бобо"), 204)
     assert (listed(ana), listed(bobo)) == ({}, {})
-    assert refusal(ana.put("/me/friends/bobo")) == (403, "forbidden")
+    assert refusal(ana.put("/me/friends/бобо")) == (403, "forbidden")
     ask(bobo, ana)
     assert ok(bobo.post("/me/friends", code_of(ana)))["status"] == "sent"
     assert (listed(ana), listed(bobo), types(ana)) == ({}, {"ana": "sent"}, [])
@@ -123,12 +123,12 @@ def test_after_one_refusal_a_request_is_quiet_and_after_two_it_does_not_arrive(a
     ask(bobo, ana)
     end(ana, bobo)
     ask(bobo, ana)
-    assert (listed(ana), unread(ana)) == ({"bobo": "received"}, 0)
+    assert (listed(ana), unread(ana)) == ({"бобо": "received"}, 0)
     end(ana, bobo)
     ask(bobo, ana)
     assert (listed(ana), listed(bobo), unread(ana)) == ({}, {"ana": "sent"}, 0)
     ask(ana, bobo)  # she may still change her mind
-    assert listed(ana) == {"bobo": "friend"}
+    assert listed(ana) == {"бобо": "friend"}
 
 
 def test_a_request_shares_its_senders_mail_for_the_day(clock, post, ana, bobo):
@@ -167,14 +167,14 @@ def test_a_link_makes_friends_at_once_until_it_is_replaced(ana, bobo, stranger):
     new = ok(ana.post("/me/friend-link"))
     assert refusal(stranger.post("/me/friends", old)) == (404, "not_found")
     ok(stranger.post("/me/friends", {"code": new["code"]}))
-    assert listed(ana) == {"bobo": "friend", "stranger": "friend"}
+    assert listed(ana) == {"бобо": "friend", "stranger": "friend"}
 
 
 def test_a_link_is_no_way_back_for_someone_who_was_removed(ana, bobo):
     ok(bobo.post("/me/friends", code_of(ana)))
     end(ana, bobo)
     assert ok(bobo.post("/me/friends", code_of(ana)))["status"] == "sent"
-    assert listed(ana) == {"bobo": "received"}
+    assert listed(ana) == {"бобо": "received"}
 
 
 def test_a_suspension_withholds_a_request_and_a_link_until_it_is_lifted(clock, post, ana, bobo):
@@ -183,10 +183,10 @@ def test_a_suspension_withholds_a_request_and_a_link_until_it_is_lifted(clock, p
     sanction(bobo, suspended_until=FOR_GOOD)
     deliver_after(clock, seconds=1)
     assert (listed(ana), types(ana), post.attempts) == ({}, [], [])
-    assert refusal(ana.put("/me/friends/bobo")) == (404, "not_found")
+    assert refusal(ana.put("/me/friends/бобо")) == (404, "not_found")
     assert refusal(ana.post("/me/friends", code)) == (404, "not_found")
     sanction(bobo, suspended_until=None)
-    assert (listed(ana), types(ana)) == ({"bobo": "received"}, ["friend_request"])
+    assert (listed(ana), types(ana)) == ({"бобо": "received"}, ["friend_request"])
 
 
 def test_a_muted_player_can_accept_but_not_ask(ana, bobo, stranger):
