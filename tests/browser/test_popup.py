@@ -77,7 +77,7 @@ def test_a_popup_finishes_after_a_newcomers_detours(app_page, server):
     expect(popup.get_by_role("heading", name="Forgot your password?")).to_be_visible()
     popup.locator("main").get_by_role("link", name="Sign in").click()
     popup.get_by_role("link", name="New here? Sign up").click()
-    popup.wait_for_url("**/signup?*")
+    popup.wait_for_url(lambda url: "/signup?" in url)
     popup.locator("footer").get_by_role("link", name="Terms").click()
     popup.wait_for_url("**/terms")
     popup.go_back()
