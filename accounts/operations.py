@@ -67,6 +67,14 @@ OPERATIONS = {
     "replace_friend_link": Operation([each("friend_links")]),
     "search_users": Operation([each("searches")]),
     **_alike("list_friends remove_friend get_friend_link", Operation()),
+    "get_club_invite": Operation([code]),
+    "join_club": Operation([code]),
+    **_alike(
+        """list_my_clubs get_club list_club_matches get_club_standings list_club_members
+        create_club change_club replace_club_code close_club leave_club remove_club_member
+        list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser""",
+        Operation(),
+    ),
     "get_invite": Operation([code]),
     "join_match": Operation([each("seats"), code]),
     "replace_code": Operation([each("seats")]),
@@ -106,7 +114,8 @@ OPEN_TO_CHILDREN = _names(
     stream_events stream_my_matches list_messages read_messages get_profile list_public_matches
     list_rating_changes get_preferences change_preferences list_push_subscriptions
     delete_push_subscription read_notifications decline_abort drop_plan list_watch
-    get_profile_by_id"""
+    get_profile_by_id
+    list_my_clubs get_club list_club_matches get_club_standings list_club_members get_club_invite"""
 )
 CLOSED_TO_CHILDREN = _names(
     """erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
@@ -114,7 +123,9 @@ CLOSED_TO_CHILDREN = _names(
     delete_app list_grants revoke_grant oauth_authorize list_webhooks create_webhook get_webhook
     change_webhook delete_webhook test_webhook list_webhook_deliveries list_lobby find_match
     get_leaderboard moderate add_friend remove_friend follow_friend_link open_friend_link
-    get_friend_link replace_friend_link"""
+    get_friend_link replace_friend_link
+    create_club change_club replace_club_code close_club join_club leave_club remove_club_member
+    list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser"""
 )
 
 

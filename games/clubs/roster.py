@@ -88,9 +88,14 @@ def appoint(club: Club, membership: Membership, by: User | None = None) -> None:
     tell(club, "club_appointed", [membership.user_id], by, succeeded=by is None)
 
 
-def close(club: Club, by: User | None = None, *, by_moderator: bool = False) -> None:
+def close(
+    club: Club, by: User | None = None, *, by_moderator: bool = False, reason: str = ""
+) -> None:
     """Closes a club for good, and tells its members. The row stays until it is pruned."""
     members = club.memberships.values_list("user", flat=True)
+    if reason:  # it is for the organisers alone
+        organisers, members = members.filter(role=ORGANISER), members.exclude(role=ORGANISER)
+        tell(club, "club_closed", organisers, by, by_moderator=by_moderator, reason=reason)
     tell(club, "club_closed", members, by, by_moderator=by_moderator)
     club.memberships.all().delete()
     club.bars.all().delete()
@@ -99,7 +104,7 @@ def close(club: Club, by: User | None = None, *, by_moderator: bool = False) -> 
 
 
 def tell(
-    club: Club, kind: str, readers: Iterable[UUID], by: User | None = None, **facts: bool
+    club: Club, kind: str, readers: Iterable[UUID], by: User | None = None, **facts: bool | str
 ) -> None:
     """Notifies the readers, all but the one who did it."""
     others = [reader for reader in readers if by is None or reader != by.id]

@@ -173,9 +173,10 @@ def step_down(user: User, club_id: ClubId) -> None:
         club.memberships.filter(user=user).update(role=MEMBER)
 
 
-def close_by_moderator(club_id: ClubId) -> Club:
+def close_by_moderator(club_id: ClubId, reason: str = "") -> Club:
+    """Closes the club. All its members hear of it, and its organisers read the `reason`."""
     with roster.locked(club_id) as club:
-        roster.close(club, by_moderator=True)
+        roster.close(club, by_moderator=True, reason=reason)
     transaction.on_commit(lambda: aftermath.club_closed(club.id))  # the caller may hold the lock
     return club
 
@@ -188,13 +189,13 @@ def clear_by_moderator(club_id: ClubId) -> Club:
     return club
 
 
-def rename_by_moderator(club_id: ClubId) -> Club:
+def rename_by_moderator(club_id: ClubId, reason: str = "") -> Club:
     """Gives the club a neutral name, and asks its organisers for a better one."""
     with roster.locked(club_id) as club:
         club.name, club.name_by = club.neutral_name, None
         club.save(update_fields=["name", "name_by"])
         organisers = club.memberships.filter(role=ORGANISER).values_list("user", flat=True)
-        roster.tell(club, "club_renamed", organisers)
+        roster.tell(club, "club_renamed", organisers, reason=reason)
     return club
 
 

@@ -64,6 +64,10 @@ def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None 
     rows.update(read=True)
 
 
+def mark_club_read(user: User, club: UUID) -> None:
+    user.notifications.filter(read=False, club=club).update(read=True)
+
+
 def mark_chat_read(user: User, match: UUID) -> None:
     of(user).filter(read=False, match=match, type="message").update(read=True)
 

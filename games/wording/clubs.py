@@ -48,6 +48,8 @@ def news(kind: str, club: Any, facts: Json) -> tuple[str, list[str]]:
         "club_renamed": [_("You can give it another name, within the site's rules.")],
         "club_closed": [play_on],
     }[kind]
+    if facts.get("reason"):
+        lines.insert(0, facts["reason"])
     if facts.get("by_moderator"):
         lines.insert(0, _("A moderator closed it."))
     if facts.get("succeeded"):

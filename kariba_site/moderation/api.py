@@ -1,4 +1,4 @@
-"""Endpoints for players: reporting someone, reading their own sanctions, and appealing."""
+"""Endpoints for players: reporting someone or a club, reading their sanctions, and appealing."""
 
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Answer, Body, Choice, Json, OpenEnum, Text, example
-from accounts.lib.errors import Refusal
+from accounts.lib.errors import Refusal, invalid
 from accounts.services import profile
 from games.api.chat import Prose
 from games.api.notifications.inbox import Id
@@ -27,11 +27,23 @@ PUBLIC_FIELDS = (
 
 @example(username="бобо", reason="spam", text="The same advert in every match.")
 class NewReport(Body):
-    username = Text(max_length=150)
+    username = Text(max_length=150, required=False, help_text="Give this or `club`.")
+    club = Id(source="club_id", required=False, allow_null=True, help_text="A club's id.")
+    code = Text(max_length=64, required=False, help_text="For a private club that you are not in.")
     reason = Choice(Report.Reason.values)
     text = Prose(max_length=reports.MAX_TEXT_LENGTH, allow_blank=True, required=False)
     match = Id(source="match_id", required=False, allow_null=True, help_text="A match's id.")
     message = Id(source="message_id", required=False, allow_null=True, help_text="A message's id.")
+
+    def validate(self, body: Json) -> Json:
+        if not body.get("club_id"):
+            if "username" not in body:
+                raise invalid("username", "required", _("Name a player or a club."))
+            return {name: body[name] for name in body.keys() - {"club_id", "code"}}
+        of_a_player = {"username", "match_id", "message_id"}
+        if any(map(body.get, of_a_player)):
+            raise invalid("club", "unfit", _("A report of a club names nothing else."))
+        return {name: body[name] for name in body.keys() - of_a_player}
 
 
 @example(
@@ -41,16 +53,18 @@ class NewReport(Body):
     text="The same advert in every match.",
     match=None,
     message=None,
+    club=None,
     status="open",
     at="2027-01-07T18:30:00Z",
 )
 class ReportReceipt(Answer):
     id = serializers.CharField()
-    username = serializers.CharField(allow_null=True, help_text="Null once they are erased.")
+    username = serializers.CharField(allow_null=True, help_text="Null for a club, or once erased.")
     reason = OpenEnum(Report.Reason.values)
     text = serializers.CharField()
     match = serializers.CharField(allow_null=True)
     message = serializers.CharField(allow_null=True)
+    club = serializers.CharField(allow_null=True)
     status = OpenEnum(Report.Status.values)
     at = serializers.DateTimeField()
 
@@ -64,6 +78,7 @@ def report_view(report: Report) -> Json:
         "text": report.text,
         "match": report.match_id,
         "message": report.message_id,
+        "club": report.club_id,
         "status": report.status,
         "at": report.created_at,
     }
@@ -79,8 +94,9 @@ class ReportsEndpoint(Endpoint):
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
-        """Report someone to the moderators, who get a copy of the name and the chat."""
-        made = idempotency.once(request, lambda: reports.create(self.user, **body).id)
+        """Report a player or a club. The moderators get a copy of the name and what was written."""
+        create = reports.create_about_club if "club_id" in body else reports.create
+        made = idempotency.once(request, lambda: create(self.user, **body).id)
         report = Report.objects.filter(pk=made).first()
         if report is None:
             raise Refusal("not_found", _("This report was dealt with, and is no longer kept."))

@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 from accounts.lib import checks
 from accounts.lib.api.codec import timestamp
 from accounts.models import FormerName, User
+from games.clubs.models import ORGANISER, Club, Membership
 from games.models import Departure, Seat
 from kariba_site.moderation import conflicts
 from kariba_site.moderation.conflicts import Conflict
@@ -20,7 +21,7 @@ from kariba_site.moderation.models import AuditEntry, Report, Sanction
 
 COLUMNS = (
     *("at", "actor", "action", "user", "match", "target", "reason"),
-    *("detail", "actor_name", "user_name", "players"),
+    *("detail", "actor_name", "user_name", "players", "club", "club_name"),
 )
 COMMAND_LINE = UUID(int=0)  # the actor where nobody is signed in
 MAX_REASON_LENGTH = 500
@@ -44,6 +45,8 @@ ACTIONS = {
     "abort": "Abort a match",
     "annul": "Annul a match",
     "read_chat": "Read a private chat",
+    "rename_club": "Force a club's rename",
+    "close_club": "Close a club",
     "clear_up": "Clear up",
     "undo_clear_up": "Undo a clear-up",
     "call_off": "Call off a waiting match",
@@ -73,6 +76,7 @@ def record(
     *,
     user: User | None = None,
     match_id: UUID | None = None,
+    club_id: UUID | None = None,
     target: object = "",
     about: UUID | None = None,
     detail: str = "",
@@ -85,7 +89,7 @@ def record(
     if action not in NEED_NO_REASON:
         checks.text("reason", reason, MAX_REASON_LENGTH, lines=True)
     about = user.id if user else about
-    names = _names_around(by, [*filter(None, [about]), *_players(match_id)])
+    names = _names_around(by, [*filter(None, [about]), *_players(match_id), *_around(club_id)])
     detail = _without_names(detail, names)
     if _conflict(by, user, match_id) if conflict is None else conflict:
         detail = f"{detail} {DESPITE_CONFLICT}".lstrip()
@@ -94,6 +98,7 @@ def record(
         action=action,
         user=about,
         match=match_id,
+        club=club_id,
         target=str(target),
         reason=_without_names(reason, names),
         detail=detail,
@@ -104,6 +109,8 @@ def readable_by(moderator: User) -> QuerySet[AuditEntry]:
     """All but others' entries on cases and notes about the moderator, which may name reporters."""
     telling = Q(action__in=(*ON_CASES, "note")) | Q(action="lift", detail__startswith="note")
     about_me = Q(telling, user=moderator.id)
+    my_clubs = Report.objects.filter(conflicts.concerning(moderator), reported=None)
+    about_me |= Q(action__in=ON_CASES, club__in=my_clubs.values("about"))
     return AuditEntry.objects.exclude(about_me & ~Q(actor=moderator.id))
 
 
@@ -128,6 +135,7 @@ class Line:
     players: str
     reason: str
     detail: str
+    club_name: str = ""
 
     @property
     def action(self) -> str:
@@ -163,6 +171,8 @@ def _lines(entries: list[AuditEntry], keep_ids: bool) -> Iterator[Line]:
     for match_id, name in seats.order_by("pk").values_list("match", "user__username"):
         players.setdefault(match_id, []).append(name)
     sanctions = _sanctions_behind(entries)
+    clubs = Club.objects.filter(pk__in={each.club for each in entries if each.club})
+    club_names: dict[UUID | None, str] = dict(clubs.values_list("id", "name"))
 
     def named(found: re.Match[str]) -> str:
         name = names.get(UUID(found[1]))
@@ -176,6 +186,7 @@ def _lines(entries: list[AuditEntry], keep_ids: bool) -> Iterator[Line]:
             ", ".join(players.get(each.match, [])),
             _ID_IN_TEXT.sub(named, each.reason),
             _ID_IN_TEXT.sub(named, each.detail) or sanctions.get(each.target, ""),
+            club_names.get(each.club, ""),
         )
 
 
@@ -209,7 +220,7 @@ def _names_around(by: User, concerned: list[UUID]) -> dict[str, UUID]:
     reports = Report.objects.filter(about__in=people)
     renamed = Sanction.objects.filter(user__in=people).exclude(former_name="")
     copies = reports.values_list("copy", "about")
-    reporters = reports.filter(reporter__isnull=False).exclude(about=by.id)
+    reporters = reports.filter(reporter__isnull=False).exclude(conflicts.concerning(by))
     return {
         **{copy["username"]: about for copy, about in copies if "username" in copy},
         **dict(FormerName.objects.filter(user__in=people).values_list("name", "user")),
@@ -227,6 +238,12 @@ def _without_names(text: str, ids: dict[str, UUID]) -> str:
     choices = "|".join(f"({re.escape(name)})" for name in names)
     pattern = re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.IGNORECASE)
     return pattern.sub(lambda found: f"<{ids[names[(found.lastindex or 1) - 1]]}>", text)
+
+
+def _around(club_id: UUID | None) -> list[UUID]:
+    """Gives a club's id, which its reports are about, and the ids of its organisers."""
+    organisers = Membership.objects.filter(club=club_id, role=ORGANISER)
+    return [club_id, *organisers.values_list("user", flat=True)] if club_id else []
 
 
 def _players(match_id: UUID | None) -> list[UUID]:

@@ -1,4 +1,7 @@
-"""The moderators' queue. A case is the open reports on one person in one match, or one appeal."""
+"""The moderators' queue.
+
+A case is the open reports on one person in one match, those on one club, or one appeal.
+"""
 
 from datetime import timedelta
 from typing import Any
@@ -23,8 +26,14 @@ MOST_EVIDENCE = 20  # reports
 
 
 def readable_by(moderator: User) -> QuerySet[Report]:
-    """All reports but those about the moderator, who must not learn who made them."""
-    return Report.objects.exclude(about=moderator.id)
+    """All reports but those about the moderator or their club, whose makers they must not learn."""
+    return Report.objects.exclude(conflicts.concerning(moderator))
+
+
+def is_about(moderator: User, report: Report) -> bool:
+    if not report.is_about_a_club:
+        return report.about == moderator.id
+    return Report.objects.filter(conflicts.concerning(moderator), pk=report.pk).exists()
 
 
 def open_to(moderator: User) -> QuerySet[Report]:
@@ -44,6 +53,7 @@ def queue(moderator: User) -> QuerySet[Report, Any]:
         reports=Count("pk"),
         report_id=Cast(Min(Cast("pk", TextField())), UUIDField()),  # PostgreSQL has no min(uuid)
         name=Max("reported__username"),
+        club_name=Max("club__name"),
         first_reason=Min("reason"),
         last_reason=Max("reason"),
         claimant=Max("claimed_by__username"),
@@ -71,8 +81,10 @@ def evidence_for(sanction: Sanction) -> list[Report]:
 
 
 def conflict(by: User, report: Report) -> Conflict:
-    if report.about == by.id:
+    if is_about(by, report):
         return Conflict.ONESELF
+    if report.is_about_a_club:
+        return conflicts.with_club(by, report.about)
     found = conflicts.with_person(by, report.reported, report.match_id)
     if reports_in(report).filter(reporter=by).exists():
         return max(found, Conflict.REPORTED)
@@ -193,7 +205,8 @@ def _record(by: User, action: str, report: Report, reason: str = "", detail: str
         by,
         action,
         reason,
-        about=report.about,
+        about=None if report.is_about_a_club else report.about,
+        club_id=report.about if report.is_about_a_club else None,
         match_id=report.match_id,
         target=report.id,
         detail=detail,

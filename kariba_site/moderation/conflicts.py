@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from games.clubs.models import ORGANISER, Membership
 from games.models import Seat
 from kariba_site.moderation.models import Report
 
@@ -21,7 +22,8 @@ class Conflict(IntEnum):
     REPORTED = 3
     ON_STAFF = 4
     OWN_MATCH = 5
-    ONESELF = 6
+    OWN_CLUB = 6
+    ONESELF = 7
 
 
 WORDS = {
@@ -30,6 +32,7 @@ WORDS = {
     Conflict.REPORTED: "You have reported this person.",
     Conflict.ON_STAFF: "Only an operator acts on staff.",
     Conflict.OWN_MATCH: "This is a match of your own.",
+    Conflict.OWN_CLUB: "You are in this club.",
     Conflict.ONESELF: "This is about you.",
 }
 
@@ -47,6 +50,25 @@ def with_match(by: User, match_id: UUID) -> Conflict:
     """Acting on a match means acting on everyone in it."""
     players = list(User.objects.filter(seats__match=match_id))
     return Conflict.OWN_MATCH if by in players else _with_any(by, players)
+
+
+def with_club(by: User, club_id: UUID) -> Conflict:
+    """Acting on a club means acting on its organisers."""
+    members = Membership.objects.filter(club=club_id)
+    organisers = [each.user for each in members.filter(role=ORGANISER).select_related("user")]
+    if by in organisers:
+        return Conflict.ONESELF
+    if members.filter(user=by).exists():
+        return Conflict.OWN_CLUB
+    has_reported = Report.objects.filter(reporter=by, about=club_id, closed_at=None).exists()
+    return max(_with_any(by, organisers), Conflict.REPORTED if has_reported else Conflict.NONE)
+
+
+def concerning(moderator: User) -> Q:
+    """Matches the reports about a moderator, or about a club that they run or then ran."""
+    run_today = Membership.objects.filter(user=moderator, role=ORGANISER).values("club")
+    ran_then = Q(copy__has_key="organisers", copy__organisers__icontains=str(moderator.id))
+    return Q(about=moderator.id) | Q(about__in=run_today) | Q(ran_then, reported=None)
 
 
 def outranks(user: User, by: User) -> bool:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from games.chat.models import Message
+from games.clubs.models import Club
 from games.models import Match
 
 
@@ -91,7 +92,8 @@ class Report(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     reporter = models.ForeignKey(User, models.SET_NULL, null=True, related_name="reports_made")
     reported = models.ForeignKey(User, models.SET_NULL, null=True, related_name="reports_about")
-    about = models.UUIDField(db_index=True)  # `reported`, even once erased
+    club = models.ForeignKey(Club, models.SET_NULL, null=True, related_name="+")  # or a person
+    about = models.UUIDField(db_index=True)  # `reported` or `club`, even once that is gone
     appeal_of = models.ForeignKey(Sanction, models.CASCADE, null=True, related_name="+")
     claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     reason = models.CharField(max_length=16, choices=Reason)
@@ -106,6 +108,10 @@ class Report(models.Model):
     def __str__(self) -> str:
         return f"report {self.id}"
 
+    @property
+    def is_about_a_club(self) -> bool:
+        return "club" in self.copy
+
 
 class AuditEntry(models.Model):
     """One act of staff. It has no foreign keys, to outlive its subjects; triggers refuse edits."""
@@ -115,6 +121,7 @@ class AuditEntry(models.Model):
     action = models.CharField(max_length=32)
     user = models.UUIDField(null=True, db_index=True)
     match = models.UUIDField(null=True, db_index=True)
+    club = models.UUIDField(null=True, db_index=True)
     target = models.CharField(max_length=100, blank=True)
     reason = models.TextField(blank=True)
     detail = models.TextField(blank=True)  # how long, how many, or which

@@ -1,4 +1,4 @@
-"""Creating a report with a copy of the chat around it, closing it, and finding old ones."""
+"""Creating a report with a copy of what it is about, closing it, and finding old ones."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -15,6 +15,8 @@ from accounts.models import User
 from games import access
 from games.chat import selectors as chat
 from games.chat.models import Message
+from games.clubs import selectors as clubs
+from games.clubs.models import ORGANISER, TEXTS, Club
 from games.engine.payloads import Json
 from games.store import log
 from kariba_site.moderation.models import Report
@@ -33,9 +35,7 @@ def create(
     match_id: UUID | None = None,
     message_id: UUID | None = None,
 ) -> Report:
-    text = checks.text("text", text, MAX_TEXT_LENGTH, required=False, lines=True)
-    if reason not in Report.Reason.values:
-        raise invalid("reason", "invalid_choice", _("Choose one of the reasons."))
+    text = _checked(reason, text)
     reported = _reported(reporter, username)
     message = _message(reporter, reported, message_id, match_id) if message_id else None
     if message:
@@ -60,6 +60,34 @@ def create(
     )
 
 
+def create_about_club(
+    reporter: User, club_id: UUID, reason: str, text: str = "", code: str = ""
+) -> Report:
+    """Reports a club, with a copy of its texts and of who ran it."""
+    text = _checked(reason, text)
+    club = reportable_club(reporter, club_id, code)
+    organisers = club.memberships.filter(role=ORGANISER).values_list("user", flat=True)
+    copy = {
+        "club": {name: getattr(club, name) for name in TEXTS},
+        "organisers": [str(each) for each in organisers],
+        "message": None,
+        "chat": [],
+    }
+    return Report.objects.create(
+        reporter=reporter, club=club, about=club.id, reason=reason, text=text, copy=copy
+    )
+
+
+def reportable_club(reporter: User, club_id: UUID, code: str = "") -> Club:
+    """Finds a club that the reporter can see, has the code of, or is barred from."""
+    still_open = Club.objects.filter(pk=club_id, closed_at=None)
+    if barring := still_open.filter(bars__user=reporter).first():  # or a bar would silence them
+        return barring
+    if code and (inviting := clubs.by_code(code)).id == club_id:
+        return inviting
+    return clubs.club_for(reporter, club_id)
+
+
 @transaction.atomic
 def close(*reports: Report) -> None:
     still_open = Report.objects.filter(pk__in=[each.pk for each in reports], closed_at=None)
@@ -69,6 +97,13 @@ def close(*reports: Report) -> None:
 def past_keeping(now: datetime) -> QuerySet[Report]:
     closed = Report.objects.filter(status=Report.Status.CLOSED)
     return closed.filter(closed_at__lte=now - KEPT_AFTER_CLOSING)
+
+
+def _checked(reason: str, text: str) -> str:
+    text = checks.text("text", text, MAX_TEXT_LENGTH, required=False, lines=True)
+    if reason not in Report.Reason.values:
+        raise invalid("reason", "invalid_choice", _("Choose one of the reasons."))
+    return text
 
 
 def _reported(reporter: User, username: str) -> User:

@@ -1,4 +1,4 @@
-"""Appointing moderators, and saying who may act on a person or a match."""
+"""Appointing moderators, and saying who may act on a person, a match or a club."""
 
 from uuid import UUID
 
@@ -61,6 +61,12 @@ def match_objection(by: User, match_id: UUID) -> str | None:
     """Why `by` should leave this match to someone else."""
     others = conflicts.colleagues(by)
     return conflicts.objection(by, lambda each: conflicts.with_match(each, match_id), others)
+
+
+def club_objection(by: User, club_id: UUID) -> str | None:
+    """Why `by` should leave this club to someone else."""
+    others = conflicts.colleagues(by)
+    return conflicts.objection(by, lambda each: conflicts.with_club(each, club_id), others)
 
 
 def require_impartial(by: User, user: User | None = None, match_id: UUID | None = None) -> None:

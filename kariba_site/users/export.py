@@ -79,7 +79,7 @@ SECTIONS = {
     "reports": Section(
         "moderation.Report",
         "reporter",
-        "created_at id reported reason text match message status closed_at appeal_of",
+        "created_at id reported club reason text match message status closed_at appeal_of",
     ),
     "sanctions": Section(
         "moderation.Sanction",

@@ -9,6 +9,7 @@ from accounts.lib.errors import Invalid, Refusal, invalid
 from accounts.models import User
 from accounts.services import sign_up
 from games import meeting_policy
+from games.clubs import selectors as clubs
 from games.store import join_codes
 
 
@@ -16,7 +17,9 @@ def register(username: str, password: str, email: str = "", code: str = "") -> U
     """Opens an account. The code is checked first, so without one nobody learns who has a name."""
     if settings.REGISTRATION == "closed":
         raise Refusal("forbidden", _("This server takes no new players."))
-    needs_code = settings.REGISTRATION == "invite" and not _opens_a_match(code)
+    needs_code = settings.REGISTRATION == "invite" and not (
+        _opens_a_match(code) or _opens_a_club(code)
+    )
     if needs_code and not registration_codes.is_usable(code):
         raise _bad_code(code)
     user = sign_up.prepare_user(username, password, email)
@@ -27,7 +30,13 @@ def register(username: str, password: str, email: str = "", code: str = "") -> U
 
 
 def _opens_a_match(code: str) -> bool:
-    return meeting_policy.on_offer().filter(join_code=join_codes.tidy(code)).exists()
+    """A club's table is for its members, so its code invites no newcomer."""
+    return meeting_policy.on_offer().filter(join_code=join_codes.tidy(code), club=None).exists()
+
+
+def _opens_a_club(code: str) -> bool:
+    club = clubs.on_offer().filter(join_code=join_codes.tidy(code)).first()
+    return club is not None and not clubs.is_full(club)
 
 
 def _bad_code(code: str) -> Invalid:

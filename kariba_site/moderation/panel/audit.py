@@ -48,6 +48,7 @@ class Filter(forms.Form):
     user = Person(label="About (a name or id)", required=False)
     action = Action(required=False, widget=forms.Select(choices=CallableChoiceIterator(_actions)))
     match = forms.UUIDField(required=False)
+    club = forms.UUIDField(required=False)
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
 

@@ -31,12 +31,14 @@ def case(request: Request, report_id: UUID) -> HttpResponse:
     report = _report(me, report_id)
     reports = list(cases.reports_in(report).select_related("reporter"))
     appealed = report.appeal_of
-    is_about_me = report.about == me.id  # and so must not tell who made it
+    is_about_me = cases.is_about(me, report)  # and so must not tell who made it
     evidence = cases.evidence_for(appealed) if appealed and not is_about_me else []
     reporters = [] if is_about_me else [each.reporter for each in reports]
     concerned = dict.fromkeys([report.reported, *reporters])
     histories = people.histories(me, [each for each in concerned if each], reports)
     name = report.reported.username if report.reported else "an erased account"
+    if report.is_about_a_club:
+        name = f"the club {report.copy['club']['name']}"
     return show(
         request,
         "case",
@@ -49,7 +51,11 @@ def case(request: Request, report_id: UUID) -> HttpResponse:
         scenes=_scenes(me, [*reports, *evidence], appealed.message if appealed else None),
         claimant=cases.claimant(report),
         objection=cases.objection(me, report),
-        objection_to_acting=staff.objection(me, report.reported),
+        objection_to_acting=(
+            staff.club_objection(me, report.club_id)
+            if report.club_id
+            else staff.objection(me, report.reported)
+        ),
         subject=histories[0] if report.reported else None,
         reporters=histories[1:] if report.reported else histories,
         actions=people.ACTIONS,

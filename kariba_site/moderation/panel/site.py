@@ -20,6 +20,7 @@ from kariba_site.moderation.panel import (
     audit,
     cases,
     cleanups,
+    clubs,
     front,
     matches,
     operations,
@@ -50,7 +51,7 @@ class Panel(admin.AdminSite):
         return redirect_to_login(wanted)
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
-        parts = (front, cases, people, reset_links, matches, cleanups, operations, audit)
+        parts = (front, cases, people, reset_links, matches, clubs, cleanups, operations, audit)
         pages = [
             path(route, performs("moderate", self.admin_view(view)), name=name)
             for part in parts

@@ -21,7 +21,7 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox
 from games.ratings import weekly_limit
-from kariba_site.web import reach
+from kariba_site.web import club_links, reach
 from kariba_site.web.home import paces
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
@@ -40,7 +40,11 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     rows = [_row(match, user, reader or user) for match in matches]
     waiting = [row for row in rows if row["status"] == "waiting"]
     unrated = weekly_limit.will_be_unrated(reader or user, waiting)
-    return [row | {"will_be_unrated": row["id"] in unrated} for row in rows]
+    clubs = club_links.names_for(reader or user, (row["club"] for row in rows))
+    return [
+        row | {"will_be_unrated": row["id"] in unrated, "club_name": clubs.get(row["club"])}
+        for row in rows
+    ]
 
 
 def _row(match: Match, user: User, reader: User) -> Json:

@@ -19,6 +19,7 @@ from games.ratings import weekly_limit
 from games.services import lobby
 from games.store import join_codes
 from kariba_site.api.problems import as_refusal
+from kariba_site.web import club_links
 from kariba_site.web.forms import to_table
 from kariba_site.web.pages import FORM, in_words, page, rate_limited
 from kariba_site.web.room.waiting import waiting_room
@@ -34,11 +35,13 @@ def code_in(next_url: str) -> str:
 
 
 def after_sign_in(request: HttpRequest, next_url: str) -> str:
-    """Gives the address to go on to, and seats one who came by an invitation's link.
+    """Gives the address to go on to, and lets in one who came by a match's or a club's link.
 
     If the match would turn unrated with them, or their nights would go by UTC, the link's page
     says so before they sit down.
     """
+    if (code := club_links.code_in(next_url)) and isinstance(request.user, User):
+        return club_links.after_sign_in(request, request.user, code)
     if not ((code := code_in(next_url)) and isinstance(request.user, User)):
         return next_url
     try:
@@ -56,7 +59,8 @@ def after_sign_in(request: HttpRequest, next_url: str) -> str:
 @page(operation="list_matches", public=True)
 def enter_code(request: HttpRequest) -> HttpResponse:
     if code := join_codes.tidy(request.GET.get("code", "")[:64]):
-        return HttpResponseRedirect(f"/join/{code}")
+        link = club_links.link_to(code) if club_links.is_a_clubs(code) else f"/join/{code}"
+        return HttpResponseRedirect(link)
     return render(request, "web/room/code.html")
 
 

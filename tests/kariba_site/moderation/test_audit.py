@@ -36,6 +36,8 @@ def test_reading_a_private_chat_takes_a_reason_and_is_recorded(moderator, ana, b
             "actor_name": "mod",
             "user_name": "",
             "players": ", ".join(seat["username"] for seat in match["seats"]),
+            "club": "",
+            "club_name": "",
         }
     ]
 

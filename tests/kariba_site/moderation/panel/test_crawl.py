@@ -15,6 +15,8 @@ from django.urls import resolve, reverse
 from django.utils import timezone
 
 from accounts.models import Letter, Token, User
+from games.clubs import services as clubs
+from games.clubs.models import Club
 from games.engine.cards import Animal
 from games.models import Match
 from games.notifications.models import Delivery
@@ -31,12 +33,13 @@ from tests.support.chat import say
 MARKUP = "\"'><xss>"
 ROUTES = {each.name: each for each in site.get_urls() if each.name not in ("login", "logout")}
 LISTS = ["index", "closed", "people", "sanctions", "matches", "signals", "failed", "apps", "audit"]
-LISTS += ["cleanups"]
+LISTS += ["cleanups", "clubs"]
 PREVIEWS = {"cleanup_preview", "rulings_preview"}  # reached by a form, and not by a link
 PAGES = {*LISTS, "cleanup", "cleanup_choose", "case", "person", "match", "operations", "audit_csv"}
+PAGES |= {"club"}
 FIELDS = ["page", "q", "player", "status", "actor", "user", "action", "match", "since", "until"]
 FIELDS += ["reason", "hours", "kind", "report", "seen", "uses", "days", "text", "back"]
-FIELDS += ["note", "answer"]
+FIELDS += ["note", "answer", "club", "sure", "clear"]
 FIELDS += ["people", "sanction", "hide", "opponent", "matches", "ruling"]
 ODD = ["", "\0", "-1", "²", "9" * 600, "999999", "0001-01-01", "9999-12-31", MARKUP, "%", "🐘"]
 
@@ -66,6 +69,10 @@ def quarrel(warden, reporter, rude):
     sanctions.give(warden, reporter.user, "note", MARKUP)
     cases.appeal(rude.user, sanctions.give(warden, rude.user, "mute", MARKUP).id, MARKUP)
     cleanups.clear_up(warden, Order(people=[reporter.user], sanction="warning"), MARKUP)
+    club = clubs.create(reporter.user, MARKUP, MARKUP)
+    clubs.change(reporter.user, club.id, notice=MARKUP)
+    clubs.join(rude.user, club.id, club.join_code)
+    reports.create_about_club(rude.user, club.id, "name", MARKUP)
     failed = {"status": "failed", "error": MARKUP, "finished_at": timezone.now()}
     Letter.objects.create(user=rude.user, kind="verify", address=ADDRESS, **failed)
     return report
@@ -93,6 +100,7 @@ def stored_secrets():
     yield from User.objects.values_list("password", flat=True)
     yield from Token.objects.values_list("digest", flat=True)
     yield from App.objects.values_list("secret", flat=True)
+    yield from Club.objects.values_list("join_code", flat=True)
     for match in Match.objects.all():
         yield from (match.join_code, *log.load(match.id).state.secrets)
 
@@ -136,6 +144,7 @@ def ids_in(world):
         "report_id": Report.objects.filter(closed_at=None).first().id,
         "sanction_id": sanctions.in_force().first().id,
         "cleanup_id": Cleanup.objects.first().id,
+        "club_id": Club.objects.first().id,
         "delivery_id": Letter.objects.first().id,
     }
 
