@@ -38,7 +38,11 @@ def not_yet_asked(user: User, ids: Iterable[UUID]) -> QuerySet[User]:
     """Keeps those to whom the user could send a friend request, or whose request waits."""
     settled = user.friendships.filter(status__in=(friends.FRIEND, friends.SENT)).values("other")
     others = meeting_policy.shown_to(user, User.objects.filter(pk__in=ids))
-    return others.exclude(pk__in=settled).order_by("username_key")
+    return (
+        (others.none() if user.is_child else others)
+        .exclude(pk__in=settled)
+        .order_by("username_key")
+    )
 
 
 def person_view(person: User) -> Json:
@@ -46,9 +50,13 @@ def person_view(person: User) -> Json:
     return {**_who(person), "relation": RELATIONS[vars(person)["distance"]]}
 
 
-def friendships(user: User) -> QuerySet[Friendship]:
-    """Lists requests received, friends, then requests sent, each by name."""
-    rows = user.friendships.filter(status__in=friends.SHOWN, other__is_active=True)
+def friendships(user: User, *, for_guardian: bool = False) -> QuerySet[Friendship]:
+    """Lists requests received, friends, then requests sent, each by name.
+
+    A child's requests may come from strangers, so only its guardian sees them.
+    """
+    shown = [friends.FRIEND] if user.is_child and not for_guardian else friends.SHOWN
+    rows = user.friendships.filter(status__in=shown, other__is_active=True)
     group = Case(
         When(status=friends.RECEIVED, then=0), When(status=friends.FRIEND, then=1), default=2
     )

@@ -94,7 +94,7 @@ class Ranked(Answer):
 
 
 def _profile(username: str, viewer: User) -> Response:
-    player = selectors.player_named(username)
+    player = selectors.player_named(username, viewer)
     return Response(selectors.profile(player) | people.between(viewer, player))
 
 
@@ -122,7 +122,7 @@ class PublicMatchesEndpoint(Endpoint):
     )
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's finished public matches, newest first."""
-        matches = selectors.public_matches(selectors.player_named(username))
+        matches = selectors.public_matches(selectors.player_named(username, self.user))
         return pagination.page(request, query, matches, partial(summary, user=self.user))
 
 
@@ -136,7 +136,7 @@ class HistoryEndpoint(Endpoint):
     )
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's rating history, newest first."""
-        changes = selectors.history(selectors.player_named(username))
+        changes = selectors.history(selectors.player_named(username, self.user))
         show = partial(selectors.change_view, viewer=self.user)
         return pagination.page(request, query, changes, show)
 

@@ -9,7 +9,8 @@ from accounts.models import Friendship, User
 from games.models import Match, Seat
 
 CALLS_TO_MOVE = ("your_turn", "deadline_near")
-ABOUT_A_TURN = (*CALLS_TO_MOVE, "time_given", "deadline_moved")
+CHILD_DEADLINE, CHILD_REQUEST = ABOUT_A_CHILD = ("child_deadline_near", "child_friend_request")
+ABOUT_A_TURN = (*CALLS_TO_MOVE, CHILD_DEADLINE, "time_given", "deadline_moved")
 ABOUT_FRIENDS = ("friend_request", "friend_added")
 SENT_WHILE_OPEN = ("friend_request", "invited", "removed", "abort_offered", "message")
 
@@ -75,7 +76,7 @@ class Notification(models.Model):
         if self.match.status != "active" or self.match.turn != self.turn:
             return False
         has_time = bool(self.match.deadline and self.match.deadline > now)
-        return has_time or self.type != "deadline_near"
+        return has_time or self.type not in ("deadline_near", CHILD_DEADLINE)
 
 
 def is_answered() -> Case:

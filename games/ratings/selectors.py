@@ -16,9 +16,11 @@ from games.ratings.models import Rating, RatingChange
 from games.selectors import with_seats
 
 
-def player_named(username: str) -> User:
-    """Gives the player whose profile is asked for."""
-    user = account_named(username)
+def player_named(username: str, viewer: User | None = None) -> User:
+    """Gives the player whose profile is asked for. With no `viewer`, a child is not found."""
+    user = account_named(username, viewer)
+    if viewer and not meeting_policy.knows_of(viewer, user):
+        raise _nobody()
     if meeting_policy.is_withheld(user):
         raise Refusal("not_found", _("This profile is not available."))
     return user
@@ -29,12 +31,18 @@ def name_of(user_id: UUID) -> str:
     return User.objects.filter(pk=user_id).values_list("username", flat=True).first() or ""
 
 
-def account_named(username: str) -> User:
+def account_named(username: str, viewer: User | None = None) -> User:
     """Gives a player even if they are withheld, since one may still want to block them."""
     user = User.objects.named(username)
     if user is None or not user.is_active:
-        raise Refusal("not_found", _("Nobody has this name."))
+        raise _nobody()
+    if user.is_child and not (viewer and meeting_policy.has_met(viewer, user)):
+        raise _nobody()
     return user
+
+
+def _nobody() -> Refusal:
+    return Refusal("not_found", _("Nobody has this name."))
 
 
 def profile(user: User) -> Json:

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from accounts import children
 from accounts.lib.errors import invalid
 from accounts.models import Block, User
 from games import meeting_policy
@@ -20,9 +21,10 @@ from games.store.broken_matches import skipped_if_broken
 
 def block(user: User, username: str) -> None:
     """Blocks someone, parts the two, and cancels their invitations. If cut short, call it again."""
-    other = account_named(username)
+    other = account_named(username, user)
     if other == user:
         raise invalid("username", "yourself", _("You cannot block yourself."))
+    children.require_not_family(user, other)
     with transaction.atomic():
         friendships.part(user, other)
         Block.objects.get_or_create(blocker=user, blocked=other)
@@ -32,7 +34,7 @@ def block(user: User, username: str) -> None:
 
 
 def unblock(user: User, username: str) -> None:
-    other = account_named(username)
+    other = account_named(username, user)
     with transaction.atomic():
         Block.objects.filter(blocker=user, blocked=other).delete()
     _recount_chat(user, other)

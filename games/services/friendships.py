@@ -12,13 +12,13 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import blocks, friends, preferences
+from accounts import blocks, children, friends, preferences
 from accounts.friends import FRIEND, RECEIVED, SENT
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import FriendLink, Friendship, User
 from games import meeting_policy
 from games.chat import services as chat
-from games.notifications import outbox
+from games.notifications import guardians, outbox
 from games.notifications.models import ABOUT_FRIENDS, Notification
 from games.ratings.selectors import account_named, player_named
 from games.services import offer_caps
@@ -31,12 +31,28 @@ TOLD_ONCE_IN = timedelta(days=30)
 
 def ask(user: User, username: str) -> str:
     """Asks someone to be a friend, or accepts their request. Gives how the two stand then."""
-    return _approach(user, player_named(username), by_link=False)
+    children.require_not_child(user)
+    return _approach(user, player_named(username, user), by_link=False)
+
+
+def ask_for_child(child: User, username: str) -> str:
+    """Does `ask` for a child, at its guardian's word.
+
+    The name may be another child's, whose guardian then answers. Two children of one guardian are
+    friends at once.
+    """
+    other = User.objects.named(username)
+    if not (other and other.is_child and meeting_policy.may_play(other)):
+        other = player_named(username)
+    if other.guardian_id == child.guardian_id:
+        _approach(other, child, by_link=False)
+    return _approach(child, other, by_link=False)
 
 
 def end(user: User, username: str) -> None:
     """Withdraws a request, declines one, or parts from a friend. Nobody is told."""
-    other = account_named(username)
+    other = account_named(username, user)
+    children.require_not_family(user, other)
     part(user, other)
     _recount_chat(user, other)
 
@@ -80,6 +96,7 @@ def follow_link(user: User, code: str) -> tuple[User, str]:
 
     For someone whom the owner has declined or parted from, it only sends a request.
     """
+    children.require_not_child(user)
     owner = link_owner(code)
     return owner, _approach(user, owner, by_link=True)
 
@@ -130,7 +147,10 @@ def _request(user: User, other: User, *, arrives: bool) -> None:
     friends.set_status(user, other, SENT)
     if arrives:
         friends.set_status(other, user, RECEIVED)
-        _tell(other, "friend_request", user)
+        if not other.is_child:
+            _tell(other, "friend_request", user)
+        elif other.guardian_id != user.guardian_id:
+            guardians.tell_of_request(other)
 
 
 def _require_room(*people: User) -> None:

@@ -25,7 +25,7 @@ NO_READING_PROGRESS = {"seen_seq": None, "unread_messages": None}  # nobody else
 
 @page(operation="get_profile")
 def profile(request: Request, username: str) -> HttpResponse:
-    player = selectors.player_named(username)
+    player = selectors.player_named(username, request.user)
     history = selectors.history(player).filter(reversed=False)[:CHANGES_DRAWN]
     changes = [selectors.change_view(change, request.user) for change in history]
     shown, matches = selectors.profile(player), page_of(request, selectors.public_matches(player))
@@ -47,7 +47,7 @@ def profile(request: Request, username: str) -> HttpResponse:
 
 @page(operation="list_matches")
 def together(request: Request, username: str) -> HttpResponse:
-    player = selectors.player_named(username)
+    player = selectors.player_named(username, request.user)
     found = page_of(request, _shared(request.user, player))
     context = {"player": player, "rows": match_rows(found, request.user), "page": found}
     return render(request, "web/home/together.html", context)
