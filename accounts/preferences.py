@@ -39,6 +39,8 @@ TYPES = (
     "club_notice",
     "club_renamed",
     "club_closed",
+    "child_deadline_near",
+    "child_friend_request",
     "webhook_disabled",
     "webhooks_to_check",
     "sanctioned",

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import preferences
-from games.notifications import inbox, origins, reminders
+from games.notifications import guardians, inbox, origins, reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
 BATCH = 200
@@ -29,6 +29,7 @@ def hand_out() -> bool:
         free = due.select_for_update(skip_locked=True, no_key=True, of=["self"])
         batch = list(free.select_related("user", "match")[:BATCH])
         current = [each for each in batch if each.is_current(now)]
+        current += guardians.pass_on_reminders(current, now)
         Delivery.objects.bulk_create(_deliveries(current, now))
         Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)
         _admit_reminders(batch, now)
@@ -65,7 +66,7 @@ def earliest(delivery: Delivery, now: datetime) -> datetime:
 
 
 def digest_time(delivery: Delivery) -> datetime | None:
-    if delivery.channel != "email" or delivery.notification.type == reminders.TYPE:
+    if delivery.channel != "email" or delivery.notification.type in reminders.URGENT:
         return None
     return preferences.next_digest(delivery.notification.user, delivery.created_at)
 

@@ -30,7 +30,7 @@ def send(delivery: Delivery) -> None:
     if channels.digest_time(delivery):
         rows = Delivery.objects.select_related(*leases.RELATED)
         theirs = rows.filter(channel="email", notification__user=delivery.notification.user_id)
-        taken = leases.take(theirs.exclude(notification__type=reminders.TYPE), together=True)
+        taken = leases.take(theirs.exclude(notification__type__in=reminders.URGENT), together=True)
         if ready := _checked(taken):
             words = (messages.compose(each.notification) for each in ready)
             _attempt(ready, lambda: email.send_digest(ready, list(words)))

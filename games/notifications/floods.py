@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef
 
 from games.models import Seat
-from games.notifications.models import Delivery, Notification
+from games.notifications.models import CHILD_DEADLINE, Delivery, Notification
 
 A_DAY = 3
 # At a shared table, these can be repeated at will. A message cannot: it waits for its reader.
@@ -20,6 +20,8 @@ def is_too_much(delivery: Delivery) -> bool:
     """
     notice = delivery.notification
     if delivery.channel == "webhook" or notice.actor_id is None or notice.at is None:
+        return False
+    if notice.type == CHILD_DEADLINE:  # the clock causes it, and not the child
         return False
     caused = Notification.objects.filter(actor=notice.actor_id, user=notice.user_id)
     joined = Seat.objects.filter(match=OuterRef("match")).exclude(status="invited")

@@ -12,7 +12,13 @@ from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from accounts.models import User
 from games import meeting_policy
-from games.notifications.models import ABOUT_FRIENDS, CALLS_TO_MOVE, Notification, is_answered
+from games.notifications.models import (
+    ABOUT_FRIENDS,
+    CALLS_TO_MOVE,
+    CHILD_DEADLINE,
+    Notification,
+    is_answered,
+)
 
 FROM_A_PERSON = ("message", *ABOUT_FRIENDS)  # withheld with whoever caused them
 
@@ -44,7 +50,7 @@ def listed(user: User) -> QuerySet[Notification]:
 
 def news(user: User) -> QuerySet[Notification]:
     """The inbox without the past invitations, starts and turns that every match leaves behind."""
-    routine = ("friend_request", "invited", "match_started", *CALLS_TO_MOVE)
+    routine = ("friend_request", "invited", "match_started", CHILD_DEADLINE, *CALLS_TO_MOVE)
     return listed(user).alias(answered=is_answered()).exclude(type__in=routine, answered=True)
 
 

@@ -15,8 +15,8 @@ from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
 from games.models import Seat
-from games.notifications import match_messages
-from games.notifications.models import ABOUT_FRIENDS, Notification
+from games.notifications import guardians, match_messages
+from games.notifications.models import ABOUT_A_CHILD, ABOUT_FRIENDS, Notification
 from games.notifications.transports.base import Message
 from games.ratings import weekly_limit
 from games.store import log
@@ -72,6 +72,11 @@ def _message(
         title, lines = clubs.news(notification.type, notification.club, data)
         url += "clubs" if notification.type in clubs.GONE else f"clubs/{notification.club_id}"
         data |= {"club": str(notification.club_id)}
+    elif notification.type in ABOUT_A_CHILD:
+        title, lines = guardians.words(notification)
+        url += f"family/{notification.actor_id}"
+        match_id = notification.match_id and str(notification.match_id)
+        data |= {"child": str(notification.actor_id), "match": match_id}
     elif notification.match is None:
         title, lines = about_no_match(notification)
         url += "admin/" if notification.type == "cases_waiting" else ""

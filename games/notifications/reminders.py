@@ -11,10 +11,11 @@ from accounts.models import User
 from games.engine import clock
 from games.engine.payloads import Json
 from games.engine.settings import Settings
-from games.notifications.models import Notification
+from games.notifications.models import CHILD_DEADLINE, Notification
 from games.store.table import Table
 
 TYPE = "deadline_near"
+URGENT = (TYPE, CHILD_DEADLINE)  # these wait for no digest
 BEFORE_QUIET = timedelta(minutes=15)  # time to send it, to try again, and to move
 
 

@@ -15,6 +15,7 @@ from accounts.lib.errors import invalid
 from accounts.models import User
 from games.engine.payloads import Json
 from games.notifications import origins, outbox, subscriptions, vapid
+from games.notifications.models import ABOUT_A_CHILD
 from kariba_site.web.account.common import done, show
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
@@ -44,6 +45,8 @@ TYPE_NAMES = {
     "club_notice": _("A club pins a notice"),
     "club_renamed": _("A moderator renames my club"),
     "club_closed": _("A club closes"),
+    "child_deadline_near": _("My child's time is running out"),
+    "child_friend_request": _("Someone asks to be my child's friend"),
     "webhook_disabled": _("A webhook is switched off"),
     "webhooks_to_check": _("A webhook or device is of unknown origin"),
     "sanctioned": _("A moderator sanctions me"),
@@ -76,6 +79,10 @@ class PreferencesForm(Form):
 
     def __init__(self, user: User, *args: Any) -> None:
         self.stored = preferences.of(user)
+        self.channels = {"push": CHANNEL_NAMES["push"]} if user.is_child else CHANNEL_NAMES
+        if not user.children.exists():
+            kinds = self.stored["channels"].items()
+            self.stored["channels"] = {k: v for k, v in kinds if k not in ABOUT_A_CHILD}
         quiet, digest = self.stored["quiet_hours"], self.stored["digest"]
         times = {"start": "22:00", "end": "08:00", "at": "18:00"} | (quiet or {}) | (digest or {})
         super().__init__(*args, initial={"quiet": bool(quiet), "digest": bool(digest), **times})
@@ -88,7 +95,7 @@ class PreferencesForm(Form):
 
     def rows(self) -> list[tuple[str, object, list[forms.BoundField]]]:
         return [
-            (kind, TYPE_NAMES[kind], [self[f"{kind}.{channel}"] for channel in CHANNEL_NAMES])
+            (kind, TYPE_NAMES[kind], [self[f"{kind}.{channel}"] for channel in self.channels])
             for kind in self.stored["channels"]
         ]
 
@@ -101,7 +108,7 @@ class PreferencesForm(Form):
 
     def _switched(self, kind: str) -> Json:
         """Gives only the channels that were changed, so that the rest go on following defaults."""
-        ticked = {channel: self.cleaned_data[f"{kind}.{channel}"] for channel in CHANNEL_NAMES}
+        ticked = {channel: self.cleaned_data[f"{kind}.{channel}"] for channel in self.channels}
         return dict(ticked.items() - self.stored["channels"][kind].items())
 
     def _times(self, *names: str) -> Json:
@@ -115,7 +122,7 @@ def notifications(request: Request) -> HttpResponse:
         with faults_on(form):
             outbox.change_preferences(request.user, form.changes())
             return done(request, gettext("Saved."), "notifications")
-    return show(request, "notifications", form=form, channels=CHANNEL_NAMES)
+    return show(request, "notifications", form=form, channels=form.channels)
 
 
 @page(operation="list_push_subscriptions")
