@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts.auth.tokens import digest_of
 from accounts.lib.errors import Refusal
@@ -25,5 +26,7 @@ def once(user: User, key: str, body: object, make: Callable[[], object]) -> str:
             stored.made = str(make())
             stored.save(update_fields=["made"])
     if stored.body_digest != body_digest:
-        raise Refusal("idempotency_key_reused", "This key came with another body. Use a new one.")
+        raise Refusal(
+            "idempotency_key_reused", _("This key came with another body. Use a new one.")
+        )
     return stored.made

@@ -95,6 +95,7 @@ MIDDLEWARE = [
     "kariba_site.web.shell.policy.guard_pages",
     "corsheaders.middleware.CorsMiddleware",
     "kariba_site.api.middleware.ignore_trailing_slash",
+    "kariba_site.api.middleware.speak_callers_language",
     "kariba_site.api.middleware.check_host",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "kariba_site.api.middleware.answer_api",  # all that follows is for pages
@@ -196,7 +197,7 @@ DEFAULT_FROM_EMAIL = sender(env, "KARIBA_EMAIL_FROM", BASE_URL)
 CORS_ALLOW_ALL_ORIGINS = True
 CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke|register)$|\.well-known/)"
 CORS_ALLOW_HEADERS = [
-    *("accept", "authorization", "content-type"),
+    *("accept", "accept-language", "authorization", "content-type"),
     *("idempotency-key", "if-none-match", "last-event-id", "x-request-id"),
 ]
 CORS_EXPOSE_HEADERS = ["ETag", "Location", "Retry-After", "WWW-Authenticate", "X-Request-ID"]

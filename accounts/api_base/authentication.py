@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import BasePermission
@@ -16,9 +17,9 @@ from accounts.models import Token, User
 
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, Token]:
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         if scheme.lower() != "bearer":
-            raise Refusal("not_authenticated", "Send the header `Authorization: Bearer TOKEN`.")
+            raise Refusal("not_authenticated", _("Send the header `Authorization: Bearer TOKEN`."))
         token = bearer.use(secret.strip())
         return token.user, token
 
@@ -28,7 +29,8 @@ class HasScope(BasePermission):
         handler = getattr(view, str(request.method).lower(), None)
         scope = getattr(handler, "scope", None)
         if scope and not tokens.allows(request.auth, scope):  # type: ignore[arg-type]
-            raise Refusal("forbidden", f"This needs a token with the scope `{scope}`.")
+            detail = _("This needs a token with the scope `%(scope)s`.") % {"scope": scope}
+            raise Refusal("forbidden", detail)
         return True
 
 

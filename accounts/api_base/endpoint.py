@@ -5,6 +5,7 @@ from functools import cache, wraps
 from typing import Any, cast
 
 from django.http import HttpResponseBase
+from django.utils.translation import get_language
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
@@ -108,17 +109,20 @@ def operation(
 
 
 def _checked(serializer: type[Serializer], data: Any) -> Json:
-    return dict(_checker(serializer).run_validation([] if data is None else data))
+    return dict(_checker(serializer, get_language()).run_validation([] if data is None else data))
 
 
 @cache
 def _lists_of(query: type[QueryString] | None) -> frozenset[str]:
     """The parameters that may be repeated."""
-    fields = _checker(query).fields if query else {}
+    fields = query().fields if query else {}
     return frozenset(name for name, field in fields.items() if hasattr(field, "takes_several"))
 
 
 @cache
-def _checker(serializer: type[Serializer]) -> Serializer:
-    """One instance of each serializer: making its fields costs more than a check, which is pure."""
+def _checker(serializer: type[Serializer], language: str) -> Serializer:
+    """One instance of each serializer: making its fields costs more than a check, which is pure.
+
+    Each language has its own, since a field keeps a message in the language that first asked.
+    """
     return serializer()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 
@@ -27,6 +28,6 @@ def once(request: Request, make: Callable[[], object]) -> str:
     if not key:
         return str(make())
     if len(key) > MAX_KEY_LENGTH:
-        raise invalid("Idempotency-Key", "max_length", "A key has 255 characters at most.")
+        raise invalid("Idempotency-Key", "max_length", _("A key has 255 characters at most."))
     user = cast(User, request.user)
     return idempotency.once(user, f"{request.path} {key}", from_json(request.body), make)

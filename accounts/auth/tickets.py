@@ -7,6 +7,7 @@ from django.core import signing
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.auth import tokens
 from accounts.lib.errors import Refusal
@@ -25,10 +26,10 @@ def use(ticket: str) -> Token:
         token_id = signing.TimestampSigner(salt=SALT, sep=".").unsign(ticket, LIFETIME)
         return valid_tokens().select_related("user").get(pk=token_id)
     except signing.SignatureExpired:
-        detail = "This ticket has lapsed. Get a new one from POST /auth/ticket."
+        detail = _("This ticket has lapsed. Get a new one from POST /auth/ticket.")
         raise Refusal("token_expired", detail) from None
     except (signing.BadSignature, Token.DoesNotExist):
-        detail = "This ticket is unknown, or its token has ended."
+        detail = _("This ticket is unknown, or its token has ended.")
         raise Refusal("not_authenticated", detail) from None
 
 
@@ -51,7 +52,7 @@ def token_of_session(user: User, session_key: str) -> Token:
     with transaction.atomic():  # under the user's lock, so none slips past a change of password
         unchanged = User.objects.filter(pk=user.pk, password=user.password)
         if not unchanged.select_for_update(no_key=True).first():
-            raise Refusal("not_authenticated", "This session has ended.")
+            raise Refusal("not_authenticated", _("This session has ended."))
         user.tokens.filter(digest__startswith=tokens.OF_SESSION, created_at__lte=lapsed).delete()
         return user.tokens.get_or_create(digest=digest, defaults={"scopes": "read"})[0]
 

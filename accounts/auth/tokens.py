@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
@@ -66,12 +67,12 @@ def use(secret: str) -> Token:
     try:
         [token] = _BY_DIGEST.rows(digest_of(secret))
     except ValueError:
-        raise Refusal("not_authenticated", "This token is unknown or was revoked.") from None
+        raise Refusal("not_authenticated", _("This token is unknown or was revoked.")) from None
     now = timezone.now()
     if not token.user.is_active:
-        raise Refusal("not_authenticated", "This account is closed.")
+        raise Refusal("not_authenticated", _("This account is closed."))
     if expiry_of(token) <= now:
-        raise Refusal("token_expired", "This token lapsed after 180 days unused. Log in again.")
+        raise Refusal("token_expired", _("This token lapsed after 180 days unused. Log in again."))
     if now - token.used_at > USE_NOTED_EVERY:
         with transaction.atomic():
             Token.objects.filter(pk=token.pk).update(used_at=now)

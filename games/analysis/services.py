@@ -7,6 +7,7 @@ from itertools import islice
 from django.core.cache import cache
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.lib.background import nudge
 from accounts.models import User
@@ -133,5 +134,5 @@ def _state_for(user: User, match_id: MatchId) -> State:
     table = log.load(match_id)
     access.viewer_seat(table, user)
     if not table.state.is_over:
-        raise MatchNotFinished("There is no analysis until the match is over.")
+        raise MatchNotFinished(_("There is no analysis until the match is over."))
     return table.state

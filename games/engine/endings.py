@@ -1,7 +1,7 @@
 """The ways to leave a match early: missing turns, forfeiting, and aborting together."""
 
 from games.engine import events, rules
-from games.engine.errors import MatchNotActive, MatchNotFinished
+from games.engine.errors import MatchNotActive, MatchNotFinished, gettext_noop
 from games.engine.events import Event, ForfeitReason, Move
 from games.engine.replay import apply
 from games.engine.state import State
@@ -36,7 +36,7 @@ def offer_abort(state: State, seat: int) -> list[Event]:
         return []
     rules.require_active(state)
     if seat not in state.people:
-        raise MatchNotActive("You have forfeited this match.")
+        raise MatchNotActive(gettext_noop("You have forfeited this match."))
     agreed = all(state.seats[other].wants_abort for other in state.people if other != seat)
     return [events.AbortOffered(seat), *([events.MatchAborted("agreed")] if agreed else [])]
 
@@ -52,7 +52,7 @@ def decline_abort(state: State, seat: int) -> list[Event]:
     """Ends every offer to abort. One who is alone in offering takes the offer back."""
     rules.require_active(state)
     if seat not in state.people:
-        raise MatchNotActive("You have forfeited this match.")
+        raise MatchNotActive(gettext_noop("You have forfeited this match."))
     if any(state.seats[other].wants_abort for other in state.people if other != seat):
         return [events.AbortDeclined(seat)]
     return withdraw_abort(state, seat)
@@ -60,12 +60,13 @@ def decline_abort(state: State, seat: int) -> list[Event]:
 
 def abort(state: State, reason: str) -> list[Event]:
     if state.is_over:
-        raise MatchNotActive(f"This match is {state.status} already.")
+        raise MatchNotActive(gettext_noop("This match is %(status)s already."), status=state.status)
     return [events.MatchAborted(reason)]
 
 
 def annul(state: State, reason: str) -> list[Event]:
     """Strikes out the result of a finished match."""
     if state.status != "finished":
-        raise MatchNotFinished(f"Only a finished match can be annulled: this is {state.status}.")
+        words = gettext_noop("Only a finished match can be annulled: this is %(status)s.")
+        raise MatchNotFinished(words, status=state.status)
     return [events.MatchAnnulled(reason)]

@@ -1,8 +1,34 @@
 """One error for each way to be wrong. `code` is the name that clients see."""
 
+from dataclasses import dataclass
+
+from games.engine.cards import Animal
+
+
+def gettext_noop(template: str) -> str:
+    """Marks a message for the catalogue. The engine translates nothing: `games.wording` does."""
+    return template
+
+
+@dataclass(frozen=True)
+class CardCount:
+    """Some cards of one animal, as a fact in a message."""
+
+    animal: Animal
+    number: int
+
+    def __str__(self) -> str:
+        return self.animal.counted(self.number)
+
 
 class RuleError(Exception):
+    """Its text is English. It keeps its `template` and `facts`, to be put into other languages."""
+
     code: str
+
+    def __init__(self, template: str = "", /, *more: object, **facts: object) -> None:
+        super().__init__(template % facts if facts else template, *more)
+        self.template, self.facts = template, facts
 
 
 class MatchNotActive(RuleError):

@@ -10,7 +10,7 @@ from games.engine.cards import (
     in_order,
     without,
 )
-from games.engine.errors import IllegalMove
+from games.engine.errors import CardCount, IllegalMove, gettext_noop
 from games.engine.events import Capture, GameStarted, Move, MovePlayed
 from games.engine.settings import Settings
 from games.engine.state import Game
@@ -51,17 +51,20 @@ def legal_moves(hand: Cards, row: Cards) -> list[Move]:
 def check(move: Move, hand: Cards, row: Cards) -> None:
     animal, from_hand = move.animal, move.count - move.from_open
     if move.count < 1:
-        raise IllegalMove("Play at least one card: there is no passing.")
+        raise IllegalMove(gettext_noop("Play at least one card: there is no passing."))
     if not 0 <= move.from_open <= move.count:
-        raise IllegalMove(f"from_open must be between 0 and count, which is {move.count}.")
+        words = gettext_noop("from_open must be between 0 and count, which is %(count)s.")
+        raise IllegalMove(words, count=move.count)
     if move.from_open and not row:
-        raise IllegalMove("There are no open cards to play.")
+        raise IllegalMove(gettext_noop("There are no open cards to play."))
     if move.from_open > row.count(animal):
-        there = animal.counted(row.count(animal))
-        raise IllegalMove(f"The open row has {there}, and the move needs {move.from_open}.")
+        there = CardCount(animal, row.count(animal))
+        words = gettext_noop("The open row has %(cards)s, and the move needs %(needed)s.")
+        raise IllegalMove(words, cards=there, needed=move.from_open)
     if from_hand > hand.count(animal):
-        held = animal.counted(hand.count(animal))
-        raise IllegalMove(f"The hand has {held}, and the move needs {from_hand}.")
+        held = CardCount(animal, hand.count(animal))
+        words = gettext_noop("The hand has %(cards)s, and the move needs %(needed)s.")
+        raise IllegalMove(words, cards=held, needed=from_hand)
 
 
 def play(

@@ -9,7 +9,7 @@ from typing import Literal
 
 from games.engine import game, rules
 from games.engine.cards import OPEN_ROW_SIZE, Animal, Cards, Piles
-from games.engine.errors import IllegalMove, MatchNotActive, StaleTurn
+from games.engine.errors import IllegalMove, MatchNotActive, StaleTurn, gettext_noop
 from games.engine.events import Capture, Event, Move
 from games.engine.payloads import Json, plain
 from games.engine.state import State
@@ -60,17 +60,19 @@ def make(state: State, seat: int, turn: int, options: Sequence[Option]) -> Plan:
     """Checks a plan. It may count on open cards that are yet to be turned up."""
     current = rules.require_active(state)
     if seat not in state.people:
-        raise MatchNotActive("You have forfeited this match.")
+        raise MatchNotActive(gettext_noop("You have forfeited this match."))
     rules.require_turn(state, turn)
     if seat == current.to_move:
-        raise StaleTurn("It is your turn, so make a move and not a plan.")
+        raise StaleTurn(gettext_noop("It is your turn, so make a move and not a plan."))
     if not 1 <= len(options) <= MAX_OPTIONS:
-        raise IllegalMove(f"A plan has 1 to {MAX_OPTIONS} options, and this has {len(options)}.")
+        words = gettext_noop("A plan has 1 to %(most)s options, and this has %(count)s.")
+        raise IllegalMove(words, most=MAX_OPTIONS, count=len(options))
     for number, option in enumerate(options, 1):
         try:
             _check(option, current.hands[seat], current.open)
         except IllegalMove as error:
-            raise IllegalMove(f"Option {number}: {error}") from None
+            words = gettext_noop("Option %(number)s: %(why)s")
+            raise IllegalMove(words, number=number, why=error) from None
     turns_to_wait = (seat - current.to_move) % len(state.seats)
     return Plan(turn, turn + turns_to_wait, current.number, tuple(options))
 
@@ -146,7 +148,8 @@ def option_from(shown: Json) -> Option:
 
 def _check(option: Option, hand: Cards, row: Cards) -> None:
     if option.min_chase < 0:
-        raise IllegalMove("min_chase cannot be below 0.")
+        raise IllegalMove(gettext_noop("min_chase cannot be below 0."))
     if row and option.from_open > OPEN_ROW_SIZE:
-        raise IllegalMove(f"The open row never has more than {OPEN_ROW_SIZE} cards.")
+        words = gettext_noop("The open row never has more than %(most)s cards.")
+        raise IllegalMove(words, most=OPEN_ROW_SIZE)
     game.check(option.move, hand, (option.animal,) * OPEN_ROW_SIZE if row else ())

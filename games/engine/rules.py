@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from games.engine import events, game
-from games.engine.errors import MatchFull, MatchNotActive, MatchStarted, NotYourTurn, StaleTurn
+from games.engine.errors import (
+    MatchFull,
+    MatchNotActive,
+    MatchStarted,
+    NotYourTurn,
+    StaleTurn,
+    gettext_noop,
+)
 from games.engine.events import Event, Move
 from games.engine.replay import apply
 from games.engine.settings import Settings
@@ -22,9 +29,9 @@ def create(settings: Settings, secrets: Sequence[str], lot: int) -> events.Match
 
 def free_seat(state: State) -> int:
     if state.status == "aborted":
-        raise MatchNotActive("This match was aborted.")
+        raise MatchNotActive(gettext_noop("This match was aborted."))
     if not (free := state.seats_that_are("open")):
-        raise MatchFull("Every seat in this match is taken.")
+        raise MatchFull(gettext_noop("Every seat in this match is taken."))
     return free[0]
 
 
@@ -54,7 +61,8 @@ def decide(
         return []
     current = require_turn(state, turn)
     if seat != current.to_move:
-        raise NotYourTurn(f"Seat {current.to_move} is to move, and you have seat {seat}.")
+        words = gettext_noop("Seat %(mover)s is to move, and you have seat %(seat)s.")
+        raise NotYourTurn(words, mover=current.to_move, seat=seat)
     played = game.play(current, move, turn, auto=auto, planned=planned)
     if game.ends_game(current, played):
         return [played, *_end_of_game(apply(state, played))]
@@ -85,21 +93,23 @@ def ranks(totals: Sequence[int], forfeited: Sequence[int] = ()) -> tuple[int, ..
 
 def require_waiting(state: State) -> None:
     if state.game:
-        raise MatchStarted("This match has started, so its seats are fixed.")
+        raise MatchStarted(gettext_noop("This match has started, so its seats are fixed."))
     if state.status != "waiting":
-        raise MatchNotActive(f"This match was {state.status}.")
+        raise MatchNotActive(gettext_noop("This match was %(status)s."), status=state.status)
 
 
 def require_active(state: State) -> Game:
     if state.status != "active" or state.game is None:
-        raise MatchNotActive(f"This match is not being played: it is {state.status}.")
+        words = gettext_noop("This match is not being played: it is %(status)s.")
+        raise MatchNotActive(words, status=state.status)
     return state.game
 
 
 def require_turn(state: State, turn: int) -> Game:
     current = require_active(state)
     if turn != state.turn:
-        raise StaleTurn(f"The match is at turn {state.turn}. Fetch it again.")
+        words = gettext_noop("The match is at turn %(turn)s. Fetch it again.")
+        raise StaleTurn(words, turn=state.turn)
     return current
 
 

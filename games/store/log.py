@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.lib import compiled
 from accounts.lib.compiled import Argument, Query
@@ -39,7 +40,7 @@ _EVENTS = Query(_events.values_list(*_COLUMNS))
 
 def no_such_match() -> Refusal:
     """The refusal both for a match that does not exist and for one that may not be seen."""
-    return Refusal("not_found", "There is no such match, or you may not see it.")
+    return Refusal("not_found", _("There is no such match, or you may not see it."))
 
 
 def entries(match_id: MatchId, after: int = 0, until: int | None = None) -> list[Entry]:

@@ -8,6 +8,7 @@ from games.wording.clocks import clock, exact_duration, standstill
 from games.wording.endings import ending, last_chance, result, verdict
 from games.wording.events import MOST_LINES, TOLD, event, is_own_move, lapse, since_last_move
 from games.wording.plans import plan_option, plan_outcome
+from games.wording.refusals import rule_error
 from games.wording.terms import (
     LOWER_CASE_DATES,
     cards,
@@ -39,6 +40,7 @@ __all__ = [
     "plan_option",
     "plan_outcome",
     "result",
+    "rule_error",
     "scores",
     "since_last_move",
     "standstill",

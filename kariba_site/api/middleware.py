@@ -1,12 +1,16 @@
-"""Middleware that runs before the pages' own: trailing slashes, the Host check, and API calls."""
+"""Middleware that runs before the pages' own: slashes, language, the Host, and API calls."""
 
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
+from django.utils import translation
+from django.utils.cache import patch_vary_headers
 
 from accounts.auth.allauth_internals import request_context
+from accounts.lib.api import languages
+from kariba_site.api.problems import is_api
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -19,6 +23,20 @@ def ignore_trailing_slash(get_response: Handler) -> Handler:
             request.path = request.path.removesuffix("/")
             request.path_info = request.path_info.removesuffix("/")
         return get_response(request)
+
+    return handle
+
+
+def speak_callers_language(get_response: Handler) -> Handler:
+    """Words the API's errors as `Accept-Language` asks, whatever the account's own language."""
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        if not is_api(request):
+            return get_response(request)
+        with translation.override(languages.chosen_by(request.headers.get("Accept-Language", ""))):
+            response = get_response(request)
+        patch_vary_headers(response, ["Accept-Language"])
+        return response
 
     return handle
 

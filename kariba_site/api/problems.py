@@ -8,12 +8,14 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
 
 from accounts.lib import errors
 from accounts.lib.api.codec import to_json
 from accounts.lib.errors import Refusal
+from games import wording
 from games.engine.errors import BrokenLog, NewerLog, RuleError
 
 logger = logging.getLogger(__name__)
@@ -22,6 +24,7 @@ logger = logging.getLogger(__name__)
 def problem(refusal: Refusal) -> HttpResponse:
     document = refusal.document()
     response = HttpResponse(to_json(document), errors.MEDIA_TYPE, status=document["status"])
+    response["Content-Language"] = get_language()
     if document["status"] == 401:
         response["WWW-Authenticate"] = "Bearer"
     if "retry_after" in document:
@@ -39,26 +42,27 @@ def as_refusal(error: BaseException) -> Refusal | None:
         case Refusal():
             return error
         case RuleError():
-            return Refusal(error.code, str(error))
+            return Refusal(error.code, wording.rule_error(error))
         case exceptions.ValidationError():
             return errors.Invalid(*_faults(error.detail))
         case exceptions.MethodNotAllowed():
-            return Refusal("method_not_allowed", f"{error.detail} See the Allow header.")
+            return Refusal("method_not_allowed", f"{error.detail} " + _("See the Allow header."))
         case RequestDataTooBig():
             limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 1024
-            return Refusal("too_large", f"A request's body may have {limit} KiB at most.")
+            detail = _("A request's body may have %(most)d KiB at most.") % {"most": limit}
+            return Refusal("too_large", detail)
         case SuspiciousOperation():
-            return errors.invalid("request", "malformed", "The host or the query is not valid.")
+            return errors.invalid("request", "malformed", _("The host or the query is not valid."))
         case _ if _is_outage(error):
             logger.error("The database is not answering: %s", error)
-            return Refusal("unavailable", "The service cannot reach its data.", retry_after=2)
+            return Refusal("unavailable", _("The service cannot reach its data."), retry_after=2)
         case NewerLog():
             logger.error("A match cannot be replayed: %s", error)
             detail = _("This match needs a newer release of Kariba than this site runs.")
             return Refusal("unavailable", detail, retry_after=3600, needs_upgrade=True)
         case BrokenLog():
             logger.error("A match cannot be replayed: %s", error)
-            return Refusal("unavailable", "This match is waiting for repair.", retry_after=3600)
+            return Refusal("unavailable", _("This match is waiting for repair."), retry_after=3600)
     return None
 
 
@@ -86,13 +90,13 @@ def is_api(request: HttpRequest) -> bool:
 
 
 def bad_request(exception: Exception) -> HttpResponse:
-    unreadable = errors.invalid("request", "malformed", "The request cannot be read.")
+    unreadable = errors.invalid("request", "malformed", _("The request cannot be read."))
     return problem(as_refusal(exception) or unreadable)
 
 
 def not_found() -> HttpResponse:
-    return problem(Refusal("not_found", "Nothing is at this address. See /api/v1/docs."))
+    return problem(Refusal("not_found", _("Nothing is at this address. See /api/v1/docs.")))
 
 
 def server_error() -> HttpResponse:
-    return problem(Refusal("server_error", "We made a mistake, and it has been logged."))
+    return problem(Refusal("server_error", _("We made a mistake, and it has been logged.")))

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from django.conf import settings
 from django.http import HttpResponse
-from django.utils import timezone
+from django.utils import timezone, translation
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.types import OpenApiTypes
@@ -35,7 +35,7 @@ from kariba_site.moderation import site_tools
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
 FEATURES += ["app_registration", "notify", "webhook_types"]
-FEATURES += ["closed_schema", "expand_view"]
+FEATURES += ["closed_schema", "expand_view", "watch", "profiles_by_id", "translated_errors"]
 FEATURES += ["friends", "friend_links", "friends_only", "user_search"]
 FEATURES += ["bot_accounts", "decline_reasons"]
 
@@ -135,6 +135,7 @@ class ServerEndpoint(Endpoint):
 
 
 @cache
+@translation.override(settings.LANGUAGE_CODE)  # whoever asks first
 def schema_json() -> bytes:
     schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
     return bytes(OpenApiJsonRenderer().render(open_form(schema), renderer_context={}))

@@ -59,7 +59,8 @@ def register_unowned(name: str, redirect_uris: list[str], scopes: list[str]) -> 
     app.name = name or destination_of(redirect_uris[0])[:MAX_NAME_LENGTH]
     with transaction.atomic():
         if _installs(app).filter(grant_types="").exists():
-            raise invalid("client_name", "switched_off", "A moderator has switched this app off.")
+            detail = _("A moderator has switched this app off.")
+            raise invalid("client_name", "switched_off", detail)
         app.save(force_insert=True)
         Registration.objects.create(app=app, kept_until=timezone.now() + UNUSED_KEPT)
     return app

@@ -11,6 +11,10 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from accounts.lib.api import languages
 from accounts.lib.errors import CODES, MEDIA_TYPE, Refusal
 
 Scope = Mapping[str, Any]
@@ -30,7 +34,7 @@ class RawResponse(NamedTuple):
     body: bytes
 
 
-def refusal(code: str, detail: str = "", **extra: Any) -> RawResponse:
+def refusal(code: str, detail: str = "", language: str = "en", **extra: Any) -> RawResponse:
     """Makes a problem document for a request that never reaches Django."""
     document = Refusal(code, detail or CODES[code][1], **extra).document()
     body = json.dumps(document).encode()
@@ -38,14 +42,27 @@ def refusal(code: str, detail: str = "", **extra: Any) -> RawResponse:
         CLOSE,
         (b"content-type", MEDIA_TYPE.encode()),
         (b"content-length", b"%d" % len(body)),
+        (b"content-language", language.encode()),
+        (b"vary", b"Accept-Language"),
     ]
     if "retry_after" in extra:
         headers.append((b"retry-after", b"%d" % extra["retry_after"]))
     return RawResponse(document["status"], headers, body)
 
 
-TOO_SLOW = refusal("too_slow")
-TOO_BUSY = refusal("unavailable", "The server is too busy, and did nothing.", retry_after=2)
+def _too_slow(environ: WSGIEnvironment) -> RawResponse:
+    with translation.override(language := _language_of(environ)):
+        return refusal("too_slow", _("The body took too long to arrive."), language)
+
+
+def _too_busy(environ: WSGIEnvironment) -> RawResponse:
+    with translation.override(language := _language_of(environ)):
+        detail = _("The server is too busy, and did nothing.")
+    return refusal("unavailable", detail, language, retry_after=2)
+
+
+def _language_of(environ: WSGIEnvironment) -> str:
+    return languages.chosen_by(environ.get("HTTP_ACCEPT_LANGUAGE", ""))
 
 
 class Bridge:
@@ -60,7 +77,7 @@ class Bridge:
             async with asyncio.timeout(BODY_SECONDS):
                 body, unread = await _read_body(receive, self.max_body + 1)
         except TimeoutError:
-            return await _send(send, TOO_SLOW)
+            return await _send(send, _too_slow(_environ(scope, b"")))
         except ConnectionAbortedError:
             return None
         response = await self._run(_environ(scope, body))
@@ -77,7 +94,7 @@ class Bridge:
         except asyncio.CancelledError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
-            return TOO_BUSY
+            return _too_busy(environ)
         finally:
             timer.cancel()
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.urls import path
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -64,7 +65,7 @@ def _resume_after(request: Request, query: Json) -> int | None:
         return query.get("after")
     header = StreamQuery(data={"after": last})
     if not header.is_valid():
-        raise invalid("Last-Event-ID", "invalid", "Send an `id` that this stream gave you.")
+        raise invalid("Last-Event-ID", "invalid", _("Send an `id` that this stream gave you."))
     return int(header.validated_data["after"])
 
 

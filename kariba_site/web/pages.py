@@ -117,7 +117,7 @@ def bare_error_page(status: int, text: str) -> HttpResponse:
 
 
 def in_words(refusal: Refusal) -> str:
-    """Words a refusal for a player, in their language. The rules' own texts are for programs."""
+    """Gives a refusal's words, as the API does, but for those that speak of routes or numbers."""
     if isinstance(refusal, Invalid):
         return " ".join(fault.detail for fault in refusal.faults)
     if refusal.extra.get("needs_upgrade"):
@@ -126,11 +126,6 @@ def in_words(refusal: Refusal) -> str:
         "not_found": _("There is nothing here, or it is not yours to see."),
         "stale_turn": _("The match has moved on. Here it is as it stands now."),
         "not_your_turn": _("It is not your turn."),
-        "illegal_move": _("Those cards cannot be played. Choose cards of one animal."),
-        "match_not_active": _("This match is not being played."),
-        "match_full": _("Every seat in this match is taken."),
-        "match_started": _("This match has started."),
-        "match_not_finished": _("This match is not over yet."),
         "unavailable": _("The server cannot answer just now. Try again in a moment."),
     }
     return words.get(refusal.code, refusal.detail)

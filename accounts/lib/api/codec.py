@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from typing import Any, NoReturn
 from uuid import UUID
 
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 from rest_framework.renderers import BaseRenderer
 
 from accounts.lib.errors import invalid
@@ -20,11 +22,11 @@ def from_json(body: bytes) -> Any:
         text = body.decode("utf-8-sig").strip() or "{}"
         value = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse_constant)
     except UnicodeError:
-        raise invalid("body", "encoding", "The body must be in UTF-8.") from None
+        raise invalid("body", "encoding", _("The body must be in UTF-8.")) from None
     except json.JSONDecodeError as error:
-        raise invalid("body", "not_json", f"The body is not JSON: {error}.") from None
+        raise invalid("body", "not_json", _where(error)) from None
     except ValueError:
-        raise invalid("body", "not_json", "A number in the body has too many digits.") from None
+        raise invalid("body", "not_json", _("A number in the body has too many digits.")) from None
     except RecursionError:
         _refuse_depth()
     _check_depth(value, MAX_DEPTH)
@@ -54,11 +56,18 @@ class JsonRenderer(BaseRenderer):
         return b"" if data is None else to_json(data)
 
 
+def _where(error: json.JSONDecodeError) -> str:
+    """Says where a body stops being JSON. The parser says why only in English."""
+    place = {"line": error.lineno, "column": error.colno}
+    words = _("The body is not JSON: see line %(line)d, column %(column)d.") % place
+    return f"{words} {error.msg.removesuffix(' at')}." if get_language() == "en" else words
+
+
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
-        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
-        raise invalid(name, "repeated", "This field is given twice.")
+        name = Counter(pair[0] for pair in pairs).most_common(1)[0][0]
+        raise invalid(name, "repeated", _("This field is given twice."))
     return fields
 
 
@@ -71,11 +80,12 @@ def _check_depth(value: Any, levels_left: int) -> None:
 
 
 def _refuse_depth() -> NoReturn:
-    raise invalid("body", "too_deep", f"The body may nest {MAX_DEPTH} levels at most.") from None
+    detail = _("The body may nest %(most)d levels at most.") % {"most": MAX_DEPTH}
+    raise invalid("body", "too_deep", detail) from None
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise invalid("body", "not_json", f"JSON has no {name}.")
+    raise invalid("body", "not_json", _("JSON has no %(name)s.") % {"name": name})
 
 
 def _as_text(value: object) -> str:

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core import signing
 from django.db.models import Model, Q, QuerySet
 from django.utils.encoding import escape_uri_path
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -48,7 +49,9 @@ def page_at_once(
         try:
             rows = rows.filter(_after(order, signer.unsign_object(query["cursor"])))
         except signing.BadSignature:
-            raise invalid("cursor", "unknown", "Use the `next` of a page of this list.") from None
+            raise invalid(
+                "cursor", "unknown", _("Use the `next` of a page of this list.")
+            ) from None
     found = list(rows[: query["limit"] + 1])
     shown, following = found[: query["limit"]], None
     if len(found) > len(shown):

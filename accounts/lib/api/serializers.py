@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
 from drf_spectacular.extensions import OpenApiSerializerExtension, OpenApiSerializerFieldExtension
 from drf_spectacular.utils import Direction
 from rest_framework import serializers
@@ -25,10 +27,11 @@ class Body(Serializer):
 
     def to_internal_value(self, data: Any) -> Any:
         if not isinstance(data, dict):
-            raise serializers.ValidationError({"non_field_errors": ["Send a JSON object."]})
+            raise serializers.ValidationError({"non_field_errors": [_("Send a JSON object.")]})
         if unknown := [name for name in data if name not in self.fields]:
-            known = ", ".join(self.fields) or "none"
-            fault = ErrorDetail(f"Unknown field. The fields here are: {known}.", "unknown_field")
+            known = ", ".join(self.fields) or pgettext("fields", "none")
+            detail = _("Unknown field. The fields here are: %(known)s.") % {"known": known}
+            fault = ErrorDetail(detail, "unknown_field")
             raise serializers.ValidationError({name: [fault] for name in unknown[:20]})
         return super().to_internal_value(data)
 
@@ -50,7 +53,7 @@ def example(**sample: Any) -> Callable[[S], S]:
 
 
 class Integer(serializers.IntegerField):
-    default_error_messages = {"invalid": "Send a whole number, without quotes."}
+    default_error_messages = {"invalid": gettext_lazy("Send a whole number, without quotes.")}
 
     def to_internal_value(self, data: Any) -> int:
         if not (type(data) is int or (type(data) is float and data.is_integer())):
@@ -59,7 +62,7 @@ class Integer(serializers.IntegerField):
 
 
 class Boolean(serializers.BooleanField):
-    default_error_messages = {"invalid": "Send true or false, without quotes."}
+    default_error_messages = {"invalid": gettext_lazy("Send true or false, without quotes.")}
 
     def to_internal_value(self, data: Any) -> bool:
         if not isinstance(data, bool):
@@ -71,8 +74,8 @@ class Text(serializers.CharField):
     """A string with no control characters but those in `allow`. DRF refuses lone surrogates."""
 
     default_error_messages = {
-        "invalid": "Send a string.",
-        "control_character": "Control characters are not allowed.",
+        "invalid": gettext_lazy("Send a string."),
+        "control_character": gettext_lazy("Control characters are not allowed."),
     }
 
     def __init__(self, *, allow: str = "", **kwargs: Any) -> None:
@@ -106,7 +109,8 @@ class Choice(serializers.ChoiceField):
             return data
         if not isinstance(data, str) or data not in self.choices:
             choices = ", ".join(map(str, self.choices))
-            raise serializers.ValidationError(f"Choose one of: {choices}.", "invalid_choice")
+            detail = _("Choose one of: %(choices)s.") % {"choices": choices}
+            raise serializers.ValidationError(detail, "invalid_choice")
         return data
 
 

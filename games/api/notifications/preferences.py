@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.validators import RegexValidator
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -24,7 +25,7 @@ from games.services import friendships
 
 
 def time_of_day() -> Text:
-    form = RegexValidator(preferences.TIME_OF_DAY, "Write a time such as 07:30.")
+    form = RegexValidator(preferences.TIME_OF_DAY, gettext_lazy("Write a time such as 07:30."))
     return Text(validators=[form], help_text="HH:MM, in your time zone.")
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from kariba_site.web.pages import page
@@ -40,5 +41,5 @@ def _own_text(name: str) -> str:
                     return str(text)
         except (OSError, UnicodeDecodeError) as error:
             logger.error("%s cannot be read as UTF-8 text: %s", path, error)
-            raise Refusal("unavailable", "This page cannot be read.") from error
+            raise Refusal("unavailable", _("This page cannot be read.")) from error
     return ""

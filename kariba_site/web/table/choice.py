@@ -17,5 +17,5 @@ def chosen_move(form: QueryDict) -> Move:
     if not cards:
         raise invalid("hand", "required", _("Choose at least one card."))
     if len(set(cards)) > 1 or cards[0] not in BY_NUMBER:
-        raise IllegalMove("A move is made with cards of one animal.")
+        raise IllegalMove(_("Those cards cannot be played. Choose cards of one animal."))
     return Move(BY_NUMBER[cards[0]], len(cards), len(from_open))
