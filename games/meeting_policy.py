@@ -2,11 +2,15 @@
 
 A suspended or banned person is withheld from everyone. That is decided at each reading and deletes
 nothing, so it holds from the moment of the sanction, and ends with it.
+
+A child meets only its friends and the members of its clubs, and talks only with friends. That holds
+in both directions, and for every pair at a table. Among adults it costs no query.
 """
 
+from itertools import combinations
 from typing import TypeVar
 
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +19,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import Block, User
 from games import club_access
 from games.engine.rules import CREATOR
+from games.engine.settings import Settings
 from games.models import Departure, Match, Seat
 from games.store.table import Table
 
@@ -89,9 +94,80 @@ def require_no_bot_if_rated(table: Table, user: User) -> None:
         raise Refusal("forbidden", _("A rated match has no bots."))
 
 
+def may_meet(one: User, other: User) -> bool:
+    """Says whether the rule for children lets these two find each other, and sit together."""
+    if one == other or not (one.is_child or other.is_child):
+        return True
+    return User.objects.filter(_circle_of(one), pk=other.pk).exists()
+
+
+def _circle_of(user: User) -> Q:
+    """Picks out the user's friends and fellow club members."""
+    return Q(pk__in=friends.of(user)) | Q(pk__in=club_access.fellow_members(user))
+
+
+def knows_of(user: User, other: User) -> bool:
+    """Says whether the user may be shown `other` by name. If not, nobody seems to have it.
+
+    Whoever is asked to be a child's friend may see who is asking.
+    """
+    if may_meet(user, other):
+        return True
+    return not user.is_child and friends.status_between(user, other) == friends.RECEIVED
+
+
+def has_met(user: User, other: User) -> bool:
+    """Says whether the user may name `other` to keep them away: to block, report or part.
+
+    A child may name anyone for that, and be named by whoever has had to do with it.
+    """
+    return (
+        user.is_child
+        or may_meet(user, other)
+        or user.friendships.filter(other=other).exists()
+        or user.blocks.filter(blocked=other).exists()
+        or other.seats.filter(match__seats__user=user).exists()
+    )
+
+
+def suits_children(settings: Settings) -> bool:
+    return settings.visibility != "public" and not settings.rated
+
+
+def fits_in(table: Table, user: User | None) -> bool:
+    """Says whether the rule for children lets the user sit with everyone there, guests too.
+
+    None is someone who is not signed in, and so a stranger to all.
+    """
+    people = [seat.user for seat in table.seats if seat.user]
+    if user is None:
+        return not any(each.is_child for each in people)
+    if user.is_child and not suits_children(table.state.settings):
+        return False
+    return all(may_meet(user, each) for each in people)
+
+
+def estranged_seat(table: Table) -> int | None:
+    """Finds a seat to free, because a child there has lost a friend or a club since it sat down.
+
+    Of such a pair, the later seat goes, so the host stays.
+    """
+    seated = [(seat.number, seat.user) for seat in table.seats if seat.user]
+    pairs = combinations(seated, 2)
+    return next((number for (_n, one), (number, other) in pairs if not may_meet(one, other)), None)
+
+
+def children_outside_club() -> Exists:
+    """Says of a club's match whether it seats a child who has left the club, and is not shown."""
+    stays = Seat.objects.filter(pk=OuterRef("pk"), user__memberships__club=F("match__club"))
+    seats = Seat.objects.filter(match=OuterRef("pk"), user__guardian__isnull=False)
+    return Exists(seats.filter(~Exists(stays)))
+
+
 def shown_to(user: User, people: QuerySet[User]) -> QuerySet[User]:
     """Keeps the others who may be named to the user as someone to meet."""
     there = people.filter(is_active=True).exclude(suspended_until__gt=timezone.now())
+    there = there.filter(_circle_of(user) if user.is_child else Q(guardian=None) | _circle_of(user))
     return there.exclude(pk=user.pk).exclude(pk__in=user.blocks.values("blocked"))
 
 
@@ -114,7 +190,7 @@ def is_outsider(match: Match, user: User) -> bool:
 
 
 def may_be_invited(table: Table, guest: User) -> bool:
-    if is_outsider(table.match, guest):
+    if is_outsider(table.match, guest) or not fits_in(table, guest):
         return False
     if not takes_invitations_from(guest, table.seats[CREATOR].user):
         return False
@@ -127,7 +203,7 @@ def may_join(table: Table, user: User) -> bool:
     """Says whether the user may sit down. Whoever was removed needs a new invitation first."""
     if not may_play(user) or is_withheld_offer(table) or is_blocked_at(table, user):
         return False
-    if is_outsider(table.match, user):
+    if is_outsider(table.match, user) or not fits_in(table, user):
         return False
     return not Departure.objects.filter(match=table.match, user=user, removed=True).exists()
 
@@ -139,7 +215,7 @@ def joinable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     fitting = matches.filter(~Exists(removed), ~Exists(blocked), ~Exists(withheld_seats()))
     unlike = Seat.objects.filter(match=OuterRef("pk"), user__is_bot=not user.is_bot)
     fitting = fitting.filter(~Exists(unlike))  # see `require_may_walk_in`
-    return fitting if may_play(user) else matches.none()
+    return fitting if may_play(user) and not user.is_child else matches.none()
 
 
 def watchable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
@@ -166,8 +242,10 @@ def shown(messages: QuerySet[M]) -> QuerySet[M]:
 
 def heard_by(reader: User, messages: QuerySet[M]) -> QuerySet[M]:
     """Drops the messages that are kept from this reader, though a report may still copy them."""
-    if preferences.friends_only(reader):
-        messages = messages.filter(Q(author=reader) | Q(author__in=friends.of(reader)))
+    heard = Q(author=reader) | Q(author__in=friends.of(reader))
+    if not (reader.is_child or preferences.friends_only(reader)):
+        heard |= Q(author__guardian=None)
+    messages = messages.filter(heard)
     return without_withheld(messages, "author").exclude(author__in=blocks.kept_apart_from(reader))
 
 
