@@ -26,8 +26,13 @@ def viewer_seat(table: Table, user: User) -> int | None:
 
 def may_watch(table: Table, user: User) -> bool:
     """Says whether the user may see the match with no seat in it. See also `private_watchers`."""
+    children = [seat.user for seat in table.seats if seat.user and seat.user.is_child]
+    if table.state.status != "waiting" and any(each.guardian_id == user.id for each in children):
+        return True  # only once it has begun, since whoever sees an open table may sit down at it
     if table.state.settings.visibility == "public":
-        return True
+        return not user.is_child
+    if any(meeting_policy.is_outsider(table.match, each) for each in children):
+        return False
     return club_access.role_in(user, table.match.club_id) is not None
 
 
@@ -36,7 +41,13 @@ def private_watchers(
 ) -> set[tuple[UUID, UUID]]:
     """`may_watch` for many private matches and users at once: the pairs of ids that may."""
     members = Match.objects.filter(pk__in=match_ids, club__memberships__user__in=user_ids)
-    return set(members.values_list("id", "club__memberships__user"))
+    members = members.exclude(meeting_policy.children_outside_club())
+    guardians = Match.objects.filter(pk__in=match_ids, seats__user__guardian__in=user_ids)
+    return set(
+        members.values_list("id", "club__memberships__user").union(
+            guardians.exclude(status="waiting").values_list("id", "seats__user__guardian")
+        )
+    )
 
 
 def own_seat(table: Table, user: User) -> int:

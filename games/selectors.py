@@ -88,6 +88,8 @@ def invite_view(code: str, viewer: User | None = None) -> Json:
     # It may have started in between, and a code gives no right to watch.
     if match is None or (table := log.load(match.id)).state.status != "waiting":
         raise Refusal("not_found", _("No match is waiting under this code."))
+    if not meeting_policy.fits_in(table, viewer):
+        raise Refusal("forbidden", _("A child plays only with its friends and in its clubs."))
     shown = match_view(table, None)
     for seat, row in zip(shown["seats"], table.seats, strict=True):
         if meeting_policy.is_withheld(row.user):  # it is freed as soon as anyone joins

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from accounts.lib import checks
-from accounts.lib.errors import invalid
+from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games import club_access, meeting_policy
 from games.club_access import ClubId
@@ -47,11 +47,13 @@ def create(
         club_access.require_member(user, club)
         settings = replace(settings, visibility="private")
     check_settings(settings, bots, invite)
+    if user.is_child and not meeting_policy.suits_children(settings):
+        raise Refusal("forbidden", _("A child plays no public or rated matches."))
     if settings.rated and User.objects.locked(user).is_bot:
         raise invalid("rated", "unfit", _("A rated match has no bots."))
     table = _begin(settings, {user: entropy}, club)
     lobby.seat_bots(table, dict(enumerate(bots, settings.players - len(bots))), "bots")
-    for guest in (invitations.guest_named(name, "invite") for name in invite):
+    for guest in (invitations.guest_named(name, "invite", user) for name in invite):
         if table.seat_of(guest) is not None:
             message = _("%(name)s has a seat already.") % {"name": guest.username}
             raise invalid("invite", "seated", message)

@@ -20,7 +20,7 @@ from games.store.table import Table
 def invite(user: User, match_id: MatchId, username: str) -> Table:
     with log.locked(match_id) as table:
         access.require_host(table, user)
-        guest = guest_named(username, "username")
+        guest = guest_named(username, "username", user)
         if table.seat_of(guest) is None:
             reserve(table, guest, "username")
     return table
@@ -30,7 +30,13 @@ def remove(user: User, match_id: MatchId, username: str) -> Table:
     """Frees a guest's or player's seat. It goes by name, so a retry spares the next to sit."""
     with log.locked(match_id) as table:
         access.require_host(table, user)
-        seat = table.seat_of(User.objects.named(username) or refuse_name(username, "username"))
+        named = User.objects.named(username)
+        if named is None or not (
+            table.match.departures.filter(user=named).exists()
+            or meeting_policy.has_met(user, named)
+        ):
+            refuse_name(username, "username")
+        seat = table.seat_of(named)
         if seat == rules.CREATOR:
             raise invalid("username", "creator", _("To call the match off, leave it."))
         if seat is not None:
@@ -50,6 +56,12 @@ def reserve(table: Table, guest: User, field: str = "invite") -> None:
     """Keeps the lowest free seat for the guest, even one who was removed before."""
     if objection := meeting_policy.bot_objection(table, guest):
         raise invalid(field, "unavailable", objection)
+    if not meeting_policy.fits_in(table, guest):
+        message = _(
+            "%(name)s cannot be invited. A child plays only private, unrated matches, "
+            "where everyone is its friend or in one of its clubs."
+        )
+        raise invalid(field, "unavailable", message % {"name": guest.username})
     if not meeting_policy.may_be_invited(table, guest):
         message = _("%(name)s cannot be invited to this match.") % {"name": guest.username}
         raise invalid(field, "unavailable", message)
@@ -62,9 +74,14 @@ def reserve(table: Table, guest: User, field: str = "invite") -> None:
     offer_caps.check_invitations(table, field)
 
 
-def guest_named(username: str, field: str) -> User:
+def guest_named(username: str, field: str, host: User | None = None) -> User:
+    """Finds a guest. A child is found only by a `host` who may meet it, and finds only such."""
     guest = User.objects.named(username)
-    return guest if guest and guest.is_active else refuse_name(username, field)
+    if guest is None or not guest.is_active:
+        refuse_name(username, field)
+    if not (meeting_policy.may_meet(host, guest) if host else not guest.is_child):
+        refuse_name(username, field)
+    return guest
 
 
 def refuse_name(username: str, field: str) -> NoReturn:

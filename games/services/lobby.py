@@ -96,10 +96,15 @@ def seat_bots(table: Table, levels: Mapping[int, str], field: str) -> None:
 
 
 def free_withheld_seats(table: Table) -> None:
-    """Frees the seats of suspended guests in a waiting match, so that it starts without them."""
+    """Frees, in a waiting match, the seats that it must not start with.
+
+    Those are suspended guests', and those of a child and someone who has become a stranger to it.
+    """
     for row in table.seats if table.state.status == "waiting" else ():
         if row.number != rules.CREATOR and meeting_policy.is_withheld(row.user):
             vacate(table, row.number)
+    while table.state.status == "waiting" and (seat := meeting_policy.estranged_seat(table)):
+        vacate(table, seat)
 
 
 def vacate(
