@@ -1,7 +1,8 @@
 """Reading clubs: the views and lists that the API and the pages share."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
 from django.conf import settings
@@ -19,6 +20,7 @@ from games.clubs import limits
 from games.clubs import standings as counting
 from games.clubs.models import ORGANISER, TEXTS, Bar, Club, Membership
 from games.engine.payloads import Json
+from games.engine.state import Status
 from games.models import Departure, Match, Seat
 from games.notifications.models import Notification
 from games.store import join_codes
@@ -75,7 +77,7 @@ def for_view(clubs: QuerySet[Club], user: User | None) -> QuerySet[Club]:
 def view(club: Club, user: User | None) -> Json:
     """Gives a club as the user may see it. The notice is for members, the code for organisers."""
     row: Any = club
-    if not hasattr(row, "role"):
+    if not hasattr(row, "role"):  # it was not fetched `for_view`
         row = for_view(Club.objects.filter(pk=club.pk), user).get()
     code = row.join_code if row.role == ORGANISER else None
     shown = texts(row)
@@ -90,6 +92,10 @@ def view(club: Club, user: User | None) -> Json:
         "join_code": code,
         "join_url": code and f"{settings.BASE_URL}/clubs/join/{code}",
     }
+
+
+def view_for(user: User, club_id: ClubId) -> Json:
+    return view(club_for(user, club_id), user)
 
 
 def texts(club: Club) -> dict[str, str]:
@@ -118,15 +124,18 @@ def bar_view(bar: Bar) -> Json:
     return {**_person(bar.user), "at": bar.created_at}
 
 
-def matches(user: User, club_id: ClubId, status: str | None = None) -> QuerySet[Match]:
+def matches(
+    user: User, club_id: ClubId, status: str | Sequence[str] | None = None
+) -> QuerySet[Match]:
     """Lists a club's matches for a member, newest first: finished ones by their end.
 
     An open table is left out if a block, a removal or a sanction keeps the user from it.
     """
     if club_access.role_in(user, club_for(user, club_id).id) is None:
         raise Refusal("forbidden", _("Only the club's members can see its matches."))
-    found = Match.objects.filter(club=club_id, **({"status": status} if status else {}))
-    if status not in ("active", "finished"):
+    wanted = {status} if isinstance(status, str) and status else set(status or get_args(Status))
+    found = Match.objects.filter(club=club_id, status__in=sorted(wanted))
+    if wanted - {"active", "finished"}:
         seats = Seat.objects.filter(match=OuterRef("pk"))
         removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
         blocked = seats.filter(user__in=blocks.kept_apart_from(user))
@@ -134,7 +143,7 @@ def matches(user: User, club_id: ClubId, status: str | None = None) -> QuerySet[
         found = found.exclude(shut_out, status="waiting")
         never_began = Q(status="waiting") | Q(status="aborted", turn=1)
         found = found.exclude(meeting_policy.withheld_offers(user), never_began)
-    newest = "-finished_at" if status == "finished" else "-created_at"
+    newest = "-finished_at" if wanted == {"finished"} else "-created_at"
     return selectors.with_seats(found).order_by(newest, "id")
 
 

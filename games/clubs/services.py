@@ -206,23 +206,6 @@ def replace_banned(user: User) -> None:
             roster.keep_an_organiser(club)
 
 
-def erase(user: User) -> None:
-    """Takes a closed account out of its clubs, with what it wrote there.
-
-    A club keeps the name that they gave it, unless a sanction was withholding that.
-    """
-    for club_id in list(user.memberships.values_list("club", flat=True)):
-        with suppress(Refusal):  # it may have closed meanwhile
-            leave(user, club_id)
-    for text in ("about", "notice"):
-        with transaction.atomic():
-            Club.objects.filter(**{f"{text}_by": user}).update(**{text: "", f"{text}_by": None})
-    for club in Club.objects.filter(meeting_policy.withheld("name_by"), name_by=user):
-        with transaction.atomic():
-            still_theirs = Club.objects.filter(pk=club.pk, name_by=user)
-            still_theirs.update(name=club.neutral_name, name_by=None)
-
-
 @contextmanager
 def _run_by(user: User, club_id: ClubId) -> Iterator[Club]:
     with roster.locked(club_id) as club:

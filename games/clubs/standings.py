@@ -16,8 +16,8 @@ EVER = datetime(1970, 1, 1, tzinfo=UTC)
 _TABLE = f"""
 WITH pair AS MATERIALIZED (
     SELECT
-        COALESCE(own.user_id, own.alias) AS player,
-        COALESCE(other.user_id, other.alias) AS opponent,
+        COALESCE(own.alias, own.user_id) AS player,
+        COALESCE(other.alias, other.user_id) AS opponent,
         SUM(CASE
             WHEN own.status IN ({", ".join(["%s"] * len(FORFEITED))}) THEN 0
             WHEN other.rank > own.rank THEN 2
@@ -31,7 +31,7 @@ WITH pair AS MATERIALIZED (
     JOIN games_seat own ON own.match_id = m.id
     JOIN games_seat other ON other.match_id = m.id AND other.number <> own.number
     WHERE m.club_id = %s AND m.status = 'finished' AND m.finished_at >= %s
-        AND COALESCE(own.user_id, own.alias) IS NOT NULL
+        AND COALESCE(own.alias, own.user_id) IS NOT NULL
     GROUP BY 1, 2
 ), score AS MATERIALIZED (
     SELECT player, SUM(earned) AS earned FROM pair GROUP BY player
