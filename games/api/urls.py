@@ -5,6 +5,7 @@ from games.api import (
     blocks,
     chat,
     clocks,
+    clubs,
     friends,
     invitations,
     matches,
@@ -15,6 +16,7 @@ from games.api import (
 from games.api.notifications import inbox, preferences, push, webhooks
 
 MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
+CLUB = "clubs/<uuid:club_id>"
 
 urlpatterns = [
     path(f"{MATCH}/moves", play.MovesEndpoint.as_view()),
@@ -49,6 +51,20 @@ urlpatterns = [
     path("users", friends.UsersEndpoint.as_view()),
     path("me/blocks", blocks.BlocksEndpoint.as_view()),
     path("me/blocks/<str:username>", blocks.BlockEndpoint.as_view()),
+    path("clubs", clubs.ClubsEndpoint.as_view()),
+    path("me/clubs", clubs.MyClubsEndpoint.as_view()),
+    path("club-invites/<str:code>", clubs.PreviewEndpoint.as_view()),
+    path(CLUB, clubs.ClubEndpoint.as_view()),
+    path(f"{CLUB}/join", clubs.JoinEndpoint.as_view()),
+    path(f"{CLUB}/leave", clubs.LeaveEndpoint.as_view()),
+    path(f"{CLUB}/code", clubs.CodeEndpoint.as_view()),
+    path(f"{CLUB}/members", clubs.MembersEndpoint.as_view()),
+    path(f"{CLUB}/members/<str:username>", clubs.MemberEndpoint.as_view()),
+    path(f"{CLUB}/organisers/<str:username>", clubs.OrganiserEndpoint.as_view()),
+    path(f"{CLUB}/bars", clubs.BarsEndpoint.as_view()),
+    path(f"{CLUB}/bars/<str:username>", clubs.BarEndpoint.as_view()),
+    path(f"{CLUB}/matches", clubs.MatchesEndpoint.as_view()),
+    path(f"{CLUB}/standings", clubs.StandingsEndpoint.as_view()),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
     path("me/notifications", inbox.InboxEndpoint.as_view()),
     path("me/notifications/read", inbox.ReadEndpoint.as_view()),

@@ -15,6 +15,7 @@ from games import meeting_policy
 from games.chat import services as chat
 from games.chat.models import Bookmark
 from games.clocks import heartbeat
+from games.clubs import services as clubs
 from games.engine.rules import CREATOR
 from games.models import Match, Seat
 from games.notifications import outbox
@@ -43,6 +44,7 @@ def follow_up(sanction: Sanction) -> datetime | None:
         _send_invitations_again(sanction.user)
         return None
     if (wait := _grace_left(sanction)) <= timedelta(0):
+        clubs.replace_banned(sanction.user)
         _take_seats(sanction)
         if not _seats_to_take(sanction).exists():
             return sanction.until

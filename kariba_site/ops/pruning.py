@@ -25,6 +25,7 @@ from accounts.models import (
     Token,
 )
 from games.clocks import heartbeat
+from games.clubs.models import Club
 from games.models import ClockStep, Match, Outage
 from games.notifications.models import Delivery, Notification
 from games.store import outages
@@ -82,6 +83,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield ReservedName.objects.filter(until__lte=now)
     yield FormerName.objects.filter(until__lte=now - NAMES_KEPT)
     yield Friendship.objects.filter(changed_at__lte=now - REQUESTS_KEPT).exclude(status="friend")
+    yield Club.objects.filter(closed_at__lte=now - NOTICES_KEPT)  # its matches stay
     yield reports.past_keeping(now)
     yield cleanups.past_keeping(now)
     yield activity.past_keeping(now)

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django import db
 
+from games import access
 from games.models import Departure
 from kariba_site.db.epoch import current_epoch
 from kariba_site.streams import changes, slots, snapshots, writers
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 LONG_LOOK_SECONDS = 5.0
 REVIEW_SECONDS = 15.0
+WATCHERS_SECONDS = 0.5
 OPENING = b": open\n\n"
 
 
@@ -25,6 +27,8 @@ class Feed:
         self.arrivals: set[Stream] = set()
         self.by_match: dict[UUID, set[Stream]] = {}
         self.by_user: dict[UUID, set[Stream]] = {}
+        self.private_watchers: set[Stream] = set()  # let in by a right that they may lose
+        self.watchers_at = 0.0
         self.changes = changes.Changes()
         self.slots = slots.Holder()
         self.changed: set[UUID] = set()
@@ -41,6 +45,7 @@ class Feed:
 
     def remove(self, stream: Stream) -> None:
         self.arrivals.discard(stream)
+        self.private_watchers.discard(stream)
         self.slots.free(stream.admission.slot_id)
         audiences, key = self._audience_of(stream)
         audiences.get(key, set()).discard(stream)
@@ -54,6 +59,9 @@ class Feed:
             self._end_all_if_restored()
             self.changed |= self.changes.with_late_commits()
             self.long_look_at = time.monotonic() + LONG_LOOK_SECONDS
+        if time.monotonic() >= self.watchers_at:
+            self._check_watchers(self.private_watchers)
+            self.watchers_at = time.monotonic() + WATCHERS_SECONDS
         self.changed |= self.changes.recent()
         if self.changed:
             self._write_changes()
@@ -123,7 +131,10 @@ class Feed:
 
     def _write_match(self, match: MatchSnapshot) -> None:
         audience = self.by_match.get(match.id, set())
-        self._end([each for each in audience if not match.is_open_to(each.admission.user_id)])
+        seatless = {each for each in audience if not match.is_open_to(each.admission.user_id)}
+        self.private_watchers -= audience
+        self.private_watchers |= seatless
+        self._check_watchers(seatless)
         try:
             writers.write_events(match, audience)
             writers.write_chat(match, audience)
@@ -132,6 +143,16 @@ class Feed:
         except Exception:
             logger.exception("Match %s cannot be streamed", match.id)
             self._end(list(audience))
+
+    def _check_watchers(self, streams: Iterable[Stream]) -> None:
+        """Ends those of these streams of private matches whose reader may not watch."""
+        for batch in snapshots.batches(streams):
+            wanted = {each: (each.admission.match_id, each.admission.user_id) for each in batch}
+            allowed = access.private_watchers(
+                {match_id for match_id, _ in wanted.values() if match_id},
+                {user_id for _, user_id in wanted.values()},
+            )
+            self._end([stream for stream, pair in wanted.items() if pair not in allowed])
 
     def _check_tokens(self, audiences: Iterable[Iterable[Stream]]) -> None:
         streams = [stream for audience in audiences for stream in audience]

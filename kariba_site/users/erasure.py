@@ -17,6 +17,7 @@ from accounts import reserved_names
 from accounts.models import User
 from accounts.services import sign_in
 from games.chat import services as chat
+from games.clubs import erasure as clubs
 from games.models import EMPTY_SEAT, Match
 from games.services import friendships, rulings
 from games.store import index, log
@@ -68,6 +69,7 @@ def close(user: User) -> None:
 def _try_to_finish(user: User, stop_at: float) -> None:
     """Erases what time allows. A failure is only logged, since the account is closed already."""
     try:
+        clubs.erase(user)
         if _leave_matches(user, stop_at):
             chat.erase(user)
             _delete(user)

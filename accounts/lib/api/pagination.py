@@ -60,6 +60,21 @@ def page_at_once(
     return Response({"results": show_all(shown), "next": following})
 
 
+def page_of_list(request: Request, query: Json, rows: Sequence[Json]) -> Response:
+    """Answers with one page of rows that were worked out as a whole, such as standings."""
+    signer, start = signing.Signer(salt=request.path), 0
+    if "cursor" in query:
+        try:
+            start = signer.unsign_object(query["cursor"])
+        except signing.BadSignature:
+            raise invalid(
+                "cursor", "unknown", _("Use the `next` of a page of this list.")
+            ) from None
+    end = start + query["limit"]
+    following = url_with(request, cursor=signer.sign_object(end)) if end < len(rows) else None
+    return Response({"results": rows[start:end], "next": following})
+
+
 def url_with(request: Request, **changes: Any) -> str:
     query = request.query_params.copy()
     for name, value in changes.items():
