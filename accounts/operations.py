@@ -68,11 +68,17 @@ OPERATIONS = {
     "search_users": Operation([each("searches")]),
     **_alike("list_friends remove_friend get_friend_link", Operation()),
     "get_club_invite": Operation([code]),
-    "join_club": Operation([code]),
+    "create_club": Operation([each("clubs")]),
+    "join_club": Operation([each("club_joins"), code]),
     **_alike(
-        """list_my_clubs get_club list_club_matches get_club_standings list_club_members
-        create_club change_club replace_club_code close_club leave_club remove_club_member
-        list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser""",
+        """change_club replace_club_code remove_club_member bar_from_club unbar_from_club
+        appoint_organiser dismiss_organiser""",
+        Operation([each("club_changes")]),
+    ),
+    "get_club_standings": Operation([each("standings")]),
+    **_alike(
+        """list_clubs list_my_clubs get_club list_club_members list_club_matches list_club_bars
+        leave_club close_club""",
         Operation(),
     ),
     "get_invite": Operation([code]),
@@ -125,7 +131,7 @@ CLOSED_TO_CHILDREN = _names(
     get_leaderboard moderate add_friend remove_friend follow_friend_link open_friend_link
     get_friend_link replace_friend_link
     create_club change_club replace_club_code close_club join_club leave_club remove_club_member
-    list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser"""
+    list_clubs list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser"""
 )
 
 
