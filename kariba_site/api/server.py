@@ -21,6 +21,8 @@ from accounts.lib.api import codec, pagination
 from accounts.lib.api.serializers import Answer, Choice, Json, OpenEnum, QueryString, example
 from accounts.vacation import FULL_BANK
 from games.chat import models as chat
+from games.clubs import limits as club_limits
+from games.clubs import models as club
 from games.engine import settings as match_settings
 from games.engine.cards import ANIMALS
 from games.engine.plans import MAX_OPTIONS
@@ -36,6 +38,7 @@ FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", 
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
 FEATURES += ["app_registration", "notify", "webhook_types"]
 FEATURES += ["closed_schema", "expand_view", "watch", "profiles_by_id", "translated_errors"]
+FEATURES += ["clubs"]
 FEATURES += ["friends", "friend_links", "friends_only", "user_search"]
 FEATURES += ["bot_accounts", "decline_reasons"]
 
@@ -59,6 +62,12 @@ def limits() -> dict[str, int]:
         "max_friends": friendships.MAX_FRIENDS,
         "max_friend_requests": friendships.MAX_REQUESTS,
         "new_account_max_friend_requests": friendships.MAX_REQUESTS_WHILE_NEW,
+        "max_clubs": club_limits.CLUBS_FOR_A_USER,
+        "max_club_members": club_limits.MEMBERS,
+        "max_club_bars": club_limits.BARS,
+        "max_club_name_length": club.MAX_NAME_LENGTH,
+        "max_club_about_length": club.MAX_ABOUT_LENGTH,
+        "max_club_notice_length": club.MAX_NOTICE_LENGTH,
         "max_open_offers": offer_caps.USUAL.offers,
         "max_open_invitations": offer_caps.USUAL.invitations,
         "new_account_seconds": int(offer_caps.NEW_FOR.total_seconds()),
