@@ -2,12 +2,11 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import blocks
 from accounts.lib.errors import Refusal
 from accounts.models import User
+from games import meeting_policy
 
 
 @transaction.atomic
@@ -24,6 +23,11 @@ def why_not(user: User) -> str:
     """Says what keeps the account from becoming a bot's, or gives ""."""
     if user.is_child:
         return _("A child's account cannot become a bot's.")
+    if user.children.exists():
+        return _("An account that looks after children cannot become a bot's.")
+    entries = user.tournament_entries.filter(status="playing", tournament__bots=False)
+    if entries.filter(tournament__status__in=("open", "running")).exists():
+        return _("Leave your tournaments that do not allow bots first.")
     rated = user.seats.filter(match__rated=True)
     if rated.exclude(status="invited").exists():
         return _("This account has had a seat in a rated match. Make a new one for your bot.")
@@ -33,7 +37,7 @@ def why_not(user: User) -> str:
 
 
 def listed(reader: User) -> QuerySet[User]:
-    """Lists the bots' accounts that the reader can invite, by name."""
-    bots = User.objects.filter(is_bot=True, is_active=True)
-    bots = bots.exclude(pk__in=blocks.kept_apart_from(reader))
-    return bots.exclude(suspended_until__gt=timezone.now()).order_by("username_key")
+    """Lists the bots' accounts that the reader can invite, and their own, by name."""
+    bots = User.objects.filter(is_bot=True)
+    shown = meeting_policy.invitable_by(reader, bots) | bots.filter(pk=reader.pk)
+    return shown.order_by("username_key")

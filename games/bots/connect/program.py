@@ -12,12 +12,18 @@ from games.engine.payloads import Json
 logger = logging.getLogger(__name__)
 
 TRIES = 2
+SHORTEST_TOKEN = 16
 KEPT_BACK = {"join_code": None, "join_url": None}  # they would let others in
 
 
 def without(token: str, environment: Mapping[str, str]) -> dict[str, str]:
     """Gives the environment for a program: all but the variables that hold the token."""
-    return {name: value for name, value in environment.items() if token not in value}
+    is_telling = len(token) >= SHORTEST_TOKEN  # a mistyped "x" must not cost the program its PATH
+    return {
+        name: value
+        for name, value in environment.items()
+        if name != "KARIBA_TOKEN" and not (is_telling and token in value)
+    }
 
 
 class Program:
