@@ -172,11 +172,11 @@ def tokens(server):
         ("{}", "", "easy", "Set KARIBA_TOKEN"),
         ("{}", "mistyped", "easy", "does not accept KARIBA_TOKEN"),
         ("{}", "с кирилица", "easy", "characters that no token has"),
-        ("{}", "for reading", "easy", "play"),
+        ("{}", "for reading", "easy", "scope"),
         ("{}", "a person's", "easy", "--become-bot"),
         ("{}/rules", "good", "easy", "as a Kariba server"),
         ("{}", "good", "no-such-program", "does not start"),
-        ("{}", "good", python("exit(2)"), "ended with status 2"),
+        ("{}", "good", python("raise SystemExit(2)"), "ended with status 2"),
     ],
     ids=lambda value: value[-24:],
 )

@@ -60,7 +60,7 @@ def test_the_mark_is_for_good(robo):
 
 def test_becoming_a_bot_changes_its_matches(ana, bobo, clock):
     match = start(ana, bobo)
-    clock.advance(seconds=5)
+    clock.skip(seconds=5)
     as_bot(bobo)
     assert ana.view(match)["updated_at"] > match["updated_at"]
 
@@ -198,7 +198,8 @@ def test_the_host_is_told_why_a_guest_declined(ana, robo, reason, words):
 def test_a_reason_given_on_the_page_reaches_the_host_in_their_language(ana, bobo):
     ok(ana.patch("/me", {"language": "bg"}))
     room = f"/matches/{ana.create(invite=['бобо'])['id']}"
-    assert 'name="reason" value="too_fast"' in text(client := browser(bobo), room)
+    client = browser(bobo)
+    assert 'name="reason" value="too_fast"' in text(client, room)
     client.post(f"{room}/leave", {"reason": "too_fast"})
     assert newest_notice(ana)["lines"][0] == "Предпочита повече време за ход."
 
