@@ -39,6 +39,7 @@ class NewMessage(Body):
     number=1,
     user_id="c51e07a2-94d3-4b6f-8a10-3f7d2e9b6c45",
     username="бобо",
+    is_bot=False,
     text="Good game!",
     at="2027-01-07T18:30:00Z",
 )
@@ -48,6 +49,7 @@ class ChatMessage(Answer):
     number = serializers.IntegerField(help_text="Its place in the chat. There may be gaps.")
     user_id = serializers.CharField()
     username = serializers.CharField()
+    is_bot = serializers.BooleanField()
     text = serializers.CharField(help_text="Plain text, never markup.")
     at = serializers.DateTimeField()
 

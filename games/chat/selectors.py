@@ -55,6 +55,7 @@ def message_view(message: Message) -> Json:
         "number": message.number,
         "user_id": message.author_id,
         "username": message.author and message.author.username,
+        "is_bot": bool(message.author and message.author.is_bot),
         "text": "" if message.hidden else message.text,
         "at": message.at,
     }

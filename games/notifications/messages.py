@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.api.codec import timestamp
 from accounts.models import User
+from accounts.names import marked
 from games import selectors
 from games.engine.payloads import Json
 from games.models import Seat
@@ -136,7 +137,8 @@ def friend_in(notification: Notification) -> Json:
 
 
 def _about_a_friend(notification: Notification) -> Words:
-    name = {"name": notification.actor.username if notification.actor else _("A player")}
+    actor = notification.actor
+    name = {"name": marked(actor.username, actor.is_bot) if actor else _("A player")}
     if notification.type == "friend_request":
         return _("%(name)s wants to be your friend") % name, [
             _("If you decline, they are not told.")

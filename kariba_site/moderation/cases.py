@@ -54,6 +54,7 @@ def queue(moderator: User) -> QuerySet[Report, Any]:
         report_id=Cast(Min(Cast("pk", TextField())), UUIDField()),  # PostgreSQL has no min(uuid)
         name=Max("reported__username"),
         club_name=Max("club__name"),
+        of_a_bot=Count("pk", filter=Q(reported__is_bot=True)),
         first_reason=Min("reason"),
         last_reason=Max("reason"),
         claimant=Max("claimed_by__username"),

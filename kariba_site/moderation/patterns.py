@@ -8,6 +8,7 @@ from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, UUI
 from django.utils import timezone
 
 from accounts.models import Block, User
+from accounts.names import marked
 from games.engine.payloads import Json
 from games.models import Match, Seat
 from games.notifications.models import Notification
@@ -94,4 +95,5 @@ def _seats_in(matches: QuerySet[Match]) -> QuerySet[Seat]:
 
 
 def _names(ids: list[UUID]) -> dict[UUID, str]:
-    return dict(User.objects.filter(pk__in=ids).values_list("pk", "username"))
+    found = User.objects.filter(pk__in=ids).values_list("pk", "username", "is_bot")
+    return {user_id: marked(name, is_bot) for user_id, name, is_bot in found}

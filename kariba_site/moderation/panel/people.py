@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from accounts import names, reserved_names
 from accounts.models import FormerName, User
+from accounts.names import marked
 from games.chat.models import Message
 from games.engine.payloads import Json
 from games.ratings.selectors import profile
@@ -108,7 +109,7 @@ def person(request: Request, user_id: UUID) -> HttpResponse:
     return show(
         request,
         "person",
-        user.username,
+        marked(user.username, user.is_bot),
         subject=histories(me, [user])[0],
         profile=profile(user),
         objection=staff.objection(me, user),
