@@ -38,11 +38,8 @@ def not_yet_asked(user: User, ids: Iterable[UUID]) -> QuerySet[User]:
     """Keeps those to whom the user could send a friend request, or whose request waits."""
     settled = user.friendships.filter(status__in=(friends.FRIEND, friends.SENT)).values("other")
     others = meeting_policy.shown_to(user, User.objects.filter(pk__in=ids))
-    return (
-        (others.none() if user.is_child else others)
-        .exclude(pk__in=settled)
-        .order_by("username_key")
-    )
+    unsettled = others.exclude(pk__in=settled).order_by("username_key")
+    return unsettled.none() if user.is_child else unsettled
 
 
 def person_view(person: User) -> Json:

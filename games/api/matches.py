@@ -34,7 +34,7 @@ class MatchesEndpoint(Endpoint):
         status, my_turn = query.get("status"), query.get("my_turn")
         matches, show = selectors.my_matches(self.user, status, my_turn), selectors.summary
         if other := query.get("with"):
-            matches = people.shared_with(player_named(other), matches)
+            matches = people.shared_with(player_named(other, self.user), matches)
         if since := query.get("updated_since"):
             among = matches if status or other or my_turn is not None else None
             matches, show = selectors.changes(self.user, since, among), selectors.change_summary
