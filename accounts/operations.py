@@ -119,12 +119,12 @@ OPEN_TO_CHILDREN = _names(
     fill_with_bots get_match make_move mark_seen resign withdraw_abort list_events get_record
     stream_events stream_my_matches list_messages read_messages get_profile list_public_matches
     list_rating_changes get_preferences change_preferences list_push_subscriptions
-    delete_push_subscription read_notifications decline_abort drop_plan list_watch
+    delete_push_subscription read_notifications decline_abort drop_plan
     get_profile_by_id
     list_my_clubs get_club list_club_matches get_club_standings list_club_members get_club_invite"""
 )
 CLOSED_TO_CHILDREN = _names(
-    """erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
+    """list_watch erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
     replace_recovery_codes turn_off_mfa list_tokens create_token revoke_token list_apps create_app
     delete_app list_grants revoke_grant oauth_authorize list_webhooks create_webhook get_webhook
     change_webhook delete_webhook test_webhook list_webhook_deliveries list_lobby find_match

@@ -76,6 +76,11 @@ class Match(models.Model):
                 name="lobby",
             ),
             models.Index(
+                fields=["created_at", "id"],
+                condition=models.Q(status="active", visibility="public"),
+                name="watch",
+            ),
+            models.Index(
                 fields=["club", "status", "created_at"],
                 condition=models.Q(club__isnull=False),
                 name="in_club",

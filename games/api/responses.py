@@ -13,7 +13,9 @@ from rest_framework.serializers import (
 from accounts.lib.api.pagination import page_of
 from accounts.lib.api.serializers import Answer, OpenEnum, example, numbers, strings
 from games.api import samples
+from games.bots.levels import LEVELS
 from games.engine.events import Event as AnyEvent
+from games.engine.events import ForfeitReason
 from games.engine.plans import Outcome
 from games.engine.settings import OnTimeout, Pause, Variant, Visibility
 from games.engine.state import Ending, LapseReason, SeatStatus, Status
@@ -39,7 +41,7 @@ class Seat(Answer):
     user_id = CharField(allow_null=True)
     username = CharField(allow_null=True)
     animal = IntegerField(allow_null=True, help_text="The one that stands for this person, 1 to 8.")
-    bot = CharField(allow_null=True, help_text="A built-in bot's level.")
+    bot = OpenEnum(LEVELS, allow_null=True, help_text="A built-in bot's level.")
     is_bot = BooleanField(help_text="A program plays here: a built-in bot, or a bot's account.")
     status = OpenEnum(get_args(SeatStatus))
     entropy = CharField(allow_blank=True)
@@ -187,7 +189,7 @@ class Match(MatchSummary):
 
 @example(**samples.EVENT)
 class Event(Answer):
-    """Which fields an event has beside the first four depends on its type."""
+    """Every field that any event can have. The schema deals them out to a member for each type."""
 
     seq = IntegerField()
     type = OpenEnum([kind.type for kind in get_args(AnyEvent)])
@@ -239,7 +241,7 @@ class RecordedGame(Answer):
 class Forfeit(Answer):
     seat = IntegerField()
     turn = IntegerField()
-    reason = CharField()
+    reason = OpenEnum(get_args(ForfeitReason))
 
 
 @example(**samples.RECORD)

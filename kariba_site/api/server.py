@@ -112,7 +112,7 @@ class Server(Answer):
     features = serializers.ListField(child=serializers.CharField())
     registration = OpenEnum(["open", "invite", "closed"])
     animals = AnimalName(many=True)
-    variants = serializers.ListField(child=serializers.CharField())
+    variants = serializers.ListField(child=OpenEnum(get_args(match_settings.Variant)))
     limits = serializers.DictField(child=serializers.IntegerField())
     vapid_public_key = serializers.CharField(help_text="To subscribe to Web Push with.")
     links = Links()

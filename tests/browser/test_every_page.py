@@ -34,6 +34,7 @@ FOR_PLAYERS = {
     "new-match": "/new-match",
     "code": "/join",
     "bots": "/bots",
+    "watch": "/watch",
     **{name: f"/{name}" for name in ("lobby", "inbox", "leaderboard", "settings", "sanctions")},
     **{f"settings-{name}": f"/settings/{name}" for name in SETTINGS},
     "profile": "/users/{rival}",

@@ -1,6 +1,7 @@
-"""A client that openapi-python-client makes from the served schema, with no help from us."""
+"""Clients that openapi-python-client makes from the served schema, and from each release's."""
 
 import importlib
+import json
 import subprocess
 import sys
 import uuid
@@ -8,19 +9,21 @@ from datetime import UTC, datetime
 
 import pytest
 
-PACKAGE = "generated_kariba"
+from tests.releases.promises import RELEASES
+
+SCHEMAS = {"served": None} | {release.name: release / "openapi.json" for release in RELEASES}
 
 
 class Generated:
     """The generated package, with its operations by name."""
 
-    def __init__(self, folder, url):
-        self.url = url
-        self.package = importlib.import_module(PACKAGE)
-        self.models = importlib.import_module(f"{PACKAGE}.models")
+    def __init__(self, folder, package, url, schema):
+        self.url, self.schema = url, schema
+        self.package = importlib.import_module(package)
+        self.models = importlib.import_module(f"{package}.models")
         self.operations = {
-            path.stem: importlib.import_module(f"{PACKAGE}.api.{path.parent.name}.{path.stem}")
-            for path in folder.glob(f"{PACKAGE}/api/*/[a-z]*.py")
+            path.stem: importlib.import_module(f"{package}.api.{path.parent.name}.{path.stem}")
+            for path in folder.glob(f"{package}/api/*/[a-z]*.py")
         }
 
     def client(self, token=None):
@@ -43,12 +46,14 @@ class Generated:
             return self.client(self.get(anybody, "register", body=account).token)
 
 
-@pytest.fixture(scope="module")
-def kariba(server, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("generated")
-    (folder / "schema.json").write_bytes(server.http.get("/api/v1/schema").content)
+@pytest.fixture(scope="module", params=SCHEMAS)
+def kariba(request, server, tmp_path_factory):
+    folder, frozen = tmp_path_factory.mktemp("generated"), SCHEMAS[request.param]
+    package = f"kariba_{request.param.replace('.', '_')}"
+    schema = frozen.read_bytes() if frozen else server.http.get("/api/v1/schema").content
+    (folder / "schema.json").write_bytes(schema)
     (folder / "config.json").write_text('{"post_hooks": []}')  # they only reformat
-    options = f"--path schema.json --config config.json --meta none --output-path {PACKAGE}"
+    options = f"--path schema.json --config config.json --meta none --output-path {package}"
     command = [sys.executable, "-m", "openapi_python_client", "generate", "--fail-on-warning"]
     done = subprocess.run(
         [*command, *options.split()], cwd=folder, capture_output=True, text=True, check=False
@@ -56,7 +61,7 @@ def kariba(server, tmp_path_factory):
     assert (done.returncode, done.stderr) == (0, "")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
-        yield Generated(folder, server.url)
+        yield Generated(folder, package, server.url, json.loads(schema))
 
 
 @pytest.fixture
@@ -81,8 +86,8 @@ def play_out(kariba, players, match):
     return match
 
 
-def test_the_client_has_every_operation_of_the_schema(kariba, server):
-    paths = server.http.get("/api/v1/schema").json()["paths"]
+def test_the_client_has_every_operation_of_the_schema(kariba):
+    paths = kariba.schema["paths"]
     names = [operation["operationId"] for path in paths.values() for operation in path.values()]
     assert sorted(kariba.operations) == sorted(names)
 
@@ -129,3 +134,20 @@ def test_the_client_keeps_a_cache_in_step(kariba, players):
     news = kariba.get(ana, "list_events", match.id, after=cached.seq).results
     assert (cached.status, changed.status) == ("active", "finished")
     assert [event.type_ for event in news] == ["player_forfeited", "match_finished"]
+
+
+def test_the_client_reads_an_event_of_a_type_that_it_does_not_know(kariba):
+    later = {"type": "later", "seq": 9, "at": "2027-01-07T18:30:00Z", "deadline": None, "more": 1}
+
+    (event,) = kariba.models.EventPage.from_dict({"results": [later], "next": None}).results
+
+    assert (event.type_, event.seq) == ("later", 9)
+
+
+def test_the_client_lists_matches_by_status(kariba, players):
+    match, models = start(kariba, players), kariba.models
+    statuses = getattr(models, "ListMatchesStatus", None) or models.ListMatchesStatusType1
+
+    (row,) = kariba.get(players[0], "list_matches", status=statuses("active")).results
+
+    assert (row.id, row.status) == (match.id, "active")

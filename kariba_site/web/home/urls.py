@@ -3,7 +3,7 @@ from django.views.generic import RedirectView
 
 from accounts.operations import performs
 from kariba_site.web import reach
-from kariba_site.web.home import bots, inbox, lists, lobby, new_match, players, sign_up
+from kariba_site.web.home import bots, inbox, lists, lobby, new_match, players, sign_up, watch
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("forgot-password", sign_up.forgotten, name="forgotten"),
     path("no-notices", reach.decline, name="decline_notices"),
     path("lobby", lobby.lobby, name="lobby"),
+    path("watch", watch.watch, name="watch"),
     path("inbox", inbox.show_inbox, name="inbox"),
     path("bots", bots.bots, name="bots"),
     path("leaderboard", players.leaderboard, name="leaderboard"),
