@@ -161,9 +161,20 @@ class Audit:
 
     def _renamed(self):
         for notice, ids in self.received.items():
+            _, kind, match, turn = notice
+            causes = _times_moved(self.logs.get(match, []), turn) if kind == "deadline_moved" else 1
             # A deadline that moves earns a new reminder.
-            if len(set(ids)) > 1 and notice[1] != "deadline_near":
+            if len(set(ids)) > causes and kind != "deadline_near":
                 yield f"{notice} came as {sorted(set(ids))}"
+
+
+def _times_moved(log, turn):
+    """How often one turn's deadline moved. Each time is told in a notice of its own."""
+    current, times = 1, 0
+    for event in log:
+        current += event.type == "move_played"
+        times += event.type == "deadline_moved" and current == turn
+    return times
 
 
 def _follows(move, option):
