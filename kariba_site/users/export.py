@@ -50,6 +50,11 @@ SECTIONS = {
         "accounts.Friendship", "user", "changed_at other other__username status refusals"
     ),
     "friend_links": Section("accounts.FriendLink", "user", "created_at"),
+    "memberships": Section("clubs.Membership", "user", "joined_at club role"),
+    "club_bars": Section("clubs.Bar", "user", "created_at club"),
+    "club_names": Section("clubs.Club", "name_by", "created_at id name"),
+    "club_abouts": Section("clubs.Club", "about_by", "created_at id about"),
+    "club_notices": Section("clubs.Club", "notice_by", "created_at id notice"),
     "departures": Section("games.Departure", "user", "at match seq removed"),
     "messages": Section("chat.Message", "author", "at match number text hidden"),
     "bookmarks": Section("chat.Bookmark", "user", "match number"),
@@ -58,7 +63,7 @@ SECTIONS = {
         "ratings.RatingChange", "user", "at match mu_before mu_after sigma_change reversed"
     ),
     "notifications": Section(
-        "notifications.Notification", "user", "at id type match seq turn data read due_at"
+        "notifications.Notification", "user", "at id type match club seq turn data read due_at"
     ),
     "deliveries": Section(
         "notifications.Delivery",

@@ -14,6 +14,7 @@ from games.notifications import channels
 from games.services import friendships
 from games.store import log
 from kariba_site.moderation import sanctions
+from tests.support import clubs
 from tests.support.api import ok, start
 
 ADDRESS = "kept-to-herself@mail.example"
@@ -35,12 +36,26 @@ class Belongings:
         return getattr(self, name)
 
     @cached_property
+    def club(self):
+        """The owner is its organiser, and the other a member."""
+        return clubs.found(self.owner, self.other, visibility=self.visibility)
+
+    @property
+    def club_id(self):
+        return self.club["id"]
+
+    @property
+    def options(self):
+        """Those of its match."""
+        return {"visibility": self.visibility}
+
+    @cached_property
     def match(self):
         if self.status == "waiting":
-            match = self.owner.create(players=4, visibility=self.visibility)
+            match = self.owner.create(players=4, **self.options)
             self.other.join(match)
             return match
-        match = start(self.owner, self.other, visibility=self.visibility)
+        match = start(self.owner, self.other, **self.options)
         if self.status == "finished":
             ok(self.other.post(f"/matches/{match['id']}/resign"))
         return match
@@ -51,7 +66,7 @@ class Belongings:
 
     @property
     def code(self):
-        return self.match["join_code"]
+        return (self.club if self.status == "club" else self.match)["join_code"]
 
     @property
     def move(self):
@@ -132,6 +147,8 @@ def one_of_everything(owner, friend, foe):
     ok(owner.post(f"/matches/{its.match_id}/messages/read"))
     ok(owner.post("/matches", {}, {"Idempotency-Key": "once"}), 201)
     ok(owner.post(f"/matches/{friend.create(invite=[user.username])['id']}/leave"))
+    ok(owner.patch(its.club["path"], {"about": WORDS, "notice": WORDS}))
+    ok(foe.put(f"{clubs.found(foe)['path']}/bars/{user.username}"), 204)
     channels.hand_out()
 
     complaint = {"text": "what bobo told the moderators", "message": its.message["id"]}

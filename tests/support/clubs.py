@@ -46,10 +46,21 @@ def history(club_id, users, count, rng):
     for age in range(count, 0, -1):
         players, at = rng.choice((2, 2, 3, 4)), now - timedelta(hours=age)
         match = Match(
-            **{"club_id": club_id, "join_code": uuid.uuid4().hex[:16], "players": players},
-            **{"created_at": at, "updated_at": at, "finished_at": at, "status": "finished"},
-            **{"games": 1, "variant": "standard", "turn_seconds": 60, "on_timeout": "forfeit"},
-            **{"visibility": "private", "rated": False, "seq": 1, "turn": 1},
+            club_id=club_id,
+            join_code=uuid.uuid4().hex[:16],
+            players=players,
+            created_at=at,
+            updated_at=at,
+            finished_at=at,
+            status="finished",
+            games=1,
+            variant="standard",
+            turn_seconds=60,
+            on_timeout="forfeit",
+            visibility="private",
+            rated=False,
+            seq=1,
+            turn=1,
         )
         totals, places = [rng.randrange(10, 16) for _ in range(players)], []
         for number, user in enumerate(rng.sample(users, players)):

@@ -31,6 +31,7 @@ NO_SECTION = {
 OUTLIVE = {
     "games.Seat.user",
     "chat.Message.author",
+    *("clubs.Club.name_by", "clubs.Club.about_by", "clubs.Club.notice_by"),
     "notifications.Notification.actor",
     "moderation.Report.reporter",
     "moderation.Report.reported",
@@ -53,6 +54,9 @@ WITHHELD = {
     "reserved_names": "digest",
     "former_names": "key",
     "friend_links": "code",
+    "club_names": "about about_by notice notice_by visibility join_code closed_at",
+    "club_abouts": "name name_by notice notice_by visibility join_code closed_at",
+    "club_notices": "name name_by about about_by visibility join_code closed_at",
     "webhooks": "secret",
     "push_subscriptions": "p256dh auth",
     "notifications": "actor",
