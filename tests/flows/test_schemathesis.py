@@ -66,7 +66,7 @@ def club(tmp_path_factory):
 
 def scene_for(operation, club):
     """Whatever may change or end an account gets one of its own."""
-    own = operation.path.startswith(("/api/v1/me", "/api/v1/auth"))
+    own = operation.path.startswith(("/api/v1/me", "/api/v1/auth", "/api/v1/club"))
     changes = operation.method != "get" or "{" in operation.path
     return Scene(club, club.server.player() if own and changes else club.ana)
 
@@ -74,6 +74,9 @@ def scene_for(operation, club):
 def places(operation, scene):
     """Real values for the path, and the match among them, in each state that one can be in."""
     names = [parameter.name for parameter in operation.path_parameters]
+    if name_of(operation) == "get_club_invite":
+        yield {"code": scene.own_club["join_code"]}, None
+        return
     if not {"match_id", "code"} & set(names):
         yield {name: getattr(scene, name) for name in names}, None
         return

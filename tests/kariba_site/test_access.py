@@ -1,6 +1,7 @@
 """Who may call each route. A new route fails here until it has a row."""
 
 import json
+import re
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from kariba_site import urls
 from kariba_site.api.server import schema_json
+from tests.support import clubs
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
 
@@ -48,6 +50,7 @@ def players(status):
 VIEWERS = Statuses(200, 200, 200, 404, 200)
 CREATOR = Statuses(200, 403, 403, 404, 403)
 OTHER_BROWSER = {**SUBSCRIPTION, "endpoint": "https://push.example/another"}
+SHARED_THING = re.compile(r"\{(club_id|match_id|code)\}")  # in a path
 PROOF = {"password": PASSWORD}
 
 
@@ -166,6 +169,27 @@ ROUTES = {
         "chat", Statuses(400, 200, 200, 200, 200), lambda its: {"code": its.friend_code}
     ),
     "search_users": Route("read", anyone(200)),
+    # Clubs. The owner is the organiser, the seat a member, and a watcher's club is public.
+    "list_clubs": Route("read", anyone(200)),
+    "list_my_clubs": Route("read", anyone(200)),
+    "create_club": Route("play", anyone(201), {"name": "A club"}),
+    "get_club_invite": Route("read", anyone(200), match="club"),
+    "get_club": Route("read", VIEWERS),
+    "join_club": Route("play", VIEWERS),
+    "leave_club": Route("play", VIEWERS),
+    "list_club_members": Route("read", VIEWERS),
+    "get_club_standings": Route("read", VIEWERS),
+    "list_club_matches": Route("read", players(200)),
+    "change_club": Route("play", CREATOR, {"notice": "No games next week."}),
+    "replace_club_code": Route("play", CREATOR),
+    "list_club_bars": Route("read", CREATOR),
+    "close_club": Route("play", CREATOR._replace(owner=204)),
+    "appoint_organiser": Route("play", CREATOR._replace(owner=204)),
+    "unbar_from_club": Route("play", CREATOR._replace(owner=204)),
+    # The path names the owner, who can do none of these to themselves.
+    "dismiss_organiser": Route("play", CREATOR._replace(owner=400)),
+    "remove_club_member": Route("play", CREATOR._replace(owner=400)),
+    "bar_from_club": Route("play", CREATOR._replace(owner=400)),
     # Standing
     "list_bots": Route("read", anyone(200)),
     "become_bot": Route("account", anyone(200)),
@@ -266,3 +290,45 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
         assert answer.status_code == getattr(route.statuses, role)
     else:
         assert refusal(answer) == (403, "suspended")
+
+
+class InAClub(Belongings):
+    """Its match is held in a private club, where `other` is the member whom a path names."""
+
+    @property
+    def options(self):
+        return {"club": self.club_id}
+
+    @property
+    def username(self):
+        return self.other.user.username
+
+
+def in_a_club(name):
+    """What an organiser, a member and a former member get, none of them with a seat."""
+    statuses, path = ROUTES[name].statuses, OPERATIONS[name][1]
+    if "{club_id}" in path:
+        return 204 if statuses.owner == 400 else statuses.owner, statuses.seat, 404
+    if name == "get_invite":  # even its code shows a club's table to members alone
+        return 200, 200, 404
+    return statuses.watcher, statuses.watcher, statuses.stranger
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, (_, path, _) in OPERATIONS.items() if SHARED_THING.search(path)]
+)
+def test_a_club_opens_its_own_and_its_matches_to_members_and_nothing_else(name, sign_up):
+    its = InAClub(sign_up("ana"), sign_up("seat"), ROUTES[name].match)
+    organiser, member, former = callers = [sign_up(each) for each in ("chair", "watcher", "former")]
+    for caller in callers:
+        clubs.join(caller, its.club)
+    ok(its.owner.put(f"{its.club['path']}/organisers/chair"), 204)
+    ok(former.post(f"{its.club['path']}/leave"))
+    if "{club_id}" not in OPERATIONS[name][1]:
+        assert its.match["club"] == its.club_id
+
+    answers = [call(name, caller, its) for caller in (organiser, member, former)]
+    assert tuple(answer.status_code for answer in answers) == in_a_club(name)
+    assert [its.secrets_in(answer) for answer in answers] == [[], [], []]
+    if name != "get_club_invite":  # which is asked with the code
+        assert not any(its.club["join_code"].encode() in each.content for each in answers[1:])

@@ -72,6 +72,16 @@ class Scene:
         return made(self.bobo.get("/me/friend-link"))["code"]
 
     @cached_property
+    def own_club(self):
+        club = made(self.caller.post("/clubs", {"name": "Thursday table"}))
+        made(self.bobo.post(f"/clubs/{club['id']}/join", {"code": club["join_code"]}))
+        return club
+
+    @property
+    def club_id(self):
+        return self.own_club["id"]
+
+    @cached_property
     def webhook_id(self):
         return made(self.caller.post("/me/webhooks", {"url": "https://hooks.example/"}))["id"]
 
