@@ -52,6 +52,13 @@ def club_for(user: User, club_id: ClubId) -> Club:
     raise club_access.no_such_club()
 
 
+def require_organiser(user: User, club_id: ClubId) -> None:
+    """Refuses anyone else: as not found if they may not even see the club."""
+    if club_access.role_in(user, club_id) != ORGANISER:
+        club_for(user, club_id)
+        raise Refusal("forbidden", _("Only the club's organisers can do this."))
+
+
 def by_code(code: str, user: User | None = None) -> Club:
     """Gives the club that a join code opens."""
     found = for_view(on_offer().filter(join_code=join_codes.tidy(code)), user).first()
@@ -115,7 +122,7 @@ def member_view(membership: Membership) -> Json:
 
 def bars(user: User, club_id: ClubId) -> QuerySet[Bar]:
     """Lists, for an organiser, those whom the club has barred, latest first."""
-    club_access.require_organiser(user, club_for(user, club_id).id)
+    require_organiser(user, club_id)
     found = Bar.objects.filter(club=club_id, user__is_active=True).select_related("user")
     return meeting_policy.without_withheld(found).order_by("-created_at", "id")
 

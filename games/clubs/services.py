@@ -209,9 +209,7 @@ def replace_banned(user: User) -> None:
 @contextmanager
 def _run_by(user: User, club_id: ClubId) -> Iterator[Club]:
     with roster.locked(club_id) as club:
-        if club_access.role_in(user, club.id) != ORGANISER:
-            selectors.club_for(user, club.id)
-            raise Refusal("forbidden", _("Only the club's organisers can do this."))
+        selectors.require_organiser(user, club.id)
         yield club
 
 

@@ -63,8 +63,8 @@ def history(club_id, users, count, rng):
             turn=1,
         )
         totals, places = [rng.randrange(10, 16) for _ in range(players)], []
-        for number, user in enumerate(rng.sample(users, players)):
-            user = None if number and rng.random() < 0.1 else user
+        for number, drawn in enumerate(rng.sample(users, players)):
+            user = None if number and rng.random() < 0.1 else drawn
             status = rng.choice(FORFEITED) if rng.random() < 0.1 else "playing"
             rank = 1 + sum(other > totals[number] for other in totals)
             seat = Seat(match=match, number=number, user=user, status=status, misses=0)
