@@ -19,12 +19,15 @@ SETTINGS = (
     *("profile", "email", "password", "second-factor", "notifications", "push", "webhooks"),
     *("vacation", "blocks", "tokens", "apps", "export", "erase", "bot"),
 )
+IN_A_CLUB = ("standings", "members", "bars", "manage", "new-table", "leave", "close")
 FOR_VISITORS = {
     "front": "/",
     **{name: f"/{name}" for name in ("signup", "login", "forgot-password", "offline")},
     **{name: f"/{name}" for name in ("rules", "terms", "privacy")},
     "invitation": "/join/{code}",
     "friend-link": "/befriend/{friend_code}",
+    "club-invitation": "/clubs/join/{club_code}",
+    "club-link-lapsed": "/clubs/join/LAPSED",
     "not-found": "/nowhere",
     "mail-link": "/verify-email/lapsed",
     "unknown-app": "/oauth/authorize",
@@ -54,13 +57,21 @@ FOR_PLAYERS = {
     "chat": "/matches/{active}/chat",
     "replay": "/matches/{finished}/replay",
     "analysis": "/matches/{finished}/replay?turn=9",
+    "clubs": "/clubs",
+    "club": "/clubs/{club}",
+    "club-found": "/clubs/new",
+    "club-from-outside": "/clubs/{public_club}",
+    "club-report": "/clubs/{public_club}/report",
+    "club-results": "/clubs/{club}/matches/finished",
+    **{f"club-{name}": f"/clubs/{{club}}/{name}" for name in IN_A_CLUB},
     "consent": "/oauth/authorize?{consent}",
 }
+ABOUT = "Three generations, one deck of cards. Newcomers are welcome, and mice are feared."
 LONG_NAMES = (
     *("Aleksandra_Konstantinopolska99", "александър_константинов_младши"),
     *("Bartholomew.Featherstonehaugh", "Wolfeschlegelsteinhausenberger"),
 )
-REFUSALS = {"not-found": 404, "mail-link": 400, "unknown-app": 400}
+REFUSALS = {"not-found": 404, "club-link-lapsed": 404, "mail-link": 400, "unknown-app": 400}
 
 
 def change(player, **changes):
@@ -76,6 +87,29 @@ def played(players, moves=None, **settings):
         guest.join(match).raise_for_status()
     list(islice(moves_of(match, players), moves))
     return match
+
+
+def clubs_of(organiser, *others):
+    """A club with a match at each stage, and a public one that the organiser is not in."""
+    *members, barred = others
+    texts = {"name": "The Grand Old Waterhole Society of Lower Konstantinopolska", "about": ABOUT}
+    club = organiser.post("/clubs", texts).raise_for_status().json()
+    path = f"/clubs/{club['id']}"
+    for member in members:
+        member.post(f"{path}/join", {"code": club["join_code"]}).raise_for_status()
+    notice = {"notice": "We meet on Sunday at six.\nBring a friend!"}
+    for answer in (
+        organiser.http.patch(f"/api/v1{path}", json=notice, headers=organiser.headers),
+        organiser.put(f"{path}/bars/{barred.username}", None),
+        organiser.put(f"{path}/organisers/{members[0].username}", None),
+    ):
+        answer.raise_for_status()
+    played([organiser, *members], club=club["id"])
+    played(members, 5, club=club["id"])
+    members[0].create(players=3, club=club["id"])
+    texts = {"name": "W" * 60, "about": ABOUT, "visibility": "public"}
+    public = barred.post("/clubs", texts).raise_for_status().json()
+    return {"club": club["id"], "club_code": club["join_code"], "public_club": public["id"]}
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +143,7 @@ def world(server):
         "four": four["id"],
         "four_finished": four_finished["id"],
         "consent": urlencode(consent),
+        **clubs_of(*everyone),
     }
 
 

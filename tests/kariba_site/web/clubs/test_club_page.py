@@ -137,7 +137,7 @@ def copy(row, **changes):
     kept = [quote(each.column) for each in meta.fields if each not in (*changed, meta.pk)]
     columns = ", ".join([quote(each.column) for each in changed] + kept)
     values = ", ".join(["%s"] * len(changed) + kept)
-    sql = f"INSERT INTO {meta.db_table} ({columns}) SELECT {values} FROM {meta.db_table}"  # noqa: S608
+    sql = f"INSERT INTO {meta.db_table} ({columns}) SELECT {values} FROM {meta.db_table}"
     rows = zip(*changes.values(), repeat(row.pk))
     if connection.vendor == "sqlite":  # which keeps an id as text
         rows = ([getattr(value, "hex", value) for value in each] for each in rows)
