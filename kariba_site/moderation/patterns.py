@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, UUIDField
 from django.utils import timezone
 
-from accounts.models import Block, User
+from accounts.models import Block, Friendship, User
 from accounts.names import marked
 from games.engine.payloads import Json
 from games.models import Match, Seat
@@ -53,7 +53,7 @@ def late_players() -> list[Json]:
 
 
 def shunned_newcomers() -> list[Json]:
-    """New accounts that several people have blocked, or whose invitations they have declined."""
+    """New accounts that several people have blocked, or declined as a host or as a friend."""
     new = User.objects.filter(joined_at__gte=timezone.now() - timedelta(days=DAYS), is_active=True)
     blockers: defaultdict[UUID, set[UUID]] = defaultdict(set)
     decliners: defaultdict[UUID, set[UUID]] = defaultdict(set)
@@ -61,7 +61,8 @@ def shunned_newcomers() -> list[Json]:
         blockers[user].add(other)
     # Only its notification tells a declined invitation from a withdrawn one.
     declined = Notification.objects.filter(user__in=new, type="invitation_declined")
-    for user, other in declined.exclude(actor=None).values_list("user", "actor"):
+    refused = Friendship.objects.filter(other__in=new, refusals__gt=0).values_list("other", "user")
+    for user, other in (*declined.exclude(actor=None).values_list("user", "actor"), *refused):
         decliners[user].add(other)
     people = Counter(
         {each: len(blockers[each] | decliners[each]) for each in {*blockers, *decliners}}

@@ -112,3 +112,13 @@ def test_a_new_account_shows_once_three_people_turn_away(clock, sign_up, ana, bo
     assert shunned() == [("pest", 2, 2)]
     clock.skip(days=30, seconds=1)
     assert shunned() == []
+
+
+def test_a_newcomer_shows_once_three_people_decline_their_friend_request(ana, sign_up):
+    for name in ("one", "two", "three"):
+        assert patterns.shunned_newcomers() == []
+        asked = sign_up(name)
+        ok(ana.put(f"/me/friends/{name}"), 204)
+        ok(asked.delete("/me/friends/ana"), 204)
+    [row] = patterns.shunned_newcomers()
+    assert (row["who"], row["declined"]) == (ana.user, 3)
