@@ -108,4 +108,4 @@ def tell(
 ) -> None:
     """Notifies the readers, all but the one who did it."""
     others = [reader for reader in readers if by is None or reader != by.id]
-    outbox.tell_of_club(club.id, kind, others, by, facts)
+    outbox.tell_of_club(club.id, kind, others, by, {"club": str(club.id), **facts})

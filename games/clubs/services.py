@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+import regex
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,9 @@ from games.clubs import aftermath, limits, models, roster, selectors
 from games.clubs.models import MEMBER, ORGANISER, Bar, Club, Membership
 from games.services.invitations import refuse_name
 from games.store import join_codes
+
+_VISIBLE = regex.compile(r"(?![\p{Default_Ignorable_Code_Point}\u2800])[\p{L}\p{N}\p{P}\p{S}]")
+_REORDERS = regex.compile(r"[\u2028-\u202e\u2066-\u2069]")  # the words around it, in a mail too
 
 
 @transaction.atomic
@@ -200,7 +204,10 @@ def rename_by_moderator(club_id: ClubId, reason: str = "") -> Club:
 
 
 def replace_banned(user: User) -> None:
-    """Finds a successor in each club that a ban of this user has left with nobody to run it."""
+    """Finds an organiser for each of the user's clubs that has only banned ones.
+
+    Call it when they are banned, and when their ban ends: they may be the only one who can succeed.
+    """
     for club_id in list(user.memberships.values_list("club", flat=True)):
         with suppress(Refusal), roster.locked(club_id) as club:  # it may have closed meanwhile
             roster.keep_an_organiser(club)
@@ -221,14 +228,22 @@ def _write(club: Club, author: User, **given: str | None) -> list[str]:
             continue
         is_name = field == "name"
         text = checks.text(field, typed, models.TEXTS[field], required=is_name, lines=not is_name)
-        if text and text == shown[field]:  # a form sends every field back
+        if text == shown[field]:  # a form sends every field back, even a withheld one
             continue
+        if is_name:
+            _check_name(text)
         if text:
             meeting_policy.require_may_talk(author)
         setattr(club, field, text)
         setattr(club, f"{field}_by", author if text else None)
         written.append(field)
     return written
+
+
+def _check_name(name: str) -> None:
+    if not _VISIBLE.search(name) or _REORDERS.search(name):
+        message = _("A club's name must be one line of characters that can be seen.")
+        raise invalid("name", "characters", message)
 
 
 def _unused_code() -> str:
