@@ -1,0 +1,255 @@
+"""Reading tournaments: the views and lists that the API and the pages share."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Case, Count, F, Q, QuerySet, When
+from django.utils.translation import gettext as _
+
+from accounts.lib.errors import Refusal
+from accounts.models import User
+from games import club_access, meeting_policy
+from games import selectors as match_selectors
+from games.engine import standings as counting
+from games.engine.payloads import Json
+from games.engine.standings import POINT
+from games.models import Match
+from games.store import join_codes
+from games.tournaments import access, lengths, results
+from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Tournament
+from games.tournaments.store import TournamentId, no_such_tournament
+from games.wording import tournaments as wording
+
+PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until")
+
+
+def tournament_for(user: User, tournament_id: TournamentId) -> Tournament:
+    if (found := for_views(access.visible_to(user)).filter(pk=tournament_id).first()) is None:
+        raise no_such_tournament()
+    return found
+
+
+def updated_at(user: User, tournament_id: TournamentId) -> datetime:
+    """When the tournament or its standings last changed, in one query, for whoever polls."""
+    found = access.visible_to(user).filter(pk=tournament_id).values_list("updated_at", flat=True)
+    if (moment := found.first()) is None:
+        raise no_such_tournament()
+    return moment
+
+
+def by_code(code: str, user: User | None = None) -> Tournament:
+    """Gives the tournament that a code opens: an open one, or any that the user sees anyway."""
+    coded = for_views(Tournament.objects.filter(join_code=join_codes.tidy(code)))
+    opened = Q(access.on_offer(), status="open") & ~Q(visibility="club")
+    found = None if user and user.is_child else coded.filter(opened).first()
+    if user and not found:
+        found = coded.filter(pk__in=access.visible_to(user).values("pk")).first()
+    if found is None:
+        raise Refusal("not_found", _("No tournament is open under this code."))
+    return found
+
+
+def listed(
+    user: User, status: Collection[str] = (), club: UUID | None = None
+) -> QuerySet[Tournament]:
+    """Lists the public tournaments and those of the user's clubs, newest first."""
+    found = Q(club__in=club_access.clubs_of(user))
+    found |= Q(pk__in=[]) if user.is_child else Q(visibility="public")
+    rows = Tournament.objects.filter(found, access.on_offer())
+    rows = rows.filter(club=club) if club else rows
+    return _with_status(rows, status).order_by("-created_at", "id")
+
+
+def of(user: User, status: Collection[str] = ()) -> QuerySet[Tournament]:
+    """Lists what the user organises, plays in or is invited to: running, open, then past ones."""
+    in_reach = Q(club__in=club_access.clubs_of(user)) | ~Q(visibility="club")
+    stage = Case(When(status="running", then=0), When(status="open", then=1), default=2)
+    rows = _with_status(Tournament.objects.filter(access.own(user), in_reach), status)
+    return rows.annotate(stage=stage).order_by("stage", "-created_at", "id")
+
+
+def for_views(tournaments: QuerySet[Tournament]) -> QuerySet[Tournament]:
+    return tournaments.select_related("organiser", "name_by")
+
+
+def view(tournament: Tournament, user: User | None) -> Json:
+    return views([tournament], user)[0]
+
+
+def views(tournaments: Sequence[Tournament], user: User | None) -> list[Json]:
+    """Gives tournaments as the user sees them, in four queries at most. Fetch them `for_views`."""
+    entries = Entry.objects.filter(tournament__in=tournaments)
+    counted = entries.filter(Q(status="playing") | Q(number__isnull=False)).values("tournament")
+    sizes = dict(counted.annotate(size=Count("id")).values_list("tournament", "size"))
+    own = {each.tournament_id: each for each in entries.filter(user=user)} if user else {}
+    clubs = [each.club_id for each in tournaments if each.club_id]
+    memberships = user.memberships.filter(club__in=clubs) if user and clubs else ()
+    roles: dict[UUID | None, str] = {each.club_id: each.role for each in memberships}
+    series = [each.series for each in tournaments if each.repeat and each.status not in LIVE]
+    numbers = [each.season + 1 for each in tournaments]
+    later = Tournament.objects.filter(series__in=series, season__in=numbers)
+    seasons = {(first, at): pk for first, at, pk in later.values_list("series", "season", "id")}
+    return [
+        {
+            **_facts(each, sizes.get(each.id, 0)),
+            **_own(each, user, own.get(each.id), roles.get(each.club_id)),
+            "next_season": seasons.get((each.series, each.season + 1)),
+        }
+        for each in tournaments
+    ]
+
+
+def standings(tournament: Tournament) -> list[Json]:
+    """Gives a row for each player, best first, as the matches stand now.
+
+    Someone erased or withheld keeps a row with no name, so that nobody else's row changes.
+    """
+    columns = ("number", "status", "user", *(f"user__{name}" for name in PERSON))
+    if tournament.round:
+        drawn = tournament.entries.filter(number__isnull=False).order_by("number")
+        entries = {row[0]: row for row in drawn.values_list(*columns)}
+        rows = results.table(tournament, entries)
+    else:
+        joined = meeting_policy.without_withheld(tournament.entries.filter(status="playing"))
+        entries = dict(enumerate(joined.order_by("joined_at", "id").values_list(*columns)))
+        rows = counting.table([], entries)
+    return [
+        {
+            "rank": row.rank,
+            **_person(_user_from(*entries[row.player][2:])),
+            "points": row.points,
+            "played": row.played,
+            "opponents_points": row.opponents_points,
+            "cards": row.cards,
+            "number": entries[row.player][0],
+            "status": entries[row.player][1],
+        }
+        for row in rows
+    ]
+
+
+def tables(tournament: Tournament, round_number: int | None = None) -> list[Json]:
+    """Gives the pairings, for a cross table or a round's list, in two queries.
+
+    `players` are the `number`s of rows of the standings. `points` and `cards` are in their order,
+    and None until the match has a result. One player alone has a bye.
+    """
+    finished = results.places(tournament)
+    pairings = tournament.pairings.order_by("round", "number").exclude(players=[])
+    pairings = pairings.filter(round=round_number) if round_number else pairings
+    shown = []
+    for pk, at, players, match_id, status in pairings.values_list(
+        "id", "round", "players", "match", "match__status"
+    ):
+        seats = finished.get(pk, [])
+        ranks = [rank for rank, _cards, _forfeited in seats]
+        worth = [counting.worth(rank, ranks, forfeited=out) / POINT for rank, _cards, out in seats]
+        is_bye = len(players) == 1
+        result = {
+            "points": [1.0] if is_bye else worth or None,
+            "cards": [cards for _rank, cards, _forfeited in seats] or None,
+        }
+        status = "bye" if is_bye else status or "pending"
+        shown.append({"round": at, "players": players, "match": match_id, "status": status} | result)
+    return shown
+
+
+def matches(
+    tournament: Tournament, round_number: int | None = None, player: User | None = None
+) -> QuerySet[Match]:
+    """Lists the tournament's matches by round and table, for `games.selectors.summary`."""
+    found = tournament.matches.annotate(table=F("pairing__number"))
+    found = found.filter(round=round_number) if round_number else found
+    found = found.filter(seats__user=player) if player else found
+    return match_selectors.with_seats(found).order_by("round", "table")
+
+
+def past_seasons(tournament: Tournament) -> QuerySet[Tournament]:
+    """Lists the finished seasons of the tournament's league, latest first."""
+    return Tournament.objects.filter(series=tournament.series, status="finished").order_by("-season")
+
+
+def winners(seasons: Sequence[Tournament]) -> list[Json]:
+    """Gives each finished season with those who came first in it, in one query."""
+    firsts = Entry.objects.filter(tournament__in=seasons, rank=1, points__gt=0)
+    found: dict[UUID, list[Json]] = {each.id: [] for each in seasons}
+    for entry in firsts.select_related("user").order_by("number"):
+        found[entry.tournament_id].append({**_person(entry.user), "points": entry.points})
+    return [
+        {"id": it.id, "season": it.season, "finished_at": it.finished_at, "winners": found[it.id]}
+        for it in seasons
+    ]
+
+
+def results_of(player: User, viewer: User) -> QuerySet[Entry]:
+    """Lists a player's final places, latest first, in the tournaments that the viewer may see."""
+    placed = player.tournament_entries.filter(rank__isnull=False)
+    seen = access.visible_to(viewer).filter(pk__in=placed.values("tournament"))
+    placed = placed.filter(tournament__in=seen).select_related("tournament__name_by")
+    return placed.annotate(at=F("tournament__finished_at")).order_by("-at", "id")
+
+
+def result_view(entry: Entry) -> Json:
+    held = entry.tournament
+    about = {"id": held.id, "name": wording.name_of(held), "season": held.season}
+    return {**about, "finished_at": held.finished_at, "rank": entry.rank, "points": entry.points}
+
+
+def names(tournament_ids: Collection[UUID]) -> dict[UUID, str]:
+    """Gives the titles of tournaments, for their matches' rows. No ids cost no query."""
+    found = Tournament.objects.filter(pk__in=tournament_ids).select_related("name_by")
+    return {each.id: wording.title_of(each) for each in found}
+
+
+def _with_status(rows: QuerySet[Tournament], status: Collection[str]) -> QuerySet[Tournament]:
+    return for_views(rows.filter(status__in=status) if status else rows)
+
+
+def _facts(tournament: Tournament, size: int) -> Json:
+    at_once = max(1, size - 1) if tournament.format == ROUND_ROBIN else 1
+    plain = "id status format rounds round bots repeat series season longest_seconds"
+    times = "starts_at ends_by finished_at created_at updated_at"
+    organiser = _person(tournament.organiser)
+    return {
+        **{name: getattr(tournament, name) for name in f"{plain} {times}".split()},
+        "name": wording.name_of(tournament),
+        "organiser": organiser if organiser["user_id"] else None,
+        "club": tournament.club_id,
+        "visibility": "public" if tournament.visibility == "public" else "private",
+        "match": tournament.match_settings,
+        "cancel_reason": tournament.cancel_reason or None,
+        "player_count": size,
+        "max_players": MAX_PLAYERS[tournament.format],
+        "moves_a_day": lengths.moves_a_day(tournament.settings, at_once),
+    }
+
+
+def _own(tournament: Tournament, user: User | None, entry: Entry | None, role: str | None) -> Json:
+    may_manage = user is not None and access.may_manage(tournament, user, role)
+    is_in = entry is not None and entry.status == "playing"
+    code = tournament.join_code if may_manage or is_in else None
+    return {
+        "you": entry and entry.status,
+        "may_manage": may_manage,
+        "join_code": code,
+        "join_url": code and f"{settings.BASE_URL}/tournaments/join/{code}",
+    }
+
+
+def _user_from(user_id: UUID | None, *columns: Any) -> User | None:
+    """A user with just the columns of `PERSON`, which is much quicker than fetching whole rows."""
+    return User(id=user_id, **dict(zip(PERSON, columns, strict=True))) if user_id else None
+
+
+def _person(user: User | None) -> Json:
+    user = user if user and meeting_policy.may_play(user) else None
+    return {
+        "user_id": user and user.id,
+        "username": user and user.username,
+        "animal": user and user.animal,
+        "is_bot": bool(user and user.is_bot),
+    }

@@ -1,0 +1,143 @@
+"""Doing whatever tournaments have due. It may run twice at once, late, or die at any point.
+
+A match may not lock its tournament, so it commits `Match.has_news`. The sweep passes that on as
+`Tournament.has_work`, which it clears only after finding nothing to do in an unchanged tournament.
+"""
+
+import logging
+import threading
+import time
+from collections import Counter
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import Subquery
+from django.utils import timezone
+
+from games.engine.events import RULINGS, DeadlineMoved
+from games.models import Event, Match, Outage
+from games.store.broken_matches import RECHECK
+from games.tournaments import creation, lengths, rounds, store
+from games.tournaments.models import Pairing, Tournament
+
+logger = logging.getLogger(__name__)
+
+BATCH = 200
+RUN_SECONDS = 5
+SHARE_SECONDS = 1  # for one tournament, before the next has its turn
+HALF_HANDOVER = timedelta(seconds=lengths.HANDOVER / 2)
+
+_one_thread = threading.Lock()  # the queue's other threads are for mail
+
+
+def sweep() -> bool:
+    """Works for a few seconds, and says whether work may be left. An idle run is one query."""
+    if not _one_thread.acquire(blocking=False):
+        return False
+    try:
+        stop_at = time.monotonic() + RUN_SECONDS
+        while due := _due_ids():
+            for tournament_id in due:
+                tend(tournament_id, time.monotonic() + SHARE_SECONDS)
+                if time.monotonic() >= stop_at:
+                    return True
+        return False
+    finally:
+        _one_thread.release()
+
+
+def tend(tournament_id: UUID, stop_at: float) -> None:
+    """Takes one tournament's next step. If that fails, it is tried again a little later."""
+    try:
+        _step(_take_news(tournament_id), stop_at)
+    except (OperationalError, InterfaceError):
+        raise  # the database is at fault, and not this tournament
+    except Exception:
+        logger.exception("Tournament %s failed, and is postponed for %s.", tournament_id, RECHECK)
+        with transaction.atomic():
+            failed = Tournament.objects.filter(pk=tournament_id)
+            failed.update(has_work=False, due_at=timezone.now() + RECHECK)
+        if _due_ids().count(tournament_id):  # it failed before its news could be taken
+            raise
+
+
+def _due_ids() -> list[UUID]:
+    last_outage = Outage.objects.order_by("-ended_at").values("ended_at")[:1]
+    ids = Tournament.objects.values_list("id", flat=True)
+    due = ids.filter(has_work=True).union(
+        ids.filter(due_at__lte=timezone.now()),
+        ids.filter(outages_until__lt=Subquery(last_outage)),
+        Match.objects.filter(has_news=True).values_list("tournament", flat=True),
+        all=True,
+    )
+    return list(dict.fromkeys(due[:BATCH]))
+
+
+def _take_news(tournament_id: UUID) -> Tournament:
+    """Notes what has happened in the tournament's matches, and to the site, since the last look."""
+    with store.locked(tournament_id) as tournament:
+        flagged = tournament.matches.filter(has_news=True)
+        match_ids = list(flagged.values_list("id", flat=True)[:BATCH])
+        if match_ids:
+            flagged.filter(pk__in=match_ids).update(has_news=False)
+            store.change(tournament, has_work=True)
+        if tournament.outages_until:
+            later = Outage.objects.filter(ended_at__gt=tournament.outages_until)
+            if outage := later.order_by("-ended_at").first():
+                store.change(tournament, outages_until=outage.ended_at, has_work=True)
+            if _note_time_given(match_ids) or outage:
+                rounds.put_off_end(tournament)
+    return tournament
+
+
+def _note_time_given(match_ids: list[UUID]) -> bool:
+    """Stores how much time moderators and repairs gave these matches. Says if there was any."""
+    moved = Event.objects.filter(match__in=match_ids, type=DeadlineMoved.type)
+    given = Counter[UUID]()
+    for match_id, payload in moved.values_list("match", "payload"):
+        if payload["reason"] in RULINGS:
+            given[match_id] += max(0, payload["seconds"])
+    for match_id, seconds in given.items():
+        Pairing.objects.filter(match=match_id).update(seconds_given=seconds)
+    return bool(given)
+
+
+def _step(tournament: Tournament, stop_at: float) -> None:
+    """Does one thing, or else notes that nothing is left. Any change brings the sweep back."""
+    if tournament.status == "open":
+        _start_or_cancel(tournament.id)
+        return
+    if tournament.pairings.filter(round=tournament.round, is_pending=True).exists():
+        rounds.start_matches(tournament.id, stop_at)
+        return
+    is_through = rounds.end_seats(tournament, stop_at)
+    if tournament.status == "running" and not tournament.matches.filter(status="active").exists():
+        rounds.follow_round(tournament)
+    elif is_through or time.monotonic() < stop_at:  # if it is not through, a match is set aside
+        _rest(tournament, None if is_through else timezone.now() + RECHECK)
+
+
+def _rest(tournament: Tournament, until: datetime | None) -> None:
+    with store.locked(tournament.id) as current:
+        if current.status == "finished":  # a match may have been annulled
+            rounds.store_ranks(current)
+        if current.updated_at == tournament.updated_at:
+            Tournament.objects.filter(pk=current.pk).update(has_work=False, due_at=until)
+
+
+def _start_or_cancel(tournament_id: UUID) -> None:
+    with store.locked(tournament_id) as tournament:
+        if tournament.status != "open":
+            return
+        now, starts_at = timezone.now(), tournament.starts_at
+        due_at = starts_at or tournament.created_at + creation.WAIT_FOR_START
+        if now < due_at:
+            Tournament.objects.filter(pk=tournament_id).update(has_work=False, due_at=due_at)
+        elif starts_at is None:
+            rounds.cancel(tournament, "abandoned")
+        # `ends_by` allows for a sweep that is a little late.
+        elif not rounds.begin(tournament, max(starts_at, now - HALF_HANDOVER)):
+            rounds.cancel(tournament, "too_few_players")
+            if tournament.by_site:  # so that a new site always has something to join
+                creation.open_next_season(tournament)
