@@ -26,6 +26,10 @@ MAX_ORGANISED = 20  # that are open or running, for one organiser
 FARTHEST_START = timedelta(days=365)
 WAIT_FOR_START = timedelta(days=90)  # of one with no `starts_at`, which is then cancelled
 BETWEEN_SEASONS = timedelta(weeks=1)
+KEPT = (  # from one season to the next
+    *("series", "name", "name_by_id", "organiser_id", "by_site", "club_id", "visibility"),
+    *("format", "rounds", "repeat", "bots"),
+)
 
 
 @transaction.atomic
@@ -45,16 +49,17 @@ def create(
 ) -> Tournament:
     """Opens a tournament. With no `organiser` it is the site's own, and needs `starts_at`.
 
-    `round_seconds` chooses the clocks, in place of those in `match`.
+    `round_seconds` chooses the clocks, in place of those in `match`. A tournament in a `club` is
+    for its members alone, whatever `visibility` says.
     """
     name = checks.text("name", name, models.MAX_NAME_LENGTH)
     checks.choice("format", format, models.FORMATS)
     checks.choice("visibility", visibility, ("private", "public"))
     settings = match_settings(match or Settings(turn_seconds=creation.usual_turn()), round_seconds)
-    _check_match(settings, format, in_club=club is not None, bots=bots)
+    settings = replace(settings, visibility="private") if club else settings
+    visibility = "club" if club else visibility
+    _check_match(settings, format, bots=bots)
     _check_start(starts_at, required=organiser is None)
-    if club and (organiser is None or visibility == "public"):
-        raise invalid("visibility", "club", _("A club's tournament is for its members alone."))
     if organiser:
         _check_organiser(organiser, club, visibility)
     first_season = uuid.uuid4()
@@ -66,7 +71,7 @@ def create(
         organiser=organiser,
         by_site=organiser is None,
         club_id=club,
-        visibility="club" if club else visibility,
+        visibility=visibility,
         format=format,
         rounds=_rounds(format, rounds),
         repeat=repeat,
@@ -110,14 +115,14 @@ def open_next_season(last: Tournament) -> None:
     has_owner = last.by_site or last.club_id or (organiser and meeting_policy.may_play(organiser))
     if not (last.repeat and has_owner):
         return
-    kept = ("name", "name_by_id", "organiser_id", "by_site", "club_id", "visibility", "series")
-    kept_too = ("format", "rounds", "repeat", "bots")
-    season = Tournament(season=last.season + 1, **{k: getattr(last, k) for k in kept + kept_too})
+    season = Tournament(season=last.season + 1, **{name: getattr(last, name) for name in KEPT})
     turn_seconds = max(last.settings.turn_seconds, site.MIN_TURN_SECONDS)
     starts_at = timezone.now() + BETWEEN_SEASONS
     _open(season, replace(last.settings, turn_seconds=turn_seconds), starts_at)
     becomes = {"playing": "invited", "removed": "removed"}
     carried = last.entries.filter(status__in=becomes, user__is_active=True)
+    if last.club_id:
+        carried = carried.filter(user__memberships__club=last.club_id)
     entries = Entry.objects.bulk_create(
         Entry(tournament=season, user_id=user_id, status=becomes[status])
         for user_id, status in carried.order_by("id").values_list("user", "status")
@@ -129,7 +134,7 @@ def open_next_season(last: Tournament) -> None:
 def _open(tournament: Tournament, settings: Settings, starts_at: datetime | None) -> Tournament:
     tournament.match_settings = plain(settings)
     tournament.longest_seconds = longest_seconds(settings, tournament.rounds)
-    tournament.join_code = join_codes.unused_in(Tournament.objects.all())
+    tournament.join_code = join_codes.unused_in(Tournament)
     tournament.starts_at = starts_at
     tournament.ends_by = starts_at and starts_at + timedelta(seconds=tournament.longest_seconds)
     tournament.due_at = starts_at or tournament.created_at + WAIT_FOR_START
@@ -147,14 +152,11 @@ def _rounds(kind: str, rounds: int | None) -> int:
     return 1
 
 
-def _check_match(settings: Settings, kind: str, *, in_club: bool, bots: bool) -> None:
+def _check_match(settings: Settings, kind: str, *, bots: bool) -> None:
     if kind == ROUND_ROBIN and settings.players != 2:
         raise invalid("match.players", "unfit", _("A round robin is played at two seats."))
     if settings.first_seat is not None:
         raise invalid("match.first_seat", "unfit", _("A tournament shares out the first seats."))
-    if in_club and settings.visibility == "public":
-        message = _("A club's tournament is for its members alone.")
-        raise invalid("match.visibility", "club", message)
     if bots and settings.rated:
         raise invalid("bots", "rated", _("A rated match has no bots."))
 

@@ -14,7 +14,13 @@ from games.tournaments.models import Tournament
 
 
 def tell(tournament: Tournament, kind: str, facts: Mapping[UUID | None, Json]) -> None:
-    """Stores one notification for each user in `facts`, in the transaction of its cause."""
+    """Stores one notification for each user in `facts`, in the transaction of its cause.
+
+    Whoever has left the tournament's club hears no more of it.
+    """
+    if tournament.club_id:
+        members = User.objects.filter(memberships__club=tournament.club_id)
+        facts = {each: facts[each] for each in members.values_list("id", flat=True) if each in facts}
     now = timezone.now()
     Notification.objects.bulk_create(
         Notification(user_id=each, type=kind, tournament=tournament, data=data, at=now, due_at=now)

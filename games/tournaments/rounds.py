@@ -97,8 +97,10 @@ def end_seats(tournament: Tournament, stop_at: float) -> bool:
     Says whether it got through them all.
     """
     to_abort = tournament.matches.filter(status="active")
-    if tournament.cancel_reason != "moderator":
-        to_abort = to_abort.filter(rated=False) if tournament.cancel_reason else to_abort.none()
+    if tournament.cancel_reason == "organiser":
+        to_abort = to_abort.filter(rated=False)
+    elif tournament.cancel_reason != "moderator":
+        to_abort = to_abort.none()
     seats = Seat.objects.filter(match__tournament=tournament, match__status="active")
     out = tournament.entries.filter(user__isnull=False)
     left = Q(user__in=out.filter(status="left").values("user"))

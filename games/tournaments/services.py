@@ -118,17 +118,23 @@ def rename(tournament_id: TournamentId, name: str = "") -> Tournament:
 
 
 def member_left(club_id: UUID, user: User) -> None:
-    """Takes someone who has left a club out of its tournaments, as if they had left each."""
-    entered = user.tournament_entries.filter(tournament__club=club_id, tournament__status__in=LIVE)
+    """Takes someone who has left a club out of its open tournaments.
+
+    In a running one their matches go on, and they are paired only while they are a member.
+    """
+    entered = user.tournament_entries.filter(tournament__club=club_id, tournament__status="open")
     organised = user.organised.filter(club=club_id, status__in=LIVE)
-    for each in {*entered.values_list("tournament", flat=True), *organised.values_list("pk", flat=True)}:
-        with store.locked(each) as tournament:
-            _withdraw(tournament, user)
+    ids = entered.values_list("tournament", flat=True).union(organised.values_list("id", flat=True))
+    for tournament_id in list(ids):
+        with store.locked(tournament_id) as tournament:
+            if tournament.status == "open":
+                _withdraw(tournament, user)
             if tournament.organiser_id == user.id:  # the club's organisers still run it
                 store.change(tournament, organiser=None)
 
 
 def club_closed(club_id: UUID) -> None:
+    """Cancels the club's tournaments. Their matches go on, as the club's others do."""
     live = Tournament.objects.filter(club=club_id, status__in=LIVE)
     while tournament_id := live.values_list("id", flat=True).first():
         with store.locked(tournament_id) as tournament:

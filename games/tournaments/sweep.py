@@ -36,10 +36,11 @@ def sweep() -> bool:
     if not _one_thread.acquire(blocking=False):
         return False
     try:
-        stop_at = time.monotonic() + RUN_SECONDS
-        while due := _due_ids():
+        stop_at, failed = time.monotonic() + RUN_SECONDS, set[UUID]()
+        while due := [each for each in _due_ids() if each not in failed]:
             for tournament_id in due:
-                tend(tournament_id, time.monotonic() + SHARE_SECONDS)
+                if not tend(tournament_id, time.monotonic() + SHARE_SECONDS):
+                    failed.add(tournament_id)
                 if time.monotonic() >= stop_at:
                     return True
         return False
@@ -47,8 +48,8 @@ def sweep() -> bool:
         _one_thread.release()
 
 
-def tend(tournament_id: UUID, stop_at: float) -> None:
-    """Takes one tournament's next step. If that fails, it is tried again a little later."""
+def tend(tournament_id: UUID, stop_at: float) -> bool:
+    """Takes one tournament's next step, and says if it worked. If not, it is tried again later."""
     try:
         _step(_take_news(tournament_id), stop_at)
     except (OperationalError, InterfaceError):
@@ -58,20 +59,20 @@ def tend(tournament_id: UUID, stop_at: float) -> None:
         with transaction.atomic():
             failed = Tournament.objects.filter(pk=tournament_id)
             failed.update(has_work=False, due_at=timezone.now() + RECHECK)
-        if _due_ids().count(tournament_id):  # it failed before its news could be taken
-            raise
+        return False
+    return True
 
 
 def _due_ids() -> list[UUID]:
     last_outage = Outage.objects.order_by("-ended_at").values("ended_at")[:1]
     ids = Tournament.objects.values_list("id", flat=True)
-    due = ids.filter(has_work=True).union(
-        ids.filter(due_at__lte=timezone.now()),
+    due = ids.filter(due_at__lte=timezone.now()).union(
+        ids.filter(has_work=True),
         ids.filter(outages_until__lt=Subquery(last_outage)),
         Match.objects.filter(has_news=True).values_list("tournament", flat=True),
         all=True,
     )
-    return list(dict.fromkeys(due[:BATCH]))
+    return list(dict.fromkeys(due))
 
 
 def _take_news(tournament_id: UUID) -> Tournament:
