@@ -42,7 +42,9 @@ class TournamentsEndpoint(Endpoint):
     def get(self, request: Request, query: Json) -> Response:
         """Public tournaments and those of your clubs, newest first."""
         rows = selectors.listed(self.user, query.get("status", ()), query.get("club"))
-        return pagination.page_at_once(request, query, rows, partial(selectors.views, user=self.user))
+        return pagination.page_at_once(
+            request, query, rows, partial(selectors.views, user=self.user)
+        )
 
     @operation(
         "create_tournament",
@@ -76,7 +78,9 @@ class MyTournamentsEndpoint(Endpoint):
     def get(self, request: Request, query: Json) -> Response:
         """What you organise, play in or are invited to: running, then open, then past ones."""
         rows = selectors.of(self.user, query.get("status", ()))
-        return pagination.page_at_once(request, query, rows, partial(selectors.views, user=self.user))
+        return pagination.page_at_once(
+            request, query, rows, partial(selectors.views, user=self.user)
+        )
 
 
 class TournamentEndpoint(Endpoint):
@@ -110,7 +114,9 @@ class JoinEndpoint(_TournamentEndpoint):
     )
     def post(self, request: Request, tournament_id: UUID, body: Json) -> Response:
         """Enter a tournament. A private one needs its `code`. Joining twice changes nothing."""
-        return self.show(services.join(self.user, tournament_id, body["code"] or "", body["entropy"]))
+        return self.show(
+            services.join(self.user, tournament_id, body["code"] or "", body["entropy"])
+        )
 
 
 class LeaveEndpoint(_TournamentEndpoint):
@@ -160,8 +166,12 @@ class MatchesEndpoint(Endpoint):
     def get(self, request: Request, tournament_id: UUID, query: Json) -> Response:
         """The tournament's matches, by round, the leaders' tables first."""
         tournament = selectors.tournament_for(self.user, tournament_id)
-        rows = selectors.matches(tournament, query.get("round"), self.user if query["mine"] else None)
-        return pagination.page(request, query, rows, partial(match_selectors.summary, user=self.user))
+        rows = selectors.matches(
+            tournament, query.get("round"), self.user if query["mine"] else None
+        )
+        return pagination.page(
+            request, query, rows, partial(match_selectors.summary, user=self.user)
+        )
 
 
 class StandingsEndpoint(Endpoint):

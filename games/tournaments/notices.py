@@ -20,7 +20,9 @@ def tell(tournament: Tournament, kind: str, facts: Mapping[UUID | None, Json]) -
     """
     if tournament.club_id:
         members = User.objects.filter(memberships__club=tournament.club_id)
-        facts = {each: facts[each] for each in members.values_list("id", flat=True) if each in facts}
+        facts = {
+            each: facts[each] for each in members.values_list("id", flat=True) if each in facts
+        }
     now = timezone.now()
     Notification.objects.bulk_create(
         Notification(user_id=each, type=kind, tournament=tournament, data=data, at=now, due_at=now)

@@ -1,7 +1,6 @@
 """Reading tournaments: the views and lists that the API and the pages share."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -150,11 +149,11 @@ def tables(tournament: Tournament, round_number: int | None = None) -> list[Json
         worth = [counting.worth(rank, ranks, forfeited=out) / POINT for rank, _cards, out in seats]
         is_bye = len(players) == 1
         result = {
+            "status": "bye" if is_bye else status or "pending",
             "points": [1.0] if is_bye else worth or None,
             "cards": [cards for _rank, cards, _forfeited in seats] or None,
         }
-        status = "bye" if is_bye else status or "pending"
-        shown.append({"round": at, "players": players, "match": match_id, "status": status} | result)
+        shown.append({"round": at, "players": players, "match": match_id, **result})
     return shown
 
 
@@ -170,7 +169,9 @@ def matches(
 
 def past_seasons(tournament: Tournament) -> QuerySet[Tournament]:
     """Lists the finished seasons of the tournament's league, latest first."""
-    return Tournament.objects.filter(series=tournament.series, status="finished").order_by("-season")
+    return Tournament.objects.filter(series=tournament.series, status="finished").order_by(
+        "-season"
+    )
 
 
 def winners(seasons: Sequence[Tournament]) -> list[Json]:
