@@ -83,6 +83,15 @@ OPERATIONS = {
     ),
     "get_invite": Operation([code]),
     "join_match": Operation([each("seats"), code]),
+    "create_tournament": Operation([each("tournaments")]),
+    "get_tournament_invite": Operation([code]),
+    "join_tournament": Operation([each("seats"), code]),
+    **_alike(
+        """list_tournaments list_my_tournaments get_tournament leave_tournament start_tournament
+        cancel_tournament remove_from_tournament list_tournament_matches get_tournament_standings
+        list_tournament_seasons list_tournament_results""",
+        Operation(),
+    ),
     "replace_code": Operation([each("seats")]),
     "give_more_time": Operation([each("more_time")]),
     "offer_abort": Operation([each("abort_offers")]),  # nobody is held to one: withdrawing is free
@@ -121,7 +130,10 @@ OPEN_TO_CHILDREN = _names(
     list_rating_changes get_preferences change_preferences list_push_subscriptions
     delete_push_subscription read_notifications decline_abort drop_plan
     get_profile_by_id
-    list_my_clubs get_club list_club_matches get_club_standings list_club_members get_club_invite"""
+    list_my_clubs get_club list_club_matches get_club_standings list_club_members get_club_invite
+    list_tournaments list_my_tournaments get_tournament get_tournament_invite join_tournament
+    leave_tournament list_tournament_matches get_tournament_standings list_tournament_seasons
+    list_tournament_results"""
 )
 CLOSED_TO_CHILDREN = _names(
     """list_watch erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
@@ -131,7 +143,8 @@ CLOSED_TO_CHILDREN = _names(
     get_leaderboard moderate add_friend remove_friend follow_friend_link open_friend_link
     get_friend_link replace_friend_link
     create_club change_club replace_club_code close_club join_club leave_club remove_club_member
-    list_clubs list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser"""
+    list_clubs list_club_bars bar_from_club unbar_from_club appoint_organiser dismiss_organiser
+    create_tournament start_tournament cancel_tournament remove_from_tournament"""
 )
 
 

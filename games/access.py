@@ -1,8 +1,10 @@
 """Who may see a match, and who may act in it."""
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
@@ -33,6 +35,8 @@ def may_watch(table: Table, user: User) -> bool:
         return not user.is_child
     if any(meeting_policy.is_outsider(table.match, each) for each in children):
         return False
+    if table.match.tournament_id and not table.match.club_id:
+        return bool(_tournament_watchers([table.match.id], [user.id]))
     return club_access.role_in(user, table.match.club_id) is not None
 
 
@@ -45,8 +49,24 @@ def private_watchers(
     guardians = Match.objects.filter(pk__in=match_ids, seats__user__guardian__in=user_ids)
     return set(
         members.values_list("id", "club__memberships__user").union(
-            guardians.exclude(status="waiting").values_list("id", "seats__user__guardian")
+            guardians.exclude(status="waiting").values_list("id", "seats__user__guardian"),
+            _tournament_watchers(match_ids, user_ids),
         )
+    )
+
+
+def _tournament_watchers(
+    match_ids: Collection[UUID], user_ids: Collection[UUID]
+) -> QuerySet[Match, Any]:
+    """The pairs of a match and its tournament's organiser or player. A club's go by the club."""
+    held = Match.objects.filter(pk__in=match_ids, tournament__visibility__in=("private", "public"))
+    players = held.filter(
+        tournament__entries__user__in=user_ids,
+        tournament__entries__status__in=("playing", "left", "absent"),
+    )
+    organisers = held.filter(tournament__organiser__in=user_ids)
+    return players.values_list("id", "tournament__entries__user").union(
+        organisers.values_list("id", "tournament__organiser")
     )
 
 
@@ -58,5 +78,12 @@ def own_seat(table: Table, user: User) -> int:
 
 
 def require_host(table: Table, user: User) -> None:
-    if own_seat(table, user) != CREATOR:
+    if own_seat(table, user) != CREATOR or table.match.tournament_id:
         raise Refusal("forbidden", _("Only the match's creator can do this."))
+
+
+def require_no_tournament(table: Table) -> None:
+    """Refuses what would let two players stretch a tournament, or strike a match from it."""
+    if table.match.tournament_id:
+        detail = _("In a tournament, nobody gives time or calls a match off.")
+        raise Refusal("forbidden", detail)

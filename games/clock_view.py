@@ -44,7 +44,7 @@ def stop_in_index(match: Match, now: datetime) -> Stop | None:
     pauses = settings.pauses if seat.time_zone else ()
     zone = zone_named(seat.time_zone or "UTC")
     turn = clock.TurnClock(now, settings.turn_seconds, pauses=pauses, zone=zone)
-    user = seat.user if clock.has_long_turns(settings) else None
+    user = seat.user if match.waits_for_vacation else None
     if user and user.vacation_from and user.vacation_until:
         turn = turn.stopped("vacation", [clock.span(user.vacation_from, user.vacation_until)])
     return turn.stop_at(now)

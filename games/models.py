@@ -102,7 +102,8 @@ class Match(models.Model):
 
     @property
     def waits_for_vacation(self) -> bool:
-        return self.tournament_id is None and has_long_turns(self.settings)
+        clock = Settings(turn_seconds=self.turn_seconds, reserve_seconds=self.reserve_seconds)
+        return self.tournament_id is None and has_long_turns(clock)
 
 
 class Seat(models.Model):

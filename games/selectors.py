@@ -56,6 +56,8 @@ def _view(table: Table, seat: int | None, withheld_rematches: set[UUID]) -> Json
     return {
         "id": table.match.id,
         "club": table.match.club_id,
+        "tournament": table.match.tournament_id,
+        "round": table.match.round,
         "seq": table.position.last.seq,
         "updated_at": table.match.updated_at,
         "finished_at": table.position.finished_at,
@@ -125,6 +127,8 @@ def summary(match: Match, user: User) -> Json:
     return {
         "id": match.id,
         "club": match.club_id,
+        "tournament": match.tournament_id,
+        "round": match.round,
         "status": match.status,
         "seq": match.seq,
         "updated_at": match.updated_at,

@@ -1,4 +1,4 @@
-"""The Celery tasks that run the clocks, slow bots' moves and analysis."""
+"""The Celery tasks that run the clocks, slow bots' moves, analysis and tournaments."""
 
 from celery import shared_task
 
@@ -6,7 +6,8 @@ from accounts.lib.background import nudge
 from games.analysis import services as analysis
 from games.clocks import sweep as service
 from games.services import bot_moves
-from games.services.advance import THINKING
+from games.services.advance import THINKING, TOURNAMENTS
+from games.tournaments import sweep as tournaments
 
 
 @shared_task(name="clocks.sweep")
@@ -20,3 +21,9 @@ def think() -> None:
     """Makes slow bots' moves, then does a little analysis, for which nobody's turn waits."""
     if any([bot_moves.sweep(), analysis.sweep()]):
         nudge(THINKING)
+
+
+@shared_task(name=TOURNAMENTS)  # not among the clocks or the bots, which pairing would hold up
+def tend_tournaments() -> None:
+    if tournaments.sweep():
+        nudge(TOURNAMENTS)

@@ -14,6 +14,7 @@ SWEEPS = (
     "deliveries.sweep",
     "deliveries.erasures",
     "deliveries.moderation",
+    "deliveries.tournaments",
     "thinking.sweep",
 )
 

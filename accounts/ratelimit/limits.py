@@ -51,6 +51,7 @@ LIMITS = {
     "app_registrations": Limit(30, HOUR),
     "credentials": Limit(60, HOUR),
     "matches": Limit(120, HOUR),
+    "tournaments": Limit(30, DAY),
     "invitations": Limit(120, HOUR),
     "friend_requests": Limit(120, HOUR),
     "friend_links": Limit(20, HOUR),

@@ -27,6 +27,16 @@ ETAG_HEADERS = [
 ]
 
 
+def with_etag(request: Request, view: Json) -> HttpResponse:
+    """Answers with `view`, or with 304 if the caller holds it already."""
+    body = to_json(view)
+    etag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
+    # A proxy that compresses answers marks their tags as weak.
+    if {etag, f"W/{etag}", "*"} & set(parse_etags(request.headers.get("If-None-Match", ""))):
+        return Response(status=304, headers={"ETag": etag})
+    return HttpResponse(body, "application/json", headers={"ETag": etag})
+
+
 class MatchEndpoint(Endpoint):
     @operation(
         "get_match",
@@ -37,12 +47,7 @@ class MatchEndpoint(Endpoint):
     )
     def get(self, request: Request, match_id: UUID) -> HttpResponse:
         """The match as you may see it."""
-        body = to_json(selectors.view_for(self.user, match_id))
-        etag = f'"{hashlib.sha256(body).hexdigest()[:32]}"'
-        # A proxy that compresses answers marks their tags as weak.
-        if {etag, f"W/{etag}", "*"} & set(parse_etags(request.headers.get("If-None-Match", ""))):
-            return Response(status=304, headers={"ETag": etag})
-        return HttpResponse(body, "application/json", headers={"ETag": etag})
+        return with_etag(request, selectors.view_for(self.user, match_id))
 
 
 class MovesEndpoint(Endpoint):

@@ -149,6 +149,8 @@ class MatchSummary(Answer):
     id = CharField()
     status = OpenEnum(get_args(Status))
     club = CharField(allow_null=True, help_text="The id of the club that it is held in.")
+    tournament = CharField(allow_null=True, help_text="The id of the tournament that paired it.")
+    round = IntegerField(allow_null=True, help_text="Its round in that tournament.")
     seq = IntegerField(help_text="That of the latest event.")
     updated_at = DateTimeField()
     finished_at = DateTimeField(allow_null=True, help_text="When it ended. It never changes.")

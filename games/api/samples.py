@@ -33,6 +33,8 @@ def _view(state: State, seq: int) -> Json:
     return {
         "id": "b1946ac9-2d4e-4c7a-8e31-6f0a9d5c3b27",
         "club": None,
+        "tournament": None,
+        "round": None,
         "seq": seq,
         "updated_at": NOW,
         "finished_at": None,

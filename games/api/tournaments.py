@@ -212,5 +212,5 @@ class ResultsEndpoint(Endpoint):
     )
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's final places in the tournaments that you may see, latest first."""
-        rows = selectors.results_of(player_named(username), self.user)
+        rows = selectors.results_of(player_named(username, self.user), self.user)
         return pagination.page(request, query, rows, selectors.result_view)

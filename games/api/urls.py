@@ -12,11 +12,13 @@ from games.api import (
     plans,
     play,
     ratings,
+    tournaments,
 )
 from games.api.notifications import inbox, preferences, push, webhooks
 
 MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
 CLUB = "clubs/<uuid:club_id>"
+TOURNAMENT = "tournaments/<uuid:tournament_id>"
 
 urlpatterns = [
     path(f"{MATCH}/moves", play.MovesEndpoint.as_view()),
@@ -65,6 +67,19 @@ urlpatterns = [
     path(f"{CLUB}/bars/<str:username>", clubs.BarEndpoint.as_view()),
     path(f"{CLUB}/matches", clubs.MatchesEndpoint.as_view()),
     path(f"{CLUB}/standings", clubs.StandingsEndpoint.as_view()),
+    path("tournaments", tournaments.TournamentsEndpoint.as_view()),
+    path("me/tournaments", tournaments.MyTournamentsEndpoint.as_view()),
+    path("tournament-invites/<str:code>", tournaments.PreviewEndpoint.as_view()),
+    path(TOURNAMENT, tournaments.TournamentEndpoint.as_view()),
+    path(f"{TOURNAMENT}/join", tournaments.JoinEndpoint.as_view()),
+    path(f"{TOURNAMENT}/leave", tournaments.LeaveEndpoint.as_view()),
+    path(f"{TOURNAMENT}/start", tournaments.StartEndpoint.as_view()),
+    path(f"{TOURNAMENT}/cancel", tournaments.CancelEndpoint.as_view()),
+    path(f"{TOURNAMENT}/remove", tournaments.RemoveEndpoint.as_view()),
+    path(f"{TOURNAMENT}/matches", tournaments.MatchesEndpoint.as_view()),
+    path(f"{TOURNAMENT}/standings", tournaments.StandingsEndpoint.as_view()),
+    path(f"{TOURNAMENT}/seasons", tournaments.SeasonsEndpoint.as_view()),
+    path("users/<str:username>/tournaments", tournaments.ResultsEndpoint.as_view()),
     path("me/vacation", clocks.VacationEndpoint.as_view()),
     path("me/notifications", inbox.InboxEndpoint.as_view()),
     path("me/notifications/read", inbox.ReadEndpoint.as_view()),

@@ -22,6 +22,7 @@ NAMED = levels.LEVELS | BASELINES
 UNSET = (
     *("updated_at", "finished_at", "deadline", "join_code", "join_url", "rematch_id"),
     *("seen_seq", "unread_messages", "plan", "last_plan", "clock", "time_zone", "club"),
+    *("tournament", "round"),
 )
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
 

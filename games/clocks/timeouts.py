@@ -48,6 +48,7 @@ def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | No
     """Gives the player to move more time, as another player's gift: by default a whole turn."""
     with log.locked(match_id) as table:
         state, seat = table.state, access.own_seat(table, user)
+        access.require_no_tournament(table)
         rules.require_turn(state, state.turn if turn is None else turn)
         if seat == state.to_move or state.seats[seat].status != "playing":
             raise Refusal("forbidden", _("Only another player can give the one to move more time."))

@@ -110,6 +110,7 @@ class PlayerForfeited:
 
 
 CLOCK_SET_BACK = "clock"  # a reason: the turn had begun in the future, and starts again here
+RULINGS = ("moderator", "review", "repair")  # the reasons for more time that come from the staff
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ Ending = Literal[
     "creator_left",
     "creator_removed",
     "expired",
+    "cancelled",
 ]
 
 

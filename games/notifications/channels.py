@@ -15,6 +15,7 @@ from games.notifications.models import Delivery, Notification, PushSubscription,
 
 BATCH = 200
 DELAYED = ("your_turn", "message")  # whoever is at the table answers these before a mail goes
+FIRST_CALL = ("your_turn", 1)
 
 Target = Webhook | PushSubscription
 
@@ -47,13 +48,28 @@ def is_wanted(delivery: Delivery, now: datetime) -> bool:
         return False
     if delivery.webhook and not delivery.webhook.active:
         return False
-    if inbox.is_withheld(notification):
+    if inbox.is_withheld(notification) or _tournament_tells(notification, delivery.channel):
         return False
     if delivery.webhook and delivery.webhook.types is not None:
         wants = notification.type in delivery.webhook.types
     else:
         wants = preferences.wants(user, notification.type, delivery.channel)
     return wants and user.is_active and notification.is_current(now)
+
+
+def _tournament_tells(notification: Notification, channel: str) -> bool:
+    """Whether one mail or push from the match's tournament stands for this and others like it.
+
+    A webhook gets each, since a program plays by them.
+    """
+    match, kind = notification.match, None
+    if channel == "webhook" or match is None or match.tournament_id is None:
+        return False
+    if notification.type == "match_started" or (notification.type, notification.turn) == FIRST_CALL:
+        kind = "tournament_started" if match.round == 1 else "tournament_round"
+    elif notification.type == "match_finished" and match.ending == "cancelled":
+        kind = "tournament_cancelled"
+    return kind is not None and preferences.wants(notification.user, kind, channel)
 
 
 def earliest(delivery: Delivery, now: datetime) -> datetime:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
@@ -21,7 +22,7 @@ from games.notifications.models import ABOUT_A_CHILD, ABOUT_FRIENDS, Notificatio
 from games.notifications.transports.base import Message
 from games.ratings import weekly_limit
 from games.store import log
-from games.wording import clubs
+from games.wording import clubs, tournaments
 
 Words = tuple[str, list[str]]
 
@@ -44,7 +45,8 @@ def compose_all(notifications: Sequence[Notification]) -> list[Message]:
     A log that cannot be read costs a notification only the moves that it retells.
     """
     seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
-    prefetch_related_objects(list(notifications), "actor", "match", seats, "club__name_by")
+    names = ("club__name_by", "tournament__name_by")
+    prefetch_related_objects(list(notifications), "actor", "match", seats, *names)
     events = match_messages.stored_events(notifications)
     unrated = _invitations_past_the_limit(notifications)
     return [_message(each, events, unrated) for each in notifications]
@@ -69,6 +71,11 @@ def _message(
         title, lines = _about_a_friend(notification)
         url += "friends"
         data |= friend_in(notification)
+    elif notification.type in tournaments.TYPES:
+        in_zone = partial(match_messages.local_time, user=notification.user)
+        title, lines = tournaments.news(notification.type, notification.tournament, data, in_zone)
+        is_out = notification.type == "tournament_removed"
+        url += "tournaments" if is_out else f"tournaments/{notification.tournament_id}"
     elif notification.type in clubs.TYPES:
         title, lines = clubs.news(notification.type, notification.club, data)
         url += "clubs" if notification.type in clubs.GONE else f"clubs/{notification.club_id}"

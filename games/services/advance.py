@@ -6,7 +6,7 @@ from datetime import datetime
 from accounts.lib.background import nudge
 from games.bots import levels
 from games.engine import rules, view
-from games.engine.events import Event, GameStarted, Move
+from games.engine.events import RULINGS, DeadlineMoved, Event, GameStarted, Move
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
@@ -15,6 +15,7 @@ from games.store import clock_steps, index, log
 from games.store.table import Table
 
 THINKING = "thinking.sweep"
+TOURNAMENTS = "deliveries.tournaments"
 
 
 def advance(table: Table, events: Sequence[Event]) -> None:
@@ -28,6 +29,8 @@ def advance(table: Table, events: Sequence[Event]) -> None:
     log.save(table, before, added)
     if table.state.is_over and table.state.status != before.status:
         _match_ended(table)
+    elif table.match.tournament_id and any(_is_ruling(entry.event) for entry in added):
+        _call_tournament(table)
     outbox.queue(table, added)
     if table.match.bot_to_move:
         nudge(THINKING)
@@ -51,8 +54,20 @@ def _match_ended(table: Table) -> None:
     It runs once for each such change, under the match's lock, with the log and index written.
     """
     ratings.match_ended(table)
+    if table.match.tournament_id:
+        _call_tournament(table)
     for seat in table.seats:  # no clock needs it any more
         index.save_changes(seat, {"time_zone": ""})
+
+
+def _call_tournament(table: Table) -> None:
+    """Leaves a flag for the tournaments' sweep: a tournament may not be locked after its match."""
+    index.save_changes(table.match, {"has_news": True})
+    nudge(TOURNAMENTS)
+
+
+def _is_ruling(event: Event) -> bool:
+    return isinstance(event, DeadlineMoved) and event.reason in RULINGS
 
 
 def _instant_move(state: State) -> list[Event]:

@@ -75,6 +75,23 @@ def create_seated(
     return _begin(replace(settings, visibility="private") if club else settings, players, club)
 
 
+@transaction.atomic
+def create_paired(
+    settings: Settings,
+    players: Mapping[User, str],
+    *,
+    tournament_id: UUID,
+    round_number: int,
+    club_id: UUID | None,
+) -> Table:
+    """Creates and starts a tournament's match, like `create_seated`. Seat 0 moves first.
+
+    The settings were checked when the tournament was made, and its last day rests on them.
+    """
+    match = Match(tournament_id=tournament_id, round=round_number, club_id=club_id)
+    return _store(match, settings, players, lot=0)
+
+
 def check_settings(
     settings: Settings, bots: Sequence[str] = (), invite: Sequence[str] = ()
 ) -> None:
@@ -109,11 +126,15 @@ def may_be_rated(settings: Settings, bots: Sequence[str]) -> bool:
 
 
 def _begin(settings: Settings, players: Mapping[User, str], club: ClubId | None) -> Table:
+    match = Match(club_id=None if club is None else UUID(str(club)))
+    return _store(match, settings, players, lot=secrets.randbelow(settings.players))
+
+
+def _store(match: Match, settings: Settings, players: Mapping[User, str], lot: int) -> Table:
     """Stores a new match, with `players` in its first seats."""
     game_secrets = [secrets.token_hex(SECRET_BYTES) for _game in range(settings.games)]
-    created = rules.create(settings, game_secrets, lot=secrets.randbelow(settings.players))
-    club_id = None if club is None else UUID(str(club))
-    table = log.begin(Match(join_code=join_codes.unused(), club_id=club_id), created)
+    match.join_code = join_codes.unused()
+    table = log.begin(match, rules.create(settings, game_secrets, lot))
     for seat, (user, entropy) in enumerate(players.items()):
         if not meeting_policy.may_play(user) or (user.is_bot and settings.rated):
             raise invalid(

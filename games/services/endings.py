@@ -17,7 +17,9 @@ def resign(user: User, match_id: MatchId) -> Table:
 
 def offer_abort(user: User, match_id: MatchId) -> Table:
     with log.locked(match_id) as table:
-        advance(table, endings.offer_abort(table.state, access.own_seat(table, user)))
+        seat = access.own_seat(table, user)
+        access.require_no_tournament(table)
+        advance(table, endings.offer_abort(table.state, seat))
     return table
 
 

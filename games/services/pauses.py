@@ -24,7 +24,7 @@ def owed(table: Table, now: datetime) -> list[Event]:
 def for_vacation(table: Table, now: datetime) -> list[Event]:
     """Adds the rest of the mover's vacation, or takes back what they did not use."""
     seat = table.state.to_move
-    if seat is None or not clock.has_long_turns(table.state.settings):
+    if seat is None or not table.match.waits_for_vacation:
         return []
     if not clock.is_plain(table.state.settings):
         return stops.for_vacation(table, now)

@@ -9,6 +9,7 @@ from games.store.table import Table
 
 # Players see this as the reason. A moderator's own words could hold a name, and the log holds none.
 REASON = "moderator"
+CANCELLED = "cancelled"  # with its tournament
 
 
 def extend(table: Table, seconds: int) -> None:

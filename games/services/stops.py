@@ -94,7 +94,7 @@ def _all(table: Table, now: datetime) -> dict[str, list[Span]]:
 def _vacations(table: Table, now: datetime) -> list[Span]:
     """The mover's latest vacation, and as much of this turn's earlier ones as they took."""
     user, latest = table.mover, []
-    if not clock.has_long_turns(table.state.settings):
+    if not table.match.waits_for_vacation:
         return []
     if user and user.vacation_from and user.vacation_until and user.vacation_from <= now:
         latest = [clock.span(user.vacation_from, user.vacation_until)]

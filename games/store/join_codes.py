@@ -2,16 +2,20 @@
 
 import secrets
 
+from django.db.models import Model
+
 from games.models import Match
 
 ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # no I, L, O, U, 0 or 1
 GROUPS, GROUP_LENGTH = 3, 3
 
 
-def unused() -> str:
+def unused(also_in: type[Model] = Match) -> str:
+    """A code that no match has, nor any row of the model `also_in`."""
     while True:
         code = tidy("".join(secrets.choice(ALPHABET) for _ in range(GROUPS * GROUP_LENGTH)))
-        if not Match.objects.filter(join_code=code).exists():
+        holders = (model._default_manager.filter(join_code=code) for model in {Match, also_in})
+        if not any(each.exists() for each in holders):
             return code
 
 
@@ -23,4 +27,8 @@ def tidy(typed: str) -> str:
 
 
 def opens(match: Match, typed: str) -> bool:
-    return secrets.compare_digest(tidy(typed).encode(), match.join_code.encode())
+    return same(typed, match.join_code)
+
+
+def same(typed: str, code: str) -> bool:
+    return secrets.compare_digest(tidy(typed).encode(), code.encode())

@@ -134,7 +134,7 @@ def open_next_season(last: Tournament) -> None:
 def _open(tournament: Tournament, settings: Settings, starts_at: datetime | None) -> Tournament:
     tournament.match_settings = plain(settings)
     tournament.longest_seconds = longest_seconds(settings, tournament.rounds)
-    tournament.join_code = join_codes.unused_in(Tournament)
+    tournament.join_code = join_codes.unused(Tournament)
     tournament.starts_at = starts_at
     tournament.ends_by = starts_at and starts_at + timedelta(seconds=tournament.longest_seconds)
     tournament.due_at = starts_at or tournament.created_at + WAIT_FOR_START

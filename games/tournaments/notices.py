@@ -23,9 +23,10 @@ def tell(tournament: Tournament, kind: str, facts: Mapping[UUID | None, Json]) -
         facts = {
             each: facts[each] for each in members.values_list("id", flat=True) if each in facts
         }
-    now = timezone.now()
+    now, about = timezone.now(), {"tournament": str(tournament.id)}
+    alike = {"type": kind, "tournament": tournament, "at": now, "due_at": now}
     Notification.objects.bulk_create(
-        Notification(user_id=each, type=kind, tournament=tournament, data=data, at=now, due_at=now)
+        Notification(user_id=each, data=about | data, **alike)
         for each, data in facts.items()
         if each is not None
     )

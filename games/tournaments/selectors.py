@@ -23,7 +23,7 @@ from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Tour
 from games.tournaments.store import TournamentId, no_such_tournament
 from games.wording import tournaments as wording
 
-PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until")
+PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian_id")
 
 
 def tournament_for(user: User, tournament_id: TournamentId) -> Tournament:
@@ -116,10 +116,11 @@ def standings(tournament: Tournament) -> list[Json]:
         joined = meeting_policy.without_withheld(tournament.entries.filter(status="playing"))
         entries = dict(enumerate(joined.order_by("joined_at", "id").values_list(*columns)))
         rows = counting.table([], entries)
+    people = _people([_user_from(*entries[row.player][2:]) for row in rows], tournament)
     return [
         {
             "rank": row.rank,
-            **_person(_user_from(*entries[row.player][2:])),
+            **person,
             "points": row.points,
             "played": row.played,
             "opponents_points": row.opponents_points,
@@ -127,7 +128,7 @@ def standings(tournament: Tournament) -> list[Json]:
             "number": entries[row.player][0],
             "status": entries[row.player][1],
         }
-        for row in rows
+        for row, person in zip(rows, people, strict=True)
     ]
 
 
@@ -163,7 +164,10 @@ def matches(
     """Lists the tournament's matches by round and table, for `games.selectors.summary`."""
     found = tournament.matches.annotate(table=F("pairing__number"))
     found = found.filter(round=round_number) if round_number else found
-    found = found.filter(seats__user=player) if player else found
+    if player:
+        found = found.filter(seats__user=player)
+    elif tournament.club_id:
+        found = found.exclude(meeting_policy.children_outside_club())
     return match_selectors.with_seats(found).order_by("round", "table")
 
 
@@ -175,11 +179,13 @@ def past_seasons(tournament: Tournament) -> QuerySet[Tournament]:
 
 
 def winners(seasons: Sequence[Tournament]) -> list[Json]:
-    """Gives each finished season with those who came first in it, in one query."""
+    """Gives each finished season with those who came first in it, in two queries at most."""
     firsts = Entry.objects.filter(tournament__in=seasons, rank=1, points__gt=0)
     found: dict[UUID, list[Json]] = {each.id: [] for each in seasons}
-    for entry in firsts.select_related("user").order_by("number"):
-        found[entry.tournament_id].append({**_person(entry.user), "points": entry.points})
+    entries = list(firsts.select_related("user").order_by("number"))
+    people = _people([each.user for each in entries], seasons[0]) if seasons else []
+    for entry, person in zip(entries, people, strict=True):
+        found[entry.tournament_id].append({**person, "points": entry.points})
     return [
         {"id": it.id, "season": it.season, "finished_at": it.finished_at, "winners": found[it.id]}
         for it in seasons
@@ -244,6 +250,14 @@ def _own(tournament: Tournament, user: User | None, entry: Entry | None, role: s
 def _user_from(user_id: UUID | None, *columns: Any) -> User | None:
     """A user with just the columns of `PERSON`, which is much quicker than fetching whole rows."""
     return User(id=user_id, **dict(zip(PERSON, columns, strict=True))) if user_id else None
+
+
+def _people(users: Sequence[User | None], tournament: Tournament) -> list[Json]:
+    """Names the users, but for a child who has left the club: its newer members are strangers."""
+    children = {user.id for user in users if user and user.is_child}
+    members = User.objects.filter(pk__in=children, memberships__club=tournament.club_id)
+    gone = children - set(members.values_list("id", flat=True))
+    return [_person(None if user and user.id in gone else user) for user in users]
 
 
 def _person(user: User | None) -> Json:

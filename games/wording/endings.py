@@ -71,6 +71,7 @@ def abort(view: Json, reason: str) -> str:
         "moderator": _("A moderator stopped the match."),
         "creator_left": _("%(name)s called the match off before it began."),
         "creator_removed": _("The host could no longer play, so the match never began."),
+        "cancelled": _("The tournament was cancelled."),
         "expired": _("Not enough players joined in time."),
     }
     return reasons.get(reason, _("The match was called off.")) % {"name": name_of(view, CREATOR)}

@@ -29,6 +29,10 @@ from games.engine.plans import MAX_OPTIONS
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.notifications import vapid, webhooks
 from games.services import friendships, offer_caps
+from games.tournaments import creation as organising
+from games.tournaments import lengths
+from games.tournaments import models as tournament
+from games.tournaments.services import MAX_ENTERED
 from kariba_site import __version__
 from kariba_site.api.schema.forms import closed_form, open_form
 from kariba_site.db.epoch import current_epoch
@@ -38,7 +42,7 @@ FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", 
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
 FEATURES += ["app_registration", "notify", "webhook_types"]
 FEATURES += ["closed_schema", "expand_view", "watch", "profiles_by_id", "translated_errors"]
-FEATURES += ["clubs"]
+FEATURES += ["clubs", "tournaments"]
 FEATURES += ["friends", "friend_links", "friends_only", "user_search"]
 FEATURES += ["bot_accounts", "decline_reasons"]
 
@@ -68,6 +72,14 @@ def limits() -> dict[str, int]:
         "max_club_name_length": club.MAX_NAME_LENGTH,
         "max_club_about_length": club.MAX_ABOUT_LENGTH,
         "max_club_notice_length": club.MAX_NOTICE_LENGTH,
+        "max_tournaments_organised": organising.MAX_ORGANISED,
+        "max_tournaments_entered": MAX_ENTERED,
+        "max_tournament_name_length": tournament.MAX_NAME_LENGTH,
+        "max_round_robin_players": tournament.MAX_PLAYERS["round_robin"],
+        "max_swiss_players": tournament.MAX_PLAYERS["swiss"],
+        "max_swiss_rounds": tournament.MAX_ROUNDS,
+        "min_round_seconds": lengths.SHORTEST_ROUND,
+        "max_round_seconds": lengths.LONGEST_ROUND,
         "max_open_offers": offer_caps.USUAL.offers,
         "max_open_invitations": offer_caps.USUAL.invitations,
         "new_account_seconds": int(offer_caps.NEW_FOR.total_seconds()),

@@ -29,6 +29,7 @@ from games.clubs.models import Club
 from games.models import ClockStep, Match, Outage
 from games.notifications.models import Delivery, Notification
 from games.store import outages
+from games.tournaments.models import Tournament
 from kariba_site.moderation import activity, reports
 from kariba_site.moderation.cleanups import services as cleanups
 from kariba_site.oauth import clients
@@ -84,6 +85,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield FormerName.objects.filter(until__lte=now - NAMES_KEPT)
     yield Friendship.objects.filter(changed_at__lte=now - REQUESTS_KEPT).exclude(status="friend")
     yield Club.objects.filter(closed_at__lte=now - NOTICES_KEPT)  # its matches stay
+    yield Tournament.objects.filter(status="cancelled", round=0, finished_at__lte=now - KEPT)
     yield reports.past_keeping(now)
     yield cleanups.past_keeping(now)
     yield activity.past_keeping(now)
@@ -92,9 +94,11 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
 
 
 def _settled_outages(before: datetime) -> QuerySet[Outage]:
-    """Finds old outages that ended before any running match began, so no turn is owed them."""
+    """Finds old outages that ended before any running match or tournament began."""
     oldest = Match.objects.filter(status="active").aggregate(at=Min("created_at"))["at"]
-    return Outage.objects.filter(ended_at__lte=min(before, oldest or before))
+    running = Tournament.objects.filter(outages_until__isnull=False)
+    began = running.aggregate(at=Min("starts_at"))["at"]
+    return Outage.objects.filter(ended_at__lte=min(before, oldest or before, began or before))
 
 
 def _delete_batch(rows: QuerySet[Any]) -> bool:

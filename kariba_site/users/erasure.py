@@ -23,6 +23,7 @@ from games.services import friendships, rulings
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
 from games.store.log import MatchId
+from games.tournaments import services as tournaments
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +71,7 @@ def _try_to_finish(user: User, stop_at: float) -> None:
     """Erases what time allows. A failure is only logged, since the account is closed already."""
     try:
         clubs.erase(user)
-        if _leave_matches(user, stop_at):
+        if tournaments.erase(user, stop_at) and _leave_matches(user, stop_at):
             chat.erase(user)
             _delete(user)
     except Exception:

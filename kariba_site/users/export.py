@@ -56,6 +56,16 @@ SECTIONS = {
     "club_abouts": Section("clubs.Club", "about_by", "created_at id about"),
     "club_notices": Section("clubs.Club", "notice_by", "created_at id notice"),
     "departures": Section("games.Departure", "user", "at match seq removed"),
+    "tournaments": Section(
+        "tournaments.Tournament",
+        "organiser",
+        "created_at id club visibility format rounds match_settings bots longest_seconds repeat "
+        "series season status cancel_reason round starts_at ends_by finished_at",
+    ),
+    "tournament_names": Section("tournaments.Tournament", "name_by", "created_at id name"),
+    "tournament_entries": Section(
+        "tournaments.Entry", "user", "joined_at tournament status entropy number rank points"
+    ),
     "messages": Section("chat.Message", "author", "at match number text hidden"),
     "bookmarks": Section("chat.Bookmark", "user", "match number"),
     "rating": Section("ratings.Rating", "user", "mu sigma matches provisional"),
@@ -63,7 +73,9 @@ SECTIONS = {
         "ratings.RatingChange", "user", "at match mu_before mu_after sigma_change reversed"
     ),
     "notifications": Section(
-        "notifications.Notification", "user", "at id type match club seq turn data read due_at"
+        "notifications.Notification",
+        "user",
+        "at id type match club tournament seq turn data read due_at",
     ),
     "deliveries": Section(
         "notifications.Delivery",

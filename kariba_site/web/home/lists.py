@@ -14,7 +14,6 @@ from accounts.models import User
 from games import people, selectors, wording
 from games.clock_view import stop_in_index
 from games.clocks.vacation import vacation_view
-from games.engine.clock import has_long_turns
 from games.engine.endings import MISSES_TO_FORFEIT
 from games.engine.events import MovePlayed
 from games.engine.payloads import Json
@@ -67,7 +66,7 @@ def _row(match: Match, user: User, reader: User) -> Json:
         "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
         "has_score": any(seat["total"] for seat in seats) and match.status == "finished",
         "mover": None if match.to_move is None else seats[match.to_move],
-        "waits_for_vacation": has_long_turns(match.settings),
+        "waits_for_vacation": match.waits_for_vacation,
         "last_chance": own
         and own["status"] == "playing"
         and own["misses"] + 1 >= MISSES_TO_FORFEIT,

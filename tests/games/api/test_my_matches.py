@@ -70,7 +70,7 @@ def test_paging_loses_no_match_among_those_of_one_instant(ana):
 def test_a_listed_match_agrees_with_its_view(ana, matches):
     carried = ("id", "status", "seq", "updated_at", "settings", "seats", "you", "turn")
     carried += ("to_move", "deadline", "seen_seq", "unread_messages")
-    carried += ("finished_at", "ending", "ended_by", "club")
+    carried += ("finished_at", "ending", "ended_by", "club", "tournament", "round")
     for summary in ana.every("/matches"):
         view = ana.view(summary)
         assert summary == {name: view[name] for name in carried}
