@@ -1,7 +1,7 @@
 """Loading, replaying and appending to a match's log."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
@@ -150,7 +150,7 @@ def _rows_from(known: dict[Match, Position | None]) -> dict[UUID, list[Any]]:
     return rows
 
 
-def _decoded(match_id: MatchId, rows: Sequence[Any]) -> list[Entry]:
+def _decoded(match_id: MatchId, rows: Iterable[Sequence[Any]]) -> list[Entry]:
     with _naming_match(match_id):
         return [Entry(seq, at, due, payloads.decode(*stored)) for seq, at, due, *stored in rows]
 

@@ -123,6 +123,7 @@ def world(server):
     rival.post(f"/matches/{resigned['id']}/resign").raise_for_status()
     four = played(everyone, 9, first_seat=0, games=3, variant="open_play")
     four_finished = played(everyone, visibility="public")
+    played(everyone[1:], 4, visibility="public")  # to watch
     rival.create(players=4, invite=[player.username, everyone[2].username])
     rival.post(chat_of(active), {"text": "Good luck! " + "ha" * 60}).raise_for_status()
     for asker, asked in ((player, rival), (rival, player), (everyone[2], player)):
