@@ -9,6 +9,7 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver
 
+from accounts import friends, preferences
 from accounts.auth import tokens
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
@@ -232,6 +233,22 @@ def views_under(patterns):
         yield from views_under(each.url_patterns) if isinstance(each, URLResolver) else [each]
 
 
+def check_friends_only(name, callers, private, public):
+    """Under the owner's "friends only", a friend gains no right, and a stranger loses none."""
+    owner, friend, statuses = callers["owner"].user, callers["watcher"], ROUTES[name].statuses
+    with undone():
+        preferences.change(owner, {"contact": "friends"})
+        friends.make(owner, friend.user)
+        for caller, its, status in (
+            (friend, private, statuses.stranger),
+            (friend, public, statuses.watcher),
+            (callers["stranger"], private, statuses.stranger),
+            (callers["stranger"], public, statuses.watcher),
+        ):
+            answer = call(name, caller, its)
+            assert (answer.status_code, its.secrets_in(answer)) == (status, []), caller.user
+
+
 def test_every_operation_has_a_row_with_its_scope():
     scopes = {name: operation.get("x-scope") for name, (*_, operation) in OPERATIONS.items()}
     assert scopes == {name: route.scope for name, route in ROUTES.items()}
@@ -269,6 +286,7 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
     assert statuses == route.statuses, answers["owner"].content[:300]
     for role in Statuses._fields[1:]:
         assert not private.secrets_in(answers[role]) + public.secrets_in(answers[role]), role
+    check_friends_only(name, callers, private, public)
 
     if route.scope == "none":
         assert call(name, visitor, public).status_code == route.statuses.owner
@@ -332,3 +350,20 @@ def test_a_club_opens_its_own_and_its_matches_to_members_and_nothing_else(name, 
     assert [its.secrets_in(answer) for answer in answers] == [[], [], []]
     if name != "get_club_invite":  # which is asked with the code
         assert not any(its.club["join_code"].encode() in each.content for each in answers[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "status"), [("create_match", "invite", 201), ("invite", "username", 200)]
+)
+def test_under_friends_only_a_friend_invites_by_name_and_a_stranger_does_not(
+    name, field, status, ana, bobo, stranger
+):
+    preferences.change(ana.user, {"contact": "friends"})
+    friends.make(ana.user, bobo.user)
+    method, path, _ = OPERATIONS[name]
+    body = {field: ["ana"] if field == "invite" else "ana"}
+    answers = [
+        caller.call(method, path.format(match_id=caller.create()["id"]), body)
+        for caller in (bobo, stranger)
+    ]
+    assert [answer.status_code for answer in answers] == [status, 400]
