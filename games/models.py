@@ -81,9 +81,14 @@ class Match(models.Model):
                 name="watch",
             ),
             models.Index(
-                fields=["club", "status", "created_at"],
+                fields=["club", "created_at"],
                 condition=models.Q(club__isnull=False),
                 name="in_club",
+            ),
+            models.Index(
+                fields=["club", "status", "finished_at"],
+                condition=models.Q(club__isnull=False),
+                name="in_club_by_status",
             ),
             models.Index(
                 fields=["tournament", "status"],

@@ -141,7 +141,8 @@ def matches(
     if club_access.role_in(user, club_for(user, club_id).id) is None:
         raise Refusal("forbidden", _("Only the club's members can see its matches."))
     wanted = {status} if isinstance(status, str) and status else set(status or get_args(Status))
-    found = Match.objects.filter(club=club_id, status__in=sorted(wanted))
+    found = Match.objects.filter(club=club_id)
+    found = found.filter(status__in=sorted(wanted)) if status else found
     if wanted - {"active", "finished"}:
         seats = Seat.objects.filter(match=OuterRef("pk"))
         removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
