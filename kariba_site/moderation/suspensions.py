@@ -42,6 +42,7 @@ def follow_up(sanction: Sanction) -> datetime | None:
         _refresh(sanction.user, end_plans=is_new)
     if not sanction.is_in_force:
         _send_invitations_again(sanction.user)
+        clubs.replace_banned(sanction.user)
         return None
     if (wait := _grace_left(sanction)) <= timedelta(0):
         clubs.replace_banned(sanction.user)
