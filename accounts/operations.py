@@ -47,6 +47,19 @@ OPERATIONS = {
         check_health oauth_discover oauth_token oauth_revoke""",
         Operation(open_while_suspended=True),
     ),
+    # A child does not lose its guardian to a suspension.
+    "create_child": Operation([rules.sign_up], open_while_suspended=True),
+    "add_child_friend": Operation([each("friend_requests")], open_while_suspended=True),
+    "add_child_to_club": Operation([code], open_while_suspended=True),
+    "set_child_password": Operation([password, each("credentials")], open_while_suspended=True),
+    "export_child": Operation([each("exports")], open_while_suspended=True),
+    "erase_child": Operation([password], open_while_suspended=True),
+    "make_child_ordinary": Operation([password, rules.invitation], open_while_suspended=True),
+    **_alike(
+        """list_children list_child_friends remove_child_friend list_child_clubs
+        remove_child_from_club list_child_matches""",
+        Operation(open_while_suspended=True),
+    ),
     "change_me": Operation([password, changed("email", "emails"), changed("username", "names")]),
     "resend_verification": Operation([each("emails")]),
     **_alike(
@@ -126,7 +139,7 @@ OPEN_TO_CHILDREN = _names(
     start_vacation create_push_subscription get_analysis get_me create_ticket list_blocks
     block_user unblock_user get_vacation end_vacation list_matches leave_match remove_player
     fill_with_bots get_match make_move mark_seen resign withdraw_abort list_events get_record
-    stream_events stream_my_matches list_messages read_messages get_profile list_public_matches
+    stream_events stream_my_matches list_messages read_messages get_profile
     list_rating_changes get_preferences change_preferences list_push_subscriptions
     delete_push_subscription read_notifications decline_abort drop_plan
     get_profile_by_id
@@ -136,7 +149,10 @@ OPEN_TO_CHILDREN = _names(
     list_tournament_results"""
 )
 CLOSED_TO_CHILDREN = _names(
-    """list_watch erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
+    """create_child list_children list_child_friends add_child_friend remove_child_friend
+    list_child_clubs add_child_to_club remove_child_from_club list_child_matches set_child_password
+    export_child erase_child make_child_ordinary list_public_matches
+    list_watch erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
     replace_recovery_codes turn_off_mfa list_tokens create_token revoke_token list_apps create_app
     delete_app list_grants revoke_grant oauth_authorize list_webhooks create_webhook get_webhook
     change_webhook delete_webhook test_webhook list_webhook_deliveries list_lobby find_match

@@ -13,6 +13,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("accounts.api.urls")),
     path("", include("kariba_site.streams.api")),
     path("", include("kariba_site.api.privacy")),
+    path("", include("kariba_site.api.children")),
     path("", include("kariba_site.moderation.api")),
     path("auth/register", account.RegisterEndpoint.as_view()),
     path("me", account.MeEndpoint.as_view()),

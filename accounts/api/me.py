@@ -12,6 +12,7 @@ from accounts.models import User
     username="ana",
     animal=3,
     is_bot=False,
+    is_child=False,
     email=None,
     email_verified=False,
     language="en",
@@ -23,6 +24,7 @@ class Me(Answer):
     username = serializers.CharField()
     animal = serializers.IntegerField(help_text="The one that stands for you, 1 to 8.")
     is_bot = serializers.BooleanField()
+    is_child = serializers.BooleanField(help_text="A guardian looks after this account.")
     email = serializers.CharField(allow_null=True)
     email_verified = serializers.BooleanField()
     language = serializers.CharField()
@@ -41,6 +43,7 @@ def me_view(user: User) -> Json:
         "username": user.username,
         "animal": user.animal,
         "is_bot": user.is_bot,
+        "is_child": user.is_child,
         "email": user.email or None,
         "email_verified": user.email_verified,
         "language": user.language or settings.LANGUAGE_CODE,

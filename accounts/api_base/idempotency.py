@@ -22,12 +22,15 @@ KEY_HEADER = OpenApiParameter(
 )
 
 
-def once(request: Request, make: Callable[[], object]) -> str:
-    """Runs `make` once for this user, path and key, and gives the id of what it made."""
+def once(request: Request, make: Callable[[], object], body: object = None) -> str:
+    """Runs `make` once for this user, path and key, and gives the id of what it made.
+
+    Pass a `body` to stand in for one that holds a password, since a quick digest of it is stored.
+    """
     key = request.headers.get("Idempotency-Key", "").strip()
     if not key:
         return str(make())
     if len(key) > MAX_KEY_LENGTH:
         raise invalid("Idempotency-Key", "max_length", _("A key has 255 characters at most."))
     user = cast(User, request.user)
-    return idempotency.once(user, f"{request.path} {key}", from_json(request.body), make)
+    return idempotency.once(user, f"{request.path} {key}", body or from_json(request.body), make)

@@ -52,6 +52,19 @@ def each(name: str) -> Rule:
     return lambda attempt: [Hit(name, attempt.who)]
 
 
+def sign_up(attempt: Attempt) -> list[Hit]:
+    """Counts by address, so that making a child draws on the same limit as registering."""
+    return [Hit("sign_ups", attempt.address)]
+
+
+def invitation(attempt: Attempt) -> list[Hit]:
+    """As `code`, where that field is the second factor and the code comes as `invitation`."""
+    if not attempt.fields.get("invitation"):
+        return []
+    wrong = _refused("invitation")
+    return [Hit("codes", attempt.who, wrong), Hit("codes_address", attempt.address, wrong)]
+
+
 def sign_in(attempt: Attempt) -> list[Hit]:
     name, wrong = attempt.folded("username"), _refused("invalid_credentials")
     hits = [

@@ -17,6 +17,7 @@ from games.models import EMPTY_SEAT, Departure
 from games.notifications import outbox
 from games.services.advance import advance
 from games.store import index, join_codes, log
+from games.store.broken_matches import skipped_if_broken
 from games.store.log import MatchId
 from games.store.table import Table
 
@@ -105,6 +106,14 @@ def free_withheld_seats(table: Table) -> None:
             vacate(table, row.number)
     while table.state.status == "waiting" and (seat := meeting_policy.estranged_seat(table)):
         vacate(table, seat)
+
+
+def part_estranged(child: User) -> None:
+    """Frees the seats that keep a child with a stranger in its waiting matches."""
+    waiting = child.seats.filter(match__status="waiting").values_list("match", flat=True)
+    for match_id in list(waiting):
+        with skipped_if_broken(), log.locked(match_id) as table:
+            free_withheld_seats(table)
 
 
 def vacate(

@@ -17,6 +17,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api_base.endpoint import Endpoint, OneFormat, operation
+from accounts.children import MAX_CHILDREN
 from accounts.lib.api import codec, pagination
 from accounts.lib.api.serializers import Answer, Choice, Json, OpenEnum, QueryString, example
 from accounts.vacation import FULL_BANK
@@ -40,6 +41,7 @@ from kariba_site.moderation import site_tools
 
 FEATURES = ["mfa", "personal_tokens", "matches", "records", "webhooks", "push", "streams"]
 FEATURES += ["oauth", "chat", "blocks", "reports", "reserve", "pauses", "vacation_end", "plans"]
+FEATURES += ["children"]
 FEATURES += ["app_registration", "notify", "webhook_types"]
 FEATURES += ["closed_schema", "expand_view", "watch", "profiles_by_id", "translated_errors"]
 FEATURES += ["clubs", "tournaments"]
@@ -62,6 +64,7 @@ def limits() -> dict[str, int]:
         "max_body_depth": codec.MAX_DEPTH,
         "max_page_size": pagination.MAX_LIMIT,
         "max_message_length": chat.MAX_LENGTH,
+        "max_children": MAX_CHILDREN,
         "max_webhooks": webhooks.MAX_WEBHOOKS,
         "max_friends": friendships.MAX_FRIENDS,
         "max_friend_requests": friendships.MAX_REQUESTS,

@@ -12,13 +12,16 @@ from allauth.mfa.models import Authenticator
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from accounts import reserved_names
+from accounts import children, reserved_names
+from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services import sign_in
 from games.chat import services as chat
 from games.clubs import erasure as clubs
 from games.models import EMPTY_SEAT, Match
+from games.notifications import guardians
 from games.services import friendships, rulings
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
@@ -50,6 +53,10 @@ def sweep() -> None:
 @transaction.atomic
 def close(user: User) -> None:
     """Closes an account: nothing can sign in to it, and nothing is sent to it."""
+    stored = User.objects.select_for_update(no_key=True).filter(pk=user.pk).first()
+    if stored and children.of(stored).exists():  # under the lock, since adding a child takes it
+        message = _("First erase your children's accounts, or let them become ordinary ones.")
+        raise Refusal("forbidden", message)
     user.set_unusable_password()  # which ends their sessions too
     User.objects.filter(pk=user.pk).update(
         erasing_since=timezone.now(),
@@ -62,6 +69,7 @@ def close(user: User) -> None:
         rows.all().delete()
     user.former_names.all().delete()
     friendships.erase(user)
+    guardians.forget(user)
     Authenticator.objects.filter(user=user).delete()
     Token.objects.filter(user=user).delete()
     Client.objects.filter(owner=user).delete()
@@ -105,6 +113,7 @@ def _leave(user: User, match_id: MatchId) -> None:
 def _delete(user: User) -> None:
     row = User.objects.select_for_update().filter(pk=user.pk).first()
     # A request that was under way as the account closed may have added one. The sweep comes back.
-    if row and not (row.seats.exists() or row.messages.exists()):
+    # It also does for a guardian whose child's own erasure is not through yet.
+    if row and not (row.seats.exists() or row.messages.exists() or row.children.exists()):
         reserved_names.reserve(row.username, row)
         row.delete()

@@ -45,6 +45,7 @@ SECTIONS = {
     "idempotency_keys": Section("accounts.IdempotencyKey", "user", "created_at made"),
     "reserved_names": Section("accounts.ReservedName", "owner", "until"),
     "former_names": Section("accounts.FormerName", "user", "until name"),
+    "children": Section("accounts.User", "guardian", "joined_at id username"),
     "blocks": Section("accounts.Block", "blocker", "created_at blocked blocked__username"),
     "friendships": Section(
         "accounts.Friendship", "user", "changed_at other other__username status refusals"
@@ -108,13 +109,14 @@ SECTIONS = {
 }
 
 
-def everything_about(user: User) -> Json:
+def everything_about(user: User, *, for_guardian: bool = False) -> Json:
+    """Gives the export. A guardian gets a match that is not over as a watcher would see it."""
     return {
         "format": FORMAT,
         "version": VERSION,
         "exported_at": timezone.now(),
         "account": _account(user),
-        "matches": _matches(user),
+        "matches": _matches(user, for_guardian),
         **{name: _rows(section, user) for name, section in SECTIONS.items()},
     }
 
@@ -135,20 +137,23 @@ def _account(user: User) -> Json:
     }
 
 
-def _matches(user: User) -> list[Json]:
+def _matches(user: User, for_guardian: bool) -> list[Json]:
     match_ids = user.seats.order_by("match__created_at").values_list("match", flat=True)
-    return [shown for match_id in match_ids if (shown := _match(user, match_id))]
+    return [shown for match_id in match_ids if (shown := _match(user, match_id, for_guardian))]
 
 
-def _match(user: User, match_id: log.MatchId) -> Json | None:
+def _match(user: User, match_id: log.MatchId, for_guardian: bool) -> Json | None:
     """Shows a match as the user's own seat sees it, so an export tells no more than play does."""
     with skipped_if_broken():
         table = log.load(match_id)
         if (seat := table.seat_of(user)) is None:  # they may have left just now
             return None
+        if for_guardian and not table.state.is_over:
+            seat = None
         entries = log.entries(match_id, until=table.position.last.seq)
         events = [selectors.entry_view(entry, seat) for entry in entries]
-        last_plan = plans.outcome(table.seats[seat])  # even if the view has stopped showing it
+        # Even if the view has stopped showing it.
+        last_plan = None if seat is None else plans.outcome(table.seats[seat])
         return {**selectors.match_view(table, seat), "last_plan": last_plan, "events": events}
     match = selectors.with_seats(Match.objects.all()).get(pk=match_id)
     return {**selectors.summary(match, user), "events": [], "set_aside": True}

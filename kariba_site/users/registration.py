@@ -15,11 +15,8 @@ from games.store import join_codes
 
 def register(username: str, password: str, email: str = "", code: str = "") -> User:
     """Opens an account. The code is checked first, so without one nobody learns who has a name."""
-    if settings.REGISTRATION == "closed":
-        raise Refusal("forbidden", _("This server takes no new players."))
-    needs_code = settings.REGISTRATION == "invite" and not (
-        _opens_a_match(code) or _opens_a_club(code)
-    )
+    require_open()
+    needs_code = settings.REGISTRATION == "invite" and not _is_a_players_invitation(code)
     if needs_code and not registration_codes.is_usable(code):
         raise _bad_code(code)
     user = sign_up.prepare_user(username, password, email)
@@ -29,9 +26,25 @@ def register(username: str, password: str, email: str = "", code: str = "") -> U
         return sign_up.save_user(user, email)
 
 
+def require_open() -> None:
+    if settings.REGISTRATION == "closed":
+        raise Refusal("forbidden", _("This server takes no new players."))
+
+
+def spend_invitation(code: str, field: str) -> None:
+    """Refuses a code that would let nobody register. Call it in a transaction."""
+    if not (_is_a_players_invitation(code) or registration_codes.spend(code)):
+        raise _bad_code(code, field)
+
+
+def _is_a_players_invitation(code: str) -> bool:
+    return _opens_a_match(code) or _opens_a_club(code)
+
+
 def _opens_a_match(code: str) -> bool:
-    """A club's table is for its members, so its code invites no newcomer."""
-    return meeting_policy.on_offer().filter(join_code=join_codes.tidy(code), club=None).exists()
+    """A club's table is for its members, and a child's for its friends: no newcomer can sit."""
+    offers = meeting_policy.on_offer().exclude(seats__user__guardian__isnull=False)
+    return offers.filter(join_code=join_codes.tidy(code), club=None).exists()
 
 
 def _opens_a_club(code: str) -> bool:
@@ -39,7 +52,7 @@ def _opens_a_club(code: str) -> bool:
     return club is not None and not clubs.is_full(club)
 
 
-def _bad_code(code: str) -> Invalid:
+def _bad_code(code: str, field: str = "code") -> Invalid:
     if not code:
-        return invalid("code", "required", _("You need an invitation's code to register here."))
-    return invalid("code", "unknown", _("This code is wrong, used up or too old."))
+        return invalid(field, "required", _("You need an invitation's code to register here."))
+    return invalid(field, "unknown", _("This code is wrong, used up or too old."))

@@ -4,7 +4,18 @@ from django.urls import include, path
 from accounts.operations import performs
 from kariba_site.web.sign_in import sign_in
 
-AREAS = ("home", "friends", "clubs", "table", "room", "replay", "account", "guide", "shell")
+AREAS = (
+    "home",
+    "friends",
+    "clubs",
+    "table",
+    "room",
+    "replay",
+    "account",
+    "family",
+    "guide",
+    "shell",
+)
 
 urlpatterns = [
     *(path("", include(f"kariba_site.web.{area}.urls")) for area in AREAS),
