@@ -86,6 +86,13 @@ def test_neither_a_child_nor_its_guardian_becomes_a_bot(ana, bobo):
             bot_accounts.become_bot(each.user)
 
 
+@pytest.mark.parametrize(("allows_bots", "status"), [(True, 200), (False, 403)])
+def test_a_player_of_a_tournament_becomes_a_bot_only_if_it_allows_them(ana, allows_bots, status):
+    body = {"name": "Cup", "format": "round_robin", "bots": allows_bots}
+    ok(ana.post(f"/tournaments/{ok(ana.post('/tournaments', body), 201)['id']}/join"))
+    assert ana.post("/me/bot").status_code == status
+
+
 def test_no_way_leads_into_a_rated_match(ana, robo):
     assert faults(robo.post("/matches", {"rated": True})) == {"rated": ["unfit"]}
     assert faults(robo.post("/matches/find", {"rated": True})) == {"rated": ["unfit"]}
