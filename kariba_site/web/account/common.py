@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import resolve, reverse
 from django.utils.translation import gettext_lazy as _
 
+from accounts import operations
 from accounts.auth import mfa
 from accounts.models import User
 from games.notifications import origins
@@ -52,9 +54,15 @@ class ProofForm(Form):
             del self.fields["code"]
 
 
+def _is_for_children(section: Section) -> bool:
+    operation = getattr(resolve(reverse(section.route)).func, "operation", "")
+    return operation in operations.OPEN_TO_CHILDREN and section.route != "address"
+
+
 def show(request: Request, template: str, section: str = "", **context: object) -> HttpResponse:
     """Renders a settings page. `section` is its place in the menu, if not the template's name."""
-    frame = {"sections": SECTIONS, "section": section or template}
+    sections = [each for each in SECTIONS if not request.user.is_child or _is_for_children(each)]
+    frame = {"sections": sections, "section": section or template}
     return render(request, f"web/account/{template}.html", frame | context)
 
 

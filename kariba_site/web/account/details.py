@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from accounts import children
 from accounts.emails import addresses
 from accounts.services import password_change
 from accounts.services.profile import time_zones
@@ -99,6 +100,7 @@ def my_profile(request: Request) -> HttpResponse:
 
 @page(FORM, operation="change_me")
 def address(request: Request) -> HttpResponse:
+    children.require_not_child(request.user)
     user = request.user
     form = AddressForm(user, posted(request), initial={"email": user.email})
     if form.is_valid():

@@ -44,7 +44,9 @@ def friends_page(request: Request) -> HttpResponse:
         },
         "page": found,
         "form": form,
-        "link": friendships.url_of(friendships.link_of(request.user)),
+        "link": None
+        if request.user.is_child
+        else friendships.url_of(friendships.link_of(request.user)),
         "friends_only": preferences.friends_only(request.user),
     }
     return render(request, "web/friends/friends.html", context)

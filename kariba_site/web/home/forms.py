@@ -66,6 +66,7 @@ class PaceForm(Form):
     """A form that offers the named paces in its field `pace`."""
 
     CLOCK_FIELDS = ("pace", "turn_seconds", "reserve_seconds", "pauses")
+    NOT_FOR_CHILDREN = ("public", "rated")
 
     def pace_buttons(self) -> list[tuple[Any, paces.Pace | None]]:
         offered = paces.offered()

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import friends
+from accounts import children, friends
 from accounts.models import User
 from games import people, wording
 from games.engine.payloads import Json
@@ -35,6 +35,8 @@ def profile(request: Request, username: str) -> HttpResponse:
         "chart": changes and _chart(changes[::-1], shown["rating"]["value"]),
         "rows": [row | NO_READING_PROGRESS for row in match_rows(matches, player, request.user)],
         "page": matches,
+        "is_child": player.is_child,
+        "is_family": children.are_family(request.user, player),
         "blocked": request.user.blocks.filter(blocked=player).exists(),
     }
     if player != request.user:

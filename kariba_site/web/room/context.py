@@ -68,7 +68,7 @@ def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
         "read": chat.read_up_to(view["id"], user),
         "unread": view["unread_messages"],
         "muted": _why_muted(user),
-        "friends_only": preferences.friends_only(user),
+        "friends_only": user.is_child or preferences.friends_only(user),
         "max_length": MAX_LENGTH,
     }
 

@@ -74,6 +74,8 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
                 return to_table(match_id)
         return _show(request, code)
     except Refusal as refusal:
+        if refusal.code == "forbidden" and not request.user.is_authenticated:
+            return HttpResponseRedirect(f"/login?{_back_to(code)}")  # a child's friend, perhaps
         if refusal.code != "not_found":
             raise
     fault = _("No match is waiting under this code. It may have started, or have a new code.")
