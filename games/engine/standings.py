@@ -5,7 +5,7 @@ of them, so equal scores compare equal however they were added up.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -65,6 +65,16 @@ def table(
                 met[player].update(present)
     for player in byes:
         earned[player] += POINT
+    return ranked(earned, played, cards, met)
+
+
+def ranked(
+    earned: Mapping[P, int],
+    played: Mapping[P, int],
+    cards: Mapping[P, int],
+    met: Mapping[P, set[P]],
+) -> list[Row[P]]:
+    """The standings from each player's totals, best first. `earned` is in twelfths."""
     merits = {
         player: (own, sum(earned[other] for other in met[player] - {player}), cards[player])
         for player, own in earned.items()

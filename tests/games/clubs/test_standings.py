@@ -70,8 +70,8 @@ def test_an_erasure_leaves_every_figure_as_it_was(ana, bobo, club, stranger):
         erasure.erase(player.user)
     after = rows_of(ana, club)
     assert figures(after) == figures(before)
-    gone = [old["username"] for old, new in zip(before, after, strict=True) if not new["user_id"]]
-    assert sorted(gone) == ["stranger", "бобо"]
+    gone = {row["username"] for row in before} - {row["username"] for row in after}
+    assert gone == {"stranger", "бобо"}
 
 
 def test_a_child_who_has_left_is_not_named_to_the_public(ana, bobo, club, child, stranger):
