@@ -1,20 +1,26 @@
 """The parts of a measure that need Django. `rig.inside` runs them beside a server."""
 
+import random
 import time
+from datetime import timedelta
 from functools import partial
 from statistics import median
 
 from django.conf import settings
+from django.db import connection, transaction
 from django.test import Client
+from django.utils import timezone
 
 from accounts.models import User
+from games.clubs import selectors, services
 from games.models import Match
 from games.store import log
 from kariba_site.celery import SWEEPS, app
 from kariba_site.moderation.models import Report
 from tests.bench.fill import fill
+from tests.support import clubs
 
-__all__ = ["fill", "idle_sweep", "replays", "slowest_list"]
+__all__ = ["fill", "idle_sweep", "large_club", "replays", "slowest_list"]
 
 LISTS = """
     / /?page=10 /reports/ /reports/?page=100 /sanctions/ /signals/ /deliveries/ /apps/
@@ -63,3 +69,23 @@ def slowest_list():
 
     paths = [*LISTS.split(), f"/people/{busiest.id}/", f"/reports/{report.id}/"]
     return max((seconds(path), path) for path in paths)
+
+
+def large_club(members, matches):
+    """The seconds that a member's readings of such a club take."""
+    user = User.objects.create_user("organiser")
+    with transaction.atomic():
+        club = services.create(user, "A large club").id
+        clubs.history(club, clubs.crowd(club, members - 1), matches, random.Random(1))
+    if connection.vendor == "postgresql":  # as autovacuum would have by then
+        connection.cursor().execute("ANALYZE")
+    month = timezone.now() - timedelta(days=30)
+
+    def page(status):
+        return median_seconds(lambda: list(selectors.matches(user, club, status)[:50]), 5)
+
+    return {
+        "standings for 30 days": median_seconds(lambda: selectors.standings(user, club, month), 5),
+        "standings for all time": median_seconds(lambda: selectors.standings(user, club), 5),
+        "its slowest list of matches": max(map(page, (None, "waiting", "active", "finished"))),
+    }
