@@ -6,8 +6,9 @@ import pytest
 
 from tests.support.server import ROOT
 
+PAGES = sorted(path for path in ROOT.glob("docs/**/*.md") if "node_modules" not in path.parts)
 each_page = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda path: path.name
+    "page", [ROOT / "README.md", *PAGES], ids=lambda path: path.name
 )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.idp.oidc.views import ClientRegistrationView
 from django.http import HttpRequest, JsonResponse
+from django.utils import translation
 
 from accounts import operations
 from accounts.lib.api.codec import from_json
@@ -24,6 +25,7 @@ class RegistrationView(ClientRegistrationView):  # type: ignore[misc]
     for. The answer says so, as section 3.2.1 allows. Other metadata is ignored, and never fetched.
     """
 
+    @translation.override("en")  # a description is ASCII, for the app's author (section 3.2.2)
     def post(self, request: HttpRequest) -> Any:
         try:
             response = super().post(request)

@@ -86,6 +86,11 @@ def test_a_body_that_is_no_object_is_refused(body):
     assert ok(answer, 400)["error"] == "invalid_client_metadata"
 
 
+def test_an_error_is_described_in_english_whatever_the_callers_language():
+    answer = register(Client(headers={"Accept-Language": "bg"}), redirect_uris=["ftp://a.example"])
+    assert "Use https" in ok(answer, 400)["error_description"]
+
+
 def test_registrations_are_limited_for_each_address(lower):
     lower(app_registrations=2)
     ok(register(redirect_uris=["http://app.example/"]), 400)  # costs nothing
