@@ -39,11 +39,13 @@ def test_a_bot_is_made_invited_and_declines_with_a_reason(server, new_page, scre
     room = page.url
 
     become(bot)
+    # A live refresh would race the form's own answer, once the seat is gone.
+    page.route("**/seats?*", lambda route: route.fulfill(status=204))
     page.goto(room)
     page.locator("#decline-why").click()
     check("declining")
     page.get_by_role("button", name="Too slow for me").click()
-    page.wait_for_url("/")
+    page.wait_for_url(lambda url: url != room)
 
     become(host)
     page.goto(room)

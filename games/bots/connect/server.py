@@ -156,7 +156,7 @@ def _retry_after(answer: httpx.Response) -> float | None:
     try:
         if text.isdecimal():
             return min(int(text), LONGEST_WAIT_SECONDS)
-        seconds = (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds()
+        seconds: float = (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds()
     except (ValueError, TypeError):
         return None
     return min(max(seconds, 0), LONGEST_WAIT_SECONDS)
