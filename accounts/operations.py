@@ -149,7 +149,8 @@ OPEN_TO_CHILDREN = _names(
     list_tournament_results"""
 )
 CLOSED_TO_CHILDREN = _names(
-    """create_child list_children list_child_friends add_child_friend remove_child_friend
+    """become_bot list_bots
+    create_child list_children list_child_friends add_child_friend remove_child_friend
     list_child_clubs add_child_to_club remove_child_from_club list_child_matches set_child_password
     export_child erase_child make_child_ordinary list_public_matches
     list_watch erase_me resend_verification get_verification get_mfa begin_mfa confirm_mfa
