@@ -33,6 +33,7 @@ WORDS = {
     Conflict.ON_STAFF: "Only an operator acts on staff.",
     Conflict.OWN_MATCH: "This is a match of your own.",
     Conflict.OWN_CLUB: "You are in this club.",
+    Conflict.OWN_CHILD: "This is about your child.",
     Conflict.ONESELF: "This is about you.",
 }
 
@@ -97,6 +98,8 @@ def objection(
 
 
 def _with_any(by: User, people: list[User]) -> Conflict:
+    if any(each.guardian_id == by.id for each in people):
+        return Conflict.OWN_CHILD
     if any(outranks(each, by) for each in people):
         return Conflict.ON_STAFF
     ids = [each.id for each in people]

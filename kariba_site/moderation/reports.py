@@ -12,7 +12,7 @@ from accounts.lib import checks
 from accounts.lib.api.codec import from_json, to_json
 from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
-from games import access
+from games import access, meeting_policy
 from games.chat import selectors as chat
 from games.chat.models import Message
 from games.clubs import selectors as clubs
@@ -108,7 +108,7 @@ def _checked(reason: str, text: str) -> str:
 
 def _reported(reporter: User, username: str) -> User:
     reported = User.objects.named(username)
-    if reported is None or not reported.is_active:
+    if not (reported and reported.is_active and meeting_policy.has_met(reporter, reported)):
         raise invalid("username", "unknown", _("Nobody has that name."))
     if reported == reporter:
         raise invalid("username", "yourself", _("You cannot report yourself."))

@@ -35,6 +35,8 @@ def appoint(by: User, user: User, reason: str, *, moderator: bool) -> None:
     """Grants or takes away rights. No conflict bars it, or a moderator could shelter in a match."""
     if not by.is_superuser or user.is_superuser:
         raise Refusal("forbidden", "Only an operator grants rights, and not to another operator.")
+    if moderator and user.is_child:
+        raise Refusal("forbidden", "A child cannot be a moderator.")
     user.is_staff = moderator
     user.save(update_fields=["is_staff"])
     (user.groups.add if moderator else user.groups.remove)(moderators())

@@ -58,12 +58,16 @@ class SanctionForm(Hiding):
 
 
 def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
-    """Gives each user's latest reports, sanctions and clear-ups, in four queries for any number."""
+    """Gives each user's family, latest reports, sanctions and clear-ups, in a few queries for all."""
     reports = cases.readable_by(me).exclude(pk__in=[each.pk for each in besides])
     reports = reports.select_related("reporter", "reported").order_by("-created_at")
     given = sanctions.readable_by(me).select_related("by")
     prefetch_related_objects(
         users,
+        "guardian",
+        Prefetch(
+            "children", User.objects.filter(erasing_since=None).order_by("joined_at"), "wards"
+        ),
         Prefetch("reports_made", reports[:HISTORY], "made"),
         Prefetch("reports_about", reports[:HISTORY], "received"),
         Prefetch("sanctions", given.order_by("-created_at")[:HISTORY], "given"),
