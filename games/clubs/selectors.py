@@ -64,6 +64,8 @@ def by_code(code: str, user: User | None = None) -> Club:
     found = for_view(on_offer().filter(join_code=join_codes.tidy(code)), user).first()
     if found is None:
         raise Refusal("not_found", _("No club has this code."))
+    if user and user.is_child and not vars(found)["role"]:  # its words are strangers'
+        raise Refusal("forbidden", _("Show this link to your parent, who can let you in."))
     return found
 
 
