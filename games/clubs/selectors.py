@@ -145,6 +145,8 @@ def matches(
     wanted = {status} if isinstance(status, str) and status else set(status or get_args(Status))
     found = Match.objects.filter(club=club_id)
     found = found.filter(status__in=sorted(wanted)) if status else found
+    own = Seat.objects.filter(match=OuterRef("pk"), user=user)
+    found = found.filter(~meeting_policy.children_outside_club() | Exists(own))
     if wanted - {"active", "finished"}:
         seats = Seat.objects.filter(match=OuterRef("pk"))
         removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)

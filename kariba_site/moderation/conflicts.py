@@ -23,7 +23,8 @@ class Conflict(IntEnum):
     ON_STAFF = 4
     OWN_MATCH = 5
     OWN_CLUB = 6
-    ONESELF = 7
+    OWN_CHILD = 7
+    ONESELF = 8
 
 
 WORDS = {

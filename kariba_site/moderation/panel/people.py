@@ -58,7 +58,7 @@ class SanctionForm(Hiding):
 
 
 def histories(me: User, users: Sequence[User], besides: Sequence[Report] = ()) -> list[Json]:
-    """Gives each user's family, latest reports, sanctions and clear-ups, in a few queries for all."""
+    """Gives each user's family, latest reports, sanctions and clear-ups, in a few queries."""
     reports = cases.readable_by(me).exclude(pk__in=[each.pk for each in besides])
     reports = reports.select_related("reporter", "reported").order_by("-created_at")
     given = sanctions.readable_by(me).select_related("by")
