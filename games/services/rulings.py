@@ -21,6 +21,10 @@ def abort(table: Table) -> None:
     advance(table, endings.abort(table.state, REASON))
 
 
+def abort_with_tournament(table: Table) -> None:
+    advance(table, endings.abort(table.state, CANCELLED))
+
+
 def annul(table: Table) -> None:
     advance(table, endings.annul(table.state, REASON))
 

@@ -109,7 +109,7 @@ def end_seats(tournament: Tournament, stop_at: float) -> bool:
     for match_id in list(to_abort.values_list("id", flat=True)):
         with postponed_if_bad(match_id), log.locked(match_id) as table:
             if table.state.status == "active":
-                advance(table, endings.abort(table.state, rulings.CANCELLED))
+                rulings.abort_with_tournament(table)
         if _out_of_time(stop_at):
             return False
     for seat in list(to_forfeit.annotate(has_left=left)):

@@ -46,6 +46,7 @@ REAL_FIELDS = {
     "invite": {"username": "username"},
     "follow_friend_link": {"code": "friend_code"},
     "remove_player": {"username": "username"},
+    "remove_from_tournament": {"username": "username"},
     "create_report": {"username": "username"},
 }
 
@@ -66,7 +67,9 @@ def club(tmp_path_factory):
 
 def scene_for(operation, club):
     """Whatever may change or end an account gets one of its own."""
-    own = operation.path.startswith(("/api/v1/me", "/api/v1/auth", "/api/v1/club"))
+    own = operation.path.startswith(
+        ("/api/v1/me", "/api/v1/auth", "/api/v1/club", "/api/v1/tournament")
+    )
     changes = operation.method != "get" or "{" in operation.path
     return Scene(club, club.server.player() if own and changes else club.ana)
 
@@ -76,6 +79,9 @@ def places(operation, scene):
     names = [parameter.name for parameter in operation.path_parameters]
     if name_of(operation) == "get_club_invite":
         yield {"code": scene.own_club["join_code"]}, None
+        return
+    if name_of(operation) == "get_tournament_invite":
+        yield {"code": scene.tournament["join_code"]}, None
         return
     if not {"match_id", "code"} & set(names):
         yield {name: getattr(scene, name) for name in names}, None
@@ -110,6 +116,8 @@ def example_for(operation, scene, match):
         assert scene.verification_key  # there must be an address to send it to
     if name_of(operation) == "list_sanctions":
         assert scene.sanction_id  # an empty list would fit any schema
+    if name_of(operation) in ("list_tournament_matches", "get_tournament_standings"):
+        scene.caller.post(f"/tournaments/{scene.tournament_id}/start").raise_for_status()
     content = operation.definition.raw.get("requestBody", {}).get("content")
     if not content:
         return {}

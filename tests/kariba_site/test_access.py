@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
 import pytest
@@ -15,7 +16,7 @@ from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from kariba_site import urls
 from kariba_site.api.server import schema_json
-from tests.support import clubs
+from tests.support import clubs, tournaments
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
 
@@ -51,7 +52,7 @@ def players(status):
 VIEWERS = Statuses(200, 200, 200, 404, 200)
 CREATOR = Statuses(200, 403, 403, 404, 403)
 OTHER_BROWSER = {**SUBSCRIPTION, "endpoint": "https://push.example/another"}
-SHARED_THING = re.compile(r"\{(club_id|match_id|code)\}")  # in a path
+SHARED_THING = re.compile(r"\{(club_id|tournament_id|match_id|code)\}")  # in a path
 PROOF = {"password": PASSWORD}
 
 
@@ -191,6 +192,21 @@ ROUTES = {
     "dismiss_organiser": Route("play", CREATOR._replace(owner=400)),
     "remove_club_member": Route("play", CREATOR._replace(owner=400)),
     "bar_from_club": Route("play", CREATOR._replace(owner=400)),
+    # Tournaments. The owner is the organiser, the seat a player, and a watcher's is public.
+    "list_tournaments": Route("read", anyone(200)),
+    "list_my_tournaments": Route("read", anyone(200)),
+    "create_tournament": Route("play", anyone(201), {"name": "A league", "format": "swiss"}),
+    "get_tournament_invite": Route("read", anyone(200), match="tournament"),
+    "get_tournament": Route("read", VIEWERS),
+    "join_tournament": Route("play", VIEWERS),
+    "leave_tournament": Route("play", VIEWERS),
+    "list_tournament_matches": Route("read", VIEWERS),
+    "get_tournament_standings": Route("read", VIEWERS),
+    "list_tournament_seasons": Route("read", VIEWERS),
+    "list_tournament_results": Route("read", anyone(200)),
+    "start_tournament": Route("play", CREATOR),
+    "cancel_tournament": Route("play", CREATOR),
+    "remove_from_tournament": Route("play", CREATOR, {"username": "seat"}),
     # Standing
     "list_bots": Route("read", anyone(200)),
     "become_bot": Route("account", anyone(200)),
@@ -325,9 +341,12 @@ class InAClub(Belongings):
 def in_a_club(name):
     """What an organiser, a member and a former member get, none of them with a seat."""
     statuses, path = ROUTES[name].statuses, OPERATIONS[name][1]
-    if "{club_id}" in path:
+    if "{club_id}" in path or "{tournament_id}" in path:
         return 204 if statuses.owner == 400 else statuses.owner, statuses.seat, 404
-    if name == "get_invite":  # even its code shows a club's table to members alone
+    if name in (
+        "get_invite",
+        "get_tournament_invite",
+    ):  # even its code shows a club's table to members alone
         return 200, 200, 404
     return statuses.watcher, statuses.watcher, statuses.stranger
 
@@ -367,3 +386,42 @@ def test_under_friends_only_a_friend_invites_by_name_and_a_stranger_does_not(
         for caller in (bobo, stranger)
     ]
     assert [answer.status_code for answer in answers] == [status, 400]
+
+
+class InATournament(Belongings):
+    """Its match was paired by a private tournament that a third person organises."""
+
+    @cached_property
+    def match(self):
+        ok(self.organiser.post(f"{self.tournament['path']}/start"))
+        (paired,) = (
+            each
+            for each in self.owner.every(f"{self.tournament['path']}/matches?mine=true")
+            if "seat" in [seat["username"] for seat in each["seats"]]
+        )
+        if paired["to_move"] != paired["you"]:
+            self.other.move(paired)
+        if self.status == "finished":
+            ok(self.other.post(f"/matches/{paired['id']}/resign"))
+        return self.owner.view(paired)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, (_, path, _) in OPERATIONS.items()
+        if "{match_id}" in path and ROUTES[name].match != "waiting"
+    ],
+)
+def test_a_tournament_lets_its_organiser_and_players_watch_and_nothing_else(name, sign_up):
+    its = InATournament(sign_up("ana"), sign_up("seat"), ROUTES[name].match)
+    names = ("organiser", "watcher", "removed", "stranger")
+    its.organiser, player, removed, _ = callers = [sign_up(each) for each in names]
+    its.tournament = tournaments.organise(its.organiser, its.owner, its.other, player, removed)
+    assert its.match["tournament"] == its.tournament_id
+    ok(its.organiser.post(f"{its.tournament['path']}/remove", {"username": "removed"}))
+
+    answers, wanted = [call(name, caller, its) for caller in callers], ROUTES[name].statuses
+    assert [each.status_code for each in answers] == [wanted.watcher] * 2 + [wanted.stranger] * 2
+    assert [its.secrets_in(answer) for answer in answers] == [[]] * 4

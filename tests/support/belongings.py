@@ -14,7 +14,7 @@ from games.notifications import channels
 from games.services import friendships
 from games.store import log
 from kariba_site.moderation import sanctions
-from tests.support import clubs
+from tests.support import clubs, tournaments
 from tests.support.api import ok, start
 
 ADDRESS = "kept-to-herself@mail.example"
@@ -44,6 +44,15 @@ class Belongings:
     def club_id(self):
         return self.club["id"]
 
+    @cached_property
+    def tournament(self):
+        """It is open. The owner is its organiser, and both play."""
+        return tournaments.organise(self.owner, self.owner, self.other, **self.options)
+
+    @property
+    def tournament_id(self):
+        return self.tournament["id"]
+
     @property
     def options(self):
         """Those of its match."""
@@ -66,7 +75,8 @@ class Belongings:
 
     @property
     def code(self):
-        return (self.club if self.status == "club" else self.match)["join_code"]
+        coded = self.status if self.status in ("club", "tournament") else "match"
+        return self[coded]["join_code"]
 
     @property
     def move(self):
@@ -149,6 +159,7 @@ def one_of_everything(owner, friend, foe):
     ok(owner.post(f"/matches/{friend.create(invite=[user.username])['id']}/leave"))
     ok(owner.patch(its.club["path"], {"about": WORDS, "notice": WORDS}))
     ok(foe.put(f"{clubs.found(foe)['path']}/bars/{user.username}"), 204)
+    assert its.tournament
     channels.hand_out()
 
     complaint = {"text": "what bobo told the moderators", "message": its.message["id"]}

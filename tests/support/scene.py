@@ -82,6 +82,19 @@ class Scene:
         return self.own_club["id"]
 
     @cached_property
+    def tournament(self):
+        body = {"name": "Winter league", "format": "swiss"}
+        tournament = made(self.caller.post("/tournaments", body))
+        path, code = f"/tournaments/{tournament['id']}/join", tournament["join_code"]
+        for player in (self.caller, self.bobo):
+            made(player.post(path, {"code": code}))
+        return tournament
+
+    @property
+    def tournament_id(self):
+        return self.tournament["id"]
+
+    @cached_property
     def webhook_id(self):
         return made(self.caller.post("/me/webhooks", {"url": "https://hooks.example/"}))["id"]
 

@@ -22,12 +22,14 @@ from games.ratings import services as ratings
 from games.services import repairs, rulings
 from games.store import log
 from games.store.verify import verify
+from games.wording import tournaments
 from kariba_site.api.server import schema_json
 from kariba_site.moderation import sanctions
 from tests.support.api import ok, play_out, start
 from tests.support.notices import inbox
 from tests.support.server import ROOT
 from tests.support.staff import Staff
+from tests.support.tournaments import organise
 
 DAY = 24 * 3600
 CYRILLIC = re.compile("[а-я]")
@@ -69,6 +71,13 @@ class Stage(SimpleNamespace):
         for _ in range(ratings.MATCHES_A_WEEK):
             start(self.ana, self.bobo, rated=True, first_seat=None)
         self.match = self.ana.create(rated=True)
+
+    def start_tournament(self):
+        self.tournament = organise(self.cleo, self.ana, self.bobo, start=True)
+        (self.match,) = self.ana.every("/matches")
+
+    def cancel_tournament(self):
+        ok(self.cleo.post(f"{self.tournament['path']}/cancel"))
 
     def invite(self):
         self.by(self.ana, "invite", {"username": "bobo"})
@@ -330,6 +339,12 @@ STORIES = [
         "player_invited",
         {"bobo": INVITED + " | This match will not be rated: "},
     ),
+    Story(
+        "start_tournament cancel_tournament",
+        "match_aborted/cancelled",
+        dict.fromkeys(("ana", "bobo"), "…match_finished: … called off | The tournament was cancel"),
+        "cancelled",
+    ),
     Story("start write", "", {"ana": "message: bobo wrote in your match's chat"}),
     Story("start resign rematch", "match_created player_joined player_invited", {"bobo": INVITED}),
     Story("start resign rematch leave", "player_left", {"ana": DECLINED}),
@@ -400,6 +415,7 @@ def check_words(match, added, seat):
 def reasons_in_the_source():
     """Each event with a reason that the source gives it, by a literal or a constant."""
     constants = {"REASON": rulings.REASON, "CLOCK_SET_BACK": events.CLOCK_SET_BACK}
+    constants |= {"CANCELLED": rulings.CANCELLED}
     makers = {
         "DeadlineMoved(": "deadline_moved",
         "_owed(table, ": "deadline_moved",
@@ -439,7 +455,8 @@ def test_every_type_of_notification_has_words(ana):
     told = " ".join(text for story in STORIES for text in story.told.values())
     facts = {"kind": "mute", "reason": "", "until": None}
     unknown = about_no_match(Notification(user=ana.user, type="unheard_of"))
-    for kind in set(preferences.TYPES) - {*re.findall(r"(\w+):", told), "deadline_near"}:
+    elsewhere = {"deadline_near", *tournaments.TYPES}  # whose own tests read their words
+    for kind in set(preferences.TYPES) - {*re.findall(r"(\w+):", told), *elsewhere}:
         assert about_no_match(Notification(user=ana.user, type=kind, data=facts)) != unknown, kind
 
 

@@ -31,6 +31,8 @@ NO_SECTION = {
 OUTLIVE = {
     "games.Seat.user",
     "chat.Message.author",
+    *("tournaments.Tournament.organiser", "tournaments.Tournament.name_by"),
+    "tournaments.Entry.user",
     *("clubs.Club.name_by", "clubs.Club.about_by", "clubs.Club.notice_by"),
     "notifications.Notification.actor",
     "moderation.Report.reporter",
@@ -57,6 +59,10 @@ WITHHELD = {
     "club_names": "about about_by notice notice_by visibility join_code closed_at",
     "club_abouts": "name name_by notice notice_by visibility join_code closed_at",
     "club_notices": "name name_by about about_by visibility join_code closed_at",
+    "tournaments": "name name_by by_site join_code updated_at has_work due_at outages_until",
+    "tournament_names": "organiser by_site club visibility join_code format rounds match_settings "
+    "bots longest_seconds repeat series season status cancel_reason round updated_at starts_at "
+    "ends_by finished_at has_work due_at outages_until",
     "webhooks": "secret",
     "push_subscriptions": "p256dh auth",
     "notifications": "actor",
