@@ -2,7 +2,6 @@
 
 import uuid
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.layout import layout_faults
@@ -14,15 +13,14 @@ def newcomer(page):
     return name
 
 
-@pytest.mark.parametrize("language", ["en", "bg"])
 def test_an_organiser_founds_a_club_and_three_join_by_its_link_and_play(
-    server, new_page, screenshot, language
+    server, new_page, screenshot
 ):
     def look(page, name):
-        screenshot(page, f"club-story-{name}-{language}")
+        screenshot(page, f"club-story-{name}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
-    organiser, *members = (new_page(**CALM, locale=language) for _ in range(4))
+    organiser, *members = (new_page(**CALM, locale=each) for each in ("en", "bg", "en", "bg"))
     organiser.goto("/signup")
     newcomer(organiser)
     organiser.locator(".menu summary").click()

@@ -9,9 +9,10 @@ from django.shortcuts import redirect, render
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
+from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import club_access
 from games.clubs import selectors, services
+from games.clubs.models import ORGANISER
 from games.engine.payloads import Json
 from kariba_site.web.clubs.club_page import PEOPLE_ON_A_PAGE, about
 from kariba_site.web.clubs.forms import ClubForm, NoticeForm
@@ -22,7 +23,8 @@ from kariba_site.web.pages import FORM, POST, Request, View, back, faults_on, pa
 
 def _as_organiser(user: User, club_id: UUID) -> Json:
     shown = about(user, club_id)
-    club_access.require_organiser(user, club_id)
+    if shown["role"] != ORGANISER:
+        raise Refusal("forbidden", str(_("Only the club's organisers can do this.")))
     return shown
 
 
