@@ -25,4 +25,5 @@ def become_bot(request: Request) -> HttpResponse:
             profile.become_bot(request.user)
             return done(request, gettext("This is a bot's account."), "become_bot")
     obstacle = "" if request.user.is_bot else bot_accounts.why_not(request.user)
-    return show(request, "bot", "tokens", form=form, obstacle=obstacle, site=settings.BASE_URL)
+    command = f'KARIBA_TOKEN=… kariba connect {settings.BASE_URL} "python3 mine.py"'
+    return show(request, "bot", "tokens", form=form, obstacle=obstacle, command=command)
