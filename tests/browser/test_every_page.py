@@ -43,6 +43,7 @@ FOR_PLAYERS = {
     "profile": "/users/{rival}",
     "together": "/users/{rival}/together",
     "friends": "/friends",
+    "family": "/family",
     "report": "/report?username={rival}",
     "join": "/join/{code}",
     "waiting": "/matches/{waiting}",
@@ -129,6 +130,9 @@ def world(server):
     for asker, asked in ((player, rival), (rival, player), (everyone[2], player)):
         path = f"/api/v1/me/friends/{asked.username}"
         asker.http.put(path, headers=asker.headers).raise_for_status()
+    child = {"username": "Konstantina_Aleksandrova_Mlada", "password": PASSWORD}
+    child_id = player.post("/me/children", child).raise_for_status().json()["id"]
+    player.put(f"/me/children/{child_id}/friends/{everyone[3].username}", None).raise_for_status()
     home = "org.example.app:/done"
     app = rival.post("/me/apps", {"name": "Pocket", "redirect_uris": [home]}).raise_for_status()
     consent = {"client_id": app.json()["id"], "redirect_uri": home, "response_type": "code"}

@@ -10,7 +10,7 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver
 
-from accounts import friends, preferences
+from accounts import friends, operations, preferences
 from accounts.auth import tokens
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
@@ -19,6 +19,7 @@ from kariba_site.api.server import schema_json
 from tests.support import clubs, tournaments
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
+from tests.support.family import child_of
 
 pytestmark = pytest.mark.usefixtures("no_rate_limits")  # each call is rolled back
 
@@ -207,6 +208,22 @@ ROUTES = {
     "start_tournament": Route("play", CREATOR),
     "cancel_tournament": Route("play", CREATOR),
     "remove_from_tournament": Route("play", CREATOR, {"username": "seat"}),
+    # Children. The owner is the guardian, and `username` names the seat.
+    "list_children": Route("account", anyone(200)),
+    "create_child": Route("account", anyone(201), {"username": "newborn", "password": PASSWORD}),
+    "list_child_friends": Route("account", owner_only(200)),
+    "add_child_friend": Route("account", owner_only(204)),
+    "remove_child_friend": Route("account", owner_only(204)),
+    "list_child_clubs": Route("account", owner_only(200)),
+    "add_child_to_club": Route("account", owner_only(204)),
+    "remove_child_from_club": Route("account", owner_only(204)),
+    "list_child_matches": Route("account", owner_only(200)),
+    "set_child_password": Route(
+        "account", owner_only(204), {**PROOF, "new_password": "mice-chase-lions"}
+    ),
+    "export_child": Route("account", owner_only(200)),
+    "erase_child": Route("account", owner_only(204), PROOF),
+    "make_child_ordinary": Route("account", owner_only(204), PROOF),
     # Standing
     "list_bots": Route("read", anyone(200)),
     "become_bot": Route("account", anyone(200)),
@@ -220,6 +237,7 @@ ROUTES = {
 OPEN_WHILE_SUSPENDED = {
     *("list_sanctions", "appeal", "list_notifications"),
     *("export_me", "erase_me", "log_out"),
+    *(name for name, (_, path, _) in OPERATIONS.items() if "/me/children" in path),
 }
 
 
@@ -235,6 +253,8 @@ def call(name, caller, belongings):
     body = ROUTES[name].body
     if callable(body):
         body = body(belongings)
+    if "{child_id}" in path:
+        path = path.replace("{username}", belongings.other.user.username)
     path = path.format_map(belongings)
     with undone():
         return caller.call(method, path, body)
@@ -318,7 +338,10 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
         else:
             assert refusal(answer) == (403, "forbidden"), scope
 
-    User.objects.update(suspended_until=FOR_GOOD)
+    is_for_a_child = "{child_id}" in OPERATIONS[name][1]  # whose friend must stay on offer
+    User.objects.filter(**{"pk": owner.user.pk} if is_for_a_child else {}).update(
+        suspended_until=FOR_GOOD
+    )
     answer = call(name, callers[role], private)
     if name in OPEN_WHILE_SUSPENDED:
         assert answer.status_code == getattr(route.statuses, role)
@@ -352,7 +375,12 @@ def in_a_club(name):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, (_, path, _) in OPERATIONS.items() if SHARED_THING.search(path)]
+    "name",
+    [
+        name
+        for name, (_, path, _) in OPERATIONS.items()
+        if SHARED_THING.search(path) and "{child_id}" not in path
+    ],
 )
 def test_a_club_opens_its_own_and_its_matches_to_members_and_nothing_else(name, sign_up):
     its = InAClub(sign_up("ana"), sign_up("seat"), ROUTES[name].match)
@@ -425,3 +453,28 @@ def test_a_tournament_lets_its_organiser_and_players_watch_and_nothing_else(name
     answers, wanted = [call(name, caller, its) for caller in callers], ROUTES[name].statuses
     assert [each.status_code for each in answers] == [wanted.watcher] * 2 + [wanted.stranger] * 2
     assert [its.secrets_in(answer) for answer in answers] == [[]] * 4
+
+
+@pytest.mark.parametrize("name", sorted(operations.CLOSED_TO_CHILDREN & ROUTES.keys()))
+def test_a_child_is_refused_what_is_closed_to_it_before_anything_is_read(name, ana):
+    method, path, _ = OPERATIONS[name]
+    answer = child_of(ana).call(method, re.sub(r"\{\w+\}", str(ana.user.id), path), b"no JSON")
+    assert refusal(answer) == (403, "forbidden")
+    assert "child" in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, (_, path, _) in OPERATIONS.items() if "{match_id}" in path]
+)
+def test_a_child_plays_as_anyone_and_its_guardian_only_watches(name, ana, sign_up):
+    route, seat = ROUTES[name], sign_up("seat")
+    its = Belongings(child_of(ana, "mia", seat, sign_up("watcher")), seat, route.match)
+    expected = route.statuses.stranger if route.match == "waiting" else route.statuses.watcher
+    assert call(name, its.owner, its).status_code == route.statuses.owner
+    answer = call(name, ana, its)
+    assert (answer.status_code, its.secrets_in(answer) if route.match == "active" else []) == (
+        expected,
+        [],
+    )
+    if name == "get_match":
+        assert (answer.json()["you"], answer.json()["game"]["hand"]) == (None, None)

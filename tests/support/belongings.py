@@ -16,6 +16,7 @@ from games.store import log
 from kariba_site.moderation import sanctions
 from tests.support import clubs, tournaments
 from tests.support.api import ok, start
+from tests.support.family import child_of
 
 ADDRESS = "kept-to-herself@mail.example"
 HOOK = "https://relay.example/kept-to-herself"
@@ -34,6 +35,14 @@ class Belongings:
 
     def __getitem__(self, name):
         return getattr(self, name)
+
+    @cached_property
+    def child(self):
+        return child_of(self.owner, f"kid-{self.visibility}")
+
+    @property
+    def child_id(self):
+        return self.child.user.id
 
     @cached_property
     def club(self):

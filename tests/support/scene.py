@@ -72,6 +72,11 @@ class Scene:
         return made(self.bobo.get("/me/friend-link"))["code"]
 
     @cached_property
+    def child_id(self):
+        child = {"username": f"kid-{self.caller.username}"[:30], "password": PASSWORD}
+        return made(self.caller.post("/me/children", child))["id"]
+
+    @cached_property
     def own_club(self):
         club = made(self.caller.post("/clubs", {"name": "Thursday table"}))
         made(self.bobo.post(f"/clubs/{club['id']}/join", {"code": club["join_code"]}))

@@ -84,10 +84,11 @@ def test_every_relation_to_a_user_is_exported_or_has_a_reason_not_to_be():
 
 def test_every_relation_to_a_user_is_deleted_with_them_or_known_to_outlive_them():
     kept = {name: rule for name, rule in RELATIONS.items() if rule != "CASCADE"}
+    assert kept.pop("accounts.User.guardian") == "RESTRICT"  # children go first
     assert kept == dict.fromkeys(OUTLIVE, "SET_NULL")
 
 
-@pytest.mark.parametrize("name", SECTIONS)
+@pytest.mark.parametrize("name", sorted(SECTIONS.keys() - {"children"}))  # each has its own export
 def test_every_column_is_exported_or_withheld_on_purpose(name):
     model, owner, columns, _ = SECTIONS[name]
     held = {field.name for field in apps.get_model(model)._meta.concrete_fields}
@@ -108,6 +109,7 @@ def test_every_column_of_the_account_is_exported_or_withheld_on_purpose(ana):
 def test_it_holds_something_of_every_kind_and_no_secret(sign_up, bobo, stranger):
     ana = sign_up("ana", email=ADDRESS)
     its = one_of_everything(ana, bobo, stranger)
+    assert its.child
     answer = ana.get("/me/export")
     export = ok(answer)
     assert [name for name in SECTIONS if not export[name]] == []
