@@ -142,7 +142,7 @@ OPEN_TO_CHILDREN = _names(
     stream_events stream_my_matches list_messages read_messages get_profile
     list_rating_changes get_preferences change_preferences list_push_subscriptions
     delete_push_subscription read_notifications decline_abort drop_plan
-    get_profile_by_id
+    get_profile_by_id oauth_register
     list_my_clubs get_club list_club_matches get_club_standings list_club_members get_club_invite
     list_tournaments list_my_tournaments get_tournament get_tournament_invite join_tournament
     leave_tournament list_tournament_matches get_tournament_standings list_tournament_seasons
