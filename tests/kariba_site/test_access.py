@@ -2,20 +2,24 @@
 
 import json
 import re
+import uuid
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 import pytest
 from django.db import transaction
-from django.urls import URLResolver
+from django.test import Client
+from django.urls import URLResolver, resolve
 
 from accounts import friends, operations, preferences
 from accounts.auth import tokens
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
+from games.clubs.models import Bar, Club, Membership
 from kariba_site import urls
 from kariba_site.api.server import schema_json
+from kariba_site.web.clubs import urls as club_urls
 from tests.support import clubs, tournaments
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
@@ -478,3 +482,76 @@ def test_a_child_plays_as_anyone_and_its_guardian_only_watches(name, ana, sign_u
     )
     if name == "get_match":
         assert (answer.json()["you"], answer.json()["game"]["hand"]) == (None, None)
+
+
+# A club's pages, for its organiser, a member, a former member, and an outsider if it is public.
+ANYONE_WHO_SEES_IT, ORGANISERS = (200, 200, 404, 200), (200, 403, 404, 403)
+SENT = (302, 302, 404, 302)
+CLUB_PAGES = {
+    ("get", ""): ANYONE_WHO_SEES_IT,
+    ("get", "/standings"): ANYONE_WHO_SEES_IT,
+    ("get", "/members"): ANYONE_WHO_SEES_IT,
+    ("get", "/report"): ANYONE_WHO_SEES_IT,
+    ("get", "/matches/active"): (200, 200, 404, 403),
+    ("get", "/tables"): (200, 200, 204, 204),
+    ("get", "/new-table"): (200, 200, 404, 404),
+    ("get", "/leave"): (200, 200, 404, 302),
+    ("get", "/manage"): ORGANISERS,
+    ("get", "/bars"): ORGANISERS,
+    ("get", "/close"): ORGANISERS,
+    ("post", "/join"): SENT,
+    ("post", "/leave"): SENT,
+    ("post", "/report"): SENT,
+    ("post", "/new-table"): (302, 302, 404, 404),
+}
+ORGANISERS_FORMS = {  # each with the player whom it names. A refusal redirects, as success does.
+    **dict.fromkeys(("/manage", "/notice", "/code", "/close", "/remove", "/bar"), "seat"),
+    "/appoint": "seat",
+    "/dismiss": "deputy",
+    "/unbar": "barred",
+}
+
+
+def test_every_page_of_a_club_has_a_row():
+    paths = {path for _, path in CLUB_PAGES} | set(ORGANISERS_FORMS)
+    listed = {resolve(f"/clubs/{uuid.uuid4()}{path}").url_name for path in paths}
+    assert listed == {"club", *(each.name for each in club_urls.in_a_club)}
+
+
+def test_a_clubs_pages_let_in_only_whom_they_should(sign_up):
+    names = ("chair", "member", "former", "outsider", "seat", "deputy", "barred")
+    chair, member, former, outsider, seat, deputy, _ = map(sign_up, names)
+    private, public = (
+        clubs.found(chair, member, former, seat, deputy, visibility=each)
+        for each in ("private", "public")
+    )
+    for club in (private, public):
+        ok(chair.patch(club["path"], {"notice": "For members' eyes"}))
+        ok(chair.put(f"{club['path']}/organisers/deputy"), 204)
+        ok(chair.put(f"{club['path']}/bars/barred"), 204)
+        ok(former.post(f"{club['path']}/leave"))
+    visits = [(chair, private), (member, private), (former, private), (outsider, public)]
+    browsers = {player: Client() for player in (chair, member, former, outsider, None)}
+    for player, _ in visits:
+        browsers[player].force_login(player.user)
+
+    def state():
+        return [list(each.objects.order_by("pk").values()) for each in (Club, Membership, Bar)]
+
+    def ask(player, club, method, path, **more):
+        form = {"name": "New", "visibility": "private", "notice": "New", "reason": "spam", **more}
+        send = getattr(browsers[player], method)
+        with undone():
+            answer = send(club["path"] + path, form if method == "post" else {})
+            assert player is chair or club["join_code"] not in answer.text, path
+            assert player in (chair, member) or "eyes" not in answer.text, path
+            return answer, state()
+
+    before = state()
+    for (method, path), statuses in CLUB_PAGES.items():
+        answers = [ask(*visit, method, path)[0] for visit in visits]
+        assert tuple(each.status_code for each in answers) == statuses, (method, path)
+        assert ask(None, public, method, path)[0]["Location"].startswith("/login"), path
+    for path, name in ORGANISERS_FORMS.items():
+        changed = [ask(*visit, "post", path, username=name)[1] != before for visit in visits]
+        assert changed == [True, False, False, False], path
