@@ -69,6 +69,9 @@ def _tournament_tells(notification: Notification, channel: str) -> bool:
         kind = "tournament_started" if match.round == 1 else "tournament_round"
     elif notification.type == "match_finished" and match.ending == "cancelled":
         kind = "tournament_cancelled"
+    elif notification.type == "match_finished" and match.ending == "removed":
+        about_it = notification.user.notifications.filter(tournament=match.tournament_id)
+        kind = "tournament_removed" if about_it.filter(type="tournament_removed").exists() else None
     return kind is not None and preferences.wants(notification.user, kind, channel)
 
 
