@@ -17,7 +17,7 @@ from games.models import Match
 from games.notifications import audience, messages
 from games.notifications.channels import hand_out
 from games.notifications.messages import about_no_match
-from games.notifications.models import Notification
+from games.notifications.models import ABOUT_FRIENDS, Notification
 from games.ratings import services as ratings
 from games.services import repairs, rulings
 from games.store import log
@@ -456,6 +456,7 @@ def test_every_type_of_notification_has_words(ana):
     facts = {"kind": "mute", "reason": "", "until": None}
     unknown = about_no_match(Notification(user=ana.user, type="unheard_of"))
     elsewhere = {"deadline_near", *tournaments.TYPES}  # whose own tests read their words
+    elsewhere |= {*ABOUT_FRIENDS}
     for kind in set(preferences.TYPES) - {*re.findall(r"(\w+):", told), *elsewhere}:
         assert about_no_match(Notification(user=ana.user, type=kind, data=facts)) != unknown, kind
 
