@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from accounts import operations
 from accounts.models import User
 from games import club_access, wording
 from games.clubs import selectors
@@ -24,6 +25,7 @@ from kariba_site.web.forms import posted, to_table
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
 
+READ_STANDINGS = operations.declared("get_club_standings")
 # How many of each the club's own page shows.
 MATCHES, LEADERS, MEMBERS = 5, 10, 12
 PEOPLE_ON_A_PAGE = 50
@@ -50,7 +52,7 @@ def club(request: Request, club_id: UUID) -> HttpResponse:
             "period": period,
             "standings": rows[:LEADERS] + own,
             "members": selectors.members(user, club_id)[:MEMBERS],
-            "form": TableForm(may_be_rated=not user.is_child),
+            "form": TableForm(),
         }
     return render(request, "web/clubs/club.html", shown)
 
@@ -74,7 +76,7 @@ def matches(request: Request, club_id: UUID, status: str) -> HttpResponse:
     return render(request, "web/clubs/matches.html", about(request.user, club_id) | shown)
 
 
-@page(operation="get_club_standings")
+@page(operation=READ_STANDINGS)
 def standings(request: Request, club_id: UUID) -> HttpResponse:
     period, rows = _standings(request, club_id)
     found = Paginator(rows, PEOPLE_ON_A_PAGE).get_page(request.GET.get("page"))
@@ -92,7 +94,7 @@ def members(request: Request, club_id: UUID) -> HttpResponse:
 def open_table(request: Request, club_id: UUID) -> HttpResponse:
     user = request.user
     club_access.require_member(user, club_id)
-    form = TableForm(posted(request), may_be_rated=not user.is_child)
+    form = TableForm(posted(request))
     if form.is_valid():
         with faults_on(form), rate_limited(request):
             guests = form.cleaned_data["invite"].replace(",", " ").split()
@@ -104,10 +106,10 @@ def open_table(request: Request, club_id: UUID) -> HttpResponse:
 
 def _standings(request: Request, club_id: UUID) -> tuple[str, list[Json]]:
     """Gives the period that was asked for, and its rows. A month goes by the reader's zone."""
-    if request.GET.get("period") == "all":
-        return "all", selectors.standings(request.user, club_id)
-    start = timezone.localtime().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    return "month", selectors.standings(request.user, club_id, start)
+    month = timezone.localtime().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    period, since = ("all", None) if request.GET.get("period") == "all" else ("month", month)
+    with rate_limited(request, operation=READ_STANDINGS):
+        return period, selectors.standings(request.user, club_id, since)
 
 
 def _first_matches(user: User, club_id: UUID, status: str) -> Json:

@@ -48,14 +48,13 @@ class NoticeForm(Form):
 class TableForm(NewMatchForm):
     """A new match's form, without bots or a public table: a club's table is for its members."""
 
-    def __init__(self, *args: Any, may_be_rated: bool, **options: Any) -> None:
+    def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        for name in ("level", "public", *(() if may_be_rated else ["rated"])):
-            self.fields.pop(name, None)
+        del self.fields["level"], self.fields["public"]
         self.fields["invite"].help_text = _("Put commas between names. Any member can join too.")
 
     def settings(self) -> Settings:
-        self.cleaned_data = {"public": False, "rated": False, **self.cleaned_data}
+        self.cleaned_data["public"] = False
         return super().settings()
 
 

@@ -4,6 +4,7 @@ import uuid
 from datetime import UTC, datetime
 from itertools import repeat
 
+import pytest
 from django.db import connection
 
 from accounts.models import User
@@ -159,6 +160,7 @@ def grow(club, model_match, members, matches):
         copy(seat, match=ids, user=[users[place % members].id for place in places])
 
 
+@pytest.mark.usefixtures("no_rate_limits")  # whose queries depend on the minute
 def test_the_pages_take_as_many_queries_with_500_members_and_20000_matches(club, ana, bobo, browse):
     def queries():
         counts = []
