@@ -188,9 +188,9 @@ def test_no_route_or_page_leads_from_one_to_the_other(sides, who_tries):
             shown = [
                 each.content.decode() for each in answers(view, path, code, own, other, browser)
             ]
-            # A child may block anyone whose name it knows, and then sees them on its list.
-            is_blocking = own.user.is_child and "block" in view.operation
-            if not is_blocking and any(other.user.username in text for text in shown):
+            # A child may block or report anyone whose name it knows, and is then shown that name.
+            is_defence = own.user.is_child and re.search("block|report", view.operation)
+            if not is_defence and any(other.user.username in text for text in shown):
                 found.append(("shows", view.operation, path))
             if any(ties(own, other)):
                 found.append(("ties", view.operation, path))
