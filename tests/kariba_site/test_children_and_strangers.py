@@ -123,7 +123,8 @@ def body_for(operation, other, code):
         "create_report": {"username": other.typed, "reason": "name"},
         "send_message": {"text": "Hello"},
         "follow_friend_link": {"code": other.link or "none"},
-        **dict.fromkeys(("join_match", "join_tournament"), {"code": code}),
+        "join_match": {"code": code},
+        "join_tournament": {"code": code},
     }.get(operation)
 
 
