@@ -1,6 +1,6 @@
 """Who may see a tournament, run it, or play in it. `games.access` has who may watch its matches."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -65,12 +65,14 @@ def objection(tournament: Tournament, user: User) -> str:
     return ""
 
 
-def able_to_play(tournament: Tournament, numbers: Collection[int] | None = None) -> list[Entry]:
-    """The entries, with their users, that may be seated now. `numbers` narrows them."""
-    entries = tournament.entries.filter(status="playing", user__isnull=False)
-    if tournament.club_id:
-        entries = entries.filter(user__memberships__club=tournament.club_id)
-    if numbers is not None:
-        entries = entries.filter(number__in=numbers)
-    found = entries.select_related("user").order_by("id")
-    return [each for each in found if each.user and not objection(tournament, each.user)]
+def able_to_play(tournament: Tournament, among: Sequence[Entry] | None = None) -> list[Entry]:
+    """The entries that may be seated now, with their users: of all, or `among` these."""
+    if among is None:
+        among = list(tournament.entries.select_related("user").order_by("id"))
+    playing = (each for each in among if each.status == "playing")
+    able = [each for each in playing if each.user and not objection(tournament, each.user)]
+    if tournament.club_id is None:
+        return able
+    users = User.objects.filter(pk__in=[each.user_id for each in able])
+    members = set(users.filter(memberships__club=tournament.club_id).values_list("id", flat=True))
+    return [each for each in able if each.user_id in members]

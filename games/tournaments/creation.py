@@ -19,7 +19,7 @@ from games.engine.payloads import plain
 from games.engine.settings import Settings
 from games.services import creation
 from games.store import join_codes
-from games.tournaments import lengths, models, notices
+from games.tournaments import lengths, models, notices, store
 from games.tournaments.models import LIVE, ROUND_ROBIN, SWISS, Entry, Tournament
 
 MAX_ORGANISED = 20  # that are open or running, for one organiser
@@ -123,11 +123,12 @@ def open_next_season(last: Tournament) -> None:
     carried = last.entries.filter(status__in=becomes, user__is_active=True)
     if last.club_id:
         carried = carried.filter(user__memberships__club=last.club_id)
-    entries = Entry.objects.bulk_create(
-        Entry(tournament=season, user_id=user_id, status=becomes[status])
+    rows = [
+        {"tournament_id": season.id, "user_id": user_id, "status": becomes[status]}
         for user_id, status in carried.order_by("id").values_list("user", "status")
-    )
-    invited = (each.user_id for each in entries if each.status == "invited")
+    ]
+    store.insert(Entry, rows)
+    invited = (row["user_id"] for row in rows if row["status"] == "invited")
     notices.tell(season, "tournament_invited", {each: {} for each in invited})
 
 

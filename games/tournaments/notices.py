@@ -10,6 +10,7 @@ from accounts.models import User
 from games.engine.payloads import Json
 from games.notifications import outbox
 from games.notifications.models import Notification
+from games.tournaments import store
 from games.tournaments.models import Tournament
 
 
@@ -24,12 +25,9 @@ def tell(tournament: Tournament, kind: str, facts: Mapping[UUID | None, Json]) -
             each: facts[each] for each in members.values_list("id", flat=True) if each in facts
         }
     now, about = timezone.now(), {"tournament": str(tournament.id)}
-    alike = {"type": kind, "tournament": tournament, "at": now, "due_at": now}
-    Notification.objects.bulk_create(
-        Notification(user_id=each, data=about | data, **alike)
-        for each, data in facts.items()
-        if each is not None
-    )
+    alike = {"type": kind, "tournament_id": tournament.id, "at": now, "due_at": now}
+    rows = [{**alike, "user_id": each, "data": about | facts[each]} for each in facts if each]
+    store.insert(Notification, rows)
     nudge(outbox.TASK)
 
 

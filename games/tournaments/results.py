@@ -8,6 +8,8 @@ from games.engine.standings import FORFEITED, Place, Row
 from games.models import Seat
 from games.tournaments.models import Tournament
 
+Final = dict[int | None, dict[str, float]]
+
 
 def places(tournament: Tournament) -> dict[int, list[tuple[int, int, bool]]]:
     """Each seat's rank, cards and whether it forfeited, by the id of a finished match's pairing."""
@@ -33,6 +35,6 @@ def table(tournament: Tournament, numbers: Iterable[int] | None = None) -> list[
     return standings.table(matches, numbers, byes)
 
 
-def final_columns(tournament: Tournament) -> dict[int | None, dict[str, float]]:
+def final_columns(tournament: Tournament) -> Final:
     """The `rank` and `points` that a finished tournament's entries hold, by their numbers."""
     return {row.player: {"rank": row.rank, "points": row.points} for row in table(tournament)}

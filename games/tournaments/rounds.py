@@ -68,6 +68,7 @@ def follow_round(tournament: Tournament) -> None:
         past = [tuple(each) for each in tournament.pairings.values_list("players", flat=True)]
         theirs = {each.number: points[each.number] for each in entries if each.number is not None}
         tables = pairing.swiss(theirs, tournament.settings.players, past)
+    final = {} if tables else results.final_columns(tournament)
     with store.locked(tournament.id) as current:
         if current.updated_at != tournament.updated_at:
             return
@@ -75,15 +76,14 @@ def follow_round(tournament: Tournament) -> None:
         if tables:
             _store_round(current, tables, entries)
         else:
-            _finish(current)
+            _finish(current, final)
 
 
 def start_matches(tournament_id: store.TournamentId, stop_at: float) -> None:
     """Starts the matches that have been paired, until the monotonic clock reaches `stop_at`."""
     while time.monotonic() < stop_at:
         with store.locked(tournament_id) as tournament:
-            pending = tournament.pairings.filter(round=tournament.round, is_pending=True)
-            if (paired := pending.order_by("number").first()) is None:
+            if (paired := store.next_pending(tournament)) is None:
                 return
             _start_match(tournament, paired)
             store.change(tournament)
@@ -134,9 +134,8 @@ def cancel(tournament: Tournament, reason: str, by: User | None = None) -> None:
     tournament.entries.filter(status="invited").delete()
 
 
-def store_ranks(tournament: Tournament) -> list[Entry]:
+def store_ranks(tournament: Tournament, columns: results.Final) -> list[Entry]:
     """Writes the final standings into a locked tournament's entries, and gives those."""
-    columns = results.final_columns(tournament)
     entries = list(tournament.entries.filter(number__isnull=False))
     for entry in entries:
         index.save_changes(entry, columns[entry.number])
@@ -157,12 +156,12 @@ def put_off_end(tournament: Tournament) -> None:
 
 def _store_round(tournament: Tournament, tables: Sequence[Players], entries: list[Entry]) -> None:
     number = tournament.round + 1
-    Pairing.objects.bulk_create(
-        Pairing(
-            tournament=tournament, round=number, number=at, players=each, is_pending=len(each) > 1
-        )
+    alike = {"tournament_id": tournament.id, "round": number}
+    rows = [
+        {**alike, "number": at, "players": list(each), "is_pending": len(each) > 1}
         for at, each in enumerate(tables)
-    )
+    ]
+    store.insert(Pairing, rows)
     # A worker that was away, though the clocks ran, has held the tournament up as an outage would.
     to_come = tournament.longest_seconds // tournament.rounds * (tournament.rounds - number + 1)
     at_worst = timezone.now() + timedelta(seconds=to_come - lengths.HANDOVER)
@@ -177,19 +176,17 @@ def _store_round(tournament: Tournament, tables: Sequence[Players], entries: lis
 
 def _start_match(tournament: Tournament, paired: Pairing) -> None:
     """Seats those of a pairing who can still play. One who is left alone has a bye."""
-    able = {each.number: each for each in access.able_to_play(tournament, paired.players)}
-    paired.players = [number for number in paired.players if number in able]
-    paired.is_pending = False
-    if len(paired.players) > 1:
-        entries = (able[number] for number in paired.players)
-        paired.match = match_creation.create_paired(
-            replace(tournament.settings, players=len(paired.players)),
+    entries, match = access.able_to_play(tournament, store.entries_of(paired)), None
+    if len(entries) > 1:
+        match = match_creation.create_paired(
+            replace(tournament.settings, players=len(entries)),
             {each.user: each.entropy for each in entries if each.user},
             tournament_id=tournament.id,
             round_number=paired.round,
             club_id=tournament.club_id,
         ).match
-    paired.save(update_fields=["players", "is_pending", "match"])
+    players = [each.number for each in entries]
+    index.save_changes(paired, {"players": players, "is_pending": False, "match": match})
 
 
 def _no_shows(tournament: Tournament) -> set[object]:
@@ -201,9 +198,9 @@ def _no_shows(tournament: Tournament) -> set[object]:
     return {user_id for user_id, status, _turns in rows if status == "timed_out"} - moved
 
 
-def _finish(tournament: Tournament) -> None:
+def _finish(tournament: Tournament, final: results.Final) -> None:
     _close(tournament, "finished")
-    entries = store_ranks(tournament)
+    entries = store_ranks(tournament, final)
     size: Json = {"players": len(entries)}
     stayed = (each for each in entries if each.status == "playing")
     told = {each.user_id: {**size, "rank": each.rank} for each in stayed}

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Case, Count, F, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
+from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import club_access, meeting_policy
@@ -23,7 +23,10 @@ from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Tour
 from games.tournaments.store import TournamentId, no_such_tournament
 from games.wording import tournaments as wording
 
-PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian_id")
+# A compiled query makes 500 entries and their users in a fraction of the ORM's time.
+_entries = Entry.objects.filter(tournament=Argument(0, Tournament, "id")).select_related("user")
+_DRAWN = Query(_entries.filter(number__isnull=False).order_by("number"))
+_JOINED = Query(_entries.filter(status="playing").order_by("joined_at", "id"))
 
 
 def tournament_for(user: User, tournament_id: TournamentId) -> Tournament:
@@ -107,16 +110,14 @@ def standings(tournament: Tournament) -> list[Json]:
 
     Someone erased or withheld keeps a row with no name, so that nobody else's row changes.
     """
-    columns = ("number", "status", "user", *(f"user__{name}" for name in PERSON))
     if tournament.round:
-        drawn = tournament.entries.filter(number__isnull=False).order_by("number")
-        entries = {row[0]: row for row in drawn.values_list(*columns)}
+        entries = {each.number: each for each in _DRAWN.rows(tournament.id)}
         rows = results.table(tournament, entries)
     else:
-        joined = meeting_policy.without_withheld(tournament.entries.filter(status="playing"))
-        entries = dict(enumerate(joined.order_by("joined_at", "id").values_list(*columns)))
+        joined = _JOINED.rows(tournament.id)
+        entries = dict(enumerate(e for e in joined if not meeting_policy.is_withheld(e.user)))
         rows = counting.table([], entries)
-    people = _people([_user_from(*entries[row.player][2:]) for row in rows], tournament)
+    people = _people([entries[row.player].user for row in rows], tournament)
     return [
         {
             "rank": row.rank,
@@ -125,8 +126,8 @@ def standings(tournament: Tournament) -> list[Json]:
             "played": row.played,
             "opponents_points": row.opponents_points,
             "cards": row.cards,
-            "number": entries[row.player][0],
-            "status": entries[row.player][1],
+            "number": entries[row.player].number,
+            "status": entries[row.player].status,
         }
         for row, person in zip(rows, people, strict=True)
     ]
@@ -245,11 +246,6 @@ def _own(tournament: Tournament, user: User | None, entry: Entry | None, role: s
         "join_code": code,
         "join_url": code and f"{settings.BASE_URL}/tournaments/join/{code}",
     }
-
-
-def _user_from(user_id: UUID | None, *columns: Any) -> User | None:
-    """A user with just the columns of `PERSON`, which is much quicker than fetching whole rows."""
-    return User(id=user_id, **dict(zip(PERSON, columns, strict=True))) if user_id else None
 
 
 def _people(users: Sequence[User | None], tournament: Tournament) -> list[Json]:

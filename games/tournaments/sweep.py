@@ -18,7 +18,7 @@ from django.utils import timezone
 from games.engine.events import RULINGS, DeadlineMoved
 from games.models import Event, Match, Outage
 from games.store.broken_matches import RECHECK
-from games.tournaments import creation, lengths, rounds, store
+from games.tournaments import creation, lengths, results, rounds, store
 from games.tournaments.models import Pairing, Tournament
 
 logger = logging.getLogger(__name__)
@@ -109,7 +109,7 @@ def _step(tournament: Tournament, stop_at: float) -> None:
     if tournament.status == "open":
         _start_or_cancel(tournament.id)
         return
-    if tournament.pairings.filter(round=tournament.round, is_pending=True).exists():
+    if store.next_pending(tournament):
         rounds.start_matches(tournament.id, stop_at)
         return
     is_through = rounds.end_seats(tournament, stop_at)
@@ -120,10 +120,12 @@ def _step(tournament: Tournament, stop_at: float) -> None:
 
 
 def _rest(tournament: Tournament, until: datetime | None) -> None:
+    is_finished = tournament.status == "finished"  # and a match may have been annulled since
+    final = results.final_columns(tournament) if is_finished else None
     with store.locked(tournament.id) as current:
-        if current.status == "finished":  # a match may have been annulled
-            rounds.store_ranks(current)
         if current.updated_at == tournament.updated_at:
+            if final:
+                rounds.store_ranks(current, final)
             Tournament.objects.filter(pk=current.pk).update(has_work=False, due_at=until)
 
 
