@@ -19,7 +19,7 @@ class Registration(Body):
     username = username_field()
     password = password_field()
     email = Email(required=False, allow_blank=True, allow_null=True)
-    code = code_field("A waiting match's or the operator's. Ignored where anyone may register.")
+    code = code_field("A waiting match's, a club's or the operator's. Ignored where open to all.")
 
 
 @example(language="bg", time_zone="Europe/Sofia")
