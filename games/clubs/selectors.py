@@ -147,8 +147,8 @@ def matches(
     found = found.filter(status__in=sorted(wanted)) if status else found
     own = Seat.objects.filter(match=OuterRef("pk"), user=user)
     found = found.filter(~meeting_policy.children_outside_club() | Exists(own))
-    if wanted <= {"waiting", "active"}:  # true of them all, but it leads SQLite to the right index
-        found = found.filter(finished_at=None)
+    if wanted <= {"waiting", "active"}:  # or SQLite walks all past matches, to spare a sort
+        found = Match.objects.filter(pk__in=found.values("pk"))
     if wanted - {"active", "finished"}:
         seats = Seat.objects.filter(match=OuterRef("pk"))
         removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
