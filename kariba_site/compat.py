@@ -94,6 +94,7 @@ MOVED = {
     "games.notifications.api.inbox:ReadNotices": "games.api.notifications.inbox:MarkRead",
     "games.notifications.api.inbox:notice_view": "games.api.notifications.inbox:inbox_item_view",
     "games.notifications.api.urls": "games.api.urls",
+    "games.notifications.api.webhooks:MISSING": "kariba_site.compat:MISSING",
     "games.notifications.messages:EVENTS_AT_A_TIME": "games.notifications.match_messages:LOOK_BACK",
     "games.notifications.messages:title_of": "games.notifications.match_messages:title_of",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
@@ -240,6 +241,7 @@ def writing_together() -> AbstractContextManager[None]:
 
 
 NOT_FINAL = {("RCPT", 530), ("DATA", 530), ("RCPT", 552)}  # see `accounts.lib.smtp.Reply.is_final`
+MISSING = ["not_found"]
 
 
 def paying(request: Any, operation: str, fields: Any = None) -> Any:

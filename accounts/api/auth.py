@@ -60,8 +60,7 @@ class LoginEndpoint(Endpoint):
 
 
 class LogoutEndpoint(Endpoint):
-    @operation("log_out", scope="read", answers={204: None})
-    def post(self, request: Request) -> Response:
+    @operation("log_out", scope="read")
+    def post(self, request: Request) -> None:
         """End this token, and no other."""
         request.auth.delete()
-        return Response(status=204)

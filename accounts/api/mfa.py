@@ -78,10 +78,7 @@ class RecoveryCodesEndpoint(Endpoint):
 
 
 class OffEndpoint(Endpoint):
-    @operation(
-        "turn_off_mfa", scope="account", body=Proof, answers={204: None}, errors=PROOF_ERRORS
-    )
-    def post(self, request: Request, body: Json) -> Response:
+    @operation("turn_off_mfa", scope="account", body=Proof, errors=PROOF_ERRORS)
+    def post(self, request: Request, body: Json) -> None:
         """Turn the second factor off."""
         second_factor.turn_off(self.user, **body)
-        return Response(status=204)

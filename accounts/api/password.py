@@ -29,17 +29,10 @@ class PasswordReset(Body):
 
 
 class PasswordEndpoint(Endpoint):
-    @operation(
-        "change_password",
-        scope="account",
-        body=PasswordChange,
-        answers={204: None},
-        errors=PROOF_ERRORS,
-    )
-    def post(self, request: Request, body: Json) -> Response:
+    @operation("change_password", scope="account", body=PasswordChange, errors=PROOF_ERRORS)
+    def post(self, request: Request, body: Json) -> None:
         """Change your password. Your other tokens, your sessions and all apps' grants end."""
         password_change.change_password(self.user, **body, keep=cast(Token, request.auth))
-        return Response(status=204)
 
 
 class ResetRequestEndpoint(Endpoint):
@@ -54,8 +47,7 @@ class ResetRequestEndpoint(Endpoint):
 
 
 class ResetEndpoint(Endpoint):
-    @operation("reset_password", scope=None, body=PasswordReset, answers={204: None})
-    def post(self, request: Request, body: Json) -> Response:
+    @operation("reset_password", scope=None, body=PasswordReset)
+    def post(self, request: Request, body: Json) -> None:
         """Set a new password. The key works once, for an hour. Every token and session ends."""
         password_reset.reset_password(**body)
-        return Response(status=204)

@@ -74,8 +74,7 @@ class TokensEndpoint(Endpoint):
 
 
 class TokenEndpoint(Endpoint):
-    @operation("revoke_token", scope="account", answers={204: None}, errors=["not_found"])
-    def delete(self, request: Request, token_id: UUID) -> Response:
+    @operation("revoke_token", scope="account")
+    def delete(self, request: Request, token_id: UUID) -> None:
         """End one of your tokens."""
         personal_tokens.revoke(self.user, token_id)
-        return Response(status=204)

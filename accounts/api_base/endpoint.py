@@ -1,5 +1,6 @@
 """The base of every endpoint. `operation` declares a route once, for the server and the schema."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, wraps
 from typing import Any, cast
@@ -9,6 +10,7 @@ from django.utils.translation import get_language
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts import operations, presence, restrictions
@@ -20,7 +22,8 @@ from accounts.lib.api.serializers import Body, Json, QueryString, Serializer
 from accounts.lib.errors import Refusal
 from accounts.models import Token, User
 
-Handler = Callable[..., HttpResponseBase]
+Handler = Callable[..., HttpResponseBase | None]
+NO_CONTENT = {204: None}
 
 
 class OneFormat(BaseContentNegotiation):
@@ -68,7 +71,7 @@ def operation(
     name: str,
     *,
     scope: Scope | None,
-    answers: Mapping[int, Any],
+    answers: Mapping[Any, Any] = NO_CONTENT,
     body: type[Body] | None = None,
     query: type[QueryString] | None = None,
     errors: Sequence[str] = (),
@@ -77,11 +80,14 @@ def operation(
     """Declares a handler, which gets `body` and `query` checked. No `scope` needs no token.
 
     `accounts.operations` has its rate limits, and says if a suspended player or a child may ask.
+    A handler that returns nothing answers 204. One whose path names something may always refuse
+    with `not_found`, so `errors` lists only the rest.
     """
     has_key = idempotency.KEY_HEADER in headers
     rate_limited = rate_limits.rate_limited_once if has_key else rate_limits.rate_limited
     stops_suspended = scope is not None and name not in operations.OPEN_WHILE_SUSPENDED
     errors = [*errors, "suspended"] if stops_suspended else errors
+    errors = [*errors, "idempotency_key_reused"] if has_key else errors
 
     def decorate(handler: Handler) -> Handler:
         @wraps(handler)
@@ -99,11 +105,14 @@ def operation(
             if query:
                 kwargs["query"] = _checked(query, parameters)
             with rate_limited(name, request, kwargs.get("body", {}) | kwargs):
-                return handler(view, request, **kwargs)
+                answer = handler(view, request, **kwargs)
+            return Response(status=204) if answer is None else answer
 
         handle.scope = scope  # type: ignore[attr-defined]
         operations.performs(name, handle)
-        return openapi.operation(handle, name, scope, answers, body, query, errors, headers)
+        named = inspect.signature(handler).parameters.keys() - {"self", "request", "body", "query"}
+        codes = [*errors, "not_found"] if named else errors
+        return openapi.operation(handle, name, scope, answers, body, query, codes, headers)
 
     return decorate
 

@@ -45,7 +45,7 @@ class AnalysisEndpoint(Endpoint):
         "get_analysis",
         scope="read",
         answers={200: Analysis, 202: Analysis},
-        errors=["not_found", "match_not_finished"],
+        errors=["match_not_finished"],
     )
     def get(self, request: Request, match_id: UUID) -> Response:
         """Each move of a match that is over, beside the one that `hard` would have made.

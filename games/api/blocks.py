@@ -30,18 +30,16 @@ class BlocksEndpoint(Endpoint):
 
 
 class BlockEndpoint(Endpoint):
-    @operation("block_user", scope="chat", answers={204: None}, errors=["not_found"])
-    def put(self, request: Request, username: str) -> Response:
+    @operation("block_user", scope="chat")
+    def put(self, request: Request, username: str) -> None:
         """Block someone.
 
         Neither of you can then invite or join the other, or sees their chat. Open invitations
         between you are cancelled, a friendship ends, and matches under way go on.
         """
         blocking.block(self.user, username)
-        return Response(status=204)
 
-    @operation("unblock_user", scope="chat", answers={204: None}, errors=["not_found"])
-    def delete(self, request: Request, username: str) -> Response:
+    @operation("unblock_user", scope="chat")
+    def delete(self, request: Request, username: str) -> None:
         """Lift your block. If they have blocked you too, theirs stays."""
         blocking.unblock(self.user, username)
-        return Response(status=204)

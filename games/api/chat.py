@@ -72,13 +72,7 @@ class UnreadMessages(Answer):
 
 
 class MessagesEndpoint(Endpoint):
-    @operation(
-        "list_messages",
-        scope="read",
-        query=ChatQuery,
-        answers={200: page_of(ChatMessage)},
-        errors=["not_found"],
-    )
+    @operation("list_messages", scope="read", query=ChatQuery, answers={200: page_of(ChatMessage)})
     def get(self, request: Request, match_id: UUID, query: Json) -> Response:
         """The chat of a match that you play in, oldest first."""
         selectors.require_player(log.load(match_id), self.user)
@@ -92,7 +86,7 @@ class MessagesEndpoint(Endpoint):
         scope="chat",
         body=NewMessage,
         answers={201: ChatMessage},
-        errors=["not_found", "muted", "idempotency_key_reused"],
+        errors=["muted"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
@@ -102,13 +96,7 @@ class MessagesEndpoint(Endpoint):
 
 
 class ReadEndpoint(Endpoint):
-    @operation(
-        "read_messages",
-        scope="chat",
-        body=ReadMessages,
-        answers={200: UnreadMessages},
-        errors=["not_found"],
-    )
+    @operation("read_messages", scope="chat", body=ReadMessages, answers={200: UnreadMessages})
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Mark the chat as read, on all your devices."""
         table = services.mark_read(self.user, match_id, **body)

@@ -31,7 +31,7 @@ class MoreTimeEndpoint(Endpoint):
         scope="play",
         body=MoreTime,
         answers=THE_VIEW,
-        errors=[*NOT_NOW, "stale_turn", "idempotency_key_reused"],
+        errors=[*NOT_NOW, "stale_turn"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:

@@ -61,7 +61,7 @@ class CodeEndpoint(Endpoint):
         "replace_code",
         scope="play",
         answers=THE_VIEW,
-        errors=[*TOO_LATE, "idempotency_key_reused"],
+        errors=TOO_LATE,
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, match_id: UUID) -> Response:
@@ -71,7 +71,7 @@ class CodeEndpoint(Endpoint):
 
 
 class PreviewEndpoint(Endpoint):
-    @operation("get_invite", scope="read", answers=THE_VIEW, errors=["not_found"])
+    @operation("get_invite", scope="read", answers=THE_VIEW)
     def get(self, request: Request, code: str) -> Response:
         """The waiting match that a join code opens, as a watcher sees it."""
         return Response(selectors.invite_view(code, self.user))

@@ -46,7 +46,7 @@ class MatchesEndpoint(Endpoint):
         scope="play",
         body=requests.NewMatch,
         answers={201: responses.Match},
-        errors=["not_found", "idempotency_key_reused"],
+        errors=["not_found"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -82,7 +82,7 @@ class FindEndpoint(Endpoint):
         scope="play",
         body=requests.Wishes,
         answers=THE_VIEW,
-        errors=["not_found", "idempotency_key_reused"],
+        errors=["not_found"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -101,7 +101,7 @@ class RematchEndpoint(Endpoint):
         scope="play",
         body=requests.Rematch,
         answers=THE_VIEW,
-        errors=["not_found", "match_not_finished", "match_full", "match_not_active"],
+        errors=["match_not_finished", "match_full", "match_not_active"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Get the rematch of a match that is over.
@@ -119,7 +119,7 @@ class JoinEndpoint(Endpoint):
         scope="play",
         body=requests.Joining,
         answers=THE_VIEW,
-        errors=["not_found", "match_full", "match_not_active"],
+        errors=["match_full", "match_not_active"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Take the seat that is reserved for you, or the lowest free one.
@@ -137,7 +137,7 @@ class LeaveEndpoint(Endpoint):
         scope="play",
         body=requests.Leaving,
         answers=THE_VIEW,
-        errors=["not_found", "match_started"],
+        errors=["match_started"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Decline an invitation, or give up your seat before the start.

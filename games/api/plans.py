@@ -41,7 +41,7 @@ class PlanEndpoint(Endpoint):
         scope="play",
         body=NewPlan,
         answers=THE_VIEW,
-        errors=["not_found", "match_not_active", "stale_turn", "illegal_move"],
+        errors=["match_not_active", "stale_turn", "illegal_move"],
     )
     def put(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Leave your next move ready, while others are to move. It replaces any earlier plan.
@@ -53,7 +53,7 @@ class PlanEndpoint(Endpoint):
         table = plans.set_plan(self.user, match_id, body["turn"], options)
         return Response(selectors.own_view(table, self.user))
 
-    @operation("drop_plan", scope="play", answers=THE_VIEW, errors=["not_found"])
+    @operation("drop_plan", scope="play", answers=THE_VIEW)
     def delete(self, request: Request, match_id: UUID) -> Response:
         """Drop your plan. If it was played first, `last_plan` says so."""
         return Response(selectors.own_view(plans.drop_plan(self.user, match_id), self.user))

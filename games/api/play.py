@@ -39,11 +39,7 @@ def with_etag(request: Request, view: Json) -> HttpResponse:
 
 class MatchEndpoint(Endpoint):
     @operation(
-        "get_match",
-        scope="read",
-        answers={200: responses.Match, 304: None},
-        errors=["not_found"],
-        headers=ETAG_HEADERS,
+        "get_match", scope="read", answers={200: responses.Match, 304: None}, headers=ETAG_HEADERS
     )
     def get(self, request: Request, match_id: UUID) -> HttpResponse:
         """The match as you may see it."""
@@ -56,7 +52,7 @@ class MovesEndpoint(Endpoint):
         scope="play",
         body=requests.NewMove,
         answers={201: responses.Match, 200: responses.Match},
-        errors=["not_found", "match_not_active", "stale_turn", "not_your_turn", "illegal_move"],
+        errors=["match_not_active", "stale_turn", "not_your_turn", "illegal_move"],
     )
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Make a move.
@@ -69,9 +65,7 @@ class MovesEndpoint(Endpoint):
 
 
 class SeenEndpoint(Endpoint):
-    @operation(
-        "mark_seen", scope="play", body=requests.Seen, answers=THE_VIEW, errors=["not_found"]
-    )
+    @operation("mark_seen", scope="play", body=requests.Seen, answers=THE_VIEW)
     def post(self, request: Request, match_id: UUID, body: Json) -> Response:
         """Note how far you have looked, for all your devices. It never moves back."""
         table = play.mark_seen(self.user, match_id, body.get("seq"))
@@ -84,7 +78,6 @@ class EventsEndpoint(Endpoint):
         scope="read",
         query=requests.EventsQuery,
         answers={200: pagination.page_of(responses.Event)},
-        errors=["not_found"],
     )
     def get(self, request: Request, match_id: UUID, query: Json) -> Response:
         """The log as you may see it, oldest first."""
@@ -96,10 +89,7 @@ class EventsEndpoint(Endpoint):
 
 class RecordEndpoint(Endpoint):
     @operation(
-        "get_record",
-        scope="read",
-        answers={200: responses.Record},
-        errors=["not_found", "match_not_finished"],
+        "get_record", scope="read", answers={200: responses.Record}, errors=["match_not_finished"]
     )
     def get(self, request: Request, match_id: UUID) -> Response:
         """The games that were played to their end, for `kariba replay` to check."""

@@ -99,27 +99,21 @@ def _profile(username: str, viewer: User) -> Response:
 
 
 class ProfileEndpoint(Endpoint):
-    @operation("get_profile", scope="read", answers={200: Profile}, errors=["not_found"])
+    @operation("get_profile", scope="read", answers={200: Profile})
     def get(self, request: Request, username: str) -> Response:
         """A player's rating and results, over all their finished matches."""
         return _profile(username, self.user)
 
 
 class ProfileByIdEndpoint(Endpoint):
-    @operation("get_profile_by_id", scope="read", answers={200: Profile}, errors=["not_found"])
+    @operation("get_profile_by_id", scope="read", answers={200: Profile})
     def get(self, request: Request, user_id: UUID) -> Response:
         """The same profile by a player's id, which outlasts a change of name."""
         return _profile(selectors.name_of(user_id), self.user)
 
 
 class PublicMatchesEndpoint(Endpoint):
-    @operation(
-        "list_public_matches",
-        scope="read",
-        query=PageQuery,
-        answers={200: MatchPage},
-        errors=["not_found"],
-    )
+    @operation("list_public_matches", scope="read", query=PageQuery, answers={200: MatchPage})
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's finished public matches, newest first."""
         matches = selectors.public_matches(selectors.player_named(username, self.user))
@@ -132,7 +126,6 @@ class HistoryEndpoint(Endpoint):
         scope="read",
         query=PageQuery,
         answers={200: pagination.page_of(RatingChange)},
-        errors=["not_found"],
     )
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's rating history, newest first."""

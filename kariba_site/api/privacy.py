@@ -40,14 +40,13 @@ class ExportEndpoint(Endpoint):
 
 
 class DeletionEndpoint(Endpoint):
-    @operation("erase_me", scope="account", body=Proof, answers={204: None}, errors=PROOF_ERRORS)
-    def post(self, request: Request, body: Json) -> Response:
+    @operation("erase_me", scope="account", body=Proof, errors=PROOF_ERRORS)
+    def post(self, request: Request, body: Json) -> None:
         """Erase your account. This cannot be undone.
 
         You forfeit your running matches, and your name and your messages leave every match.
         """
         erasure.confirm_and_erase(self.user, **body)
-        return Response(status=204)
 
 
 urlpatterns = [

@@ -90,7 +90,7 @@ class ReportsEndpoint(Endpoint):
         scope="chat",
         body=NewReport,
         answers={201: ReportReceipt},
-        errors=["not_found", "idempotency_key_reused"],
+        errors=["not_found"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -160,9 +160,7 @@ class SanctionsEndpoint(Endpoint):
 
 
 class AppealEndpoint(Endpoint):
-    @operation(
-        "appeal", scope="account", body=Appeal, answers={200: Sanction}, errors=["not_found"]
-    )
+    @operation("appeal", scope="account", body=Appeal, answers={200: Sanction})
     def post(self, request: Request, sanction_id: UUID, body: Json) -> Response:
         """Ask for another look. You can do so once: a second call changes nothing."""
         return Response(sanction_view(cases.appeal(self.user, sanction_id, body["text"])))

@@ -105,11 +105,10 @@ class AppsEndpoint(Endpoint):
 
 
 class AppEndpoint(Endpoint):
-    @operation("delete_app", scope="account", answers={204: None}, errors=["not_found"])
-    def delete(self, request: Request, app_id: str) -> Response:
+    @operation("delete_app", scope="account")
+    def delete(self, request: Request, app_id: str) -> None:
         """Delete your app. Everyone is signed out of it."""
         clients.delete(self.user, app_id)
-        return Response(status=204)
 
 
 class GrantsEndpoint(Endpoint):
@@ -121,11 +120,10 @@ class GrantsEndpoint(Endpoint):
 
 
 class GrantEndpoint(Endpoint):
-    @operation("revoke_grant", scope="account", answers={204: None}, errors=["not_found"])
-    def delete(self, request: Request, grant_id: str) -> Response:
+    @operation("revoke_grant", scope="account")
+    def delete(self, request: Request, grant_id: str) -> None:
         """Sign an app out on every device. Its tokens, streams, webhooks and pushes end."""
         grants.revoke(self.user, grant_id)
-        return Response(status=204)
 
 
 urlpatterns = [

@@ -75,7 +75,7 @@ class MatchStreamEndpoint(StreamEndpoint):
         scope="read",
         query=StreamQuery,
         answers=_answers(message(samples.EVENT, cast(int, samples.EVENT["seq"]))),
-        errors=["not_found", "rate_limited"],
+        errors=["rate_limited"],
         headers=[LAST_EVENT_ID],
     )
     def get(self, request: Request, match_id: UUID, query: Json) -> HttpResponse:

@@ -87,10 +87,7 @@ class SubscriptionsEndpoint(Endpoint):
 
 
 class SubscriptionEndpoint(Endpoint):
-    @operation(
-        "delete_push_subscription", scope="notify", answers={204: None}, errors=["not_found"]
-    )
-    def delete(self, request: Request, subscription_id: UUID) -> Response:
+    @operation("delete_push_subscription", scope="notify")
+    def delete(self, request: Request, subscription_id: UUID) -> None:
         """Stop pushes to a browser."""
         subscriptions.unsubscribe(self.user, subscription_id, self.token)
-        return Response(status=204)

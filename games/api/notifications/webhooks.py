@@ -16,7 +16,6 @@ from games.notifications import origins, webhooks
 from games.notifications.models import Delivery, Webhook
 from games.notifications.transports.formats import WEBHOOK_FORMATS
 
-MISSING = ["not_found"]
 SAMPLE: Json = {
     "id": "0b9d2f64-3c1a-4e7b-8d55-6a2f9c0e41d7",
     "url": "https://hooks.example/kariba",
@@ -124,18 +123,12 @@ class WebhooksEndpoint(Endpoint):
 
 
 class WebhookEndpoint(Endpoint):
-    @operation("get_webhook", scope="notify", answers={200: WebhookView}, errors=MISSING)
+    @operation("get_webhook", scope="notify", answers={200: WebhookView})
     def get(self, request: Request, webhook_id: UUID) -> Response:
         """One of your webhooks."""
         return Response(webhook_view(webhooks.find(self.user, webhook_id, by=self.token)))
 
-    @operation(
-        "change_webhook",
-        scope="notify",
-        body=WebhookChanges,
-        answers={200: WebhookView},
-        errors=MISSING,
-    )
+    @operation("change_webhook", scope="notify", body=WebhookChanges, answers={200: WebhookView})
     def patch(self, request: Request, webhook_id: UUID, body: Json) -> Response:
         """Switch a webhook off or back on, or change what it hears."""
         if "active" in body:
@@ -144,15 +137,14 @@ class WebhookEndpoint(Endpoint):
             webhooks.set_types(self.user, webhook_id, body["types"], self.token)
         return Response(webhook_view(webhooks.find(self.user, webhook_id, by=self.token)))
 
-    @operation("delete_webhook", scope="notify", answers={204: None}, errors=MISSING)
-    def delete(self, request: Request, webhook_id: UUID) -> Response:
+    @operation("delete_webhook", scope="notify")
+    def delete(self, request: Request, webhook_id: UUID) -> None:
         """Delete a webhook, and its deliveries."""
         webhooks.delete(self.user, webhook_id, self.token)
-        return Response(status=204)
 
 
 class WebhookTestEndpoint(Endpoint):
-    @operation("test_webhook", scope="notify", answers={202: WebhookDelivery}, errors=MISSING)
+    @operation("test_webhook", scope="notify", answers={202: WebhookDelivery})
     def post(self, request: Request, webhook_id: UUID) -> Response:
         """Send a message of the type `test`. The webhook's deliveries show how it went."""
         return Response(delivery_view(webhooks.send_test(self.user, webhook_id, self.token)), 202)
@@ -164,7 +156,6 @@ class WebhookDeliveriesEndpoint(Endpoint):
         scope="notify",
         query=PageQuery,
         answers={200: page_of(WebhookDelivery)},
-        errors=MISSING,
     )
     def get(self, request: Request, webhook_id: UUID, query: Json) -> Response:
         """A webhook's deliveries, newest first."""
