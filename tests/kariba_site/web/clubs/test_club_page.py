@@ -2,7 +2,6 @@
 
 import uuid
 from datetime import UTC, datetime
-from itertools import repeat
 
 import pytest
 from django.db import connection
@@ -138,12 +137,17 @@ def copy(row, **changes):
     kept = [quote(each.column) for each in meta.fields if each not in (*changed, meta.pk)]
     columns = ", ".join([quote(each.column) for each in changed] + kept)
     values = ", ".join(["%s"] * len(changed) + kept)
-    sql = f"INSERT INTO {meta.db_table} ({columns}) SELECT {values} FROM {meta.db_table}"
-    rows = zip(*changes.values(), repeat(row.pk))
+    rows = zip(*changes.values(), strict=True)
     if connection.vendor == "sqlite":  # which keeps an id as text
         rows = ([getattr(value, "hex", value) for value in each] for each in rows)
     with connection.cursor() as cursor:
-        cursor.executemany(f"{sql} WHERE id = %s", list(rows))
+        # Read from its own table, the row would be sought among ever more copies.
+        table, key = meta.db_table, getattr(row.pk, "hex", row.pk)
+        cursor.execute(f"CREATE TEMPORARY TABLE one AS SELECT * FROM {table} WHERE id = '{key}'")
+        cursor.executemany(f"INSERT INTO {table} ({columns}) SELECT {values} FROM one", list(rows))
+        cursor.execute("DROP TABLE one")
+        if connection.vendor == "postgresql":  # whose plans would still be for empty tables
+            cursor.execute(f"ANALYZE {table}")
 
 
 def grow(club, model_match, members, matches):
