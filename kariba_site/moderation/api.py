@@ -11,11 +11,10 @@ from rest_framework.response import Response
 from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
-from accounts.lib.api.serializers import Answer, Body, Choice, Json, OpenEnum, Text, example
+from accounts.lib.api.serializers import Answer, Body, Choice, Id, Json, OpenEnum, Text, example
 from accounts.lib.errors import Refusal, invalid
 from accounts.services import profile
 from games.api.chat import Prose
-from games.api.notifications.inbox import Id
 from kariba_site.moderation import cases, models, reports
 from kariba_site.moderation.models import Report
 
