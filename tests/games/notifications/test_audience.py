@@ -17,12 +17,12 @@ from games.models import Match
 from games.notifications import audience, messages
 from games.notifications.channels import hand_out
 from games.notifications.messages import about_no_match
-from games.notifications.models import ABOUT_FRIENDS, Notification
+from games.notifications.models import ABOUT_A_CHILD, ABOUT_FRIENDS, Notification
 from games.ratings import services as ratings
 from games.services import repairs, rulings
 from games.store import log
 from games.store.verify import verify
-from games.wording import tournaments
+from games.wording import clubs, tournaments
 from kariba_site.api.server import schema_json
 from kariba_site.moderation import sanctions
 from tests.support.api import ok, play_out, start
@@ -456,7 +456,7 @@ def test_every_type_of_notification_has_words(ana):
     facts = {"kind": "mute", "reason": "", "until": None}
     unknown = about_no_match(Notification(user=ana.user, type="unheard_of"))
     elsewhere = {"deadline_near", *tournaments.TYPES}  # whose own tests read their words
-    elsewhere |= {*ABOUT_FRIENDS}
+    elsewhere |= {*ABOUT_FRIENDS, *ABOUT_A_CHILD, *clubs.TYPES}
     for kind in set(preferences.TYPES) - {*re.findall(r"(\w+):", told), *elsewhere}:
         assert about_no_match(Notification(user=ana.user, type=kind, data=facts)) != unknown, kind
 
