@@ -12,10 +12,10 @@ GROUPS, GROUP_LENGTH = 3, 3
 
 def unused(also_in: type[Model] = Match) -> str:
     """A code that no match has, nor any row of the model `also_in`."""
+    holders: set[type[Model]] = {Match, also_in}
     while True:
         code = tidy("".join(secrets.choice(ALPHABET) for _ in range(GROUPS * GROUP_LENGTH)))
-        holders = (model._default_manager.filter(join_code=code) for model in {Match, also_in})
-        if not any(each.exists() for each in holders):
+        if not any(each._default_manager.filter(join_code=code).exists() for each in holders):
             return code
 
 

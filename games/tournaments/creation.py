@@ -15,7 +15,7 @@ from accounts.lib import checks
 from accounts.lib.errors import Invalid, invalid
 from accounts.models import User
 from games import club_access, meeting_policy
-from games.engine.payloads import plain
+from games.engine.payloads import Json, plain
 from games.engine.settings import Settings
 from games.services import creation
 from games.store import join_codes
@@ -123,7 +123,7 @@ def open_next_season(last: Tournament) -> None:
     carried = last.entries.filter(status__in=becomes, user__is_active=True)
     if last.club_id:
         carried = carried.filter(user__memberships__club=last.club_id)
-    rows = [
+    rows: list[Json] = [
         {"tournament_id": season.id, "user_id": user_id, "status": becomes[status]}
         for user_id, status in carried.order_by("id").values_list("user", "status")
     ]

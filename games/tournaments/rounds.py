@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Max, Q
 from django.utils import timezone
@@ -189,7 +190,7 @@ def _start_match(tournament: Tournament, paired: Pairing) -> None:
     index.save_changes(paired, {"players": players, "is_pending": False, "match": match})
 
 
-def _no_shows(tournament: Tournament) -> set[object]:
+def _no_shows(tournament: Tournament) -> set[UUID]:
     """The ids of the users who ran out of time in this round, and made no move in any match."""
     this_round = Q(match__tournament=tournament, match__round=tournament.round)
     seats = Seat.objects.filter(this_round, match__status="finished", user__isnull=False)

@@ -25,6 +25,8 @@ from games.wording import tournaments as wording
 
 # A compiled query makes 500 entries and their users in a fraction of the ORM's time.
 _entries = Entry.objects.filter(tournament=Argument(0, Tournament, "id")).select_related("user")
+_of_user = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian")
+_entries = _entries.only("number", "status", *(f"user__{name}" for name in _of_user))
 _DRAWN = Query(_entries.filter(number__isnull=False).order_by("number"))
 _JOINED = Query(_entries.filter(status="playing").order_by("joined_at", "id"))
 
@@ -111,7 +113,7 @@ def standings(tournament: Tournament) -> list[Json]:
     Someone erased or withheld keeps a row with no name, so that nobody else's row changes.
     """
     if tournament.round:
-        entries = {each.number: each for each in _DRAWN.rows(tournament.id)}
+        entries = dict(enumerate(_DRAWN.rows(tournament.id)))  # the lots count from 0
         rows = results.table(tournament, entries)
     else:
         joined = _JOINED.rows(tournament.id)

@@ -1,14 +1,13 @@
 from datetime import datetime, timedelta
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from games.tournaments import creation, models, services
 from tests.support import tournaments as t
 from tests.support.api import faults, ok, refusal
 from tests.support.clock import START
+from tests.support.queries import statements
 
 DAY = 86400
 NEW = {"name": "Winter league", "format": "swiss"}
@@ -143,7 +142,7 @@ def test_polling_finds_nothing_new_until_a_result_comes(ana, bobo, stranger):
     assert ana.get(made["path"], held).status_code == 200
 
 
-def test_reading_takes_as_many_queries_whatever_the_size(ana):
+def test_reading_takes_as_many_queries_whatever_the_size(ana, no_rate_limits):
     def queries(size):
         players = t.users(size, f"of{size}-")
         made = t.running(players, organiser=ana.user, visibility="public", rounds=1, repeat=True)
@@ -151,9 +150,10 @@ def test_reading_takes_as_many_queries_whatever_the_size(ana):
         paths = [
             f"/tournaments/{made.id}{end}" for end in ("", "/standings", "/matches", "/seasons")
         ]
-        with CaptureQueriesContext(connection) as captured:
+        with statements() as captured:
             for path in (*paths, "/tournaments", "/me/tournaments"):
                 ok(ana.get(path))
-        return len([each for each in captured if "accounts_tally" not in each["sql"]])
+        return len(captured)
 
+    ok(ana.get("/me"))  # a token notes its first use
     assert queries(2) == queries(9)
