@@ -27,6 +27,7 @@ def parse():
         ("moves", 100_000, "play at least this many"),
         ("seed", 1, "for the kills and the players' choices"),
         ("pairs", 18, "matches at once"),
+        ("tournaments", 4, "tournaments at once"),
         ("limit", 1800, "seconds of play at most"),
         ("settle", 180, "seconds for clocks and notices afterwards, at most"),
     ]:
@@ -36,10 +37,9 @@ def parse():
         "--sabotage", nargs="+", default=[], choices=SABOTAGE, help="break the servers on purpose"
     )
     options = parser.parse_args()
-    if options.pairs < 1 or min(options.kills, options.clock_errors, options.moves) < 0:
-        parser.error(
-            "--pairs is at least 1, and --kills, --clock-errors and --moves are at least 0"
-        )
+    counts = options.kills, options.clock_errors, options.moves, options.tournaments
+    if options.pairs < 1 or min(counts) < 0:
+        parser.error("--pairs is at least 1, and the other counts are at least 0")
     return options
 
 

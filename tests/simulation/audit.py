@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from tests.simulation import tournament_audit
 from tests.simulation.players import SHORT_TURN_SECONDS
 from tests.simulation.wall_clock import true_time
 
@@ -17,6 +18,7 @@ UNSETTLED = """
     SELECT (SELECT count(*) FROM games_match WHERE status = 'active' AND turn_seconds = %s),
            (SELECT count(*) FROM notifications_notification WHERE due_at <= now())
          + (SELECT count(*) FROM notifications_delivery WHERE status = 'waiting')"""
+ABOUT_A_DEADLINE = ("deadline_moved", "deadline_near")  # each new one in a turn earns its own
 
 
 class Event(NamedTuple):
@@ -25,6 +27,7 @@ class Event(NamedTuple):
     at: float
     deadline: float | None
     stored_at: float
+    for_forfeited_seat: bool  # its stand-in moves at once, with no clock
 
     @property
     def true_at(self):
@@ -32,7 +35,8 @@ class Event(NamedTuple):
 
     @property
     def is_timeout(self):
-        return self.payload.get("auto") or self.payload.get("reason") == "timed_out"
+        missed = self.payload.get("auto") and not self.for_forfeited_seat
+        return missed or self.payload.get("reason") == "timed_out"
 
 
 def unsettled(database):
@@ -43,17 +47,21 @@ def unsettled(database):
 class Audit:
     def __init__(self, database, ledger, requests, hooked, outages):
         self.ledger, self.hooked, self.outages = ledger, hooked, outages
-        self.logs = defaultdict(list)
-        for match, *event in database.execute(EVENTS):
-            self.logs[match].append(Event(*event))
+        self.logs, forfeited = defaultdict(list), set()
+        for match, kind, payload, *times in database.execute(EVENTS):
+            seat = match, payload.get("seat")
+            self.logs[match].append(Event(kind, payload, *times, seat in forfeited))
+            if kind == "player_forfeited":
+                forfeited.add(seat)
+        courses = tournament_audit.courses(database, ledger, self.logs)
+        self.courses = [each for each in courses if each.held]
+        self.unasked = [each.id for each in courses if not each.held]
         self.open = database.execute(OPEN_MATCHES).fetchall()
         _, self.waiting = unsettled(database)
         self.answered = list(ledger.moves)
-        self.received = defaultdict(list)  # (name, type, match, turn): the id of each copy
-        for request in requests:
-            body = request.json()
-            notice = request.path[1:], body["type"], body["data"]["match"], body["data"]["turn"]
-            self.received[notice].append(request.headers["webhook-id"])
+        self.received = defaultdict(list)  # what `_notice_in` gives: the id of each copy
+        for request in filter(_is_whole, list(requests)):
+            self.received[_notice_in(request)].append(request.headers["webhook-id"])
 
     def faults(self):
         return {
@@ -63,13 +71,23 @@ class Audit:
             "timeouts early": list(self._early()),
             "reserves overdrawn": list(self._overdrawn()),
             "plans lost or misplayed": list(self._misplanned()),
-            "notices missing": [str(each) for each in self._due() if each not in self.received],
+            "rounds mispaired": [fault for each in self.courses for fault in each.mispaired()],
+            "tournaments stuck": [fault for each in self.courses for fault in each.stuck()],
+            "standings miscounted": [fault for each in self.courses for fault in each.miscounted()],
+            "notices missing": self.missing(),
             "notices under two ids": list(self._renamed()),
         }
 
+    def missing(self):
+        return [str(each) for each in self._due() if each not in self.received]
+
     def figures(self):
+        finished = Counter(each.held.format for each in self.courses if each.status == "finished")
         return {
             "matches": len(self.logs),
+            "Swiss tournaments": finished["swiss"],
+            "round robins": finished["round_robin"],
+            "rounds": sum(each.last_round for each in self.courses),
             "timeouts": sum(bool(each.is_timeout) for log in self.logs.values() for each in log),
             "moves that used reserve": sum("reserve_used" in move for _, move in self._stored()),
             "planned moves": sum("planned" in move for _, move in self._stored()),
@@ -103,6 +121,7 @@ class Audit:
                 yield f"{match}, turn {move['turn']}: no client was told of this move"
         for match in self.logs.keys() - self.ledger.matches.keys():
             yield f"{match}: no client was told of this match"
+        yield from (f"{each}: no client was told of this tournament" for each in self.unasked)
 
     def _misplanned(self):
         games = {(match, move["turn"]): move["game_number"] for match, move in self._stored()}
@@ -158,23 +177,28 @@ class Audit:
             for kind, seat, turn in [*news, *([calls[match]] if match in calls else [])]:
                 if seat is not None and names[seat] in self.hooked:
                     yield names[seat], kind, match, turn
+        for course in self.courses:
+            for name, kind, number in course.news():
+                if name in self.hooked:
+                    yield name, kind, course.id, number
 
     def _renamed(self):
         for notice, ids in self.received.items():
-            _, kind, match, turn = notice
-            causes = _times_moved(self.logs.get(match, []), turn) if kind == "deadline_moved" else 1
-            # A deadline that moves earns a new reminder.
-            if len(set(ids)) > causes and kind != "deadline_near":
+            if len(set(ids)) > 1:
                 yield f"{notice} came as {sorted(set(ids))}"
 
 
-def _times_moved(log, turn):
-    """How often one turn's deadline moved. Each time is told in a notice of its own."""
-    current, times = 1, 0
-    for event in log:
-        current += event.type == "move_played"
-        times += event.type == "deadline_moved" and current == turn
-    return times
+def _is_whole(request):
+    """A worker that is killed between a request's head and its body leaves the head alone."""
+    return len(request.body) == int(request.headers["content-length"])
+
+
+def _notice_in(request):
+    """The reader, the type, the match or tournament, and its turn, event or round."""
+    name, kind, data = request.path[1:], request.json()["type"], request.json()["data"]
+    if data["match"] is None:
+        return name, kind, data.get("tournament"), data.get("round")
+    return name, kind, data["match"], data["seq" if kind in ABOUT_A_DEADLINE else "turn"]
 
 
 def _follows(move, option):
@@ -188,5 +212,5 @@ def _news_of(event):
         kind = "stand_in_moved" if event.type == "move_played" else "timed_out"
         return [(kind, event.payload["seat"], event.payload["turn"])]
     if event.type == "match_finished":
-        return [("match_finished", seat, None) for seat in (0, 1)]
+        return [("match_finished", seat, None) for seat in range(len(event.payload["ranks"]))]
     return []

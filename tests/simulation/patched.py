@@ -133,6 +133,28 @@ def drop_a_delivery():
     webhook.send = lambda *arguments: None if random.random() < 0.5 else real(*arguments)
 
 
+def pair_a_round_twice():
+    from games.tournaments import rounds
+
+    real = rounds._store_round
+    rounds._store_round = lambda tournament, tables, entries: real(tournament, 2 * tables, entries)
+
+
+def forget_a_result():
+    """A match ends, and its tournament never hears of it."""
+    from games.services import advance
+
+    advance._call_tournament = lambda _table: None
+
+
+def ignore_byes():
+    """`kariba verify` counts with the same code, so only the audit's recount shows it."""
+    from games.engine import standings
+
+    real = standings.table
+    standings.table = lambda matches, players=(), _byes=(): real(matches, players)
+
+
 SABOTAGE = {
     "answer-before-commit": answer_before_commit,
     "ignore-the-key": ignore_the_key,
@@ -143,6 +165,9 @@ SABOTAGE = {
     "ignore-steps-back": ignore_steps_back,
     "ignore-steps-forward": ignore_steps_forward,
     "drop-a-delivery": drop_a_delivery,
+    "pair-a-round-twice": pair_a_round_twice,
+    "forget-a-result": forget_a_result,
+    "ignore-byes": ignore_byes,
 }
 
 

@@ -15,6 +15,7 @@ class Ledger:
     matches: dict = field(default_factory=dict)  # id: the players' names, by seat
     moves: list = field(default_factory=list)  # match, turn, (seat, animal, count), status
     plans: dict = field(default_factory=dict)  # match, the turn that it is for: a `Plan`
+    tournaments: dict = field(default_factory=dict)  # id: an `entrants.Tournament`
     outcomes: Counter = field(default_factory=Counter)
     surprises: list = field(default_factory=list)
     closing: bool = False
@@ -54,8 +55,9 @@ class Pair:
 
     async def play_once_more(self):
         """Shows that a match which was left open is not stuck."""
-        if self.is_playing and not self.sleepy:
-            await self._noting_surprises(self._take_turn)
+        before = self.view and self.view["turn"]
+        while self.is_playing and not self.sleepy and self.view["turn"] == before:
+            await self._noting_surprises(self._take_turn)  # the first may only fetch the hand
 
     async def begin_and_leave(self):
         """Starts a match that only its clock can end."""

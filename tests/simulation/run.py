@@ -8,6 +8,7 @@ import psycopg
 
 from tests.simulation import audit
 from tests.simulation.cluster import plan
+from tests.simulation.entrants import PEOPLE, Entrants
 from tests.simulation.players import Ledger, Pair
 
 PROGRESS_SECONDS = 10
@@ -19,18 +20,28 @@ class Simulation:
         self.ledger, self.hooked = Ledger(), set()
         self.pairs = [self._pair(number) for number in range(options.pairs)]
         self.absent = self._pair(3 * options.pairs)  # a sleepy one
+        self.entrants = [self._entrants(number) for number in range(options.tournaments)]
         self.began = time.monotonic()
 
     def _pair(self, number):
         """Every third pair is sleepy. Those, and every fourth, have a webhook for one seat."""
         players, sleepy = [self.cluster.site.player() for _ in range(2)], number % 3 == 0
         if sleepy or number % 4 == 1:
-            player = players[number % 2]
-            url = f"{self.receiver.url}/{player.username}"
-            player.post("/me/webhooks", {"url": url}).raise_for_status()
-            self.hooked.add(player.username)
+            self._hook(players[number % 2])
         dice = random.Random(f"{self.options.seed} {number}")
         return Pair(players, self.cluster.ports, self.ledger, dice, sleepy=sleepy)
+
+    def _entrants(self, number):
+        """The second of them has a webhook."""
+        players = [self.cluster.site.player() for _ in range(PEOPLE)]
+        self._hook(players[1])
+        dice = random.Random(f"{self.options.seed} entrants {number}")
+        return Entrants(players, self.cluster.ports, self.ledger, dice, first_kind=number)
+
+    def _hook(self, player):
+        url = f"{self.receiver.url}/{player.username}"
+        player.post("/me/webhooks", {"url": url}).raise_for_status()
+        self.hooked.add(player.username)
 
     @property
     def seconds(self):
@@ -39,7 +50,7 @@ class Simulation:
     async def run(self):
         """The figures, and the faults by kind."""
         progress = asyncio.create_task(self._show_progress())
-        self.playing = [asyncio.create_task(pair.play()) for pair in self.pairs]
+        self.playing = [asyncio.create_task(each.play()) for each in [*self.pairs, *self.entrants]]
         await asyncio.gather(self._kill(), self._step_the_clock())
         figures = {"seconds of play": round(self.seconds)}
         self.ledger.closing = True
@@ -51,8 +62,8 @@ class Simulation:
         faults["unexpected answers"] = self.ledger.surprises
         faults["differences found by verify"] = await asyncio.to_thread(self._verify)
         progress.cancel()
-        for pair in [*self.pairs, self.absent]:
-            pair.client.close()
+        for each in [*self.pairs, self.absent, *self.entrants]:
+            each.client.close()
         return figures | self._figures(found), faults
 
     def _figures(self, found):
@@ -90,21 +101,35 @@ class Simulation:
         return False
 
     async def _finish(self, tasks):
-        done, hanging = await asyncio.wait(tasks, timeout=self.options.settle)
+        give_up_at, done, hanging = time.monotonic() + self.options.settle, (), tasks
+        while hanging and time.monotonic() < give_up_at:
+            await asyncio.to_thread(self.cluster.revive)
+            done, hanging = await asyncio.wait(tasks, timeout=1)
         for task in done:
             task.result()
         for task in hanging:
             task.cancel()
-        return ["a pair's request was never answered"] * len(hanging)
+        return ["players still wait for an answer, or for a round"] * len(hanging)
 
     def _audit(self):
+        """Audits one snapshot, once nothing is left to wait for or the time is up.
+
+        A notice that was stamped by a fast clock does not look due until a sweep has pulled it
+        back, so the audit itself says whether any is still to come.
+        """
         give_up_at = time.monotonic() + self.options.settle
-        with psycopg.connect(self.cluster.database_url, autocommit=True) as database:
-            while any(audit.unsettled(database)) and time.monotonic() < give_up_at:
+        seen = self.ledger, self.receiver.requests, self.hooked, self.cluster.outages
+        with psycopg.connect(self.cluster.database_url) as database:
+            database.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+            while True:
+                is_late = time.monotonic() >= give_up_at
+                if is_late or not any(audit.unsettled(database)):
+                    found = audit.Audit(database, *seen)
+                    if is_late or not found.missing():
+                        return found
+                database.rollback()
                 self.cluster.revive()
                 time.sleep(0.2)
-            requests = list(self.receiver.requests)
-            return audit.Audit(database, self.ledger, requests, self.hooked, self.cluster.outages)
 
     def _verify(self):
         verified = self.cluster.run("verify")
