@@ -12,7 +12,7 @@ from contextlib import aclosing
 import pytest
 import uvloop
 
-from tests.bench import club, due, moves, stored, streams, waits
+from tests.bench import club, due, moves, stored, streams, swiss, waits
 from tests.bench.rig import Row
 
 MEASURES = {
@@ -20,7 +20,7 @@ MEASURES = {
     for each in (
         *(moves.moves, moves.fetching, moves.webhooks, moves.embedded, moves.ninth),
         *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
-        club.club,
+        *(club.club, swiss.swiss),
     )
 }
 LIMIT_SECONDS = 200  # for each measure

@@ -11,16 +11,19 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
+from accounts.auth import tokens
 from accounts.models import User
 from games.clubs import selectors, services
 from games.models import Match
 from games.store import log
+from games.tournaments import creation
+from games.tournaments.models import Entry
 from kariba_site.celery import SWEEPS, app
 from kariba_site.moderation.models import Report
 from tests.bench.fill import fill
-from tests.support import clubs
+from tests.support import clubs, tournaments
 
-__all__ = ["fill", "idle_sweep", "large_club", "replays", "slowest_list"]
+__all__ = ["fill", "idle_sweep", "large_club", "open_swiss", "replays", "slowest_list"]
 
 LISTS = """
     / /?page=10 /reports/ /reports/?page=100 /sanctions/ /signals/ /deliveries/ /apps/
@@ -88,4 +91,23 @@ def large_club(members, matches):
         "standings for 30 days": median_seconds(lambda: selectors.standings(user, club, month), 5),
         "standings for all time": median_seconds(lambda: selectors.standings(user, club), 5),
         "its slowest list of matches": max(map(page, (None, "waiting", "active", "finished"))),
+    }
+
+
+@transaction.atomic
+def open_swiss(players, rounds):
+    """A full tournament that waits for its start, with what signs its players in.
+
+    The first of them organises it, and has a browser's cookies too.
+    """
+    users = tournaments.users(players, "entrant")
+    tournament = creation.create(users[0], "A large field", "swiss", rounds=rounds)
+    Entry.objects.bulk_create(Entry(tournament=tournament, user=user) for user in users)
+    browser = Client()
+    browser.force_login(users[0])
+    return {
+        "id": str(tournament.id),
+        "organiser": str(users[0].id),
+        "tokens": {str(user.id): tokens.issue(user).secret for user in users},
+        "cookies": "; ".join(f"{name}={each.value}" for name, each in browser.cookies.items()),
     }

@@ -47,9 +47,9 @@ class Connection:
         account = {"username": f"bench-{uuid.uuid4().hex[:12]}", "password": "a long dry season"}
         return (await self.call("POST", "/auth/register", body=account))["token"]
 
-    async def start_match(self, tokens, games=1):
+    async def start_match(self, tokens, games=1, **settings):
         """Gives the second player's view."""
-        match = await self.call("POST", "/matches", tokens[0], {"games": games})
+        match = await self.call("POST", "/matches", tokens[0], {"games": games, **settings})
         path = f"/matches/{match['id']}/join"
         return await self.call("POST", path, tokens[1], {"code": match["join_code"]})
 
