@@ -142,6 +142,7 @@ def test_the_last_two_matches_finishing_together_give_one_next_round():
         told = Notification.objects.filter(tournament=tournament, type="tournament_round")
         assert told.count() == 4 * (tournament.round - 1)
         assert verify(tournament.id) == []
+        services.cancel(players[0], tournament.id)  # or its organiser would reach their limit
 
 
 def test_an_idle_sweep_is_one_query(db, django_assert_num_queries):
