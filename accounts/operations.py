@@ -102,7 +102,7 @@ OPERATIONS = {
     **_alike(
         """list_tournaments list_my_tournaments get_tournament leave_tournament start_tournament
         cancel_tournament remove_from_tournament list_tournament_matches get_tournament_standings
-        list_tournament_seasons list_tournament_results""",
+        download_tournament_standings list_tournament_seasons list_tournament_results""",
         Operation(),
     ),
     "replace_code": Operation([each("seats")]),
@@ -146,7 +146,7 @@ OPEN_TO_CHILDREN = _names(
     list_my_clubs get_club list_club_matches get_club_standings list_club_members get_club_invite
     list_tournaments list_my_tournaments get_tournament get_tournament_invite join_tournament
     leave_tournament list_tournament_matches get_tournament_standings list_tournament_seasons
-    list_tournament_results"""
+    download_tournament_standings list_tournament_results"""
 )
 CLOSED_TO_CHILDREN = _names(
     """become_bot list_bots

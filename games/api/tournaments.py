@@ -5,11 +5,13 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
+from drf_spectacular.utils import OpenApiExample, OpenApiResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api_base import idempotency
 from accounts.api_base.endpoint import Endpoint, operation
+from accounts.lib import spreadsheets
 from accounts.lib.api import pagination
 from accounts.lib.api.serializers import Json
 from accounts.lib.errors import invalid
@@ -20,11 +22,15 @@ from games.api.responses import MatchPage
 from games.engine.settings import Settings
 from games.ratings.selectors import player_named
 from games.services.creation import usual_turn
-from games.tournaments import creation, selectors, services
+from games.tournaments import creation, selectors, services, spreadsheet
 from games.tournaments.models import Tournament
 
 THE_VIEW = {200: fields.Tournament}
 NOT_NOW = ["not_found", "tournament_over"]
+CSV_SAMPLE = spreadsheets.as_csv(
+    spreadsheet.COLUMNS, [("1", "ana", "2.5", "3", "3.5", "84", "playing")]
+)
+CSV_EXAMPLE = OpenApiExample("example", CSV_SAMPLE.removeprefix("\ufeff"), media_type="text/csv")
 
 
 class _TournamentEndpoint(Endpoint):
@@ -186,6 +192,18 @@ class StandingsEndpoint(Endpoint):
         """The players, best first: by `points`, then `opponents_points`, then `cards`."""
         rows = selectors.standings(selectors.tournament_for(self.user, tournament_id))
         return pagination.page_of_list(request, query, rows)
+
+
+class StandingsFileEndpoint(Endpoint):
+    @operation(
+        "download_tournament_standings",
+        scope="read",
+        answers={(200, "text/csv"): OpenApiResponse(str, "OK", [CSV_EXAMPLE])},
+        errors=["not_found"],
+    )
+    def get(self, request: Request, tournament_id: UUID) -> HttpResponse:
+        """All the standings as CSV, in UTF-8 with a byte-order mark."""
+        return spreadsheet.download(selectors.tournament_for(self.user, tournament_id))
 
 
 class SeasonsEndpoint(Endpoint):

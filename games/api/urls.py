@@ -78,6 +78,7 @@ urlpatterns = [
     path(f"{TOURNAMENT}/remove", tournaments.RemoveEndpoint.as_view()),
     path(f"{TOURNAMENT}/matches", tournaments.MatchesEndpoint.as_view()),
     path(f"{TOURNAMENT}/standings", tournaments.StandingsEndpoint.as_view()),
+    path(f"{TOURNAMENT}/standings.csv", tournaments.StandingsFileEndpoint.as_view()),
     path(f"{TOURNAMENT}/seasons", tournaments.SeasonsEndpoint.as_view()),
     path("users/<str:username>/tournaments", tournaments.ResultsEndpoint.as_view()),
     path("me/vacation", clocks.VacationEndpoint.as_view()),

@@ -74,6 +74,10 @@ def mark_club_read(user: User, club: UUID) -> None:
     user.notifications.filter(read=False, club=club).update(read=True)
 
 
+def mark_tournament_read(user: User, tournament: UUID) -> None:
+    user.notifications.filter(read=False, tournament=tournament).update(read=True)
+
+
 def mark_chat_read(user: User, match: UUID) -> None:
     of(user).filter(read=False, match=match, type="message").update(read=True)
 

@@ -1,7 +1,5 @@
 """The audit trail of what staff did and read. Write an entry in its action's transaction."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from accounts.lib import checks
+from accounts.lib import checks, spreadsheets
 from accounts.lib.api.codec import timestamp
 from accounts.models import FormerName, User
 from games.clubs.models import ORGANISER, Club, Membership
@@ -47,6 +45,9 @@ ACTIONS = {
     "read_chat": "Read a private chat",
     "rename_club": "Force a club's rename",
     "close_club": "Close a club",
+    "rename_tournament": "Rename a tournament",
+    "cancel_tournament": "Cancel a tournament",
+    "open_league": "Open a league",
     "clear_up": "Clear up",
     "undo_clear_up": "Undo a clear-up",
     "call_off": "Call off a waiting match",
@@ -150,13 +151,13 @@ def lines(entries: Iterable[AuditEntry], *, keep_ids: bool = False) -> Iterator[
 
 
 def as_csv(entries: Iterable[AuditEntry]) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    for line in lines(entries, keep_ids=True):
-        values = vars(line.entry) | vars(line) | {"at": timestamp(line.entry.at)}
-        writer.writerow(_escape_formulas(str(values[name] or "")) for name in COLUMNS)
-    return "\ufeff" + out.getvalue()  # the mark tells Excel that this is UTF-8
+    rows = (
+        vars(line.entry) | vars(line) | {"at": timestamp(line.entry.at)}
+        for line in lines(entries, keep_ids=True)
+    )
+    return spreadsheets.as_csv(
+        COLUMNS, ([str(row[name] or "") for name in COLUMNS] for row in rows)
+    )
 
 
 def _lines(entries: list[AuditEntry], keep_ids: bool) -> Iterator[Line]:
@@ -204,11 +205,6 @@ def _conflict(by: User, user: User | None, match_id: UUID | None) -> Conflict:
     if match_id and not user:
         return conflicts.with_match(by, match_id)
     return conflicts.with_person(by, user, match_id)
-
-
-def _escape_formulas(cell: str) -> str:
-    """Quotes what a spreadsheet would run. It may start a cell at any ; , tab or line end."""
-    return re.sub(r"((?:^|[;,\t\r\n])[\s\"]*)(?=[=+\-@＝＋－＠])", r"\1'", cell)
 
 
 def _names_around(by: User, concerned: list[UUID]) -> dict[str, UUID]:

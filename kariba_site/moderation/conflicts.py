@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.models import User
 from games.clubs.models import ORGANISER, Membership
 from games.models import Seat
+from games.tournaments.models import Tournament
 from kariba_site.moderation.models import Report
 
 
@@ -22,9 +23,10 @@ class Conflict(IntEnum):
     REPORTED = 3
     ON_STAFF = 4
     OWN_MATCH = 5
-    OWN_CLUB = 6
-    OWN_CHILD = 7
-    ONESELF = 8
+    OWN_TOURNAMENT = 6
+    OWN_CLUB = 7
+    OWN_CHILD = 8
+    ONESELF = 9
 
 
 WORDS = {
@@ -33,6 +35,7 @@ WORDS = {
     Conflict.REPORTED: "You have reported this person.",
     Conflict.ON_STAFF: "Only an operator acts on staff.",
     Conflict.OWN_MATCH: "This is a match of your own.",
+    Conflict.OWN_TOURNAMENT: "You are in this tournament.",
     Conflict.OWN_CLUB: "You are in this club.",
     Conflict.OWN_CHILD: "This is about your child.",
     Conflict.ONESELF: "This is about you.",
@@ -64,6 +67,17 @@ def with_club(by: User, club_id: UUID) -> Conflict:
         return Conflict.OWN_CLUB
     has_reported = Report.objects.filter(reporter=by, about=club_id, closed_at=None).exists()
     return max(_with_any(by, organisers), Conflict.REPORTED if has_reported else Conflict.NONE)
+
+
+def with_tournament(by: User, tournament: Tournament) -> Conflict:
+    """Acting on a tournament means acting on its organiser, and on its club if it has one."""
+    entered = tournament.entries.exclude(status="invited")
+    return max(
+        with_person(by, tournament.organiser),
+        with_club(by, tournament.club_id) if tournament.club_id else Conflict.NONE,
+        Conflict.OWN_TOURNAMENT if entered.filter(user=by).exists() else Conflict.NONE,
+        Conflict.OWN_CHILD if entered.filter(user__guardian=by).exists() else Conflict.NONE,
+    )
 
 
 def concerning(moderator: User) -> Q:

@@ -1,4 +1,4 @@
-"""Appointing moderators, and saying who may act on a person, a match or a club."""
+"""Appointing moderators, and saying who may act on a person, a match, a club or a tournament."""
 
 from uuid import UUID
 
@@ -8,6 +8,7 @@ from django.db import transaction
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
+from games.tournaments.models import Tournament
 from kariba_site.moderation import audit, conflicts
 from kariba_site.moderation.conflicts import Conflict
 from kariba_site.moderation.models import Report
@@ -69,6 +70,12 @@ def club_objection(by: User, club_id: UUID) -> str | None:
     """Why `by` should leave this club to someone else."""
     others = conflicts.colleagues(by)
     return conflicts.objection(by, lambda each: conflicts.with_club(each, club_id), others)
+
+
+def tournament_objection(by: User, tournament: Tournament) -> str | None:
+    """Why `by` should leave this tournament to someone else."""
+    others = conflicts.colleagues(by)
+    return conflicts.objection(by, lambda each: conflicts.with_tournament(each, tournament), others)
 
 
 def require_impartial(by: User, user: User | None = None, match_id: UUID | None = None) -> None:

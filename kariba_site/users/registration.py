@@ -11,6 +11,7 @@ from accounts.services import sign_up
 from games import meeting_policy
 from games.clubs import selectors as clubs
 from games.store import join_codes
+from games.tournaments import selectors as tournaments
 
 
 def register(username: str, password: str, email: str = "", code: str = "") -> User:
@@ -38,7 +39,7 @@ def spend_invitation(code: str, field: str) -> None:
 
 
 def _is_a_players_invitation(code: str) -> bool:
-    return _opens_a_match(code) or _opens_a_club(code)
+    return _opens_a_match(code) or _opens_a_club(code) or _opens_a_tournament(code)
 
 
 def _opens_a_match(code: str) -> bool:
@@ -50,6 +51,14 @@ def _opens_a_match(code: str) -> bool:
 def _opens_a_club(code: str) -> bool:
     club = clubs.on_offer().filter(join_code=join_codes.tidy(code)).first()
     return club is not None and not clubs.is_full(club)
+
+
+def _opens_a_tournament(code: str) -> bool:
+    try:
+        shown = tournaments.view(tournaments.by_code(code), None)
+    except Refusal:
+        return False
+    return bool(shown["player_count"] < shown["max_players"])
 
 
 def _bad_code(code: str, field: str = "code") -> Invalid:

@@ -8,6 +8,7 @@ AREAS = (
     "home",
     "friends",
     "clubs",
+    "tournaments",
     "table",
     "room",
     "replay",

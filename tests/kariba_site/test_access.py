@@ -207,6 +207,7 @@ ROUTES = {
     "leave_tournament": Route("play", VIEWERS),
     "list_tournament_matches": Route("read", VIEWERS),
     "get_tournament_standings": Route("read", VIEWERS),
+    "download_tournament_standings": Route("read", VIEWERS),
     "list_tournament_seasons": Route("read", VIEWERS),
     "list_tournament_results": Route("read", anyone(200)),
     "start_tournament": Route("play", CREATOR),

@@ -49,6 +49,7 @@ class Filter(forms.Form):
     action = Action(required=False, widget=forms.Select(choices=CallableChoiceIterator(_actions)))
     match = forms.UUIDField(required=False)
     club = forms.UUIDField(required=False)
+    target = forms.CharField(required=False, widget=forms.HiddenInput)
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
 

@@ -27,14 +27,18 @@ class Ruling(Reason):
     take_over = forms.BooleanField(required=False)
 
 
+def name_holds(typed: str) -> Q:
+    """Matches a part of a name in its usual spellings: SQLite knows only ASCII letters' cases."""
+    spellings = {typed, typed.lower(), typed.capitalize(), typed.title(), typed.upper()}
+    return Q(*(Q(name__icontains=each) for each in spellings), _connector=Q.OR)
+
+
 def search(request: Request) -> HttpResponse:
     sizes = Membership.objects.filter(club=OuterRef("pk")).values("club").annotate(n=Count("pk"))
     form, found = Filter(request.GET), Club.objects.annotate(size=Subquery(sizes.values("n")))
     form.is_valid()
     if typed := form.cleaned_data.get("q"):
-        # SQLite knows the cases of ASCII letters only.
-        spellings = {typed, typed.lower(), typed.capitalize(), typed.title(), typed.upper()}
-        found = found.filter(Q(*(Q(name__icontains=each) for each in spellings), _connector=Q.OR))
+        found = found.filter(name_holds(typed))
     if name := form.cleaned_data.get("player"):
         player = User.objects.named(name)
         found = found.filter(memberships__user=player) if player else found.none()

@@ -26,6 +26,7 @@ from kariba_site.moderation.panel import (
     operations,
     people,
     reset_links,
+    tournaments,
 )
 
 
@@ -51,7 +52,10 @@ class Panel(admin.AdminSite):
         return redirect_to_login(wanted)
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
-        parts = (front, cases, people, reset_links, matches, clubs, cleanups, operations, audit)
+        parts = (
+            *(front, cases, people, reset_links, matches, clubs, tournaments),
+            *(cleanups, operations, audit),
+        )
         pages = [
             path(route, performs("moderate", self.admin_view(view)), name=name)
             for part in parts

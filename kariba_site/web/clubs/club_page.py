@@ -24,6 +24,8 @@ from kariba_site.web.clubs.forms import TableForm
 from kariba_site.web.forms import posted, to_table
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
+from kariba_site.web.tournament_links import titles_for
+from kariba_site.web.tournaments.lists import first_in_club
 
 READ_STANDINGS = operations.declared("get_club_standings")
 # How many of each the club's own page shows.
@@ -49,6 +51,7 @@ def club(request: Request, club_id: UUID) -> HttpResponse:
         own = [row for row in rows[LEADERS:] if row["user_id"] == user.id]
         shown |= {
             **{status: _first_matches(user, club_id, status) for status in HEADINGS},
+            "tournaments": first_in_club(user, club_id),
             "period": period,
             "standings": rows[:LEADERS] + own,
             "members": selectors.members(user, club_id)[:MEMBERS],
@@ -120,7 +123,9 @@ def _first_matches(user: User, club_id: UUID, status: str) -> Json:
 def _rows(found: Iterable[Match], user: User, status: str) -> list[Json]:
     if status == "waiting":
         return [row | {"club_name": ""} for row in match_rows(found, user)]
-    return [_scoreline(match, user) for match in found]
+    rows = [_scoreline(match, user) for match in found]
+    titles = titles_for(user, (row["tournament"] for row in rows))
+    return [row | {"tournament_title": titles.get(row["tournament"])} for row in rows]
 
 
 def _scoreline(match: Match, user: User) -> Json:

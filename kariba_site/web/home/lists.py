@@ -20,7 +20,7 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.notifications import inbox
 from games.ratings import weekly_limit
-from kariba_site.web import club_links, reach
+from kariba_site.web import club_links, reach, tournament_links
 from kariba_site.web.home import paces
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
@@ -40,8 +40,14 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     waiting = [row for row in rows if row["status"] == "waiting"]
     unrated = weekly_limit.will_be_unrated(reader or user, waiting)
     clubs = club_links.names_for(reader or user, (row["club"] for row in rows))
+    titles = tournament_links.titles_for(reader or user, (row["tournament"] for row in rows))
     return [
-        row | {"will_be_unrated": row["id"] in unrated, "club_name": clubs.get(row["club"])}
+        {
+            **row,
+            "will_be_unrated": row["id"] in unrated,
+            "club_name": clubs.get(row["club"]),
+            "tournament_title": titles.get(row["tournament"]),
+        }
         for row in rows
     ]
 

@@ -14,12 +14,15 @@ from games.models import Match
 from games.ratings import selectors
 from games.selectors import my_matches
 from games.services import blocking
+from games.tournaments import selectors as tournaments
+from games.wording.tournaments import title_of
 from kariba_site.web.charts import Chart, Series, line_chart
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import POST, Request, page
 
 CHANGES_DRAWN = 100
 SHARED_MATCHES_SHOWN = 3
+TOURNAMENTS_SHOWN = 10
 NO_READING_PROGRESS = {"seen_seq": None, "unread_messages": None}  # nobody else's business
 
 
@@ -35,6 +38,10 @@ def profile(request: Request, username: str) -> HttpResponse:
         "chart": changes and _chart(changes[::-1], shown["rating"]["value"]),
         "rows": [row | NO_READING_PROGRESS for row in match_rows(matches, player, request.user)],
         "page": matches,
+        "places": [
+            tournaments.result_view(entry) | {"title": title_of(entry.tournament)}
+            for entry in tournaments.results_of(player, request.user)[:TOURNAMENTS_SHOWN]
+        ],
         "is_child": player.is_child,
         "is_family": children.are_family(request.user, player),
         "blocked": request.user.blocks.filter(blocked=player).exists(),

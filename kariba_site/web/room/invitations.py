@@ -19,7 +19,7 @@ from games.ratings import weekly_limit
 from games.services import lobby
 from games.store import join_codes
 from kariba_site.api.problems import as_refusal
-from kariba_site.web import club_links
+from kariba_site.web import club_links, tournament_links
 from kariba_site.web.forms import to_table
 from kariba_site.web.pages import FORM, in_words, page, rate_limited
 from kariba_site.web.room.waiting import waiting_room
@@ -78,6 +78,8 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
             return HttpResponseRedirect(f"/login?{_back_to(code)}")  # a child's friend, perhaps
         if refusal.code != "not_found":
             raise
+    if tournament_links.opens_one(code, request.user):
+        return HttpResponseRedirect(tournament_links.link_to(code))
     fault = _("No match is waiting under this code. It may have started, or have a new code.")
     # The same page for every code, so that it tells nobody whether a match once had this one.
     shown = {"code": code, "fault": fault, "sign_in_query": _back_to(code)}

@@ -18,7 +18,11 @@ from kariba_site.web.pages import Request, page
 from kariba_site.web.tournaments import terms
 
 FIRST = 5  # of each list, where several share a page
-HEADINGS = {"mine": _("My tournaments"), "open": _("Open to join"), "others": _("Other tournaments")}
+HEADINGS = {
+    "mine": _("My tournaments"),
+    "open": _("Open to join"),
+    "others": _("Other tournaments"),
+}
 
 
 @page(operation="list_tournaments")

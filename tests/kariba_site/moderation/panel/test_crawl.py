@@ -21,6 +21,8 @@ from games.engine.cards import Animal
 from games.models import Match
 from games.notifications.models import Delivery
 from games.store import log
+from games.tournaments import creation as tournaments
+from games.tournaments.models import Tournament
 from kariba_site.moderation import cases, reports, sanctions, site_tools
 from kariba_site.moderation.cleanups import services as cleanups
 from kariba_site.moderation.cleanups.plans import Order
@@ -33,13 +35,13 @@ from tests.support.chat import say
 MARKUP = "\"'><xss>"
 ROUTES = {each.name: each for each in site.get_urls() if each.name not in ("login", "logout")}
 LISTS = ["index", "closed", "people", "sanctions", "matches", "signals", "failed", "apps", "audit"]
-LISTS += ["cleanups", "clubs"]
+LISTS += ["cleanups", "clubs", "tournaments"]
 PREVIEWS = {"cleanup_preview", "rulings_preview"}  # reached by a form, and not by a link
 PAGES = {*LISTS, "cleanup", "cleanup_choose", "case", "person", "match", "operations", "audit_csv"}
-PAGES |= {"club"}
+PAGES |= {"club", "tournament"}
 FIELDS = ["page", "q", "player", "status", "actor", "user", "action", "match", "since", "until"]
 FIELDS += ["reason", "hours", "kind", "report", "seen", "uses", "days", "text", "back"]
-FIELDS += ["note", "answer", "club", "sure", "clear"]
+FIELDS += ["note", "answer", "club", "sure", "clear", "name", "target"]
 FIELDS += ["people", "sanction", "hide", "opponent", "matches", "ruling"]
 ODD = ["", "\0", "-1", "²", "9" * 600, "999999", "0001-01-01", "9999-12-31", MARKUP, "%", "🐘"]
 
@@ -73,6 +75,7 @@ def quarrel(warden, reporter, rude):
     clubs.change(reporter.user, club.id, notice=MARKUP)
     clubs.join(rude.user, club.id, club.join_code)
     reports.create_about_club(rude.user, club.id, "name", MARKUP)
+    tournaments.create(reporter.user, MARKUP, "swiss", club=club.id)
     failed = {"status": "failed", "error": MARKUP, "finished_at": timezone.now()}
     Letter.objects.create(user=rude.user, kind="verify", address=ADDRESS, **failed)
     return report
@@ -101,6 +104,7 @@ def stored_secrets():
     yield from Token.objects.values_list("digest", flat=True)
     yield from App.objects.values_list("secret", flat=True)
     yield from Club.objects.values_list("join_code", flat=True)
+    yield from Tournament.objects.values_list("join_code", flat=True)
     for match in Match.objects.all():
         yield from (match.join_code, *log.load(match.id).state.secrets)
 
@@ -145,6 +149,7 @@ def ids_in(world):
         "sanction_id": sanctions.in_force().first().id,
         "cleanup_id": Cleanup.objects.first().id,
         "club_id": Club.objects.first().id,
+        "tournament_id": Tournament.objects.first().id,
         "delivery_id": Letter.objects.first().id,
     }
 
