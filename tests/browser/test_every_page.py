@@ -20,6 +20,7 @@ SETTINGS = (
     *("vacation", "blocks", "tokens", "apps", "export", "erase", "bot"),
 )
 IN_A_CLUB = ("standings", "members", "bars", "manage", "new-table", "leave", "close")
+IN_A_TOURNAMENT = ("standings", "seasons", "players", "leave", "cancel")
 FOR_VISITORS = {
     "front": "/",
     **{name: f"/{name}" for name in ("signup", "login", "forgot-password", "offline")},
@@ -28,6 +29,8 @@ FOR_VISITORS = {
     "friend-link": "/befriend/{friend_code}",
     "club-invitation": "/clubs/join/{club_code}",
     "club-link-lapsed": "/clubs/join/LAPSED",
+    "tournament-invitation": "/tournaments/join/{tournament_code}",
+    "tournament-link-lapsed": "/tournaments/join/LAPSED",
     "not-found": "/nowhere",
     "mail-link": "/verify-email/lapsed",
     "unknown-app": "/oauth/authorize",
@@ -65,6 +68,14 @@ FOR_PLAYERS = {
     "club-report": "/clubs/{public_club}/report",
     "club-results": "/clubs/{club}/matches/finished",
     **{f"club-{name}": f"/clubs/{{club}}/{name}" for name in IN_A_CLUB},
+    "tournaments": "/tournaments",
+    "tournament-new": "/tournaments/new",
+    "tournaments-of-a-club": "/tournaments/club/{club}",
+    "tournament-open": "/tournaments/{open_tournament}",
+    "tournament-round-robin": "/tournaments/{round_robin}",
+    "tournament-swiss": "/tournaments/{swiss}",
+    "tournament-round": "/tournaments/{swiss}/rounds/1",
+    **{f"tournament-{name}": f"/tournaments/{{swiss}}/{name}" for name in IN_A_TOURNAMENT},
     "consent": "/oauth/authorize?{consent}",
 }
 ABOUT = "Three generations, one deck of cards. Newcomers are welcome, and mice are feared."
@@ -73,6 +84,7 @@ LONG_NAMES = (
     *("Bartholomew.Featherstonehaugh", "Wolfeschlegelsteinhausenberger"),
 )
 REFUSALS = {"not-found": 404, "club-link-lapsed": 404, "mail-link": 400, "unknown-app": 400}
+REFUSALS |= {"tournament-link-lapsed": 404}
 
 
 def change(player, **changes):
@@ -113,6 +125,31 @@ def clubs_of(organiser, *others):
     return {"club": club["id"], "club_code": club["join_code"], "public_club": public["id"]}
 
 
+def tournaments_of(organiser, *others):
+    """One that is open, a round robin with a result, and a Swiss with a bye."""
+
+    def held(players, *, start=True, **options):
+        name = "The Great Midwinter Stampede of Lower Konstantinopolska"
+        body = {"name": name, "format": "round_robin", "round_seconds": 30 * 86400, **options}
+        made = organiser.post("/tournaments", body).raise_for_status().json()
+        path = f"/tournaments/{made['id']}"
+        for player in players:
+            player.post(f"{path}/join", {"code": made["join_code"]}).raise_for_status()
+        if start:
+            organiser.post(f"{path}/start").raise_for_status()
+        return made
+
+    waiting = held(others, start=False, name="W" * 60, repeat=True)
+    round_robin = held([organiser, *others[:2]])
+    others[1].post(f"/tournaments/{round_robin['id']}/leave").raise_for_status()
+    return {
+        "open_tournament": waiting["id"],
+        "tournament_code": waiting["join_code"],
+        "round_robin": round_robin["id"],
+        "swiss": held([organiser, *others[:2]], format="swiss")["id"],
+    }
+
+
 @pytest.fixture(scope="module")
 def world(server):
     """A player with a match at each stage, and the blanks of the addresses. All names are long."""
@@ -149,6 +186,7 @@ def world(server):
         "four_finished": four_finished["id"],
         "consent": urlencode(consent),
         **clubs_of(*everyone),
+        **tournaments_of(*everyone),
     }
 
 

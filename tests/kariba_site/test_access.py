@@ -17,9 +17,11 @@ from accounts.auth import tokens
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from games.clubs.models import Bar, Club, Membership
+from games.tournaments.models import Entry, Tournament
 from kariba_site import urls
 from kariba_site.api.server import schema_json
 from kariba_site.web.clubs import urls as club_urls
+from kariba_site.web.tournaments import urls as tournament_urls
 from tests.support import clubs, tournaments
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
@@ -556,3 +558,51 @@ def test_a_clubs_pages_let_in_only_whom_they_should(sign_up):
     for path, name in ORGANISERS_FORMS.items():
         changed = [ask(*visit, "post", path, username=name)[1] != before for visit in visits]
         assert changed == [True, False, False, False], path
+
+
+# A private tournament's pages, for its organiser, a player and a stranger.
+TOURNAMENT_PAGES = {
+    **dict.fromkeys(("", "/standings", "/standings.csv", "/rounds/1", "/seasons"), (200, 200, 404)),
+    **dict.fromkeys(("/players", "/cancel"), (200, 403, 404)),
+    "/news": (200, 200, 204),
+    "/mine": (200, 200, 200),  # it lists one's own matches and nothing else
+    "/leave": (302, 200, 404),
+}
+TOURNAMENT_FORMS = {  # whose sending changes an open one, with no code
+    **dict.fromkeys(("/start", "/remove", "/cancel"), (True, False, False)),
+    "/join": (True, False, False),
+    "/leave": (False, True, False),
+}
+
+
+def test_every_page_of_a_tournament_has_a_row():
+    paths = {*TOURNAMENT_PAGES, *TOURNAMENT_FORMS}
+    listed = {resolve(f"/tournaments/{uuid.uuid4()}{path}").url_name for path in paths}
+    assert listed == {"tournament", *(each.name for each in tournament_urls.in_a_tournament)}
+
+
+def test_a_tournaments_pages_let_in_only_whom_they_should(sign_up):
+    chair, player, outsider, seat = map(sign_up, ("chair", "player", "outsider", "seat"))
+    url, browsers = tournaments.organise(chair, player, seat)["path"], []
+    for visitor in (chair, player, outsider):
+        browsers.append(Client())
+        browsers[-1].force_login(visitor.user)
+
+    def state():
+        return [list(each.objects.order_by("pk").values()) for each in (Tournament, Entry)]
+
+    def changes(browser, path):
+        before = state()
+        with undone():
+            browser.post(url + path, {"username": "seat"})
+            return state() != before
+
+    for path, changed in TOURNAMENT_FORMS.items():
+        assert tuple(changes(browser, path) for browser in browsers) == changed, path
+        assert Client().post(url + path)["Location"].startswith("/login"), path
+    ok(chair.post(f"{url}/start"))
+    for path, statuses in TOURNAMENT_PAGES.items():
+        answers = [browser.get(url + path) for browser in browsers]
+        assert tuple(each.status_code for each in answers) == statuses, path
+        assert "Winter league" not in answers[-1].text, path
+        assert Client().get(url + path)["Location"].startswith("/login"), path

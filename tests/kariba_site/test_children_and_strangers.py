@@ -53,7 +53,7 @@ TRIED = """
     get_tournament_invite join_tournament list_tournaments list_my_tournaments get_tournament
     leave_tournament start_tournament cancel_tournament remove_from_tournament
     list_tournament_matches get_tournament_standings list_tournament_seasons
-    list_tournament_results
+    list_tournament_results download_tournament_standings
     list_children add_child_friend add_child_to_club set_child_password export_child erase_child
     make_child_ordinary list_child_friends remove_child_friend list_child_clubs
     remove_child_from_club list_child_matches
@@ -83,7 +83,7 @@ class Side:
         if name.removesuffix("_id") in coded:
             return [(it["id"], it["join_code"]) for it in coded[name.removesuffix("_id")]]
         plain = {"username": self.typed, "user_id": self.user.id, "child_id": self.user.id}
-        return [({**plain, "status": "finished"}[name], "")]
+        return [({**plain, "status": "finished", "number": 1}[name], "")]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from accounts import friends
 from accounts.models import User
-from tests.support import clubs
+from tests.support import clubs, tournaments
 from tests.support.api import PASSWORD, start
 from tests.support.family import admit, child_of
 
@@ -80,6 +80,9 @@ def test_no_link_on_a_childs_pages_leads_to_what_it_cannot_do(ana, bobo, browse)
     admit(ana, mia, club := clubs.found(bobo))
     start(mia, bobo), mia.create()
     bobo.post(f"/matches/{start(mia, bobo, club=club['id'])['id']}/resign")
+    leagues = [
+        tournaments.organise(bobo, bobo, mia, club=club["id"], start=each) for each in (False, True)
+    ]
     browser, seen, waiting, refused = browse(mia), {"/"}, ["/"], []
     while waiting:
         page = browser.get(here := waiting.pop())
@@ -90,7 +93,7 @@ def test_no_link_on_a_childs_pages_leads_to_what_it_cannot_do(ana, bobo, browse)
             if not link.startswith(("/static/", "/api/")):
                 waiting.append(link)
         refused += [here] if page.status_code == 403 else []
-    assert {"/settings/password", "/friends", "/users/ana"} <= seen
+    assert {"/settings/password", "/friends", "/users/ana", *(it["path"] for it in leagues)} <= seen
     assert refused == []
 
 
