@@ -9,6 +9,7 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from accounts import names
+from accounts.lib.models import PlainModel
 
 ANIMAL_COUNT = 8
 
@@ -116,7 +117,7 @@ class User(AbstractBaseUser, PermissionsMixin):
         return username  # shown as typed; `username_key` is what gets compared
 
 
-class Token(models.Model):
+class Token(PlainModel):
     """A bearer token. Only its digest is kept, so a copy of the database signs nobody in."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -128,9 +129,6 @@ class Token(models.Model):
     app = models.ForeignKey("allauth_idp_oidc.Client", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     used_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"token {self.id}"
 
 
 class IdempotencyKey(models.Model):
@@ -149,16 +147,13 @@ class IdempotencyKey(models.Model):
         return f"key {self.pk}"
 
 
-class Submission(models.Model):
+class Submission(PlainModel):
     """A form that was sent from a page, with its answer, so that it acts once."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # null: a visitor
     sealed = models.TextField(blank=True)  # the encrypted answer; empty while it is being made
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return f"submission {self.digest}"
 
 
 class Letter(models.Model):
@@ -188,7 +183,7 @@ class Letter(models.Model):
         return f"{self.kind} letter {self.id}"
 
 
-class Block(models.Model):
+class Block(PlainModel):
     blocker = models.ForeignKey(User, models.CASCADE, related_name="blocks", db_index=False)
     blocked = models.ForeignKey(User, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -196,11 +191,8 @@ class Block(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["blocker", "blocked"], name="one_block")]
 
-    def __str__(self) -> str:
-        return f"block {self.pk}"
 
-
-class Friendship(models.Model):
+class Friendship(PlainModel):
     """How one person stands with another. Each side has a row: see `accounts.friends`."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="friendships", db_index=False)
@@ -217,44 +209,32 @@ class Friendship(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"friendship {self.pk}"
 
-
-class FriendLink(models.Model):
+class FriendLink(PlainModel):
     """The code in a link that makes whoever follows it a friend of its owner."""
 
     user = models.OneToOneField(User, models.CASCADE, related_name="+")
     code = models.CharField(max_length=32, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
 
-    def __str__(self) -> str:
-        return f"friend link {self.pk}"
 
-
-class Tally(models.Model):
+class Tally(PlainModel):
     """A rate limit's counter: how much of it someone has used. See `accounts.ratelimit`."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     used = models.IntegerField(default=0)
     ends_at = models.DateTimeField(db_index=True)
 
-    def __str__(self) -> str:
-        return f"tally {self.digest}"
 
-
-class ReservedName(models.Model):
+class ReservedName(PlainModel):
     """A name that was given up. Only a digest, so that it can outlive an erased account."""
 
     digest = models.CharField(max_length=64, unique=True)
     owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     until = models.DateTimeField(db_index=True)
 
-    def __str__(self) -> str:
-        return f"reserved name {self.pk}"
 
-
-class FormerName(models.Model):
+class FormerName(PlainModel):
     """A name that a user gave up or lost, by which moderators can still find them."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="former_names")
@@ -262,16 +242,10 @@ class FormerName(models.Model):
     key = models.TextField()
     until = models.DateTimeField(default=timezone.now, db_index=True)
 
-    def __str__(self) -> str:
-        return f"former name {self.pk}"
 
-
-class RegistrationCode(models.Model):
+class RegistrationCode(PlainModel):
     digest = models.CharField(max_length=64, unique=True)
     note = models.CharField(max_length=200, blank=True)
     uses_left = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"registration code {self.pk}"

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.utils import timezone
 
+from accounts.lib.models import PlainModel
 from accounts.models import Friendship, User
 from games.models import Match, Seat
 
@@ -113,7 +114,7 @@ def is_answered() -> Case:
     return Case(*cases, default=False)
 
 
-class Target(models.Model):
+class Target(PlainModel):
     """Somewhere that notifications go, and who asked for that. See `origins`."""
 
     token = models.ForeignKey(
@@ -138,9 +139,6 @@ class Webhook(Target):
     failing_since = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
-    def __str__(self) -> str:
-        return f"webhook {self.id}"
-
 
 class PushSubscription(Target):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -149,9 +147,6 @@ class PushSubscription(Target):
     p256dh = models.CharField(max_length=100)
     auth = models.CharField(max_length=32)
     created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"push subscription {self.id}"
 
 
 class Delivery(models.Model):

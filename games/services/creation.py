@@ -1,4 +1,4 @@
-"""Creating a match, with a host or without. Every new match passes `check_settings`."""
+"""Creating a match, with a host or in a tournament, and checking its settings."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -51,7 +51,8 @@ def create(
         raise Refusal("forbidden", _("A child plays no public or rated matches."))
     if settings.rated and User.objects.locked(user).is_bot:
         raise invalid("rated", "unfit", _("A rated match has no bots."))
-    table = _begin(settings, {user: entropy}, club)
+    match = Match(club_id=None if club is None else UUID(str(club)))
+    table = _store(match, settings, {user: entropy}, lot=secrets.randbelow(settings.players))
     lobby.seat_bots(table, dict(enumerate(bots, settings.players - len(bots))), "bots")
     for guest in (invitations.guest_named(name, "invite", user) for name in invite):
         if table.seat_of(guest) is not None:
@@ -63,19 +64,6 @@ def create(
 
 
 @transaction.atomic
-def create_seated(
-    settings: Settings, players: Mapping[User, str], club: ClubId | None = None
-) -> Table:
-    """Creates and starts a match with no host. `players` has their entropy, in seat order.
-
-    They did not choose one another, so a block between them is no bar.
-    """
-    check_settings(settings)
-    checks.between("players", len(players), settings.players, settings.players)
-    return _begin(replace(settings, visibility="private") if club else settings, players, club)
-
-
-@transaction.atomic
 def create_paired(
     settings: Settings,
     players: Mapping[User, str],
@@ -84,8 +72,9 @@ def create_paired(
     round_number: int,
     club_id: UUID | None,
 ) -> Table:
-    """Creates and starts a tournament's match, like `create_seated`. Seat 0 moves first.
+    """Creates and starts a tournament's match. `players` has their entropy, in seat order.
 
+    It has no host, and seat 0 moves first. They did not choose one another, so a block is no bar.
     The settings were checked when the tournament was made, and its last day rests on them.
     """
     match = Match(tournament_id=tournament_id, round=round_number, club_id=club_id)
@@ -123,11 +112,6 @@ def check_settings(
 def may_be_rated(settings: Settings, bots: Sequence[str]) -> bool:
     is_slow = clock.has_long_turns(settings)
     return is_slow and not bots and settings.first_seat is None
-
-
-def _begin(settings: Settings, players: Mapping[User, str], club: ClubId | None) -> Table:
-    match = Match(club_id=None if club is None else UUID(str(club)))
-    return _store(match, settings, players, lot=secrets.randbelow(settings.players))
 
 
 def _store(match: Match, settings: Settings, players: Mapping[User, str], lot: int) -> Table:

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from accounts.lib.models import PlainModel
 from accounts.models import User
 from games.chat.models import Message
 from games.clubs.models import Club
@@ -74,7 +75,7 @@ class Sanction(models.Model):
         return self.lifted_at is None and (self.until is None or self.until > timezone.now())
 
 
-class Report(models.Model):
+class Report(PlainModel):
     """A complaint or an appeal. It outlives the message and both accounts, until it is pruned."""
 
     class Reason(models.TextChoices):
@@ -105,15 +106,12 @@ class Report(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, db_index=True)
 
-    def __str__(self) -> str:
-        return f"report {self.id}"
-
     @property
     def is_about_a_club(self) -> bool:
         return "club" in self.copy
 
 
-class AuditEntry(models.Model):
+class AuditEntry(PlainModel):
     """One act of staff. It has no foreign keys, to outlive its subjects; triggers refuse edits."""
 
     at = models.DateTimeField(default=timezone.now)
@@ -125,9 +123,6 @@ class AuditEntry(models.Model):
     target = models.CharField(max_length=100, blank=True)
     reason = models.TextField(blank=True)
     detail = models.TextField(blank=True)  # how long, how many, or which
-
-    def __str__(self) -> str:
-        return f"audit entry {self.pk}"
 
 
 class Notice(models.Model):

@@ -1,5 +1,7 @@
 """Changing one's account, with what follows from that in matches."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models.functions import Greatest
 from django.utils import timezone
@@ -18,16 +20,16 @@ BATCH = 100
 def update(
     user: User,
     *,
-    username: str | None = None,
     email: str | None = None,
-    language: str | None = None,
-    time_zone: str | None = None,
-    animal: int | None = None,
     password: str = "",
     code: str | None = "",
     just_signed_in: bool = False,
+    **changes: Any,
 ) -> None:
-    """Changes what is given. A new address needs the password, since it can reset the password."""
+    """Makes the `changes` that `accounts.services.profile.update` takes.
+
+    A new address needs the password, since it can reset the password.
+    """
     if email is not None and email.lower() != user.email.lower():
         if password:
             sign_in.confirm_identity(user, password, code)
@@ -37,17 +39,10 @@ def update(
         email = None
     zone = user.time_zone
     with transaction.atomic():
-        profile.update(
-            user,
-            username=username,
-            email=email,
-            language=language,
-            time_zone=time_zone,
-            animal=animal,
-        )
+        profile.update(user, email=email, **changes)
         if user.time_zone != zone:
             outbox.reschedule_reminders(user)
-    if username or animal:  # also the same ones, so that a retry finishes the work
+    if changes.get("username") or changes.get("animal"):  # also the same, so a retry finishes
         touch_matches(user)
 
 

@@ -1,15 +1,17 @@
 """Making tournaments, and bringing their matches to an end with few moves."""
 
+from accounts.auth import tokens
 from accounts.models import User
 from games.engine import endings, rules
 from games.engine.events import GameFinished
 from games.engine.replay import apply
 from games.services.advance import advance, stand_in_move
+from games.services.creation import create_paired
 from games.store import log
 from games.tournaments import creation, selectors, services
 from games.tournaments.models import Tournament
 from games.tournaments.sweep import sweep
-from tests.support.api import ok
+from tests.support.api import Player, ok
 
 
 def organise(organiser, *players, start=False, **options):
@@ -88,3 +90,11 @@ def table_of(tournament):
     """The points by name, best first."""
     rows = selectors.standings(Tournament.objects.get(pk=id_of(tournament)))
     return {row["username"]: row["points"] for row in rows}
+
+
+def paired(settings, players):
+    """A match with no host, as a tournament of its first player's would make it."""
+    tournament = organise(Player(tokens.issue(next(iter(players))).secret))
+    return create_paired(
+        settings, players, tournament_id=tournament["id"], round_number=1, club_id=None
+    )

@@ -46,12 +46,7 @@ def page_at_once(
     order = [str(name) for name in rows.query.order_by]
     signer = signing.Signer(salt=f"{request.path} {order}")
     if "cursor" in query:
-        try:
-            rows = rows.filter(_after(order, signer.unsign_object(query["cursor"])))
-        except signing.BadSignature:
-            raise invalid(
-                "cursor", "unknown", _("Use the `next` of a page of this list.")
-            ) from None
+        rows = rows.filter(_after(order, _place_in(query["cursor"], signer)))
     found = list(rows[: query["limit"] + 1])
     shown, following = found[: query["limit"]], None
     if len(found) > len(shown):
@@ -62,14 +57,8 @@ def page_at_once(
 
 def page_of_list(request: Request, query: Json, rows: Sequence[Json]) -> Response:
     """Answers with one page of rows that were worked out as a whole, such as standings."""
-    signer, start = signing.Signer(salt=request.path), 0
-    if "cursor" in query:
-        try:
-            start = signer.unsign_object(query["cursor"])
-        except signing.BadSignature:
-            raise invalid(
-                "cursor", "unknown", _("Use the `next` of a page of this list.")
-            ) from None
+    signer = signing.Signer(salt=request.path)
+    start = _place_in(query["cursor"], signer) if "cursor" in query else 0
     end = start + query["limit"]
     following = url_with(request, cursor=signer.sign_object(end)) if end < len(rows) else None
     return Response({"results": rows[start:end], "next": following})
@@ -82,6 +71,13 @@ def url_with(request: Request, **changes: Any) -> str:
     # Behind a proxy that ends TLS, only the setting knows the scheme.
     scheme = "https" if settings.BASE_URL.startswith("https") else "http"
     return f"{scheme}://{request.get_host()}{escape_uri_path(request.path)}?{query.urlencode()}"
+
+
+def _place_in(cursor: str, signer: signing.Signer) -> Any:
+    try:
+        return signer.unsign_object(cursor)
+    except signing.BadSignature:
+        raise invalid("cursor", "unknown", _("Use the `next` of a page of this list.")) from None
 
 
 def _after(order: Sequence[str], place: Sequence[str]) -> Q:

@@ -1,5 +1,7 @@
 """The caller's notifications, and how their deliveries went."""
 
+from functools import partial
+
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,7 +9,7 @@ from rest_framework.response import Response
 
 from accounts import preferences
 from accounts.api_base.endpoint import Endpoint, operation
-from accounts.lib.api.pagination import MAX_LIMIT, PageQuery, page, page_of
+from accounts.lib.api.pagination import MAX_LIMIT, PageQuery, page_at_once, page_of
 from accounts.lib.api.serializers import Answer, Body, Id, Json, OpenEnum, example, strings
 from accounts.models import User
 from games.notifications import inbox, messages
@@ -110,12 +112,8 @@ class InboxEndpoint(Endpoint):
     def get(self, request: Request, query: Json) -> Response:
         """Your notifications, newest first."""
         rows = inbox.unread(self.user) if query["unread"] else inbox.listed(self.user)
-        response = page(
-            request, query, rows.prefetch_related("deliveries"), lambda row: {"row": row}
-        )
-        response.data["results"] = _with_words(
-            [each["row"] for each in response.data["results"]], self.user
-        )
+        show_all = partial(_with_words, reader=self.user)
+        response = page_at_once(request, query, rows.prefetch_related("deliveries"), show_all)
         response.data["unread"] = inbox.unread(self.user).count()
         return response
 

@@ -7,7 +7,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -20,7 +19,8 @@ from kariba_site.moderation import cases, staff
 from kariba_site.moderation.cleanups import plans, services
 from kariba_site.moderation.matches import MAX_EXTENSION_HOURS
 from kariba_site.moderation.models import Cleanup, CleanupStep
-from kariba_site.moderation.panel.pages import LENGTHS, Request, Routes, action, paged, show
+from kariba_site.moderation.panel import pages
+from kariba_site.moderation.panel.pages import Request, Routes, action, paged, show
 from kariba_site.moderation.panel.people import ACTIONS
 
 Action, Status = CleanupStep.Action, CleanupStep.Status
@@ -53,13 +53,7 @@ class OrderForm(forms.Form):
     people = Ids()
     report = forms.UUIDField(required=False, widget=forms.HiddenInput)
     sanction = forms.ChoiceField(choices=[("", "None"), *SANCTIONS], required=False)
-    hours = forms.TypedChoiceField(
-        label="For",
-        choices=[("", "No end"), *LENGTHS.items()],
-        coerce=int,
-        empty_value=None,
-        required=False,
-    )
+    hours = pages.length_field()
     hide = forms.BooleanField(required=False)
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     call_off = forms.BooleanField(required=False)
@@ -168,8 +162,7 @@ def _summary(me: User, planned: Sequence[CleanupStep]) -> Json:
 
 
 def _back_to(page: str, request: Request, form: forms.Form) -> HttpResponse:
-    for name, faults in form.errors.items():
-        messages.error(request, f"{name.capitalize()}: {' '.join(map(str, faults))}")
+    pages.report_faults(request, form)
     return redirect(f"admin:{page}")
 
 
@@ -193,11 +186,8 @@ def _order(asked: Json) -> plans.Order:
     take_over=forms.BooleanField(required=False),
 )
 def start(request: Request, reason: str, note: str, take_over: bool, **asked: Any) -> HttpResponse:
-    me, report = request.user, asked["report"]
-    case = get_object_or_404(cases.open_to(me), pk=report) if report else None
-    if case and take_over:
-        cases.take_over_if_held(me, case)
-    cleanup = services.clear_up(me, _order(asked), reason, note, case)
+    case = pages.case_behind(request.user, asked["report"], take_over)
+    cleanup = services.clear_up(request.user, _order(asked), reason, note, case)
     return redirect("admin:cleanup", cleanup.id)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import translation
 from django.utils.encoding import iri_to_uri
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -18,7 +19,9 @@ from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
 from games.engine.errors import BrokenLog, RuleError
 from games.engine.payloads import Json
+from kariba_site.moderation import cases
 from kariba_site.moderation.audit import MAX_REASON_LENGTH
+from kariba_site.moderation.models import Report
 
 View = Callable[..., HttpResponse]
 Action = Callable[..., str | HttpResponse]  # a string is a message for the moderator
@@ -64,8 +67,7 @@ def action(base: type[forms.Form] = Reason, **fields: forms.Field) -> Callable[[
         def view(request: HttpRequest, **route: Any) -> HttpResponse:
             form = form_class(request.POST)
             if not form.is_valid():
-                for name, faults in form.errors.items():
-                    messages.error(request, f"{name.capitalize()}: {' '.join(map(str, faults))}")
+                report_faults(request, form)
                 return _back(request)
             try:
                 outcome = act(request, **route, **form.cleaned_data)
@@ -85,6 +87,27 @@ def action(base: type[forms.Form] = Reason, **fields: forms.Field) -> Callable[[
         return view
 
     return decorate
+
+
+def report_faults(request: HttpRequest, form: forms.Form) -> None:
+    for name, faults in form.errors.items():
+        messages.error(request, f"{name.capitalize()}: {' '.join(map(str, faults))}")
+
+
+def case_behind(me: User, report: UUID | None, take_over: bool) -> Report | None:
+    """Finds the case that an action was sent from, if any, and takes it over if that was ticked."""
+    case = get_object_or_404(cases.open_to(me), pk=report) if report else None
+    if case and take_over:
+        cases.take_over_if_held(me, case)
+    return case
+
+
+def length_field() -> forms.TypedChoiceField:
+    """Asks how many hours a sanction lasts. None is no end."""
+    choices = [("", "No end"), *LENGTHS.items()]
+    return forms.TypedChoiceField(
+        label="For", choices=choices, coerce=int, empty_value=None, required=False
+    )
 
 
 def _quote_typed(request: HttpRequest) -> None:

@@ -20,7 +20,8 @@ from games.ratings.selectors import profile
 from kariba_site.moderation import cases, sanctions, staff
 from kariba_site.moderation.cleanups import services as cleanups
 from kariba_site.moderation.models import Report, Sanction
-from kariba_site.moderation.panel.pages import LENGTHS, Reason, Request, Routes, action, paged, show
+from kariba_site.moderation.panel import pages
+from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
 
 Kind = Sanction.Kind
 
@@ -42,13 +43,7 @@ class Told(Reason):
 
 
 class Hiding(Told):
-    hours = forms.TypedChoiceField(
-        label="For",
-        choices=[("", "No end"), *LENGTHS.items()],
-        coerce=int,
-        empty_value=None,
-        required=False,
-    )
+    hours = pages.length_field()
     report = forms.UUIDField(required=False, widget=forms.HiddenInput)
     take_over = forms.BooleanField(required=False)
 
@@ -144,9 +139,7 @@ def hide(request: Request, message_id: UUID, **form: Any) -> str:
 def _give(
     me: User, user: User, hours: int | None, report: UUID | None, take_over: bool, **details: Any
 ) -> str:
-    case = get_object_or_404(cases.open_to(me), pk=report) if report else None
-    if case and take_over:
-        cases.take_over_if_held(me, case)
+    case = pages.case_behind(me, report, take_over)
     until = timezone.now() + timedelta(hours=hours) if hours else None
     sanction = sanctions.give(me, user, until=until, case=case, **details)
     done = f"Done: {sanction.get_kind_display().lower()} for {user.username}."

@@ -7,8 +7,9 @@ from accounts.lib.errors import Invalid, Refusal
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
 from games.engine.settings import Settings
-from games.services import bot_accounts, creation, lobby
+from games.services import bot_accounts, lobby
 from tests.support.api import faults, ok, refusal, start
+from tests.support.tournaments import paired
 
 FORBIDDEN = (403, "forbidden")
 
@@ -102,7 +103,7 @@ def test_no_way_leads_into_a_rated_match(ana, robo):
     joining = robo.post(f"/matches/{match['id']}/join", {"code": match["join_code"]})
     assert refusal(joining) == FORBIDDEN
     with pytest.raises(Invalid):
-        creation.create_seated(Settings(rated=True), {ana.user: "", robo.user: ""})
+        paired(Settings(rated=True), {ana.user: "", robo.user: ""})
 
 
 def test_a_request_that_began_before_the_mark_gets_no_rated_seat(ana, bobo):

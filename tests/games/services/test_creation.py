@@ -11,6 +11,7 @@ from games.models import Match
 from games.services import blocking, creation, endings, invitations, lobby, pairing
 from games.store import log
 from tests.support.api import ok, start
+from tests.support.tournaments import paired
 
 
 def fault_of(call, *args, **named):
@@ -69,25 +70,22 @@ def test_the_rematch_of_a_match_that_was_wrongly_rated_is_unrated(ana, monkeypat
 def test_everyone_can_be_seated_with_no_host(ana, bobo, stranger):
     blocking.block(ana.user, "бобо")
     players = {bobo.user: "b", stranger.user: "s", ana.user: "a"}
-    match = creation.create_seated(Settings(players=3, first_seat=2), players).match
+    match = paired(Settings(players=3, first_seat=2), players).match
     view = selectors.view_for(ana.user, match.id)
     seats = [(seat["username"], seat["entropy"]) for seat in view["seats"]]
     assert seats == [("бобо", "b"), ("stranger", "s"), ("ana", "a")]
     assert (view["status"], view["to_move"]) == ("active", 2)
     assert [user.notifications.filter(type="match_started").count() for user in players] == [1] * 3
-    with pytest.raises(MatchStarted):  # seat 0 has no powers
+    with pytest.raises(Refusal, match="Only the match's creator"):  # seat 0 has no powers
         invitations.remove(bobo.user, match.id, "ana")
     with pytest.raises(MatchStarted):
         lobby.leave(bobo.user, match.id)
 
 
-def test_a_match_with_no_host_is_checked_too(ana, bobo):
+def test_a_match_with_no_host_seats_no_closed_account(ana, bobo):
     both = {ana.user: "", bobo.user: ""}
-    quick = Settings(rated=True, turn_seconds=60)
-    assert fault_of(creation.create_seated, quick, both) == ("rated", "unfit")
-    assert fault_of(creation.create_seated, Settings(players=3), both) == ("players", "min_value")
     close(bobo)
-    assert fault_of(creation.create_seated, Settings(), both) == ("players", "unavailable")
+    assert fault_of(paired, Settings(), both) == ("players", "unavailable")
     assert not Match.objects.exists()
 
 
