@@ -1,7 +1,10 @@
 import gc
 import inspect
+from pathlib import Path
 
 import pytest
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 from tests.support.api import Player
 
@@ -9,6 +12,7 @@ pytest_plugins = ["tests.support.programs", "tests.support.services", "tests.sup
 pytest_plugins += ["tests.support.limits"]
 
 
+SQLITE_FILE = "test.sqlite3"  # as in settings.py
 PROCESS_FOLDERS = ("tests/browser/", "tests/flows/", "tests/simulation/")
 PROCESS_NAMES = {"postgres", "database_url", "own_postgres", "own_redis", "subprocess", "Server"}
 
@@ -17,6 +21,13 @@ def pytest_collection_finish():
     """Makes garbage collection rarer, as a web process does. It took a tenth of a run."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@receiver(connection_created)
+def skip_syncing(connection, **_signal):
+    """The test database need not survive a power cut. Every other one syncs as a site's does."""
+    if connection.vendor == "sqlite" and Path(connection.settings_dict["NAME"]).name == SQLITE_FILE:
+        connection.connection.execute("PRAGMA synchronous = OFF")
 
 
 def starts_processes(item):

@@ -28,7 +28,7 @@ from kariba_site.moderation.models import AuditEntry
 from kariba_site.oauth import clients
 from tests.releases import promises
 from tests.support import belongings, notices
-from tests.support.api import PASSWORD, Player, ok, play_out, start
+from tests.support.api import PASSWORD, Player, ok, play_out_by_api, start
 from tests.support.clock import START, Clock
 from tests.support.oauth import App, holder_of
 
@@ -53,7 +53,7 @@ def _live(clock):
     """Uses the site, and gives what its people would know afterwards."""
     ana, bobo, stranger = map(Player.signed_up, ("ana", "бобо", "stranger"))
     notices.verify(ana)
-    finished = play_out(start(ana, bobo), ana, bobo)
+    finished = play_out_by_api(start(ana, bobo), ana, bobo)
     late = start(bobo, stranger, turn_seconds=60)
     clock.wait(seconds=61)
     clock.outage(minutes=5)
@@ -149,7 +149,7 @@ def _check_audit_trail():
 
 def _check_playing_on(known):
     match = {"id": known["running"]}
-    assert play_out(match, *map(Player, known["tokens"]))["status"] == "finished"
+    assert play_out_by_api(match, *map(Player, known["tokens"]))["status"] == "finished"
     with mock.patch.object(guarded_http, "post", return_value=httpx.Response(200)) as post:
         while deliveries.sweep():
             pass

@@ -6,6 +6,11 @@ from django.test import Client
 
 from accounts.auth import tokens
 from accounts.services import sign_up
+from games.engine.cards import Animal
+from games.engine.events import Move
+from games.engine.view import state_view
+from games.services.play import play
+from games.store import log
 
 PASSWORD = "watering-hole-42"
 
@@ -86,7 +91,20 @@ def start(creator, *others, **options):
 
 
 def play_out(match, *players):
-    """Plays to the end; `players` are in seat order. Gives the last mover's view."""
+    """Plays to the end; `players` are in seat order. Gives the last mover's view.
+
+    It calls the service, which is far quicker than the API.
+    """
+    state, mover = log.load(match["id"]).state, players[0]
+    while state.status == "active":
+        mover, last = players[state.to_move], state_view(state, state.to_move)["legal_moves"][-1]
+        move = Move(Animal(last["animal"]), last["count"], last["from_open"])
+        state = play(mover.user, match["id"], state.turn, move).table.state
+    return mover.view(match)
+
+
+def play_out_by_api(match, *players):
+    """Makes the same moves as `play_out`, as a client would."""
     view = players[0].view(match)
     while view["status"] == "active":
         mover = players[view["to_move"]]

@@ -1,5 +1,6 @@
 """A member of staff at the panel."""
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.messages import get_messages
 from django.test import Client
 from django.urls import reverse
@@ -28,7 +29,8 @@ class Staff(Client):
 
     def objection(self, route, *ids, **form):
         """Sends a form, and gives the errors that the panel would show."""
-        self.force_login(self.user)  # a session does not outlast the time that some tests skip
+        if SESSION_KEY not in self.session:  # it does not outlast the time that some tests skip
+            self.force_login(self.user)
         answer = self.post(reverse(f"admin:{route}", args=ids), {"reason": "Be kind."} | form)
         assert answer.status_code in (200, 302), answer.status_code
         assert "login" not in answer.get("Location", "")

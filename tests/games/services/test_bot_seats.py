@@ -5,7 +5,7 @@ import pytest
 
 from games.bots import levels
 from games.store.verify import verify
-from tests.support.api import fields_at_fault, ok, play_out, refusal
+from tests.support.api import fields_at_fault, ok, play_out_by_api, refusal
 from tests.support.installed import kariba
 
 
@@ -14,7 +14,7 @@ def test_bots_take_the_last_seats_and_play_to_the_end(ana, bobo, variant):
     match = ana.create(players=4, bots=["easy", "normal"], games=2, variant=variant)
     assert [seat["bot"] for seat in match["seats"]] == [None, None, "easy", "normal"]
     bobo.join(match)
-    assert play_out(match, ana, bobo)["status"] == "finished"
+    assert play_out_by_api(match, ana, bobo)["status"] == "finished"
     assert not any(event.get("auto") for event in ana.events(match))
     assert verify(match["id"]) == []
 

@@ -11,7 +11,7 @@ from games.engine.record_check import check
 from games.engine.record_reader import read
 from games.models import Event, Game, Match, Seat
 from games.store.verify import verify
-from tests.support.api import ok, play_out
+from tests.support.api import ok, play_out_by_api
 from tests.support.clock import deadline_of
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -72,7 +72,7 @@ def test_an_old_match_keeps_its_deadline_and_its_plain_clock(restore, ana, bobo)
 
 def test_an_old_match_can_be_played_to_its_end(restore, ana, bobo):
     match = restore("v1-unfinished")["match"]
-    view = play_out(match, ana, bobo)
+    view = play_out_by_api(match, ana, bobo)
     result = check(read(ana.get(f"/matches/{match['id']}/record").content.decode()))
     assert (view["status"], len(result.scores)) == ("finished", 2)
     assert list(result.totals) == [seat["total"] for seat in view["seats"]]
