@@ -24,7 +24,8 @@ seeded = settings(derandomize=True, database=None, deadline=None)
 
 AWKWARD = ["", "\0", "-1", "0", "1", "2", "²", "٣", "1e999", "NaN", "9" * 30, "9" * 5000, "on"]
 AWKWARD += ["0001-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59", "9999-12-31", "http://["]
-values = st.sampled_from(AWKWARD) | st.text(max_size=12)
+# Hypothesis's own alphabet is the same, but it takes seconds to work out from the UTF-8 codec.
+values = st.sampled_from(AWKWARD) | st.text(st.characters(exclude_categories=["Cs"]), max_size=12)
 pieces = st.sampled_from([*'[]{},:"-', "null", "true", "1e999", "NaN", '"\\ud800"', "[" * 2000])
 splices = st.tuples(st.floats(0, 1), st.integers(0, 20), pieces | values)
 
