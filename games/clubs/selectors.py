@@ -125,7 +125,7 @@ def member_view(membership: Membership) -> Json:
 def bars(user: User, club_id: ClubId) -> QuerySet[Bar]:
     """Lists, for an organiser, those whom the club has barred, latest first."""
     require_organiser(user, club_id)
-    found = Bar.objects.filter(club=club_id, user__is_active=True).select_related("user")
+    found = Bar.objects.filter(club_id=club_id, user__is_active=True).select_related("user")
     return meeting_policy.without_withheld(found).order_by("-created_at", "id")
 
 
@@ -143,7 +143,7 @@ def matches(
     if club_access.role_in(user, club_for(user, club_id).id) is None:
         raise Refusal("forbidden", _("Only the club's members can see its matches."))
     wanted = {status} if isinstance(status, str) and status else set(status or get_args(Status))
-    found = Match.objects.filter(club=club_id)
+    found = Match.objects.filter(club_id=club_id)
     found = found.filter(status__in=sorted(wanted)) if status else found
     own = Seat.objects.filter(match=OuterRef("pk"), user=user)
     found = found.filter(~meeting_policy.children_outside_club() | Exists(own))

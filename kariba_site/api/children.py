@@ -58,12 +58,12 @@ class ChildClubCode(Body):
     code = code_field("The club's join code. You need none for a club of your own.")
 
 
-@example(**Proof.sample, new_password="giraffes-look-down")  # noqa: S106
+@example(password="zebras-drink-at-dusk", new_password="giraffes-look-down")  # noqa: S106
 class ChildPassword(Proof):
     new_password = password_field()
 
 
-@example(**Proof.sample)
+@example(password="zebras-drink-at-dusk")  # noqa: S106
 class ChildRelease(Proof):
     invitation = code_field("A code that would let one register. Ignored where anyone may.")
 

@@ -1,6 +1,7 @@
 """Lists, paged by a cursor that holds the last row's place in the order."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -25,6 +26,7 @@ class PageQuery(QueryString):
     cursor = Text(required=False, help_text="Follow `next`, which holds this.")
 
 
+@cache  # the schema wants one class for each name
 def page_of(item: type[Serializer]) -> type[Answer]:
     fields = {
         "results": item(many=True),
