@@ -34,8 +34,8 @@ def hand_out() -> bool:
         Delivery.objects.bulk_create(_deliveries(current, now))
         Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)
         _admit_reminders(batch, now)
-        for ending in (each for each in batch if each.type == "match_finished"):
-            inbox.close_match(ending)
+        if endings := [each for each in batch if each.type == "match_finished"]:
+            inbox.close_matches(endings)
     return len(batch) == BATCH
 
 

@@ -82,12 +82,14 @@ def mark_chat_read(user: User, match: UUID) -> None:
     of(user).filter(read=False, match=match, type="message").update(read=True)
 
 
-def close_match(ending: Notification) -> None:
-    """Stores that an ended match's calls count as read, so that no later count works it out.
+def close_matches(endings: Sequence[Notification]) -> None:
+    """Stores that ended matches' calls count as read, so that no later count works it out.
 
+    One query does for all the `endings`, since building it costs far more than running it.
     Call it in a transaction. It waits for no row: one that it skips counts as read all the same.
     """
-    theirs = Notification.objects.filter(user=ending.user_id, match=ending.match_id, read=False)
+    users, matches = {each.user_id for each in endings}, {each.match_id for each in endings}
+    theirs = Notification.objects.filter(user__in=users, match__in=matches, read=False)
     answered = Notification.objects.filter(pk=OuterRef("pk")).alias(answered=is_answered())
     done = theirs.filter(Exists(answered.filter(answered=True)), at__isnull=False)
     free = done.select_for_update(skip_locked=True, no_key=True)
