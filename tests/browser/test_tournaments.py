@@ -36,8 +36,7 @@ def test_an_organiser_who_does_not_play_runs_a_club_league_for_five(server, new_
     organiser.locator("[name=name]").fill("Winter league")
     organiser.get_by_label("A week", exact=True).check()
     expect(organiser.locator("#demands")).to_contain_text("6 days")
-    look(organiser, "new")
-    organiser.locator("#tournament-form summary").click()
+    look(organiser, "new")  # which unfolds the options
     organiser.locator("[name=repeat]").check()
     organiser.locator("#create").click()
     link, path = organiser.locator("#join-link").input_value(), urlsplit(organiser.url).path
