@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
+from functools import lru_cache
 
 from games.engine import standings
 from games.engine.standings import FORFEITED, Place, Row
@@ -11,9 +13,12 @@ from games.tournaments.models import Tournament
 Final = dict[int | None, dict[str, float]]
 
 
-def places(tournament: Tournament) -> dict[int, list[tuple[int, int, bool]]]:
+def places(
+    tournament: Tournament, round_number: int | None = None
+) -> dict[int, list[tuple[int, int, bool]]]:
     """Each seat's rank, cards and whether it forfeited, by the id of a finished match's pairing."""
     seats = Seat.objects.filter(match__tournament=tournament, match__status="finished")
+    seats = seats.filter(match__round=round_number) if round_number else seats
     rows = seats.values_list("match__pairing", "number", "rank", "total", "status")
     found = defaultdict(list)
     for pairing_id, _number, rank, cards, status in sorted(rows, key=lambda row: row[1]):
@@ -33,6 +38,12 @@ def table(tournament: Tournament, numbers: Iterable[int] | None = None) -> list[
         elif seats := finished.get(pairing_id):
             matches.append([Place(n, *seat) for n, seat in zip(players, seats, strict=True)])
     return standings.table(matches, numbers, byes)
+
+
+@lru_cache(maxsize=16)
+def table_as_of(tournament: Tournament, updated_at: datetime) -> list[Row[int]]:
+    """`table`, counted once in each process for each `updated_at`, which follows every result."""
+    return table(tournament)
 
 
 def final_columns(tournament: Tournament) -> Final:

@@ -23,6 +23,7 @@ from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Tour
 from games.tournaments.store import TournamentId, no_such_tournament
 from games.wording import tournaments as wording
 
+ALWAYS_RECOUNTED = 50  # players
 # A compiled query makes 500 entries and their users in a fraction of the ORM's time.
 _entries = Entry.objects.filter(tournament=Argument(0, Tournament, "id")).select_related("user")
 _of_user = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian")
@@ -107,14 +108,18 @@ def views(tournaments: Sequence[Tournament], user: User | None) -> list[Json]:
     ]
 
 
-def standings(tournament: Tournament) -> list[Json]:
+def standings(tournament: Tournament, *, may_lag: bool = False) -> list[Json]:
     """Gives a row for each player, best first, as the matches stand now.
 
     Someone erased or withheld keeps a row with no name, so that nobody else's row changes.
+    With `may_lag`, a large one's figures are as of its `updated_at`, seconds behind a result.
     """
     if tournament.round:
         entries = dict(enumerate(_DRAWN.rows(tournament.id)))  # the lots count from 0
-        rows = results.table(tournament, entries)
+        if may_lag and len(entries) > ALWAYS_RECOUNTED:
+            rows = results.table_as_of(tournament, tournament.updated_at)
+        else:
+            rows = results.table(tournament, entries)
     else:
         joined = _JOINED.rows(tournament.id)
         entries = dict(enumerate(e for e in joined if not meeting_policy.is_withheld(e.user)))
@@ -141,7 +146,7 @@ def tables(tournament: Tournament, round_number: int | None = None) -> list[Json
     `players` are the `number`s of rows of the standings. `points` and `cards` are in their order,
     and None until the match has a result. One player alone has a bye.
     """
-    finished = results.places(tournament)
+    finished = results.places(tournament, round_number)
     pairings = tournament.pairings.order_by("round", "number").exclude(players=[])
     pairings = pairings.filter(round=round_number) if round_number else pairings
     shown = []

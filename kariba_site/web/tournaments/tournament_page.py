@@ -51,7 +51,9 @@ def my_matches(request: Request, tournament_id: UUID) -> HttpResponse:
 @page(operation="get_tournament_standings")
 def standings(request: Request, tournament_id: UUID) -> HttpResponse:
     found = selectors.tournament_for(request.user, tournament_id)
-    paged = Paginator(selectors.standings(found), ON_A_PAGE).get_page(request.GET.get("page"))
+    paged = Paginator(selectors.standings(found, may_lag=True), ON_A_PAGE).get_page(
+        request.GET.get("page")
+    )
     shown = {"tournament": terms.row(found, request.user), "page": paged}
     shown["shown"] = str(found.updated_at.timestamp())
     if request.GET.get("shown") == shown["shown"]:
@@ -71,7 +73,9 @@ def one_round(request: Request, tournament_id: UUID, number: int) -> HttpRespons
         raise Http404
     view = terms.row(found, request.user)
     paged = Paginator(selectors.tables(found, number), ON_A_PAGE).get_page(request.GET.get("page"))
-    tables = pairings.tables(selectors.standings(found), paged, linked=pairings.may_watch(view))
+    tables = pairings.tables(
+        selectors.standings(found, may_lag=True), paged, linked=pairings.may_watch(view)
+    )
     shown = {"tournament": view, "page": paged, "tables": tables, "number": number}
     shown["rounds"] = range(1, found.round + 1)
     return render(request, "web/tournaments/round.html", shown)
@@ -88,7 +92,7 @@ def seasons(request: Request, tournament_id: UUID) -> HttpResponse:
 
 def _whole(user: User, tournament_id: UUID) -> Json:
     found = selectors.tournament_for(user, tournament_id)
-    view, rows = terms.row(found, user), selectors.standings(found)
+    view, rows = terms.row(found, user), selectors.standings(found, may_lag=True)
     inbox.mark_tournament_read(user, tournament_id)
     past = list(selectors.past_seasons(found)[: SEASONS + 1]) if found.repeat else []
     club = found.club_id and clubs.of(user).filter(pk=found.club_id).first()

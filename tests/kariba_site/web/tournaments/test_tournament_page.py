@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import User
+from games.tournaments import selectors
 from games.tournaments.models import Tournament
 from tests.support.tournaments import active, organise, running, score, swept, users, win_round
 
@@ -36,6 +37,22 @@ def test_the_page_is_sent_again_only_when_something_has_changed(ana, bobo, brows
     assert "Round 2 of 3" in browser.get(poll).text
     assert "A bye" in browser.get(f"/tournaments/{held.id}/rounds/1").text
     assert browser.get(f"/tournaments/{held.id}/rounds/3").status_code == 404
+
+
+def test_a_large_ones_kept_standings_follow_results_and_sanctions(ana, browse, monkeypatch):
+    monkeypatch.setattr(selectors, "ALWAYS_RECOUNTED", 1)
+    [rival], browser = users(1), browse(ana)
+    held = running([ana.user, rival])
+
+    def shown():
+        rows = browser.get(f"/tournaments/{held.id}/standings").context["page"]
+        return {row["username"]: row["points"] for row in rows}
+
+    assert shown() == {"ana": 0, rival.username: 0}
+    win_round(held, [ana.user])
+    assert shown() == {"ana": 1, rival.username: 0}
+    User.objects.filter(pk=rival.pk).update(is_active=False)
+    assert shown() == {"ana": 1, None: 0}
 
 
 def test_an_outsider_gets_no_link_to_a_match_that_is_closed_to_them(ana, bobo, stranger, browse):
