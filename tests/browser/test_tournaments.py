@@ -2,11 +2,18 @@
 
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.layout import layout_faults
 from tests.browser.test_table import CALM, play_by_touch, submit_account
 from tests.support.browsing import sign_in
+
+
+@pytest.fixture
+def allowed_errors():
+    """The visitor's 404, and a page's check for news that going elsewhere cuts short."""
+    return [r"404 .*/tournaments/join/", r"^htmx:(afterRequest|sendAbort|sendError)"]
 
 
 def made(answer):
@@ -41,7 +48,7 @@ def test_an_organiser_who_does_not_play_runs_a_club_league_for_five(server, new_
     organiser.locator("#create").click()
     link, path = organiser.locator("#join-link").input_value(), urlsplit(organiser.url).path
 
-    member.goto(link)
+    assert member.goto(link).status == 404  # a club's link shows a visitor nothing
     member.locator("#sign-in-to-tournament").click()
     submit_account(member, players[0].username)
     expect(member.locator("#demands")).to_contain_text("на ден")
