@@ -7,7 +7,8 @@ of them, so equal scores compare equal however they were added up.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from functools import cache
+from typing import Generic, NamedTuple, TypeVar
 
 P = TypeVar("P", bound=Hashable)  # whatever names a player
 
@@ -15,8 +16,7 @@ POINT = 12
 FORFEITED = ("resigned", "timed_out", "removed")  # a seat's statuses
 
 
-@dataclass(frozen=True, slots=True)
-class Place(Generic[P]):
+class Place(NamedTuple, Generic[P]):
     """How one seat did in a finished match."""
 
     player: P | None  # None for a seat that gets no row, such as a bot's
@@ -43,6 +43,11 @@ def worth(rank: int, ranks: Sequence[int], *, forfeited: bool = False) -> int:
     return POINT * (2 * below + tied) // (2 * (len(ranks) - 1))
 
 
+@cache  # there are few ways to rank four seats, and a large tournament has thousands of matches
+def _worths(ranks: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(worth(rank, ranks) for rank in ranks)
+
+
 def table(
     matches: Iterable[Sequence[Place[P]]], players: Iterable[P] = (), byes: Iterable[P] = ()
 ) -> list[Row[P]]:
@@ -55,13 +60,13 @@ def table(
     played, cards = Counter[P](), Counter[P]()
     met = defaultdict[P, set[P]](set)
     for places in matches:
-        ranks = [place.rank for place in places]
+        worths = _worths(tuple([place.rank for place in places]))
         present = [place.player for place in places if place.player is not None]
-        for place in places:
-            if (player := place.player) is not None:
-                earned[player] += worth(place.rank, ranks, forfeited=place.forfeited)
+        for (player, _rank, won, forfeited), twelfths in zip(places, worths, strict=True):
+            if player is not None:
+                earned[player] += 0 if forfeited else twelfths
                 played[player] += 1
-                cards[player] += place.cards
+                cards[player] += won
                 met[player].update(present)
     for player in byes:
         earned[player] += POINT
