@@ -26,8 +26,6 @@ os.environ.update(_outside)
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
-    # One connection meets every query of the site, and would keep only 128 of them compiled.
-    DATABASES["default"]["OPTIONS"] = {"cached_statements": 4000}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test client would begin by listing every static file
 NUDGES = False
