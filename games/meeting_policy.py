@@ -230,11 +230,6 @@ def require_may_talk(user: User) -> None:
     restrictions.require_not(user, "muted")
 
 
-def require_may_ask(user: User) -> None:
-    """Refuses a muted player's friend request, since that too reaches someone unasked."""
-    restrictions.require_not(user, "muted")
-
-
 def shown(messages: QuerySet[M]) -> QuerySet[M]:
     """Drops the messages that nobody may read: hidden ones, and those of closed accounts."""
     return messages.filter(hidden=False, author__is_active=True)

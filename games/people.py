@@ -44,7 +44,7 @@ def not_yet_asked(user: User, ids: Iterable[UUID]) -> QuerySet[User]:
 
 def person_view(person: User) -> Json:
     """Gives a row of `search`."""
-    return {**_who(person), "relation": RELATIONS[vars(person)["distance"]]}
+    return {**who(person), "relation": RELATIONS[vars(person)["distance"]]}
 
 
 def friendships(user: User, *, for_guardian: bool = False) -> QuerySet[Friendship]:
@@ -62,7 +62,7 @@ def friendships(user: User, *, for_guardian: bool = False) -> QuerySet[Friendshi
 
 
 def friendship_view(other: User, status: str) -> Json:
-    return {**_who(other), "status": status}
+    return {**who(other), "status": status}
 
 
 def between(user: User, other: User) -> Json:
@@ -79,12 +79,13 @@ def shared_with(other: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     return matches.filter(pk__in=other.seats.values("match"))
 
 
-def _who(user: User) -> Json:
+def who(user: User | None) -> Json:
+    """Gives the fields that name a person in any list. None is someone who may not be named."""
     return {
-        "user_id": user.id,
-        "username": user.username,
-        "animal": user.animal,
-        "is_bot": user.is_bot,
+        "user_id": user and user.id,
+        "username": user and user.username,
+        "animal": user and user.animal,
+        "is_bot": bool(user and user.is_bot),
     }
 
 
@@ -106,7 +107,7 @@ def _recent_opponents(user: User) -> list[UUID]:
     seats = Seat.objects.filter(match__in=latest, user__isnull=False).exclude(user=user)
     rows = seats.order_by("-pk").values_list("user", "match__status")
     # The status is tested here, or SQLite would go by its index, through everyone's matches.
-    return list(dict.fromkeys(who for who, status in rows if status in ("active", "finished")))
+    return list(dict.fromkeys(each for each, status in rows if status in ("active", "finished")))
 
 
 def _found(user: User, start: str, recent: list[UUID]) -> QuerySet[User]:

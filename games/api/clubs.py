@@ -23,7 +23,7 @@ from accounts.lib.api.serializers import (
 )
 from games import selectors as match_selectors
 from games.api.requests import Moment
-from games.api.responses import MatchPage
+from games.api.responses import MatchPage, Person
 from games.clubs import models, selectors, services
 from games.engine.state import Status
 
@@ -96,21 +96,14 @@ class Club(Answer):
     join_url = serializers.CharField(allow_null=True, help_text="For organisers only.")
 
 
-class _Person(Answer):
-    user_id = serializers.CharField()
-    username = serializers.CharField()
-    animal = serializers.IntegerField()
-    is_bot = serializers.BooleanField()
-
-
 @example(**SAMPLE_PERSON, role="member", joined_at=SAMPLE_TIME)
-class ClubMember(_Person):
+class ClubMember(Person):
     role = OpenEnum(models.ROLES)
     joined_at = serializers.DateTimeField()
 
 
 @example(**SAMPLE_PERSON, at=SAMPLE_TIME)
-class ClubBar(_Person):
+class ClubBar(Person):
     at = serializers.DateTimeField()
 
 
@@ -127,8 +120,7 @@ class ClubStanding(Answer):
     cards = serializers.IntegerField()
 
 
-THE_CLUB, CLUB_PAGE, GONE = {200: Club}, {200: page_of(Club)}, ["not_found"]
-DONE = {204: None}
+THE_CLUB, CLUB_PAGE = {200: Club}, {200: page_of(Club)}
 
 
 class ClubsEndpoint(Endpoint):
@@ -143,7 +135,7 @@ class ClubsEndpoint(Endpoint):
         scope="play",
         body=NewClub,
         answers={201: Club},
-        errors=["not_found", "muted", "idempotency_key_reused"],
+        errors=["not_found", "muted"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -162,14 +154,12 @@ class MyClubsEndpoint(Endpoint):
 
 
 class ClubEndpoint(Endpoint):
-    @operation("get_club", scope="read", answers=THE_CLUB, errors=GONE)
+    @operation("get_club", scope="read", answers=THE_CLUB)
     def get(self, request: Request, club_id: UUID) -> Response:
         """A club of yours, or a public one."""
         return Response(selectors.view_for(self.user, club_id))
 
-    @operation(
-        "change_club", scope="play", body=ClubChanges, answers=THE_CLUB, errors=[*GONE, "muted"]
-    )
+    @operation("change_club", scope="play", body=ClubChanges, answers=THE_CLUB, errors=["muted"])
     def patch(self, request: Request, club_id: UUID, body: Json) -> Response:
         """As an organiser, edit the club or pin a notice, of which its members are told.
 
@@ -177,18 +167,17 @@ class ClubEndpoint(Endpoint):
         """
         return Response(selectors.view(services.change(self.user, club_id, **body), self.user))
 
-    @operation("close_club", scope="play", answers=DONE, errors=GONE)
-    def delete(self, request: Request, club_id: UUID) -> Response:
+    @operation("close_club", scope="play")
+    def delete(self, request: Request, club_id: UUID) -> None:
         """As an organiser, close the club for good.
 
         Its open tables are called off. Matches that have begun go on for their players.
         """
         services.close(self.user, club_id)
-        return Response(status=204)
 
 
 class PreviewEndpoint(Endpoint):
-    @operation("get_club_invite", scope="read", answers=THE_CLUB, errors=GONE)
+    @operation("get_club_invite", scope="read", answers=THE_CLUB)
     def get(self, request: Request, code: str) -> Response:
         """The club that a join code opens."""
         return Response(selectors.view(selectors.by_code(code, self.user), self.user))
@@ -196,11 +185,7 @@ class PreviewEndpoint(Endpoint):
 
 class CodeEndpoint(Endpoint):
     @operation(
-        "replace_club_code",
-        scope="play",
-        answers=THE_CLUB,
-        errors=[*GONE, "idempotency_key_reused"],
-        headers=[idempotency.KEY_HEADER],
+        "replace_club_code", scope="play", answers=THE_CLUB, headers=[idempotency.KEY_HEADER]
     )
     def post(self, request: Request, club_id: UUID) -> Response:
         """As an organiser, get a new join code and link. The old ones stop working."""
@@ -209,7 +194,7 @@ class CodeEndpoint(Endpoint):
 
 
 class JoinEndpoint(Endpoint):
-    @operation("join_club", scope="play", body=JoiningClub, answers=THE_CLUB, errors=GONE)
+    @operation("join_club", scope="play", body=JoiningClub, answers=THE_CLUB)
     def post(self, request: Request, club_id: UUID, body: Json) -> Response:
         """Join a club. A private one needs its `code`. Joining twice changes nothing."""
         club = services.join(self.user, club_id, body["code"] or "")
@@ -217,7 +202,7 @@ class JoinEndpoint(Endpoint):
 
 
 class LeaveEndpoint(Endpoint):
-    @operation("leave_club", scope="play", answers=THE_CLUB, errors=GONE)
+    @operation("leave_club", scope="play", answers=THE_CLUB)
     def post(self, request: Request, club_id: UUID) -> Response:
         """Leave a club, and your seats at its open tables.
 
@@ -228,11 +213,7 @@ class LeaveEndpoint(Endpoint):
 
 class MembersEndpoint(Endpoint):
     @operation(
-        "list_club_members",
-        scope="read",
-        query=PageQuery,
-        answers={200: page_of(ClubMember)},
-        errors=GONE,
+        "list_club_members", scope="read", query=PageQuery, answers={200: page_of(ClubMember)}
     )
     def get(self, request: Request, club_id: UUID, query: Json) -> Response:
         """The club's members: organisers first, then by name."""
@@ -240,55 +221,44 @@ class MembersEndpoint(Endpoint):
 
 
 class MemberEndpoint(Endpoint):
-    @operation("remove_club_member", scope="play", answers=DONE, errors=GONE)
-    def delete(self, request: Request, club_id: UUID, username: str) -> Response:
+    @operation("remove_club_member", scope="play")
+    def delete(self, request: Request, club_id: UUID, username: str) -> None:
         """As an organiser, put a member out. Unless barred, they may come back as anyone may."""
         services.remove(self.user, club_id, username)
-        return Response(status=204)
 
 
 class OrganiserEndpoint(Endpoint):
-    @operation("appoint_organiser", scope="play", answers=DONE, errors=GONE)
-    def put(self, request: Request, club_id: UUID, username: str) -> Response:
+    @operation("appoint_organiser", scope="play")
+    def put(self, request: Request, club_id: UUID, username: str) -> None:
         """As an organiser, make a member one too. A child cannot be one."""
         services.appoint(self.user, club_id, username)
-        return Response(status=204)
 
-    @operation("dismiss_organiser", scope="play", answers=DONE, errors=GONE)
-    def delete(self, request: Request, club_id: UUID, username: str) -> Response:
+    @operation("dismiss_organiser", scope="play")
+    def delete(self, request: Request, club_id: UUID, username: str) -> None:
         """Step down, or make an organiser who joined after you a plain member.
 
         The last organiser cannot step down.
         """
         services.dismiss(self.user, club_id, username)
-        return Response(status=204)
 
 
 class BarsEndpoint(Endpoint):
-    @operation(
-        "list_club_bars",
-        scope="read",
-        query=PageQuery,
-        answers={200: page_of(ClubBar)},
-        errors=GONE,
-    )
+    @operation("list_club_bars", scope="read", query=PageQuery, answers={200: page_of(ClubBar)})
     def get(self, request: Request, club_id: UUID, query: Json) -> Response:
         """For an organiser: those whom the club has barred, latest first."""
         return page(request, query, selectors.bars(self.user, club_id), selectors.bar_view)
 
 
 class BarEndpoint(Endpoint):
-    @operation("bar_from_club", scope="play", answers=DONE, errors=GONE)
-    def put(self, request: Request, club_id: UUID, username: str) -> Response:
+    @operation("bar_from_club", scope="play")
+    def put(self, request: Request, club_id: UUID, username: str) -> None:
         """As an organiser, keep someone from joining, and put them out if they are in."""
         services.bar(self.user, club_id, username)
-        return Response(status=204)
 
-    @operation("unbar_from_club", scope="play", answers=DONE, errors=GONE)
-    def delete(self, request: Request, club_id: UUID, username: str) -> Response:
+    @operation("unbar_from_club", scope="play")
+    def delete(self, request: Request, club_id: UUID, username: str) -> None:
         """As an organiser, lift a bar."""
         services.unbar(self.user, club_id, username)
-        return Response(status=204)
 
 
 class MatchesEndpoint(Endpoint):
@@ -297,7 +267,7 @@ class MatchesEndpoint(Endpoint):
         scope="read",
         query=ClubMatchesQuery,
         answers={200: MatchPage},
-        errors=[*GONE, "forbidden"],
+        errors=["forbidden"],
     )
     def get(self, request: Request, club_id: UUID, query: Json) -> Response:
         """For a member: the club's matches, newest first. The waiting ones are its lobby."""
@@ -311,7 +281,6 @@ class StandingsEndpoint(Endpoint):
         scope="read",
         query=ClubStandingsQuery,
         answers={200: page_of(ClubStanding)},
-        errors=GONE,
     )
     def get(self, request: Request, club_id: UUID, query: Json) -> Response:
         """Standings from the club's finished matches, best first, with all who played in one."""

@@ -10,6 +10,7 @@ from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Answer, Body, Json, OpenEnum, Text, example
 from accounts.models import FriendLink as Link
 from games import people
+from games.api.responses import Person
 from games.services import friendships
 
 _BOBO = {"user_id": "c51e07a2-94d3-4b6f-8a10-3f7d2e9b6c45", "username": "бобо", "animal": 5}
@@ -17,20 +18,12 @@ _CODE = "5d1c0b7e9a34f2c86b01"
 
 
 @example(**_BOBO, is_bot=False, status="friend")
-class Friend(Answer):
-    user_id = serializers.CharField()
-    username = serializers.CharField()
-    animal = serializers.IntegerField()
-    is_bot = serializers.BooleanField()
+class Friend(Person):
     status = OpenEnum(friends.SHOWN)
 
 
 @example(**_BOBO, is_bot=False, relation="friend")
-class FoundUser(Answer):
-    user_id = serializers.CharField()
-    username = serializers.CharField()
-    animal = serializers.IntegerField()
-    is_bot = serializers.BooleanField()
+class FoundUser(Person):
     relation = OpenEnum(["friend", "opponent"], allow_null=True, help_text="Null for a stranger.")
 
 
@@ -76,17 +69,15 @@ class FriendsEndpoint(Endpoint):
 
 
 class FriendEndpoint(Endpoint):
-    @operation("add_friend", scope="chat", answers={204: None}, errors=["not_found", "muted"])
-    def put(self, request: Request, username: str) -> Response:
+    @operation("add_friend", scope="chat", errors=["muted"])
+    def put(self, request: Request, username: str) -> None:
         """Ask someone to be your friend, or accept their request."""
         friendships.ask(self.user, username)
-        return Response(status=204)
 
-    @operation("remove_friend", scope="chat", answers={204: None}, errors=["not_found"])
-    def delete(self, request: Request, username: str) -> Response:
+    @operation("remove_friend", scope="chat")
+    def delete(self, request: Request, username: str) -> None:
         """Withdraw your request, decline theirs, or part from a friend. They are not told."""
         friendships.end(self.user, username)
-        return Response(status=204)
 
 
 class FriendLinkEndpoint(Endpoint):

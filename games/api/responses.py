@@ -23,6 +23,13 @@ from games.engine.state import Ending, LapseReason, SeatStatus, Status
 PLANNED = "True if its player had left it ready. Left out otherwise."
 
 
+class Person(Answer):
+    user_id = CharField()
+    username = CharField()
+    animal = IntegerField()
+    is_bot = BooleanField()
+
+
 class MatchSettings(Answer):
     players = IntegerField()
     games = IntegerField()

@@ -57,7 +57,7 @@ class TournamentsEndpoint(Endpoint):
         scope="play",
         body=fields.NewTournament,
         answers={201: fields.Tournament},
-        errors=["not_found", "muted", "idempotency_key_reused"],
+        errors=["not_found", "muted"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -94,7 +94,6 @@ class TournamentEndpoint(Endpoint):
         "get_tournament",
         scope="read",
         answers={200: fields.Tournament, 304: None},
-        errors=["not_found"],
         headers=ETAG_HEADERS,
     )
     def get(self, request: Request, tournament_id: UUID) -> HttpResponse:
@@ -104,7 +103,7 @@ class TournamentEndpoint(Endpoint):
 
 
 class PreviewEndpoint(_TournamentEndpoint):
-    @operation("get_tournament_invite", scope="read", answers=THE_VIEW, errors=["not_found"])
+    @operation("get_tournament_invite", scope="read", answers=THE_VIEW)
     def get(self, request: Request, code: str) -> Response:
         """The open tournament that a join code is for."""
         return self.show(selectors.by_code(code, self.user))
@@ -126,7 +125,7 @@ class JoinEndpoint(_TournamentEndpoint):
 
 
 class LeaveEndpoint(_TournamentEndpoint):
-    @operation("leave_tournament", scope="play", answers=THE_VIEW, errors=["not_found"])
+    @operation("leave_tournament", scope="play", answers=THE_VIEW)
     def post(self, request: Request, tournament_id: UUID) -> Response:
         """Give up your place, or decline a season. After the start, this resigns your matches."""
         return self.show(services.leave(self.user, tournament_id))
@@ -167,7 +166,6 @@ class MatchesEndpoint(Endpoint):
         scope="read",
         query=fields.TournamentMatchesQuery,
         answers={200: MatchPage},
-        errors=["not_found"],
     )
     def get(self, request: Request, tournament_id: UUID, query: Json) -> Response:
         """The tournament's matches, by round, the leaders' tables first."""
@@ -186,7 +184,6 @@ class StandingsEndpoint(Endpoint):
         scope="read",
         query=pagination.PageQuery,
         answers={200: fields.StandingPage},
-        errors=["not_found"],
     )
     def get(self, request: Request, tournament_id: UUID, query: Json) -> Response:
         """The players, best first: by `points`, then `opponents_points`, then `cards`."""
@@ -199,7 +196,6 @@ class StandingsFileEndpoint(Endpoint):
         "download_tournament_standings",
         scope="read",
         answers={(200, "text/csv"): OpenApiResponse(str, "OK", [CSV_EXAMPLE])},
-        errors=["not_found"],
     )
     def get(self, request: Request, tournament_id: UUID) -> HttpResponse:
         """All the standings as CSV, in UTF-8 with a byte-order mark."""
@@ -212,7 +208,6 @@ class SeasonsEndpoint(Endpoint):
         scope="read",
         query=pagination.PageQuery,
         answers={200: fields.SeasonPage},
-        errors=["not_found"],
     )
     def get(self, request: Request, tournament_id: UUID, query: Json) -> Response:
         """The finished seasons of this league with their winners, latest first."""
@@ -226,7 +221,6 @@ class ResultsEndpoint(Endpoint):
         scope="read",
         query=pagination.PageQuery,
         answers={200: fields.ResultPage},
-        errors=["not_found"],
     )
     def get(self, request: Request, username: str, query: Json) -> Response:
         """A player's final places in the tournaments that you may see, latest first."""

@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from accounts.lib.models import PlainModel
 from accounts.models import User
 
 MAX_NAME_LENGTH, MAX_ABOUT_LENGTH, MAX_NOTICE_LENGTH = 60, 1000, 500
@@ -13,7 +14,7 @@ ORGANISER, MEMBER = ROLES = ("organiser", "member")
 TEXTS = {"name": MAX_NAME_LENGTH, "about": MAX_ABOUT_LENGTH, "notice": MAX_NOTICE_LENGTH}
 
 
-class Club(models.Model):
+class Club(PlainModel):
     """A club. Show its texts through `selectors.texts`, which leaves out what is withheld."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -38,16 +39,13 @@ class Club(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"club {self.id}"
-
     @property
     def neutral_name(self) -> str:
         """What the club is called when its own name may not be shown."""
         return f"#{self.id.hex[:6]}"
 
 
-class Membership(models.Model):
+class Membership(PlainModel):
     club = models.ForeignKey(Club, models.CASCADE, related_name="memberships", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, default=MEMBER)
@@ -56,11 +54,8 @@ class Membership(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["club", "user"], name="one_membership")]
 
-    def __str__(self) -> str:
-        return f"membership {self.pk}"
 
-
-class Bar(models.Model):
+class Bar(PlainModel):
     """Someone who may not join a club, even with its code."""
 
     club = models.ForeignKey(Club, models.CASCADE, related_name="bars", db_index=False)
@@ -69,6 +64,3 @@ class Bar(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["club", "user"], name="one_bar")]
-
-    def __str__(self) -> str:
-        return f"bar {self.pk}"

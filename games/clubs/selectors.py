@@ -23,6 +23,7 @@ from games.engine.payloads import Json
 from games.engine.state import Status
 from games.models import Departure, Match, Seat
 from games.notifications.models import Notification
+from games.people import who
 from games.store import join_codes
 from games.wording import clubs as wording
 
@@ -119,7 +120,7 @@ def members(user: User, club_id: ClubId) -> QuerySet[Membership]:
 
 
 def member_view(membership: Membership) -> Json:
-    return {**_person(membership.user), "role": membership.role, "joined_at": membership.joined_at}
+    return {**who(membership.user), "role": membership.role, "joined_at": membership.joined_at}
 
 
 def bars(user: User, club_id: ClubId) -> QuerySet[Bar]:
@@ -130,7 +131,7 @@ def bars(user: User, club_id: ClubId) -> QuerySet[Bar]:
 
 
 def bar_view(bar: Bar) -> Json:
-    return {**_person(bar.user), "at": bar.created_at}
+    return {**who(bar.user), "at": bar.created_at}
 
 
 def matches(
@@ -176,7 +177,7 @@ def standings(user: User, club_id: ClubId, since: datetime | None = None) -> lis
     return [
         {
             "rank": row.rank,
-            **_person(named.get(row.player)),
+            **who(named.get(row.player)),
             "points": row.points,
             "played": row.played,
             "opponents_points": row.opponents_points,
@@ -200,12 +201,3 @@ def hearers_of_notice(club: Club, author: User) -> list[UUID]:
 
 def _shown_members() -> QuerySet[Membership]:
     return meeting_policy.without_withheld(Membership.objects.filter(user__is_active=True))
-
-
-def _person(user: User | None) -> Json:
-    return {
-        "user_id": user and user.id,
-        "username": user and user.username,
-        "animal": user and user.animal,
-        "is_bot": bool(user and user.is_bot),
-    }

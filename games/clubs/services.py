@@ -1,6 +1,5 @@
 """Founding, joining, running and closing a club. Asking for what holds already changes nothing."""
 
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -248,11 +247,7 @@ def _check_name(name: str) -> None:
 
 def _unused_code() -> str:
     """A code with a group more than a match's, so that neither is taken for the other."""
-    while True:
-        letters = range((join_codes.GROUPS + 1) * join_codes.GROUP_LENGTH)
-        code = join_codes.tidy("".join(secrets.choice(join_codes.ALPHABET) for _each in letters))
-        if not Club.objects.filter(join_code=code).exists():
-            return code
+    return join_codes.unused(Club, join_codes.GROUPS + 1)
 
 
 def _require_guardian(guardian: User, child: User) -> None:
@@ -261,7 +256,7 @@ def _require_guardian(guardian: User, child: User) -> None:
 
 
 def _require_way_in(user: User, club: Club, code: str) -> None:
-    has_code = secrets.compare_digest(join_codes.tidy(code).encode(), club.join_code.encode())
+    has_code = join_codes.same(code, club.join_code)
     if not (has_code and selectors.on_offer().filter(pk=club.pk).exists()):
         selectors.club_for(user, club.id)
 

@@ -119,7 +119,7 @@ def _approach(user: User, other: User, *, by_link: bool) -> str:
         if user.blocks.filter(blocked=other).exists():
             raise Refusal("forbidden", _("You have blocked this player. Unblock them first."))
         theirs = other.friendships.filter(other=user).first() or Friendship()
-        reaches = _reaches(user, other)
+        reaches = not blocks.stands_between(user, [other.id])
         if not (reaches and (theirs.status == SENT or (by_link and not theirs.refusals))):
             if status != SENT:
                 _request(user, other, arrives=reaches and theirs.refusals < MAX_REFUSALS)
@@ -132,13 +132,8 @@ def _approach(user: User, other: User, *, by_link: bool) -> str:
     return FRIEND
 
 
-def _reaches(user: User, other: User) -> bool:
-    """Says whether anything that the user asks may get to `other`."""
-    return not blocks.stands_between(user, [other.id])
-
-
 def _request(user: User, other: User, *, arrives: bool) -> None:
-    meeting_policy.require_may_ask(user)
+    meeting_policy.require_may_talk(user)  # a request too reaches someone unasked
     _require_room(user)
     most = MAX_REQUESTS_WHILE_NEW if offer_caps.is_new(user) else MAX_REQUESTS
     if user.friendships.filter(status=SENT).count() >= most:

@@ -10,11 +10,11 @@ ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # no I, L, O, U, 0 or 1
 GROUPS, GROUP_LENGTH = 3, 3
 
 
-def unused(also_in: type[Model] = Match) -> str:
+def unused(also_in: type[Model] = Match, groups: int = GROUPS) -> str:
     """A code that no match has, nor any row of the model `also_in`."""
     holders: set[type[Model]] = {Match, also_in}
     while True:
-        code = tidy("".join(secrets.choice(ALPHABET) for _ in range(GROUPS * GROUP_LENGTH)))
+        code = tidy("".join(secrets.choice(ALPHABET) for _ in range(groups * GROUP_LENGTH)))
         if not any(each._default_manager.filter(join_code=code).exists() for each in holders):
             return code
 

@@ -4,18 +4,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from accounts import preferences
 from games import meeting_policy
 from games.engine.payloads import Json
 
-TYPES = (
-    "club_admitted",
-    "club_appointed",
-    "club_dismissed",
-    "club_removed",
-    "club_notice",
-    "club_renamed",
-    "club_closed",
-)
+TYPES = tuple(kind for kind in preferences.TYPES if kind.startswith("club_"))
 GONE = ("club_removed", "club_closed")  # their reader may have no page to open
 
 

@@ -7,18 +7,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from accounts import preferences
 from games import meeting_policy
 from games.engine.payloads import Json
 from games.wording.clocks import clock
 
-TYPES = (
-    "tournament_invited",
-    "tournament_started",
-    "tournament_round",
-    "tournament_finished",
-    "tournament_cancelled",
-    "tournament_removed",
-)
+TYPES = tuple(kind for kind in preferences.TYPES if kind.startswith("tournament_"))
 
 
 def name_of(tournament: Any) -> str:

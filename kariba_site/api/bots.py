@@ -2,13 +2,15 @@
 
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BooleanField, CharField, DateTimeField, IntegerField
+from rest_framework.serializers import DateTimeField
 
 from accounts.api.me import Me, me_view
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api import pagination
-from accounts.lib.api.serializers import Answer, Json, example
+from accounts.lib.api.serializers import Json, example
 from accounts.models import User
+from games import people
+from games.api.responses import Person
 from games.services import bot_accounts
 from kariba_site.users import profile
 
@@ -20,17 +22,12 @@ from kariba_site.users import profile
     is_bot=True,
     joined_at="2027-01-07T18:30:00Z",
 )
-class BotAccount(Answer):
-    user_id = CharField()
-    username = CharField()
-    animal = IntegerField()
-    is_bot = BooleanField()
+class BotAccount(Person):
     joined_at = DateTimeField()
 
 
 def _row(bot: User) -> Json:
-    shown = ("username", "animal", "is_bot", "joined_at")
-    return {"user_id": bot.id, **{name: getattr(bot, name) for name in shown}}
+    return {**people.who(bot), "joined_at": bot.joined_at}
 
 
 class BotAccountsEndpoint(Endpoint):

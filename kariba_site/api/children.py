@@ -24,9 +24,6 @@ from games.clubs.models import Club
 from kariba_site.api.privacy import Export
 from kariba_site.users import export, family
 
-NOT_FOUND = ["not_found"]
-WITH_PROOF = [*NOT_FOUND, *PROOF_ERRORS]
-
 
 @example(username="mia", password="mice-chase-lions")  # noqa: S106
 class NewChild(Body):
@@ -87,7 +84,7 @@ class ChildrenEndpoint(Endpoint):
         scope="account",
         body=NewChild,
         answers={201: Child},
-        errors=[*NOT_FOUND, "idempotency_key_reused"],
+        errors=["not_found"],
         headers=[idempotency.KEY_HEADER],
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -107,11 +104,7 @@ class ChildEndpoint(Endpoint):
 
 class FriendsEndpoint(ChildEndpoint):
     @operation(
-        "list_child_friends",
-        scope="account",
-        query=PageQuery,
-        answers={200: page_of(Friend)},
-        errors=NOT_FOUND,
+        "list_child_friends", scope="account", query=PageQuery, answers={200: page_of(Friend)}
     )
     def get(self, request: Request, child_id: UUID, query: Json) -> Response:
         """Requests that wait for your answer, the child's friends, then requests that you sent."""
@@ -120,31 +113,23 @@ class FriendsEndpoint(ChildEndpoint):
 
 
 class FriendEndpoint(ChildEndpoint):
-    @operation(
-        "add_child_friend", scope="account", answers={204: None}, errors=[*NOT_FOUND, "muted"]
-    )
-    def put(self, request: Request, child_id: UUID, username: str) -> Response:
+    @operation("add_child_friend", scope="account", errors=["muted"])
+    def put(self, request: Request, child_id: UUID, username: str) -> None:
         """Ask someone to be the child's friend, or accept their request.
 
         For another child, its guardian answers. Two children of yours are friends at once.
         """
         family.add_friend(self.child(child_id), username)
-        return Response(status=204)
 
-    @operation("remove_child_friend", scope="account", answers={204: None}, errors=NOT_FOUND)
-    def delete(self, request: Request, child_id: UUID, username: str) -> Response:
+    @operation("remove_child_friend", scope="account")
+    def delete(self, request: Request, child_id: UUID, username: str) -> None:
         """Withdraw a request, decline one, or part the child from a friend."""
         family.remove_friend(self.child(child_id), username)
-        return Response(status=204)
 
 
 class ClubsEndpoint(ChildEndpoint):
     @operation(
-        "list_child_clubs",
-        scope="account",
-        query=PageQuery,
-        answers={200: page_of(ChildClub)},
-        errors=NOT_FOUND,
+        "list_child_clubs", scope="account", query=PageQuery, answers={200: page_of(ChildClub)}
     )
     def get(self, request: Request, child_id: UUID, query: Json) -> Response:
         """The child's clubs, oldest first."""
@@ -152,33 +137,19 @@ class ClubsEndpoint(ChildEndpoint):
 
 
 class ClubEndpoint(ChildEndpoint):
-    @operation(
-        "add_child_to_club",
-        scope="account",
-        body=ChildClubCode,
-        answers={204: None},
-        errors=NOT_FOUND,
-    )
-    def put(self, request: Request, child_id: UUID, club_id: UUID, body: Json) -> Response:
+    @operation("add_child_to_club", scope="account", body=ChildClubCode)
+    def put(self, request: Request, child_id: UUID, club_id: UUID, body: Json) -> None:
         """Let the child into a private club. It can then play with all its members."""
         family.let_into_club(self.child(child_id), club_id, body.get("code") or "")
-        return Response(status=204)
 
-    @operation("remove_child_from_club", scope="account", answers={204: None}, errors=NOT_FOUND)
-    def delete(self, request: Request, child_id: UUID, club_id: UUID) -> Response:
+    @operation("remove_child_from_club", scope="account")
+    def delete(self, request: Request, child_id: UUID, club_id: UUID) -> None:
         """Take the child out of a club. Its running matches go on."""
         family.take_out_of_club(self.child(child_id), club_id)
-        return Response(status=204)
 
 
 class MatchesEndpoint(ChildEndpoint):
-    @operation(
-        "list_child_matches",
-        scope="account",
-        query=PageQuery,
-        answers={200: MatchPage},
-        errors=NOT_FOUND,
-    )
+    @operation("list_child_matches", scope="account", query=PageQuery, answers={200: MatchPage})
     def get(self, request: Request, child_id: UUID, query: Json) -> Response:
         """The child's matches, its own turns first. `you` is its seat, and no row has a hand.
 
@@ -190,51 +161,35 @@ class MatchesEndpoint(ChildEndpoint):
 
 
 class PasswordEndpoint(ChildEndpoint):
-    @operation(
-        "set_child_password",
-        scope="account",
-        body=ChildPassword,
-        answers={204: None},
-        errors=WITH_PROOF,
-    )
-    def post(self, request: Request, child_id: UUID, body: Json) -> Response:
+    @operation("set_child_password", scope="account", body=ChildPassword, errors=PROOF_ERRORS)
+    def post(self, request: Request, child_id: UUID, body: Json) -> None:
         """Set the child's password, which signs it out everywhere. `password` is your own."""
         family.set_password(self.child(child_id), **body)
-        return Response(status=204)
 
 
 class ExportEndpoint(ChildEndpoint):
-    @operation("export_child", scope="account", answers={200: Export}, errors=NOT_FOUND)
+    @operation("export_child", scope="account", answers={200: Export})
     def get(self, request: Request, child_id: UUID) -> Response:
         """Everything that is held about the child, but for secrets and a running match's hand."""
         everything = export.everything_about(self.child(child_id), for_guardian=True)
-        headers = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}
-        return Response(everything, headers=headers)
+        return Response(everything, headers=export.AS_A_FILE)
 
 
 class DeletionEndpoint(ChildEndpoint):
-    @operation("erase_child", scope="account", body=Proof, answers={204: None}, errors=WITH_PROOF)
-    def post(self, request: Request, child_id: UUID, body: Json) -> Response:
+    @operation("erase_child", scope="account", body=Proof, errors=PROOF_ERRORS)
+    def post(self, request: Request, child_id: UUID, body: Json) -> None:
         """Erase the child's account. This cannot be undone. `password` is your own."""
         family.erase(self.child(child_id), **body)
-        return Response(status=204)
 
 
 class ReleaseEndpoint(ChildEndpoint):
-    @operation(
-        "make_child_ordinary",
-        scope="account",
-        body=ChildRelease,
-        answers={204: None},
-        errors=WITH_PROOF,
-    )
-    def post(self, request: Request, child_id: UUID, body: Json) -> Response:
+    @operation("make_child_ordinary", scope="account", body=ChildRelease, errors=PROOF_ERRORS)
+    def post(self, request: Request, child_id: UUID, body: Json) -> None:
         """Let the child's account become an ordinary one. This cannot be undone.
 
         `password` is your own. Where registering needs an invitation, so does this.
         """
         family.make_ordinary(self.child(child_id), **{name: it or "" for name, it in body.items()})
-        return Response(status=204)
 
 
 CHILD = "me/children/<uuid:child_id>"

@@ -35,8 +35,7 @@ class ExportEndpoint(Endpoint):
     @operation("export_me", scope="account", answers={200: Export})
     def get(self, request: Request) -> Response:
         """Everything that is held about you, but for secrets."""
-        headers = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}
-        return Response(export.everything_about(self.user), headers=headers)
+        return Response(export.everything_about(self.user), headers=export.AS_A_FILE)
 
 
 class DeletionEndpoint(Endpoint):

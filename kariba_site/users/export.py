@@ -19,6 +19,7 @@ from games.store import log, plans
 from games.store.broken_matches import skipped_if_broken
 
 FORMAT, VERSION = "kariba-export", 1
+AS_A_FILE = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}  # as headers
 
 
 class Section(NamedTuple):

@@ -1,8 +1,6 @@
-"""What other pages know of clubs: a link that survives signing in, and the club of a match."""
+"""What other pages know of clubs: joining by a link, and the club of a match."""
 
-import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 from uuid import UUID
 
 from django.contrib import messages
@@ -13,11 +11,9 @@ from accounts import operations
 from accounts.models import User
 from games.clubs import selectors, services
 from games.store import join_codes
-from kariba_site.api.problems import as_refusal
-from kariba_site.web.pages import in_words, rate_limited
+from kariba_site.web.pages import rate_limited
 
 JOIN_CLUB = operations.declared("join_club")
-LINK = re.compile(r"/clubs/join/([^/?#]+)")
 
 
 def link_to(code: str) -> str:
@@ -29,12 +25,6 @@ def is_a_clubs(code: str) -> bool:
     return len(code.split("-")) == join_codes.GROUPS + 1
 
 
-def code_in(next_url: str) -> str:
-    """Gives the code in a club's link, or "". It also lets a newcomer register."""
-    found = LINK.match(next_url)
-    return join_codes.tidy(unquote(found[1])) if found else ""
-
-
 def join(request: HttpRequest, user: User, code: str) -> str:
     """Joins the club that has this code, and gives its address."""
     operations.require_open(JOIN_CLUB, user)
@@ -44,18 +34,6 @@ def join(request: HttpRequest, user: User, code: str) -> str:
             services.join(user, club.id, code)
             messages.success(request, _("Welcome to the club!"))
     return f"/clubs/{club.id}"
-
-
-def after_sign_in(request: HttpRequest, user: User, code: str) -> str:
-    """Lets in someone who came by a club's link, and gives the address to go on to."""
-    try:
-        return link_to(code) if user.is_child else join(request, user, code)
-    except Exception as error:
-        if not (refusal := as_refusal(error)):
-            raise
-    if refusal.code != "not_found":  # the link's own page explains that one
-        messages.error(request, in_words(refusal))
-    return link_to(code)
 
 
 def names_for(user: User, club_ids: Iterable[UUID | None]) -> dict[UUID | None, str]:

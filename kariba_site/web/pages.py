@@ -10,7 +10,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
@@ -18,7 +18,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from accounts import operations, presence
-from accounts.lib.errors import CODES, Invalid, Refusal
+from accounts.lib.errors import CODES, Invalid, Refusal, invalid
 from accounts.models import User
 from kariba_site.api.problems import as_refusal
 
@@ -74,13 +74,17 @@ def page(
     return decorate
 
 
+def user_of(request: HttpRequest) -> User | None:
+    """Gives who is signed in, on a page that visitors may see too."""
+    return request.user if isinstance(request.user, User) else None
+
+
 def rate_limited(
     request: Any, fields: Mapping[str, Any] | None = None, operation: str = ""
 ) -> AbstractContextManager[None]:
     """Runs its block under the rate limits of the page's operation, or of another one."""
-    user = request.user if isinstance(request.user, User) else None
     name = operation or request.resolver_match.func.operation
-    return operations.rate_limited(name, request, user, fields or {})
+    return operations.rate_limited(name, request, user_of(request), fields or {})
 
 
 @contextmanager
@@ -94,6 +98,23 @@ def faults_on(form: forms.Form) -> Iterator[None]:
             form.add_error(field if field in form.fields else None, fault.detail)
     except Refusal as refusal:
         form.add_error(None, in_words(refusal))
+
+
+@contextmanager
+def not_found_at(field: str) -> Iterator[None]:
+    """Blames a field for "not found", since a mistyped name or code is no missing page."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise
+        raise invalid(field, "unknown", refusal.detail) from refusal
+
+
+def done(request: HttpRequest, text: object, route: str, *args: object) -> HttpResponse:
+    """Redirects to a page that says what was done."""
+    messages.success(request, str(text))
+    return redirect(route, *args)
 
 
 def back(request: HttpRequest, default: str = "/") -> HttpResponse:

@@ -1,8 +1,6 @@
 """What other pages know of tournaments: their links, and the tournament of a match."""
 
-import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 from uuid import UUID
 
 from accounts.lib.errors import Refusal
@@ -11,17 +9,9 @@ from games.store import join_codes
 from games.tournaments import access, selectors
 from games.wording.tournaments import title_of
 
-LINK = re.compile(r"/tournaments/join/([^/?#]+)")
-
 
 def link_to(code: str) -> str:
     return f"/tournaments/join/{join_codes.tidy(code)}"
-
-
-def code_in(next_url: str) -> str:
-    """Gives the code in a tournament's link, or "". It also lets a newcomer register."""
-    found = LINK.match(next_url)
-    return join_codes.tidy(unquote(found[1])) if found else ""
 
 
 def opens_one(code: str, user: object) -> bool:

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from accounts.models import User
 from games.clubs.models import Club, Membership
 from kariba_site.moderation import cases, clubs, staff
-from kariba_site.moderation.models import Report
+from kariba_site.moderation.panel import pages
 from kariba_site.moderation.panel.pages import Reason, Request, Routes, action, paged, show
 from kariba_site.moderation.panel.people import HISTORY
 
@@ -64,21 +64,16 @@ def club(request: Request, club_id: UUID) -> HttpResponse:
 
 @action(Ruling)
 def close(request: Request, club_id: UUID, reason: str, **form: Any) -> str:
-    clubs.close(request.user, club_id, reason, _case(request.user, **form))
+    case = pages.case_behind(request.user, form["report"], form["take_over"])
+    clubs.close(request.user, club_id, reason, case)
     return "The club is closed, and its organisers are told why."
 
 
 @action(Ruling, clear=forms.BooleanField(required=False))
 def rename(request: Request, club_id: UUID, reason: str, clear: bool, **form: Any) -> str:
-    clubs.rename(request.user, club_id, reason, _case(request.user, **form), clear=clear)
+    case = pages.case_behind(request.user, form["report"], form["take_over"])
+    clubs.rename(request.user, club_id, reason, case, clear=clear)
     return "The club has a neutral name, and its organisers are told why."
-
-
-def _case(me: User, report: UUID | None, take_over: bool, sure: bool) -> Report | None:
-    case = get_object_or_404(cases.open_to(me), pk=report) if report else None
-    if case and take_over:
-        cases.take_over_if_held(me, case)
-    return case
 
 
 ROUTES: Routes = [

@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from games.services import bot_accounts
 from kariba_site.users import profile
-from kariba_site.web.account.common import done, show
+from kariba_site.web.account.common import show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, Request, done, faults_on, page, rate_limited
 
 
 class BotForm(Form):

@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import resolve, reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -54,6 +55,10 @@ class ProofForm(Form):
             del self.fields["code"]
 
 
+class FinalForm(ProofForm):
+    sure = forms.BooleanField(label=_("I understand that this cannot be undone"))
+
+
 def _is_for_children(section: Section) -> bool:
     operation = getattr(resolve(reverse(section.route)).func, "operation", "")
     return operation in operations.OPEN_TO_CHILDREN and section.route != "address"
@@ -82,8 +87,3 @@ def warn_of_unknown_origins(request: Request) -> None:
     for kind, warning in warnings.items():
         if counts[kind]:
             messages.warning(request, str(warning))
-
-
-def done(request: Request, text: str, route: str, *args: object) -> HttpResponse:
-    messages.success(request, text)
-    return redirect(route, *args)

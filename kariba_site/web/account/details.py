@@ -15,7 +15,7 @@ from accounts.services import password_change
 from accounts.services.profile import time_zones
 from games.engine.cards import ANIMALS
 from kariba_site.users import profile
-from kariba_site.web.account.common import ProofForm, done, show, warn_of_unknown_origins
+from kariba_site.web.account.common import ProofForm, show, warn_of_unknown_origins
 from kariba_site.web.forms import (
     Form,
     email_field,
@@ -23,7 +23,7 @@ from kariba_site.web.forms import (
     posted,
     username_field,
 )
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, page, rate_limited
 from kariba_site.web.templatetags.kariba import animal_name, face
 
 

@@ -16,9 +16,9 @@ from accounts.models import User
 from games.engine.payloads import Json
 from games.notifications import origins, outbox, subscriptions, vapid
 from games.notifications.models import ABOUT_A_CHILD
-from kariba_site.web.account.common import done, show
+from kariba_site.web.account.common import show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, page, rate_limited
 
 TYPE_NAMES = {
     "your_turn": _("It is my turn"),

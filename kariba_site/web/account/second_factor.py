@@ -11,9 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from accounts import operations
 from accounts.auth import mfa
 from accounts.services.second_factor import replace_recovery_codes, turn_off, turn_on
-from kariba_site.web.account.common import ProofForm, done, show
+from kariba_site.web.account.common import ProofForm, show
 from kariba_site.web.forms import Form, code_field, posted
-from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, Request, done, faults_on, page, rate_limited
 from kariba_site.web.sign_in import next_url
 
 TURN_OFF = operations.declared("turn_off_mfa")

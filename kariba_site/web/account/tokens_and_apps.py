@@ -13,9 +13,9 @@ from accounts.auth.tokens import SCOPES
 from accounts.models import Token
 from accounts.services import personal_tokens
 from kariba_site.oauth import clients, grants
-from kariba_site.web.account.common import done, show, warn_of_unknown_origins
+from kariba_site.web.account.common import show, warn_of_unknown_origins
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, page, rate_limited
 
 
 class TokenForm(Form):

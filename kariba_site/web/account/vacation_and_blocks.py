@@ -14,9 +14,9 @@ from accounts.vacation import FARTHEST_START, FULL_BANK
 from games.clocks import vacation
 from games.engine.payloads import Json
 from games.services import blocking
-from kariba_site.web.account.common import done, show
+from kariba_site.web.account.common import show
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, faults_on, in_words, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, in_words, page, rate_limited
 
 
 def _day_field(label: Any, **options: Any) -> forms.DateField:

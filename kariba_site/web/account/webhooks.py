@@ -11,10 +11,10 @@ from accounts import preferences
 from accounts.lib import send_errors
 from games.notifications import origins, webhooks
 from games.notifications.models import Webhook
-from kariba_site.web.account.common import done, show
+from kariba_site.web.account.common import show
 from kariba_site.web.account.notifications import TYPE_NAMES
 from kariba_site.web.forms import Form, posted
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, page, rate_limited
 
 DELIVERIES_SHOWN = 30
 FORMATS = {"discord": "Discord", "slack": "Slack", "standard": _("My own program (signed JSON)")}

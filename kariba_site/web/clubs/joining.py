@@ -4,14 +4,12 @@ from urllib.parse import urlencode
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from accounts import operations
 from accounts.lib.errors import Refusal
-from accounts.models import User
 from games.clubs import selectors, services
 from games.store import join_codes
 from kariba_site.moderation import reports
@@ -19,7 +17,7 @@ from kariba_site.web import club_links
 from kariba_site.web.clubs.forms import ClubForm, ClubReportForm
 from kariba_site.web.forms import posted
 from kariba_site.web.home.lists import page_of
-from kariba_site.web.pages import FORM, POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, page, rate_limited, user_of
 
 OPEN_LINK = operations.declared("get_club_invite")
 
@@ -44,7 +42,7 @@ def found(request: Request) -> HttpResponse:
 
 @page(FORM, operation=OPEN_LINK, public=True)
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
-    user = request.user if isinstance(request.user, User) else None
+    user = user_of(request)
     try:
         if user and request.method == "POST":
             return HttpResponseRedirect(club_links.join(request, user, code))
@@ -72,8 +70,7 @@ def join(request: Request, club_id: UUID) -> HttpResponse:
     """Joins a public club, which takes no code."""
     with rate_limited(request):
         services.join(request.user, club_id)
-    messages.success(request, _("Welcome to the club!"))
-    return redirect("club", club_id)
+    return done(request, _("Welcome to the club!"), "club", club_id)
 
 
 @page(FORM, operation="leave_club")
@@ -81,8 +78,7 @@ def leave(request: Request, club_id: UUID) -> HttpResponse:
     if request.method == "POST":
         with rate_limited(request):
             services.leave(request.user, club_id)
-        messages.success(request, _("You have left the club."))
-        return redirect("clubs")
+        return done(request, _("You have left the club."), "clubs")
     club = selectors.view(selectors.club_for(request.user, club_id), request.user)
     if not club["role"]:
         return redirect("club", club_id)
@@ -101,6 +97,5 @@ def report(request: Request, club_id: UUID) -> HttpResponse:
     if form.is_valid():
         with faults_on(form), rate_limited(request):
             reports.create_about_club(request.user, club_id, code=code, **form.cleaned_data)
-            messages.success(request, _("Thank you. The moderators will look into it."))
-            return redirect("clubs")
+            return done(request, _("Thank you. The moderators will look into it."), "clubs")
     return render(request, "web/clubs/report.html", {"form": form})

@@ -9,11 +9,10 @@ from django.shortcuts import redirect, render
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
-from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.clubs import selectors, services
-from games.clubs.models import ORGANISER
 from games.engine.payloads import Json
+from kariba_site.web import pages
 from kariba_site.web.clubs.club_page import PEOPLE_ON_A_PAGE, about
 from kariba_site.web.clubs.forms import ClubForm, NoticeForm
 from kariba_site.web.forms import posted
@@ -22,10 +21,8 @@ from kariba_site.web.pages import FORM, POST, Request, View, back, faults_on, pa
 
 
 def _as_organiser(user: User, club_id: UUID) -> Json:
-    shown = about(user, club_id)
-    if shown["role"] != ORGANISER:
-        raise Refusal("forbidden", str(_("Only the club's organisers can do this.")))
-    return shown
+    selectors.require_organiser(user, club_id)
+    return about(user, club_id)
 
 
 @page(FORM, operation="change_club")
@@ -35,8 +32,7 @@ def manage(request: Request, club_id: UUID) -> HttpResponse:
     if form.is_valid():
         with faults_on(form), rate_limited(request):
             services.change(request.user, club_id, **form.cleaned_data)
-            messages.success(request, _("Saved."))
-            return redirect("club", club_id)
+            return pages.done(request, _("Saved."), "club", club_id)
     if form.errors:  # the form may be off a phone's screen
         messages.error(request, _("The club was not changed. See below."))
     forms = {"form": form, "notice_form": NoticeForm(initial=shown["club"])}
@@ -54,8 +50,8 @@ def pin_notice(request: Request, club_id: UUID) -> HttpResponse:
 def replace_code(request: Request, club_id: UUID) -> HttpResponse:
     with rate_limited(request):
         services.replace_code(request.user, club_id)
-    messages.success(request, _("Here is a new link and code. The old ones no longer work."))
-    return redirect("manage_club", club_id)
+    words = _("Here is a new link and code. The old ones no longer work.")
+    return pages.done(request, words, "manage_club", club_id)
 
 
 @page(operation="list_club_bars")
@@ -71,8 +67,7 @@ def close(request: Request, club_id: UUID) -> HttpResponse:
         return render(request, "web/clubs/close.html", _as_organiser(request.user, club_id))
     with rate_limited(request):
         services.close(request.user, club_id)
-    messages.success(request, _("The club is closed."))
-    return redirect("clubs")
+    return pages.done(request, _("The club is closed."), "clubs")
 
 
 def _on_a_person(operation: str, service: Callable[[User, UUID, str], None], done: Promise) -> View:

@@ -1,7 +1,5 @@
 """What the Family page's buttons do."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -9,15 +7,14 @@ from django.utils.translation import gettext as _
 
 from accounts import children, friends
 from accounts.lib.api.codec import to_json
-from accounts.lib.errors import Refusal, invalid
 from accounts.models import User
 from games.clubs import selectors as clubs
 from kariba_site.users import family
-from kariba_site.users.export import everything_about
-from kariba_site.web.account.common import done
-from kariba_site.web.family.forms import ChildForm, FinalForm, PasswordForm, ReleaseForm
+from kariba_site.users.export import AS_A_FILE, everything_about
+from kariba_site.web.account.common import FinalForm
+from kariba_site.web.family.forms import ChildForm, PasswordForm, ReleaseForm
 from kariba_site.web.family.page import show
-from kariba_site.web.pages import POST, Request, faults_on, page, rate_limited
+from kariba_site.web.pages import POST, Request, done, faults_on, not_found_at, page, rate_limited
 
 
 @page(POST, operation="create_child")
@@ -33,7 +30,7 @@ def add_child(request: Request) -> HttpResponse:
 @page(POST, operation="add_child_friend")
 def add_friend(request: Request, child_id: UUID) -> HttpResponse:
     child, name = children.own_child(request.user, child_id), request.POST.get("username", "")
-    with _not_found_at("username"), rate_limited(request):
+    with not_found_at("username"), rate_limited(request):
         status = family.add_friend(child, name.strip())
     if status == friends.FRIEND:
         return _done(request, child, _("%(name)s has a new friend."))
@@ -52,7 +49,7 @@ def add_to_club(request: Request, child_id: UUID, club_id: UUID | None = None) -
     """Takes one of the guardian's own clubs, or else a club's code or link."""
     child = children.own_child(request.user, child_id)
     code = request.POST.get("code", "").strip().rstrip("/").rpartition("/")[2][:64]
-    with _not_found_at("code"), rate_limited(request, {"code": code}):
+    with not_found_at("code"), rate_limited(request, {"code": code}):
         family.let_into_club(child, club_id or clubs.by_code(code).id, code)
     return _done(request, child, _("%(name)s is in the club."))
 
@@ -80,8 +77,7 @@ def export(request: Request, child_id: UUID) -> HttpResponse:
     child = children.own_child(request.user, child_id)
     with rate_limited(request):
         everything = to_json(everything_about(child, for_guardian=True))
-    headers = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}
-    return HttpResponse(everything, "application/json", headers=headers)
+    return HttpResponse(everything, "application/json", headers=AS_A_FILE)
 
 
 @page(POST, operation="make_child_ordinary")
@@ -110,14 +106,3 @@ def erase(request: Request, child_id: UUID) -> HttpResponse:
 
 def _done(request: Request, child: User, words: str) -> HttpResponse:
     return done(request, words % {"name": child.username}, "child", child.id)
-
-
-@contextmanager
-def _not_found_at(field: str) -> Iterator[None]:
-    """Blames a field for "not found", since a mistyped name or code is no missing page."""
-    try:
-        yield
-    except Refusal as refusal:
-        if refusal.code != "not_found":
-            raise
-        raise invalid(field, "unknown", refusal.detail) from refusal

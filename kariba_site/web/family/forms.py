@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from kariba_site.web.account.common import ProofForm
+from kariba_site.web.account.common import FinalForm, ProofForm
 from kariba_site.web.forms import Form, password_field
 
 
@@ -26,10 +26,6 @@ class ChildForm(Form):
 class PasswordForm(ProofForm):
     new_password = password_field(_("The child's new password"), new=True)
     field_order = ["new_password"]
-
-
-class FinalForm(ProofForm):
-    sure = forms.BooleanField(label=_("I understand that this cannot be undone"))
 
 
 class ReleaseForm(FinalForm):

@@ -13,7 +13,8 @@ from games import club_access, meeting_policy, people, selectors
 from games.clubs import selectors as clubs
 from games.engine.payloads import Json
 from games.services import friendships
-from kariba_site.web.family.forms import ChildForm, FinalForm, PasswordForm, ReleaseForm
+from kariba_site.web.account.common import FinalForm
+from kariba_site.web.family.forms import ChildForm, PasswordForm, ReleaseForm
 from kariba_site.web.forms import Form
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import Request, page

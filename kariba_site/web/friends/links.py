@@ -3,7 +3,6 @@
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -13,7 +12,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.services import friendships
 from kariba_site.web.friends.views import say_how_it_stands
-from kariba_site.web.pages import FORM, POST, Request, error_page, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, error_page, page, rate_limited
 
 FOLLOW = operations.declared("follow_friend_link")
 
@@ -34,8 +33,7 @@ def befriend(request: HttpRequest, code: str) -> HttpResponse:
 def replace(request: Request) -> HttpResponse:
     with rate_limited(request):
         friendships.replace_link(request.user)
-    messages.success(request, _("Here is a new link. The old one no longer works."))
-    return redirect("friends")
+    return done(request, _("Here is a new link. The old one no longer works."), "friends")
 
 
 def _follow(request: HttpRequest, user: User, code: str) -> HttpResponse:

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from accounts import friends, operations, preferences
-from accounts.lib.errors import Refusal, invalid
 from games import people
 from games.services import friendships
+from kariba_site.web import pages
 from kariba_site.web.forms import Form, posted
 from kariba_site.web.home.lists import page_of
 from kariba_site.web.pages import FORM, POST, Request, back, faults_on, page, rate_limited
@@ -68,8 +68,7 @@ def remove(request: Request) -> HttpResponse:
 @page(POST, operation="change_preferences")
 def choose_contact(request: Request) -> HttpResponse:
     friendships.choose_contact(request.user, request.POST.get("contact", ""))
-    messages.success(request, _("Your choice is saved."))
-    return redirect("friends")
+    return pages.done(request, _("Your choice is saved."), "friends")
 
 
 @page(operation="search_users")
@@ -87,10 +86,6 @@ def say_how_it_stands(request: HttpRequest, name: str, status: str) -> None:
 
 
 def _ask(request: Request, username: str) -> None:
-    try:
+    with pages.not_found_at("username"):
         status = friendships.ask(request.user, username)
-    except Refusal as refusal:
-        if refusal.code != "not_found":
-            raise
-        raise invalid("username", "unknown", refusal.detail) from None  # not worth an error page
     say_how_it_stands(request, username, status)

@@ -1,4 +1,4 @@
-"""The lobby: public matches that wait, and finding one among those that the filters show."""
+"""Public matches: the lobby of those that wait, finding one there, and those to watch."""
 
 from urllib.parse import urlencode
 
@@ -6,6 +6,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 
 from accounts import operations
+from games import selectors
 from games.services import pairing
 from kariba_site.web.forms import to_table
 from kariba_site.web.home.forms import LobbyFilter
@@ -32,3 +33,10 @@ def lobby(request: Request) -> HttpResponse:
     found = page_of(request, pairing.offers(request.user, wishes, pace))
     context = {"form": form, "rows": match_rows(found, request.user), "page": found}
     return render(request, "web/home/lobby.html", context | {"query": query})
+
+
+@page(operation="list_watch")
+def watch(request: Request) -> HttpResponse:
+    found = page_of(request, selectors.to_watch(request.user))
+    context = {"rows": match_rows(found, request.user), "page": found}
+    return render(request, "web/home/watch.html", context)

@@ -1,4 +1,4 @@
-"""The pages about players: a profile, blocking from it, and the leaderboard."""
+"""The pages about players: a profile, blocking from it, the leaderboard and the bots' accounts."""
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -13,7 +13,7 @@ from games.engine.payloads import Json
 from games.models import Match
 from games.ratings import selectors
 from games.selectors import my_matches
-from games.services import blocking
+from games.services import blocking, bot_accounts
 from games.tournaments import selectors as tournaments
 from games.wording.tournaments import title_of
 from kariba_site.web.charts import Chart, Series, line_chart
@@ -97,3 +97,9 @@ def leaderboard(request: Request) -> HttpResponse:
     context = {"rows": rows, "page": found, "place": own and selectors.place_of(own, ratings)}
     context |= {"of_friends": of_friends, "has_friends": friends.of(request.user).exists()}
     return render(request, "web/home/leaderboard.html", context)
+
+
+@page(operation="list_bots")
+def bots(request: Request) -> HttpResponse:
+    found = page_of(request, bot_accounts.listed(request.user))
+    return render(request, "web/home/bots.html", {"page": found})

@@ -15,7 +15,6 @@ from accounts.models import User
 from accounts.services import password_reset, profile
 from accounts.services.sign_in import log_in
 from kariba_site.users import registration
-from kariba_site.web import club_links, tournament_links
 from kariba_site.web.forms import (
     Form,
     email_field,
@@ -52,7 +51,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         return HttpResponseRedirect(onward or "/")
     form = SignUpForm(posted(request))
-    link_code = code_in(onward) or club_links.code_in(onward) or tournament_links.code_in(onward)
+    link_code = code_in(onward)
     if link_code or settings.REGISTRATION != "invite":
         del form.fields["code"]
     if form.is_valid() and (

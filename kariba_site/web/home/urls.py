@@ -3,7 +3,7 @@ from django.views.generic import RedirectView
 
 from accounts.operations import performs
 from kariba_site.web import reach
-from kariba_site.web.home import bots, inbox, lists, lobby, new_match, players, sign_up, watch
+from kariba_site.web.home import inbox, lists, lobby, new_match, players, sign_up
 
 urlpatterns = [
     path("", lists.home, name="home"),
@@ -14,9 +14,9 @@ urlpatterns = [
     path("forgot-password", sign_up.forgotten, name="forgotten"),
     path("no-notices", reach.decline, name="decline_notices"),
     path("lobby", lobby.lobby, name="lobby"),
-    path("watch", watch.watch, name="watch"),
+    path("watch", lobby.watch, name="watch"),
     path("inbox", inbox.show_inbox, name="inbox"),
-    path("bots", bots.bots, name="bots"),
+    path("bots", players.bots, name="bots"),
     path("leaderboard", players.leaderboard, name="leaderboard"),
     path("users/<str:username>", players.profile, name="profile"),
     path("users/<str:username>/together", players.together, name="together"),

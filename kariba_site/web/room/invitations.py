@@ -21,15 +21,15 @@ from games.store import join_codes
 from kariba_site.api.problems import as_refusal
 from kariba_site.web import club_links, tournament_links
 from kariba_site.web.forms import to_table
-from kariba_site.web.pages import FORM, in_words, page, rate_limited
+from kariba_site.web.pages import FORM, in_words, page, rate_limited, user_of
 from kariba_site.web.room.waiting import waiting_room
 
 JOIN_MATCH = operations.declared("join_match")
-LINK = re.compile(r"/join/([^/?#]+)")
+LINK = re.compile(r"(?:/clubs|/tournaments)?/join/([^/?#]+)")
 
 
 def code_in(next_url: str) -> str:
-    """Gives the join code in an invitation's address, or "". It also lets a newcomer register."""
+    """Gives the code in a match's, club's or tournament's link, or "". It admits newcomers."""
     found = LINK.match(next_url)
     return join_codes.tidy(unquote(found[1])) if found else ""
 
@@ -38,16 +38,18 @@ def after_sign_in(request: HttpRequest, next_url: str) -> str:
     """Gives the address to go on to, and lets in one who came by a match's or a club's link.
 
     If the match would turn unrated with them, or their nights would go by UTC, the link's page
-    says so before they sit down.
+    says so before they sit down. So does a tournament's, since joining it commits them for weeks.
     """
-    if (code := club_links.code_in(next_url)) and isinstance(request.user, User):
-        return club_links.after_sign_in(request, request.user, code)
-    if not ((code := code_in(next_url)) and isinstance(request.user, User)):
+    code, user = code_in(next_url), user_of(request)
+    if not (code and user) or next_url.startswith("/tournaments/"):
         return next_url
     try:
-        if _would_turn_unrated(request.user, code) or _would_pause_by_utc(request.user, code):
+        if next_url.startswith("/clubs/"):
+            next_url = club_links.link_to(code)
+            return next_url if user.is_child else club_links.join(request, user, code)
+        if _would_turn_unrated(user, code) or _would_pause_by_utc(user, code):
             return next_url
-        return f"/matches/{_take_seat(request, request.user, code)}"
+        return f"/matches/{_take_seat(request, user, code)}"
     except Exception as error:
         if not (refusal := as_refusal(error)):
             raise
@@ -88,11 +90,9 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 
 def _show(request: HttpRequest, typed: str) -> HttpResponse:
     with rate_limited(request, {"code": typed}):
-        view = selectors.invite_view(
-            typed, request.user if isinstance(request.user, User) else None
-        )
+        view = selectors.invite_view(typed, user_of(request))
     shown = {
-        "room": waiting_room(view, request.user if isinstance(request.user, User) else None),
+        "room": waiting_room(view, user_of(request)),
         "here": f"/join/{join_codes.tidy(typed)}",
         "sign_in_query": _back_to(typed),
         "takes_newcomers": settings.REGISTRATION != "closed",

@@ -16,7 +16,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.ratelimit import rules
 from kariba_site.oauth import detour
-from kariba_site.web.pages import bare_error_page, error_page
+from kariba_site.web.pages import bare_error_page, error_page, user_of
 
 PROBES = ("/healthz", "/readyz")
 
@@ -60,7 +60,7 @@ class Limits(MiddlewareMixin):
         if not settings.RATE_LIMITS or request.path_info in PROBES:
             return None
         try:
-            rules.count_request(request, request.user if isinstance(request.user, User) else None)
+            rules.count_request(request, user_of(request))
         except Refusal as refusal:
             response = bare_error_page(429, refusal.detail)
             response["Retry-After"] = refusal.extra["retry_after"]
