@@ -2,7 +2,7 @@
 
 import re
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from allauth.idp.oidc.views import AuthorizationView
 from django.contrib.auth.views import redirect_to_login
@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from oauthlib.common import add_params_to_uri
 
+from accounts.auth.bearer import MEANINGS
 from kariba_site.oauth import clients
 from kariba_site.oauth.parameters import only
 
@@ -51,7 +52,16 @@ class ConsentPage(AuthorizationView):  # type: ignore[misc]
         response = super().dispatch(request)
         if response.status_code == 200 and not hasattr(response, "template_name"):
             response.status_code = 400  # allauth's page of error
+        if sent_to := response.get("Location"):
+            response["Location"] = _explained(sent_to, app.get_scopes())
         return response
+
+    def get_form(self, form_class: Any = None) -> Any:
+        """Lists the scopes as the settings do. allauth would sort them by their words."""
+        form = super().get_form(form_class)
+        asked = dict(form.fields["scopes"].choices)
+        form.fields["scopes"].choices = [(each, asked[each]) for each in MEANINGS if each in asked]
+        return form
 
     def get_initial(self) -> dict[str, Any]:
         """Leaves `account` unticked for an app that nobody answers for."""
@@ -75,6 +85,15 @@ def _must_sign_in_again(request: HttpRequest, prompts: list[str]) -> bool:
     if "login" in prompts and request.user.is_authenticated:
         request.session[SIGN_IN_AGAIN] = challenge
     return bool(request.session.get(SIGN_IN_AGAIN) == challenge)
+
+
+def _explained(location: str, allowed: list[str]) -> str:
+    """Adds the scopes that the app may ask for to an `invalid_scope`, which comes bare."""
+    sent = parse_qs(urlsplit(location).query)
+    if sent.get("error") != ["invalid_scope"] or "error_description" in sent:
+        return location
+    words = f"This app may ask for: {' '.join(allowed)}."
+    return str(add_params_to_uri(location, [("error_description", words)]))
 
 
 def _refusal(request: HttpRequest, description: str) -> HttpResponse:

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.middleware.locale import LocaleMiddleware
+from django.shortcuts import render
 from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 
@@ -87,5 +88,8 @@ class Children(MiddlewareMixin):
         try:
             operations.require_old_enough(getattr(view, "operation", ""), request.user)
         except Refusal as refusal:
+            if request.path_info == detour.CONSENT_PATH:  # a guardian may share the device
+                facts = {"why": refusal.detail, "can_switch": True}
+                return render(request, "idp/oidc/error.html", facts, status=403)
             return error_page(request, 403, refusal.detail)
         return None

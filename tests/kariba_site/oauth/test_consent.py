@@ -8,6 +8,7 @@ import pytest
 from django.test import Client
 
 from tests.support.api import PASSWORD, ok
+from tests.support.family import child_of
 from tests.support.forms import browser_of, form_on
 from tests.support.oauth import App, SelfRegisteredApp, holder_of, sent_back
 
@@ -51,6 +52,29 @@ def test_the_page_can_switch_account(app, ana, bobo):
     fields = form_on(page, "/oauth/authorize") | {"action": "grant", "scopes": ["read"]}
     tokens = ok(app.exchange(sent_back(app.browser.post(app.url(), fields))["code"]))
     assert ok(holder_of(tokens).get("/me"))["username"] == "бобо"
+
+
+@pytest.mark.parametrize("prompt", ["consent", "login"])
+def test_a_child_is_refused_and_can_hand_over_to_its_guardian(app, ana, prompt):
+    page = app.ask(child_of(ana), prompt=prompt)
+    assert (page.status_code, 'name="scopes"' in page.text) == (403, False)
+    link = re.search(r'href="([^"]+)">Use another account', page.text)[1]
+    page = log_in(app.browser, html.unescape(link), "ana")
+    assert "signed in as <bdi>ana" in page.text
+    assert 'name="scopes"' in page.text
+
+
+@pytest.mark.parametrize("language", ["en", "bg"])
+def test_scopes_stand_in_one_order(app, ana, language):
+    page = app.ask(ana, scope="account notify play read", ui_locales=language)
+    listed = re.findall(r'name="scopes" value="(\w+)"', page.text)
+    assert listed == ["read", "play", "notify", "account"]
+
+
+def test_a_refused_scope_names_those_allowed(ana):
+    sent = sent_back(SelfRegisteredApp(scope="read play").ask(ana, scope="write"))
+    assert sent["error"] == "invalid_scope"
+    assert sent["error_description"] == "This app may ask for: read play."
 
 
 @pytest.mark.parametrize("signed_in", [True, False])
