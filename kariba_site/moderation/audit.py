@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from accounts.lib import checks, spreadsheets
 from accounts.lib.api.codec import timestamp
 from accounts.models import FormerName, User
+from accounts.names import marked
 from games.clubs.models import ORGANISER, Club, Membership
 from games.models import Departure, Seat
 from kariba_site.moderation import conflicts
@@ -163,14 +164,18 @@ def as_csv(entries: Iterable[AuditEntry]) -> str:
 def _lines(entries: list[AuditEntry], keep_ids: bool) -> Iterator[Line]:
     ids = {who for each in entries for who in (each.actor, each.user)}
     ids |= {UUID(who) for each in entries for who in _ID_IN_TEXT.findall(each.reason + each.detail)}
-    names: dict[UUID | None, str] = dict(
-        User.objects.filter(pk__in=ids, erasing_since=None).values_list("id", "username")
-    )
+    people = User.objects.filter(pk__in=ids, erasing_since=None)
+    marks = not keep_ids  # an export has names as they are looked up
+    names: dict[UUID | None, str] = {
+        who: marked(name, is_bot and marks)
+        for who, name, is_bot in people.values_list("id", "username", "is_bot")
+    }
     names[COMMAND_LINE] = "(the command line)"
     players: dict[UUID | None, list[str]] = {}
     seats = Seat.objects.filter(match__in={each.match for each in entries}, user__is_active=True)
-    for match_id, name in seats.order_by("pk").values_list("match", "user__username"):
-        players.setdefault(match_id, []).append(name)
+    seated = seats.order_by("pk").values_list("match", "user__username", "user__is_bot")
+    for match_id, name, is_bot in seated:
+        players.setdefault(match_id, []).append(marked(name, is_bot and marks))
     sanctions = _sanctions_behind(entries)
     clubs = Club.objects.filter(pk__in={each.club for each in entries if each.club})
     club_names: dict[UUID | None, str] = dict(clubs.values_list("id", "name"))

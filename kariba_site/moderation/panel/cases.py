@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.dateparse import parse_datetime
 
 from accounts.models import User
+from accounts.names import marked
 from games.chat import selectors as chat
 from games.chat.models import Message
 from games.engine.payloads import Json
@@ -36,7 +37,8 @@ def case(request: Request, report_id: UUID) -> HttpResponse:
     reporters = [] if is_about_me else [each.reporter for each in reports]
     concerned = dict.fromkeys([report.reported, *reporters])
     histories = people.histories(me, [each for each in concerned if each], reports)
-    name = report.reported.username if report.reported else "an erased account"
+    about = report.reported
+    name = marked(about.username, about.is_bot) if about else "an erased account"
     if report.is_about_a_club:
         name = f"the club {report.copy['club']['name']}"
     return show(
@@ -71,7 +73,7 @@ def _scenes(me: User, reports: list[Report], hidden: Message | None) -> list[Jso
         if report.match_id:
             copy = {line["number"]: _copied(line) for line in report.copy["chat"]}
             said.setdefault(report.match_id, {}).update(copy)
-    marked = {each.copy["message"]["id"] for each in reports if each.copy["message"]}
+    reported = {each.copy["message"]["id"] for each in reports if each.copy["message"]}
     ids = [line["id"] for lines in said.values() for line in lines.values()]
     today = {str(each.id): each for each in Message.objects.filter(pk__in=ids)}
 
@@ -80,7 +82,7 @@ def _scenes(me: User, reports: list[Report], hidden: Message | None) -> list[Jso
         return {
             **line,
             "text": message.text if message == hidden and message.text else line["text"],
-            "reported": line["id"] in marked,
+            "reported": line["id"] in reported,
             "appealed": message == hidden,
             "hidden": message.hidden,
             "erased": message.author_id is None,

@@ -239,6 +239,7 @@ def history(request: Request) -> HttpResponse:
         to_do=Count("pk", filter=Q(due_at__isnull=False)),
         people=Count("user", distinct=True),
         name=Max("user__username"),
+        bots_name=Max("user__username", filter=Q(user__is_bot=True)),
     )
     facts = {each["cleanup"]: each for each in counted}
     page["rows"] = [(each, facts.get(each.pk)) for each in page["rows"]]

@@ -27,10 +27,15 @@ def failed(request: Request) -> HttpResponse:
         *shared,
         what=F("notification__type"),
         way=F("channel"),
-        name=F("notification__user__username"),
+        username=F("notification__user__username"),
+        is_bot=F("notification__user__is_bot"),
     )
     letters = Letter.objects.filter(status="failed").values(
-        *shared, what=F("kind"), way=Value("email"), name=F("user__username")
+        *shared,
+        what=F("kind"),
+        way=Value("email"),
+        username=F("user__username"),
+        is_bot=F("user__is_bot"),
     )
     rows = deliveries.union(letters, all=True).order_by("-finished_at")
     return show(request, "failed", "Failed deliveries", **paged(request, rows))

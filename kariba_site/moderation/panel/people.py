@@ -142,7 +142,8 @@ def _give(
     case = pages.case_behind(me, report, take_over)
     until = timezone.now() + timedelta(hours=hours) if hours else None
     sanction = sanctions.give(me, user, until=until, case=case, **details)
-    done = f"Done: {sanction.get_kind_display().lower()} for {user.username}."
+    name = marked(user.username, user.is_bot)
+    done = f"Done: {sanction.get_kind_display().lower()} for {name}."
     return f"{done} The case is already closed." if case and case.closed_at else done
 
 

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from accounts.names import marked
 from games import selectors
 from games.clocks import timeouts
 from games.services import blocking, endings, pairing
@@ -70,11 +71,12 @@ def rematch(request: Request, match_id: UUID) -> HttpResponse:
 def block(request: Request, match_id: UUID, user_id: UUID) -> HttpResponse:
     """Blocks another player. It goes by id, since a seat or a name may change hands meanwhile."""
     room = context.seating(selectors.view_for(request.user, match_id))
-    names = {seat["user_id"]: seat["username"] for seat in room["others"]}
-    if not (name := names.get(user_id)):
+    seat = next((each for each in room["others"] if each["user_id"] == user_id), None)
+    if not (seat and seat["username"]):
         return to_table(match_id)
+    name = marked(seat["username"], seat["is_bot"])
     if request.method != "POST":
         return render(request, "web/room/block.html", {"room": room, "name": name})
-    blocking.block(request.user, name)
+    blocking.block(request.user, seat["username"])
     messages.success(request, _("You have blocked %(name)s.") % {"name": name})
     return back(request)

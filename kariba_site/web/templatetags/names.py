@@ -1,6 +1,7 @@
 """Shows names: with a bot's mark, and in one piece on a narrow screen."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django import template
@@ -29,3 +30,8 @@ def unbroken(text: str) -> str:
         for place, part in enumerate(LONG_WORD.split(str(text)))
     ]
     return format_html_join("", "{}", ((part,) for part in parts))
+
+
+@register.filter
+def shown_names(people: Iterable[Any]) -> str:
+    return ", ".join(shown_name(each) for each in people)

@@ -174,6 +174,13 @@ def test_a_bot_is_invited_from_the_page_and_marked_wherever_it_shows(ana, robo):
         assert "<bdi>robo</bdi>" not in shown, path
 
 
+def test_blocking_a_bot_from_the_table_names_it_as_one(ana, robo):
+    client, path = browser(ana), f"/matches/{start(ana, robo)['id']}/block/{robo.user.id}"
+    assert "Block <bdi>robo (bot)</bdi>?" in text(client, path)
+    assert "You have blocked robo (bot)." in client.post(path, follow=True).text
+    assert [each["username"] for each in ana.every("/me/blocks")] == ["robo"]
+
+
 def test_the_page_warns_and_asks_before_it_marks(ana):
     client = browser(ana)
     assert "This is for good" in text(client, "/settings/bot")

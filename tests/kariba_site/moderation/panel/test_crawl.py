@@ -13,6 +13,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from accounts.models import Letter, Token, User
 from games.clubs import services as clubs
@@ -152,6 +153,27 @@ def ids_in(world):
         "tournament_id": Tournament.objects.first().id,
         "delivery_id": Letter.objects.first().id,
     }
+
+
+def test_a_bot_is_marked_on_every_page(warden, ana, sign_up):
+    robo = sign_up("robo")
+    ok(robo.post("/me/bot"))
+    quarrel(warden, ana, robo)
+    cleanups.clear_up(warden, Order(people=[robo.user], sanction="suspension"), "Spam.")
+    Delivery.objects.update(status="failed", finished_at=timezone.now())
+    browser = browser_of(warden)
+    pages = crawl(browser)
+    order = {"people": [robo.user.id], "sanction": "ban"}
+    pages["preview"] = browser.get(reverse("admin:cleanup_preview"), order)
+    chat = reverse("admin:chat", args=[Report.objects.exclude(match=None).first().match_id])
+    pages[chat] = browser.post(chat, {"reason": "a look"})
+    pages["/admin/audit/"] = browser.get("/admin/audit/")
+
+    assert ',"robo",' in pages.pop("/admin/audit.csv").text
+    shown = {url: strip_tags(page.text) for url, page in pages.items() if ".csv" not in url}
+    assert re.findall(r".{0,30}robo(?! \(bot\)).{0,30}", "\n".join(shown.values())) == []
+    for url in ("/admin/", "/admin/audit/", "/admin/deliveries/", "/admin/clear-ups/", "preview"):
+        assert "robo (bot)" in shown[url], url
 
 
 @pytest.mark.parametrize("is_superuser", [False, True])
