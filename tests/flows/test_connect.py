@@ -186,3 +186,10 @@ def test_a_mistake_is_named_in_one_line(server, tokens, tmp_path, url, token, co
     log = (tmp_path / "log").read_text()
     assert cause in log.splitlines()[-1]
     assert "Traceback" not in log
+
+
+def test_a_token_too_narrow_to_become_a_bot_is_shown_the_page(server, tokens, tmp_path):
+    with connected(tmp_path, tokens["a person's"], server.url, "easy", "--become-bot") as process:
+        assert process.wait(TIMEOUT_SECONDS) == 1
+    said = (tmp_path / "log").read_text().splitlines()[-1]
+    assert said.endswith(f"the scope `account`. Or open {server.url}/settings/bot.")

@@ -43,8 +43,17 @@ def _checked_name(server: Server, become_bot: bool) -> str:
             f"add --become-bot, or open {server.url}/settings/bot."
         )
     if not me["is_bot"]:
-        server.post("/me/bot")
+        _become_bot(server, me["username"])
     return str(me["username"])
+
+
+def _become_bot(server: Server, name: str) -> None:
+    try:
+        server.post("/me/bot")
+    except Refused as error:
+        # Both a narrow token and an unfit account get `forbidden`; only the words tell them apart.
+        way_out = f" Or open {server.url}/settings/bot." if "`account`" in str(error) else ""
+        raise CannotPlay(f"{name} was not made a bot's account: {error}{way_out}") from None
 
 
 def _require_may_play(server: Server) -> None:

@@ -9,7 +9,9 @@ export async function drawHome(api: Api): Promise<void> {
   );
   for (const match of results) {
     if (!("legal_moves" in match)) continue; // a match that awaits repair has no view
-    const names = match.seats.map((seat) => seat.username ?? seat.bot ?? "?").join(" v ");
+    const names = match.seats
+      .map((seat) => (seat.username ?? seat.bot ?? "?") + (seat.is_bot ? " (bot)" : ""))
+      .join(" v ");
     const state = match.legal_moves.length ? "your turn" : match.status;
     console.log(`${names}: ${state}, hand [${match.game?.hand ?? []}]`);
   }
