@@ -95,7 +95,9 @@ def is_answered() -> Case:
         ("invited",): Q(match__status="waiting") & Exists(own.filter(status="invited")) & is_latest,
         ("invitation_declined", "player_left"): Q(match__status="waiting"),
         ("removed",): Q(~Exists(own)),
-        ("match_started",): running & Q(match__turn__lte=F("match__players")),
+        # A tournament's own notice stands for the starts of all the matches of a round.
+        ("match_started",): running
+        & Q(match__turn__lte=F("match__players"), match__tournament__isnull=True),
         ("stand_in_moved",): running
         & Exists(own.filter(status="playing", misses__gt=0))
         & is_latest,

@@ -91,9 +91,13 @@ def match_settings(match: Settings, round_seconds: int | None = None) -> Setting
         faults = (each._replace(field=f"match.{each.field}") for each in error.faults)
         raise Invalid(*faults) from None
     checks.between("round_seconds", round_seconds, lengths.SHORTEST_ROUND, lengths.LONGEST_ROUND)
-    if fitted := lengths.with_clocks_for(round_seconds, match, site.MIN_TURN_SECONDS, lateness()):
+    limits = (site.MIN_TURN_SECONDS, lateness())
+    if fitted := lengths.with_clocks_for(round_seconds, match, *limits):
         return fitted
-    message = _("No clock fits these matches into so short a round. Choose a longer one.")
+    if lengths.with_clocks_for(round_seconds, replace(match, rated=False), *limits):
+        message = _("Rated matches need a longer round. Choose one, or leave them unrated.")
+    else:
+        message = _("No clock fits these matches into so short a round. Choose a longer one.")
     raise invalid("round_seconds", "too_short", message)
 
 

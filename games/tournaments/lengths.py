@@ -83,14 +83,14 @@ def with_clocks_for(
     return replace(settings, turn_seconds=turn, reserve_seconds=reserve)
 
 
-def moves_a_day(settings: Settings, matches: int = 1) -> int:
+def moves_a_day(settings: Settings, matches: int = 1, rounds: int = 1) -> int:
     """About how many moves a day a player makes to stay in time in so many `matches` at once.
 
-    For clocks that last less than a day, it is all their moves.
+    Short `rounds` follow one another within a day. If all fit in one, it is all their moves.
     """
     own_turns = settings.games * USUAL_TURNS / settings.players
     running = settings.players * (own_turns * settings.turn_seconds + settings.reserve_seconds)
-    return math.ceil(matches * own_turns / max(1, running / DAY))
+    return math.ceil(matches * own_turns / max(1 / rounds, running / DAY))
 
 
 def _with_nights(settings: Settings, seconds: float) -> float:

@@ -239,7 +239,7 @@ def _facts(tournament: Tournament, size: int) -> Json:
         "cancel_reason": tournament.cancel_reason or None,
         "player_count": size,
         "max_players": MAX_PLAYERS[tournament.format],
-        "moves_a_day": lengths.moves_a_day(tournament.settings, at_once),
+        "moves_a_day": lengths.moves_a_day(tournament.settings, at_once, tournament.rounds),
     }
 
 

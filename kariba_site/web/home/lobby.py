@@ -8,6 +8,7 @@ from django.shortcuts import render
 from accounts import operations
 from games import selectors
 from games.services import pairing
+from kariba_site.web import tournament_links
 from kariba_site.web.forms import to_table
 from kariba_site.web.home.forms import LobbyFilter
 from kariba_site.web.home.lists import match_rows, page_of
@@ -32,6 +33,7 @@ def lobby(request: Request) -> HttpResponse:
             return to_table(pairing.find(request.user, wishes, entropy, pace=pace))
     found = page_of(request, pairing.offers(request.user, wishes, pace))
     context = {"form": form, "rows": match_rows(found, request.user), "page": found}
+    context["tournaments"] = tournament_links.open_to(request.user)
     return render(request, "web/home/lobby.html", context | {"query": query})
 
 

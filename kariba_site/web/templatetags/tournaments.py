@@ -1,8 +1,11 @@
-"""Shows which tournament a match is played in."""
+"""Shows which tournament a match is played in, and a tournament's times."""
+
+from datetime import datetime
 
 from django import template
 
 from accounts.models import User
+from games import wording
 from games.engine.payloads import Json
 from kariba_site.web import tournament_links
 
@@ -16,3 +19,9 @@ def tournament_title(view: Json, user: object) -> str:
         return ""
     held_in = view.get("tournament")
     return tournament_links.titles_for(user, [held_in]).get(held_in, "")
+
+
+@register.filter(expects_localtime=True)
+def time_and_zone(moment: datetime) -> str:
+    """Names the zone too, since a visitor with a link is shown UTC wherever they are."""
+    return f"{wording.dated(moment, 'j M Y, H:i')} {moment.tzname()}"

@@ -20,8 +20,6 @@ from kariba_site.web.tournaments import terms
 from kariba_site.web.tournaments.forms import ScheduleForm, TournamentForm
 from kariba_site.web.tournaments.tournament_page import ON_A_PAGE
 
-LIKELY_PLAYERS = 6  # of a round robin that nobody has joined yet
-
 
 @page(FORM, operation="create_tournament")
 def create(request: Request, club_id: UUID | None = None) -> HttpResponse:
@@ -98,4 +96,6 @@ def _demands(chosen: QueryDict | Json) -> Json:
     except Refusal as refusal:
         return {"fault": in_words(refusal)}
     longest = creation.longest_seconds(settings, asked["rounds"])
-    return {"demands": terms.demands(asked["format"], settings, longest, LIKELY_PLAYERS)}
+    schedule = (asked["format"], asked["rounds"], settings, longest)
+    most = terms.most_players(None)
+    return {"demands": terms.demands(*schedule, players=terms.LIKELY_PLAYERS, most=most)}

@@ -1,6 +1,7 @@
 """A tournament for a template, and what it asks of a player, in words."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -12,6 +13,8 @@ from games.engine.settings import Settings
 from games.tournaments import access, lengths, selectors
 from games.tournaments.models import MAX_PLAYERS, ROUND_ROBIN, Tournament
 from games.wording.tournaments import title_of
+
+LIKELY_PLAYERS = 6  # of a round robin that nobody has joined yet
 
 
 def rows(tournaments: Iterable[Tournament], user: User | None) -> list[Json]:
@@ -34,17 +37,31 @@ def offer(tournament: Tournament, view: Json, user: User | None) -> Json:
         objection = _("The organiser removed you.")
     elif not is_in and view["player_count"] >= view["max_players"]:
         objection = _("This tournament is full.")
-    asked = demands(tournament.format, tournament.settings, tournament.longest_seconds, players)
+    most = most_players(tournament.club_id if tournament.status == "open" else None)
+    schedule = (tournament.format, tournament.rounds, tournament.settings)
+    asked = demands(*schedule, tournament.longest_seconds, players=players, most=most)
     return {"demands": asked, "objection": objection}
 
 
-def demands(kind: str, settings: Settings, longest_seconds: int, players: int) -> Json:
-    """Says how long it can last, how many moves a day that takes, and on what clock."""
+def most_players(club_id: UUID | None) -> int:
+    """How large a round robin may be expected to grow. A club's has only its members to draw on."""
+    if club_id is None:
+        return MAX_PLAYERS[ROUND_ROBIN]
+    members = User.objects.filter(memberships__club=club_id).count()
+    return min(max(members, LIKELY_PLAYERS), MAX_PLAYERS[ROUND_ROBIN])
+
+
+def demands(
+    kind: str, rounds: int, settings: Settings, longest_seconds: int, *, players: int, most: int
+) -> Json:
+    """Says how long it can last, how many moves a day that takes, and on what clock.
+
+    A round robin asks more as it grows, so it gets a figure for `players` and one for `most`.
+    """
     length = _("It lasts %(time)s at most.") % {"time": wording.duration(longest_seconds)}
-    most = MAX_PLAYERS[ROUND_ROBIN]
     grows = kind == ROUND_ROBIN and players < most
-    at_once = min(players, most) - 1 if kind == ROUND_ROBIN else 1
-    count = lengths.moves_a_day(settings, at_once)
+    at_once = min(players, MAX_PLAYERS[ROUND_ROBIN]) - 1 if kind == ROUND_ROBIN else 1
+    count = lengths.moves_a_day(settings, at_once, rounds)
     if grows:
         moves = ngettext(
             "Expect about %(count)d move a day with %(players)d players, "

@@ -107,3 +107,11 @@ def test_each_length_has_a_short_turn_and_a_long_reserve(length, turn, reserve, 
 
 def test_no_clock_fits_nine_games_into_an_evening():
     assert lengths.with_clocks_for(ROUND_SECONDS["evening"], Settings(games=9), 60) is None
+
+
+@pytest.mark.parametrize(
+    ("length", "rounds", "moves"), [("evening", 3, 66), ("evening", 10, 217), ("week", 3, 4)]
+)
+def test_short_rounds_add_up_within_a_day(length, rounds, moves):
+    chosen = lengths.with_clocks_for(ROUND_SECONDS[length], Settings(), 60)
+    assert lengths.moves_a_day(chosen, rounds=rounds) == moves

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from accounts.models import User
+from games.notifications import inbox
 from games.notifications.models import Webhook
 from games.tournaments import services
 from games.wording.tournaments import TYPES
@@ -115,3 +116,11 @@ def test_each_step_is_told_in_both_languages(clock, ana, bobo, stranger, sign_up
 def test_the_start_gives_the_last_day(clock, ana, bobo):
     t.organise(ana, ana, bobo, start=True, round_seconds=4 * 3600)
     assert told(bobo)[0].endswith("It ends by Thursday 7 January 2027, 15:58 (UTC) at the latest.")
+
+
+def test_the_start_stands_for_its_matches_starts_in_the_inbox(clock, ana):
+    t.running([*t.users(4), ana.user], "round_robin")
+    deliver(clock)
+    unread = [each["type"] for each in ana.every("/me/notifications?unread=true")]
+    assert sorted(unread) == ["tournament_started", "your_turn", "your_turn"]
+    assert sorted(each.type for each in inbox.news(ana.user)) == sorted(unread)

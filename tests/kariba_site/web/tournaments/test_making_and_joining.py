@@ -50,6 +50,7 @@ def test_the_options_count_and_the_preview_agrees(ana, browse):
     [
         ({"name": "x" * 61}, "60"),
         ({"round_seconds": ROUND_SECONDS["evening"], "games": 9}, "No clock fits"),
+        ({"round_seconds": ROUND_SECONDS["evening"], "rated": "on"}, "Rated matches need a longer"),
         ({"rated": "on", "bots": "on"}, "A rated match has no bots."),
         ({"starts_at": "0001-01-01T00:00"}, "within the coming year"),
         ({"rounds": "99"}, "valid choice"),
@@ -112,3 +113,35 @@ def test_nobody_resigns_by_leaving_without_the_warning(ana, bobo, browse):
     assert len(active(made)) == 1
     browser.post(leave, form_on(warning, leave))
     assert active(made) == []
+
+
+def test_an_evenings_swiss_counts_the_moves_of_all_its_rounds(ana, browse):
+    chosen = {"format": "swiss", "round_seconds": ROUND_SECONDS["evening"]}
+    made = organise(ana, **chosen)
+    assert made["moves_a_day"] == 66
+    assert "about 66 moves" in browse(ana).get(made["path"]).text
+    assert "about 66 moves" in browse(ana).get("/tournaments/new/demands", chosen).text
+
+
+def test_a_small_club_is_not_warned_of_twenty_players(ana, bobo, browse):
+    club = clubs.found(ana, bobo)
+    made = organise(ana, club=club["id"], round_seconds=ROUND_SECONDS["week"])
+    assert "with 2 players, and 19 with 6." in browse(bobo).get(made["path"]).text
+
+
+def test_the_start_names_its_zone_since_a_visitors_is_unknown(ana, bobo, browse, client):
+    start = (timezone.now() + timedelta(days=3)).replace(hour=10, minute=0)
+    link = f"/tournaments/join/{organise(ana, starts_at=start.isoformat())['join_code']}"
+    User.objects.filter(pk=bobo.user.pk).update(time_zone="Asia/Tokyo")
+    assert "10:00 UTC" in client.get(link).text
+    assert "19:00 JST" in browse(bobo).get(link).text
+
+
+def test_the_lobby_offers_listed_ones_that_are_still_to_join(ana, bobo, browse):
+    offered = organise(ana, visibility="public")
+    organise(ana)
+    organise(ana, bobo, visibility="public")
+    organise(ana, club=clubs.found(ana)["id"])
+    page = browse(bobo).get("/lobby")
+    assert [str(each) for each in page.context["tournaments"]] == [offered["id"]]
+    assert f'href="{offered["path"]}"' in page.text

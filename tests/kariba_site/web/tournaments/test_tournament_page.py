@@ -131,3 +131,13 @@ def test_its_pages_take_as_many_queries_whatever_its_size(ana, browse):
         return counts
 
     assert queries(2) == queries(24)
+
+
+def test_a_result_leads_to_the_standings_for_those_who_may_see_them(ana, bobo, stranger, browse):
+    made = organise(ana, ana, bobo, start=True, match={"visibility": "public"})
+    (match,) = active(made)
+    win_round(made)
+    link = f'href="{made["path"]}#standings"'
+    assert link in browse(bobo).get(f"/matches/{match.id}", follow=True).text
+    watched = browse(stranger).get(f"/matches/{match.id}", follow=True)
+    assert (watched.status_code, link in watched.text) == (200, False)
