@@ -13,7 +13,7 @@ from django import db
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 SECRETS = re.compile(
-    r"(/(?:verify-email|reset-password|unsubscribe|befriend|join|invites)/)(?!<str:)\S+"
+    r"(/(?:verify-email|reset-password|unsubscribe|befriend|join|(?:\w+-)?invites)/)(?!<str:)\S+"
     r"|(\bBearer |[?&](?:ticket|code|key|token|next)=)[^\s&]+"
     r"|(://[^\s/:@]*:)[^\s/]+(?=@)"
     r"|(kariba_)[\w-]{43}"

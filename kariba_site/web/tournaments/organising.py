@@ -37,7 +37,7 @@ def create(request: Request, club_id: UUID | None = None) -> HttpResponse:
     return render(request, "web/tournaments/new.html", shown)
 
 
-@page(operation="create_tournament")
+@page(operation="list_tournaments")
 def preview(request: Request) -> HttpResponse:
     """Says what the form's choices would ask of a player."""
     return render(request, "web/tournaments/_demands.html", _demands(request.GET))

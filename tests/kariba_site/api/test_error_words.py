@@ -19,7 +19,8 @@ MARKS = {"_", "gettext", "gettext_lazy", "gettext_noop", "ngettext", "pgettext",
 # The staff share one language, and so do the schema's examples and the metrics. A request whose
 # head cannot be read names no language, and OAuth allows only ASCII in an error (RFC 6749, 5.2).
 IN_ENGLISH = re.compile(
-    r"moderation/(panel/|cleanups/|(cases|reset_links|rulings|sanctions|site_tools|staff)\.py)"
+    r"moderation/(panel/|cleanups/)"
+    r"|moderation/(cases|reset_links|rulings|sanctions|site_tools|staff|tournaments)\.py"
     r"|ops/|lib/api/openapi\.py|server/protocol\.py|oauth/registration\.py"
 )
 
