@@ -105,6 +105,30 @@ def test_someone_who_gave_up_a_seat_never_sees_its_hand(server, visibility):
     assert hands == ([] if visibility == "private" else [None])
 
 
+@pytest.mark.parametrize("way", ["leaves", "removed", "barred", "closed"])
+@pytest.mark.parametrize("play_goes_on", [False, True])
+def test_someone_who_is_out_of_a_club_loses_its_streams(server, way, play_goes_on):
+    chair, seat, watcher = (server.player() for _ in range(3))
+    club = chair.post("/clubs", {"name": "Thursday table"}).raise_for_status().json()
+    path = f"/clubs/{club['id']}"
+    for member in (seat, watcher):
+        member.post(f"{path}/join", {"code": club["join_code"]}).raise_for_status()
+    match = seat.join(chair.create(club=club["id"])).raise_for_status().json()
+    out = {
+        "leaves": lambda: watcher.post(f"{path}/leave"),
+        "removed": lambda: chair.delete(f"{path}/members/{watcher.username}"),
+        "barred": lambda: chair.put(f"{path}/bars/{watcher.username}", None),
+        "closed": lambda: chair.delete(path),
+    }
+    with listen(server, path_of(match), watcher.headers) as stream:
+        stream.until(match["seq"])
+        out[way]().raise_for_status()
+        if play_goes_on:
+            make_a_move(match, [chair, seat])
+        assert list(stream) == []
+    assert watcher.get(path_of(match)).status_code == 404
+
+
 def test_a_watcher_who_sits_down_sees_their_hand(server):
     ana, bobo = server.player(), server.player()
     match = ana.create(visibility="public")
