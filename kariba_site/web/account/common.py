@@ -64,9 +64,17 @@ def _is_for_children(section: Section) -> bool:
     return operation in operations.OPEN_TO_CHILDREN and section.route != "address"
 
 
+def _childs_sections() -> list[Section]:
+    return [
+        each._replace(about=_("Download a copy")) if each.route == "export" else each
+        for each in SECTIONS
+        if _is_for_children(each)
+    ]
+
+
 def show(request: Request, template: str, section: str = "", **context: object) -> HttpResponse:
     """Renders a settings page. `section` is its place in the menu, if not the template's name."""
-    sections = [each for each in SECTIONS if not request.user.is_child or _is_for_children(each)]
+    sections = _childs_sections() if request.user.is_child else SECTIONS
     frame = {"sections": sections, "section": section or template}
     return render(request, f"web/account/{template}.html", frame | context)
 

@@ -61,6 +61,10 @@ TYPE_NAMES = {
     "appeal_closed": _("My appeal is answered"),
     "cases_waiting": _("A report or an appeal waits for a moderator"),
 }
+NEVER_TO_A_CHILD = (
+    *("friend_request", "club_appointed", "club_dismissed", "club_renamed"),
+    *("webhook_disabled", *ABOUT_A_CHILD),
+)
 CHANNEL_NAMES = {"email": _("Email"), "push": _("Push"), "webhook": _("Webhook")}
 # A subscription tells nothing of its device but whose push service it uses.
 BROWSERS = {
@@ -87,8 +91,9 @@ class PreferencesForm(Form):
         self.stored = preferences.of(user)
         self.channels = {"push": CHANNEL_NAMES["push"]} if user.is_child else CHANNEL_NAMES
         if not user.children.exists():
+            left_out = NEVER_TO_A_CHILD if user.is_child else ABOUT_A_CHILD
             kinds = self.stored["channels"].items()
-            self.stored["channels"] = {k: v for k, v in kinds if k not in ABOUT_A_CHILD}
+            self.stored["channels"] = {k: v for k, v in kinds if k not in left_out}
         quiet, digest = self.stored["quiet_hours"], self.stored["digest"]
         times = {"start": "22:00", "end": "08:00", "at": "18:00"} | (quiet or {}) | (digest or {})
         super().__init__(*args, initial={"quiet": bool(quiet), "digest": bool(digest), **times})

@@ -102,7 +102,8 @@ def open_table(request: Request, club_id: UUID) -> HttpResponse:
         with faults_on(form), rate_limited(request):
             guests = form.cleaned_data["invite"].replace(",", " ").split()
             entropy = request.POST.get("entropy", "")
-            table = creation.create(user, form.settings(), entropy, [], guests, club=club_id)
+            settings = form.settings(len(guests))
+            table = creation.create(user, settings, entropy, [], guests, club=club_id)
             return to_table(table.match.id)
     return render(request, "web/clubs/open_table.html", about(user, club_id) | {"form": form})
 

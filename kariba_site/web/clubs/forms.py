@@ -53,9 +53,9 @@ class TableForm(NewMatchForm):
         del self.fields["level"], self.fields["public"]
         self.fields["invite"].help_text = _("Put commas between names. Any member can join too.")
 
-    def settings(self) -> Settings:
+    def settings(self, guests: int = 0) -> Settings:
         self.cleaned_data["public"] = False
-        return super().settings()
+        return super().settings(guests)
 
 
 class ClubReportForm(ReportForm):

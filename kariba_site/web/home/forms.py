@@ -128,11 +128,14 @@ class NewMatchForm(PaceForm):
         turn, reserve = given["turn_seconds"] or usual_turn(), given["reserve_seconds"] or 0
         return paces.clock_of(turn, reserve, *given["pauses"])
 
-    def settings(self) -> limits.Settings:
+    def settings(self, guests: int = 0) -> limits.Settings:
+        """Gives what was chosen, with more seats if the guests need them."""
+        wishes = self.wishes()
+        seats = max(wishes.get("players", DEFAULTS.players), min(guests + 1, limits.MAX_PLAYERS))
         return limits.Settings(
             first_seat=0 if self.cleaned_data["i_start"] else None,
             visibility="public" if self.cleaned_data["public"] else "private",
-            **self.wishes(),
+            **wishes | {"players": seats},
         )
 
 

@@ -44,9 +44,10 @@ def first_match(user: User, entropy: str) -> str:
 
 
 def _create(user: User, form: NewMatchForm) -> UUID:
-    settings, guests = form.settings(), form.cleaned_data["invite"].replace(",", " ").split()
+    guests = form.cleaned_data["invite"].replace(",", " ").split()
     if (tapped := form.data.get("with")) and names.key_of(tapped) not in map(names.key_of, guests):
         guests.append(tapped)
+    settings = form.settings(len(guests))
     free = max(settings.players - 1 - len(guests), 1) if form.data.get("against") == "bot" else 0
     bots = [form.cleaned_data["level"] or "normal"] * free
     return creation.create(user, settings, form.data.get("entropy", ""), bots, guests).match.id

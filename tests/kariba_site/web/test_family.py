@@ -106,3 +106,20 @@ def test_a_page_that_is_closed_to_a_child_says_so(ana, browse, path):
 def test_a_childs_link_asks_a_visitor_to_sign_in_and_names_nobody(ana, browse):
     link = f"/join/{child_of(ana).create()['join_code']}"
     assert browse().get(link).url == f"/login?next={link}"
+
+
+def test_a_childs_settings_offer_nothing_that_it_cannot_have(ana, browse):
+    childs, adults = browse(child_of(ana)), browse(ana)
+    for path, words in (
+        ("/settings", "erase your account"),
+        ("/settings/notifications", "I become an organiser"),
+        ("/settings/notifications", "Someone wants to be my friend"),
+        ("/settings/notifications", "A webhook is switched off"),
+    ):
+        assert [words in each.get(path).text for each in (childs, adults)] == [False, True], words
+
+
+def test_a_request_to_a_child_is_told_from_a_friend(ana, bobo, browse):
+    admit(ana, mia := child_of(ana), clubs.found(bobo))
+    bobo.put("/me/friends/mia")
+    assert browse(ana).get(f"/family/{mia.user.id}").text.count("Asks to be friends") == 1

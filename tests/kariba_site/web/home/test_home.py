@@ -65,6 +65,13 @@ def test_a_friend_is_invited_with_the_chosen_options(browse, ana, bobo):
     assert view["seats"][1]["status"] == "invited"
 
 
+@pytest.mark.parametrize(("chosen", "guests", "seats"), [(2, 3, 4), (2, 2, 3), (4, 1, 4)])
+def test_the_table_has_a_seat_for_each_guest(browse, ana, sign_up, chosen, guests, seats):
+    names = [sign_up(f"guest{number}").user.username for number in range(guests)]
+    answer = ask(browse(ana), "friend", invite=", ".join(names), players=chosen)
+    assert made(ana, answer)["settings"]["players"] == seats
+
+
 def test_two_who_look_for_a_match_find_each_other(browse, ana, bobo):
     first, second = ask(browse(ana), "anyone"), ask(browse(bobo), "anyone")
     assert first["Location"] == second["Location"]
