@@ -15,6 +15,7 @@ from django.urls import URLResolver
 
 from accounts import friends, preferences
 from accounts.models import User
+from games.chat.models import Message
 from games.clubs.models import Membership
 from games.models import Match, Seat
 from games.store import log
@@ -63,13 +64,13 @@ PAGES = {  # The match is running, so its room, replay and record have nothing t
     FAMILY: Statuses(403, 200, 404, 404, 404, 404, 404),
 }
 NOBODY, SEATED, GUARDIAN = (), ("child",), ("guardian",)
-FORMS = {  # whose sending of it changes the match, or the child's account, friends or clubs
-    **{f"{MATCH}/{each}": SEATED for each in ("move", "resign", "abort")},
+FORMS = {  # who can change the match, its chat, or the child's account, friends or clubs by it
+    **{f"{MATCH}/{each}": SEATED for each in ("move", "resign", "abort", "chat")},
     **{
         f"{MATCH}/{each}": NOBODY
         for each in (
             *("plan/confirm", "plan/drop", "seen", "join", "leave", "invite", "remove", "bots"),
-            *("code", "chat", "chat/read", "more-time", "abort/withdraw", "abort/decline"),
+            *("code", "chat/read", "more-time", "abort/withdraw", "abort/decline"),
             *("rematch", "block/<user_id>"),
         )
     },
@@ -170,6 +171,7 @@ def test_a_form_acts_only_for_whom_it_should(scene):
                 Match.objects.order_by("pk").values("seq", "join_code"),
                 Seat.objects.order_by("pk").values("user", "status"),
                 Membership.objects.order_by("pk").values(),
+                Message.objects.order_by("pk").values("text"),
                 User.objects.filter(pk=scene.child.pk).values("username", "password", "guardian"),
                 scene.child.friendships.order_by("pk").values(),
             )
