@@ -14,6 +14,10 @@ Players = tuple[int, ...]  # one alone has a bye
 
 # What a pair costs. Each outweighs all those below it, over the largest field.
 REPEAT, UNLIKE_POINTS = 10**12, 10**3
+# How many places apart two opponents may stand. Weighing every pair of a large field takes seconds.
+# This forces no repeat: any 20 to 40 neighbours who have had up to 9 opponents each can all be
+# paired anew, since each is new to at least half of them.
+REACH = 40
 
 
 class History:
@@ -63,7 +67,8 @@ def _matching(order: Sequence[int], points: Mapping[int, int], history: History)
         gap = points[one] - points[other]
         return REPEAT * history.met[one].get(other, 0) + UNLIKE_POINTS * gap**2 + both_due
 
-    edges = [(i, j, cost(order[i], order[j])) for i, j in combinations(range(len(order)), 2)]
+    near = ((i, j) for i, j in combinations(range(len(order)), 2) if j - i <= REACH)
+    edges = [(i, j, cost(order[i], order[j])) for i, j in near]
     if len(order) % 2:  # one more node stands for the bye, and plays like someone below the last
         fewest, below = min(history.byes[each] for each in order), points[order[-1]] - POINT
         edges += [

@@ -23,7 +23,7 @@ from kariba_site.web.tournaments import pairings, terms
 
 # How many of each the tournament's own page shows. A round robin's standings are there whole.
 LEADERS, TABLES, SEASONS = 20, 8, 5
-ON_A_PAGE = 50
+ON_A_PAGE = 25
 
 
 @page(operation="get_tournament")

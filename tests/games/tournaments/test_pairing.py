@@ -111,3 +111,15 @@ def test_the_first_seat_goes_to_whoever_at_the_table_has_had_it_least(seats):
     for paired, _, past in rounds_of(24, seats, 6, seed=2, leaving=0):
         firsts = Counter(table[0] for table in past)
         assert all(firsts[table[0]] == min(firsts[each] for each in table) for table in paired)
+
+
+def test_a_field_wider_than_the_reach_has_no_repeat_or_second_bye_in_ten_rounds():
+    dice, points, past = random.Random(1), dict.fromkeys(range(3 * pairing.REACH + 1), 0), []
+    for _ in range(10):
+        paired = pairing.swiss(points, 2, past)
+        assert sorted(each for table in paired for each in table) == list(points)
+        for table in paired:
+            points[dice.choice(table)] += POINT
+        past += paired
+
+    assert len({frozenset(table) for table in past}) == len(past)
