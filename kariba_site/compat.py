@@ -97,6 +97,7 @@ MOVED = {
     "games.notifications.api.webhooks:MISSING": "kariba_site.compat:MISSING",
     "games.notifications.messages:EVENTS_AT_A_TIME": "games.notifications.match_messages:LOOK_BACK",
     "games.notifications.messages:title_of": "games.notifications.match_messages:title_of",
+    "games.notifications.outbox:queue": "kariba_site.compat:queue_notifications",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
     "games.notifications.reminders:due_at": "kariba_site.compat:reminder_due_at",
     "games.notifications.story": "games.wording",
@@ -254,6 +255,11 @@ def append_to_log(table: Any, events: Any, at: Any, deadline: Any) -> list[Any]:
     table.position = table.position._replace(last=added[-1])
     import_module("games.store.log").save(table, before, added)
     return added
+
+
+def queue_notifications(table: Any, added: Any) -> None:
+    writes = import_module("games.notifications.outbox").caused_by(table, added)
+    import_module("accounts.lib.compiled").write(*writes)
 
 
 def follow_ratings(table: Any, appended: Any) -> Any:

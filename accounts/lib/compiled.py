@@ -6,8 +6,11 @@ the path of a move uses ordinary querysets.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import cache
+from types import NoneType
 from typing import Any, Generic, NamedTuple, TypeVar
+from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Model, QuerySet
@@ -18,6 +21,10 @@ Values = Sequence[Any]
 Row = Mapping[str, Any]  # `user_id`, not `user`; a field that is left out has its default
 
 STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField)
+SENT_AS_THEY_ARE: dict[str, set[type]] = {
+    "postgresql": {NoneType, UUID, datetime},
+    "sqlite": {NoneType},
+}
 
 
 class Argument(Expression):
@@ -55,15 +62,36 @@ class Query(Generic[M]):
         return list(map(self.maker(), self.values(*arguments)))
 
 
+class Write(NamedTuple):
+    """A statement that has not run yet. `write` runs it."""
+
+    sql: str
+    values: Values
+
+
+def write(*writes: Write) -> None:
+    """Runs writes that do not read each other's rows: on PostgreSQL, in one round trip."""
+    db = connections[DEFAULT_DB_ALIAS]
+    if db.vendor == "postgresql" and len(writes) > 1:
+        values = [value for each in writes for value in each.values]
+        writes = (Write(_as_one(*(each.sql for each in writes)), values),)
+    for each in writes:
+        _run(db, *each)
+
+
 def insert(model: type[Model], rows: Sequence[Row], ending: str = "", *parameters: Any) -> None:
     """As `bulk_create`, but with no models to build, and no key read back.
 
     `ending` is more SQL, such as what to do on a conflict, and `parameters` are its own.
     """
+    write(inserting(model, rows, ending, *parameters))
+
+
+def inserting(model: type[Model], rows: Sequence[Row], ending: str = "", *parameters: Any) -> Write:
     db = connections[DEFAULT_DB_ALIAS]
     columns, sql = _insert_of(model, len(rows), ending)
     values = [value for row in rows for value in _values(row, columns, db)]
-    _run(db, sql, [*values, *map(db.ops.adapt_unknown_value, parameters)])
+    return Write(sql, [*values, *map(db.ops.adapt_unknown_value, parameters)])
 
 
 def update(row: Model, names: Iterable[str]) -> None:
@@ -76,9 +104,19 @@ def update(row: Model, names: Iterable[str]) -> None:
 
 def update_where(model: type[Model], equal: Row, changes: Row) -> None:
     """As `filter(**equal).update(**changes)`, where nothing in `equal` is None."""
+    write(updating(model, equal, changes))
+
+
+def updating(model: type[Model], equal: Row, changes: Row) -> Write:
     db = connections[DEFAULT_DB_ALIAS]
     changed, compared, sql = _update_of(model, tuple(changes), tuple(equal))
-    _run(db, sql, [*_values(changes, changed, db), *_values(equal, compared, db)])
+    return Write(sql, [*_values(changes, changed, db), *_values(equal, compared, db)])
+
+
+@cache
+def _as_one(*statements: str) -> str:
+    *first, last = statements
+    return f"WITH {', '.join(f'w{place} AS ({sql})' for place, sql in enumerate(first))} {last}"
 
 
 def _run(db: Any, sql: str, values: Values) -> Any:
@@ -151,10 +189,10 @@ def _column(field: Any) -> _Column:
 
 
 def _values(row: Row, columns: Iterable[_Column], db: Any) -> list[Any]:
-    values = []
+    values, ready = [], SENT_AS_THEY_ARE[db.vendor]
     for name, default, prepare in columns:
         value = row[name] if name in row else default()
-        values.append(prepare(value, db) if prepare and value is not None else value)
+        values.append(prepare(value, db) if prepare and type(value) not in ready else value)
     return values
 
 

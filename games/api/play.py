@@ -54,14 +54,15 @@ class MovesEndpoint(Endpoint):
         answers={201: responses.Match, 200: responses.Match},
         errors=["match_not_active", "stale_turn", "not_your_turn", "illegal_move"],
     )
-    def post(self, request: Request, match_id: UUID, body: Json) -> Response:
+    def post(self, request: Request, match_id: UUID, body: Json) -> HttpResponse:
         """Make a move.
 
         201 means that it is stored on disk. Sending it again gives 200, and adds nothing.
         """
         move = Move(Animal(body["animal"]), body["count"], body["from_open"])
         table, is_new = play.play(self.user, match_id, body["turn"], move)
-        return Response(selectors.own_view(table, self.user), 201 if is_new else 200)
+        view = to_json(selectors.own_view(table, self.user))
+        return HttpResponse(view, "application/json", 201 if is_new else 200)
 
 
 class SeenEndpoint(Endpoint):

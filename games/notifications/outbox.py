@@ -22,16 +22,17 @@ from games.store.table import Entry, Table
 TASK = account_mail.TASK
 
 
-def queue(table: Table, added: Sequence[Entry]) -> None:
-    """Stores the notifications that these new entries cause. For a move, that is one insert."""
+def caused_by(table: Table, added: Sequence[Entry]) -> list[compiled.Write]:
+    """Gives the insert of the notifications that these new entries cause, to store with them."""
     now = added[-1].at
     news = [*_news(table, added), *_your_turn(table, added)]
     for place, notification in enumerate(news):
         notification["at"] = now + timedelta(microseconds=place)  # the inbox keeps their order
         notification.setdefault("due_at", now)
-    if rows := [*news, *_reminder(table, added, now)]:
-        compiled.insert(Notification, rows)
-        nudge(TASK)
+    if not (rows := [*news, *_reminder(table, added, now)]):
+        return []
+    nudge(TASK)
+    return [compiled.inserting(Notification, rows)]
 
 
 def seat_freed(table: Table, leaver: User, status: str, by: User | None, reason: str = "") -> None:

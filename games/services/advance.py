@@ -26,12 +26,11 @@ def advance(table: Table, events: Sequence[Event]) -> None:
     while events:
         added += table.add(stops.charged(table, events, now), now)
         events = _next_events(table, events, now)
-    log.save(table, before, added)
+    log.save(table, before, added, outbox.caused_by(table, added))
     if table.state.is_over and table.state.status != before.status:
         _match_ended(table)
     elif table.match.tournament_id and any(_is_ruling(entry.event) for entry in added):
         _call_tournament(table)
-    outbox.queue(table, added)
     if table.match.bot_to_move:
         nudge(THINKING)
 

@@ -1,5 +1,6 @@
 """The columns that are derived from the log, so that lists and sweeps need no replay."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db.models import Model
@@ -60,9 +61,15 @@ def game_columns(state: State) -> list[Json]:
     ]
 
 
-def update(table: Table, before: State) -> None:
-    """Brings the index up to the log. It writes only what changed: for most moves, one row."""
-    save_changes(table.match, match_columns(table.position) | {"updated_at": _stamp(table.match)})
+def update(table: Table, before: State, along: Sequence[compiled.Write] = ()) -> None:
+    """Brings the index up to the log. It writes only what changed: for most moves, one row.
+
+    The writes that go `along` share a round trip with the match's row.
+    """
+    match = table.match
+    changed = differences(match, match_columns(table.position)) | {"updated_at": _stamp(match)}
+    _assign(match, changed)
+    compiled.write(*along, compiled.updating(Match, {"id": match.id}, changed))
     if all(getattr(before, name) == getattr(table.state, name) for name in _SEAT_AND_GAME_FACTS):
         return
     for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.lib import compiled
-from accounts.lib.compiled import Argument, Query
+from accounts.lib.compiled import Argument, Query, Write
 from accounts.lib.errors import Refusal
 from games.engine import payloads
 from games.engine.errors import BrokenLog
@@ -86,14 +86,13 @@ def begin(match: Match, created: MatchCreated) -> Table:
     first = [Entry(1, timezone.now(), None, created)]
     table = Table(match, [], position_after(first))
     index.create(table)
-    _store(match, first)
+    compiled.write(_appending(match, first))
     return table
 
 
-def save(table: Table, before: State, added: Sequence[Entry]) -> None:
-    """Appends to the log what was `added` to a locked table, and updates the index."""
-    _store(table.match, added)
-    index.update(table, before)
+def save(table: Table, before: State, added: Sequence[Entry], along: Sequence[Write] = ()) -> None:
+    """Stores what was `added` to a locked table, with its index and the writes that go `along`."""
+    index.update(table, before, [_appending(table.match, added), *along])
     position_cache.remember(table.match, table.position)
 
 
@@ -172,7 +171,7 @@ def _naming_match(match_id: MatchId) -> Iterator[None]:
         raise
 
 
-def _store(match: Match, added: Sequence[Entry]) -> None:
+def _appending(match: Match, added: Sequence[Entry]) -> Write:
     rows = [
         {
             "match_id": match.id,
@@ -185,4 +184,4 @@ def _store(match: Match, added: Sequence[Entry]) -> None:
         }
         for entry in added
     ]
-    compiled.insert(EventRow, rows)
+    return compiled.inserting(EventRow, rows)

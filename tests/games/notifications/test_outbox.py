@@ -1,3 +1,5 @@
+import re
+
 from django.db import transaction
 
 from games.notifications.models import Notification
@@ -69,5 +71,5 @@ def test_a_move_touches_notifications_with_one_insert(ana, bobo):
     match = start(ana, bobo)
     with statements() as made:
         ana.move(match, match["legal_moves"][0])
-    verbs = [each.split()[0] for each in made if "notifications_" in each]
-    assert verbs == ["INSERT"]
+    assert re.findall(r'(\w+) \w+ "notifications_', " ".join(made)) == ["INSERT"]
+    assert " ".join(made).count('"notifications_') == 1

@@ -225,16 +225,19 @@ def statements(call, *arguments):
 
 @pytest.mark.usefixtures("no_rate_limits")
 def test_a_move_with_no_plan_makes_no_query_for_plans(ana, bobo):
-    """The token, the transaction's two ends, the lock, the seats, and the three writes."""
-    match = start(ana, bobo)
+    """The token, the transaction's two ends, the lock, the seats, and the three writes.
+
+    PostgreSQL takes the writes in one statement.
+    """
+    match, usual = start(ana, bobo), {"postgresql": 6, "sqlite": 8}[connection.vendor]
 
     def cost(player):
         return statements(player.move, match, player.view(match)["legal_moves"][0])
 
-    assert cost(ana) == 8
+    assert cost(ana) == usual
     plan(ana, match, TOO_MANY)
-    assert cost(bobo) == 9
-    assert cost(ana) == 8  # the outcome goes out of view with no write
+    assert cost(bobo) == usual + 1
+    assert cost(ana) == usual  # the outcome goes out of view with no write
 
 
 @contextmanager
