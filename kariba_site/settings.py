@@ -98,6 +98,8 @@ MIDDLEWARE = [
     "kariba_site.api.middleware.speak_callers_language",
     "kariba_site.api.middleware.check_host",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "kariba_site.web.shell.static_files.serve_hashed",
+    "kariba_site.web.shell.compression.compress",
     "kariba_site.api.middleware.answer_api",  # all that follows is for pages
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "kariba_site.web.sending.middleware.SendOnce",
@@ -155,6 +157,10 @@ SILENCED_SYSTEM_CHECKS = ["security.W021"]  # only a domain's owner may ask brow
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "kariba_site.web.shell.static_files.Storage"},
+}
 
 AUTH_USER_MODEL = "accounts.User"
 PASSWORD_HASHERS = ["accounts.auth.passwords.Argon2Hasher"]

@@ -12,7 +12,7 @@ from contextlib import aclosing
 import pytest
 import uvloop
 
-from tests.bench import club, due, moves, stored, streams, swiss, waits
+from tests.bench import club, due, moves, phone, stored, streams, swiss, waits
 from tests.bench.rig import Row
 
 MEASURES = {
@@ -21,6 +21,7 @@ MEASURES = {
         *(moves.moves, moves.fetching, moves.webhooks, moves.embedded, moves.ninth),
         *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
         *(club.club, swiss.swiss),
+        phone.phone,
     )
 }
 LIMIT_SECONDS = 200  # for each measure

@@ -7,17 +7,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.browsing import OFFLINE
 from tests.support.programs import need
 from tests.support.server import Server
 
 TIMEOUT_MS = 20_000
 LOST_REQUEST = re.compile(r"net::ERR_|^htmx:(afterRequest|sendError|sendAbort)")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-]
 
 
 @pytest.fixture(scope="package")

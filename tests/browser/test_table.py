@@ -1,4 +1,3 @@
-import gzip
 import uuid
 
 from axe_playwright_python.sync_playwright import Axe
@@ -177,17 +176,3 @@ def test_a_move_is_spoken_and_seen_and_flies_unless_motion_is_reduced(server, ne
         assert piles == view["game"]["waterhole"]
     assert lively.evaluate("flights") > 0 == calm.evaluate("flights")
     wait_for(lambda: second.view(match)["seen_seq"] == view["seq"])
-
-
-def test_a_first_visit_weighs_under_150_kb_compressed(server, new_page):
-    match, (first, _) = server.match(first_seat=0)
-    cookies = sit(new_page(), first, match).context.cookies()
-    page, answers = new_page(service_workers="block"), {}
-    page.context.add_cookies(cookies)
-    page.on("requestfinished", lambda request: answers.update({request.url: request.response()}))
-    page.goto(f"/matches/{match['id']}")
-    expect(page.locator("body")).to_have_attribute("data-live", "open")
-    assert any(url.endswith("table-chase.js") for url in answers)
-    weight = sum(len(gzip.compress(answer.body())) for answer in list(answers.values()))
-    print(f"{weight} bytes compressed")
-    assert weight < 150_000

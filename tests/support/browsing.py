@@ -4,6 +4,14 @@ from urllib.parse import urlencode, urlsplit
 
 from tests.support.server import PASSWORD
 
+# Chromium's flags, so that it reaches this machine alone.
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+
 
 def sign_in(page, player, then="/"):
     page.goto(f"/login?{urlencode({'next': then})}")

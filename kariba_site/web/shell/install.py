@@ -6,15 +6,15 @@ from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils import translation
 from django.utils.translation import gettext as _
+from django.views.decorators.http import conditional_page
 
 from kariba_site import __version__
 from kariba_site.web.pages import page
 
 GROUND = "#fbf1dc"
-OFFLINE_FILES = (
-    *("web/base.css", "web/live.js", "web/icon.svg", "web/animals.svg"),
-    "django_htmx/htmx-2.min.js",
-)
+OFFLINE_FILES = ("web/base.css", "web/live.js", "web/icon.svg", "web/animals.svg")
+ASK_AGAIN = {"Cache-Control": "private, no-cache"}
+MANIFEST_SECONDS = 7 * 24 * 3600
 
 
 @page(operation="install_site", public=True)
@@ -40,14 +40,18 @@ def manifest(request: HttpRequest) -> HttpResponse:
         "theme_color": GROUND,
         "icons": icons,
     }
-    return JsonResponse(app, content_type="application/manifest+json")
+    headers = {"Cache-Control": f"private, max-age={MANIFEST_SECONDS}"}
+    return JsonResponse(app, content_type="application/manifest+json", headers=headers)
 
 
 @page(operation="install_site", public=True)
+@conditional_page
 def service_worker(request: HttpRequest) -> HttpResponse:
     """Serves the worker's script from the root, as it controls only addresses below its own."""
     facts = {"version": __version__, "language": translation.get_language(), "files": OFFLINE_FILES}
-    return HttpResponse(render_to_string("web/shell/sw.js", facts), "text/javascript")
+    return HttpResponse(
+        render_to_string("web/shell/sw.js", facts), "text/javascript", headers=ASK_AGAIN
+    )
 
 
 @page(operation="install_site", public=True)

@@ -167,6 +167,9 @@ addEventListener("offline", () => {
 addEventListener("pagehide", close);
 addEventListener("pageshow", (event) => event.persisted && wake());
 setInterval(recount, RECOUNT_MS);
-navigator.serviceWorker?.register("/sw.js").catch(() => {});
+// On a slow line, these would hold up what the page still needs.
+addEventListener("load", () => {
+  open({ catchUp: false });
+  navigator.serviceWorker?.register("/sw.js").catch(() => {});
+});
 dress();
-open({ catchUp: false });

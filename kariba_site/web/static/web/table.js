@@ -11,7 +11,7 @@ const CLOCK_MS = 60_000;
 const byId = (id) => document.getElementById(id);
 const board = () => byId("board");
 const form = byId("move");
-const { url } = board().dataset;
+const { url, needs } = board().dataset;
 
 let since = board().dataset.since; // later events are marked as new
 let seen = Number(since); // what the server knows that we have looked at
@@ -19,6 +19,7 @@ let served = ""; // the board as it last came
 let sending = false;
 let holding;
 let refreshIsQueued = false;
+let actionsAsked = 0;
 let queue = Promise.resolve();
 
 // One thing at a time, so that an old answer never lands on a newer board.
@@ -49,6 +50,16 @@ function refresh() {
   });
 }
 
+// The server answers 204 if what may be done with the match is as shown.
+async function refreshActions() {
+  const mine = ++actionsAsked;
+  const answer = await ask(`${url}/actions?shown=${byId("actions-shown").value}`);
+  if (answer?.status !== 200 || !answer.text || mine !== actionsAsked) return;
+  const focused = document.activeElement?.closest("#actions") && document.activeElement.id;
+  byId("actions").innerHTML = answer.text;
+  if (focused) byId(focused)?.focus({ preventScroll: true });
+}
+
 // The form names its turn, so the server makes the move once, however often it arrives.
 async function send(body) {
   const note = byId("connection");
@@ -75,20 +86,25 @@ function holdStill() {
 }
 
 async function show({ status, text }) {
-  if (status !== 200) {
-    location.reload(); // the whole page says what is wrong, or asks to sign in
-    return new Promise(() => {});
-  }
+  if (status !== 200) return reload(); // the whole page says what is wrong, or asks to sign in
+  const page = new DOMParser().parseFromString(text, "text/html");
+  // After an upgrade the board may need other scripts and styles. Chosen cards are not lost for that.
+  if (page.getElementById("board").dataset.needs !== needs && !chosen(board()).length) return reload();
   if (text === served) return markSeen();
   served = text;
   const before = { ...board().dataset };
   const known = board().textContent;
-  swap(new DOMParser().parseFromString(text, "text/html"));
+  swap(page);
   const lines = linesAfter(before.seq);
   const notes = [...board().querySelectorAll(".note, #reason")].filter((note) => !known.includes(note.textContent));
   const news = [...lines.map((line) => line.querySelector(".words")), ...notes];
   if (news.length) speak([...news, byId("status").firstElementChild]);
   await present(lines);
+}
+
+function reload() {
+  location.reload();
+  return new Promise(() => {}); // nothing more is done on this page
 }
 
 // Keeps the chosen cards, the focus, the list's scrolling and a result that was closed.
@@ -158,6 +174,7 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("click", ({ target }) => target.closest(".savanna") && hurry());
 document.addEventListener("visibilitychange", () => (document.hidden ? hurry() : refresh()));
 document.body.addEventListener("kariba:changed", refresh);
+document.body.addEventListener("kariba:changed", refreshActions);
 addEventListener("beforeunload", (event) => sending && event.preventDefault());
 setInterval(() => board().matches(".over") || refresh(), CLOCK_MS);
 

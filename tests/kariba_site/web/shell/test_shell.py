@@ -1,10 +1,9 @@
 from datetime import timedelta
 
 import pytest
-from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
-from django.contrib.staticfiles import finders
 from django.db import OperationalError
+from django.templatetags.static import static
 from django.utils import timezone, translation
 
 from accounts.auth import tickets
@@ -102,7 +101,7 @@ def test_a_page_runs_in_its_users_time_zone(ana, browse, monkeypatch):
 def assert_dressed(response, status, words):
     assert response.status_code == status
     assert words in response.text
-    assert "web/base.css" in response.text
+    assert static("web/base.css") in response.text
     assert "default-src 'self'" in response["Content-Security-Policy"]
     assert "no-store" in response["Cache-Control"]
 
@@ -135,8 +134,8 @@ def test_an_outage_gets_a_page_that_needs_no_database(
 
 def test_the_app_names_only_files_that_exist(browse):
     icons = ok(browse().get("/manifest.webmanifest"))["icons"]
-    names = [icon["src"].removeprefix(settings.STATIC_URL) for icon in icons]
-    assert all(map(finders.find, [*names, *OFFLINE_FILES]))
+    urls = [*(icon["src"] for icon in icons), *map(static, OFFLINE_FILES)]
+    assert {browse().get(url).status_code for url in urls} == {200}
 
 
 def test_the_page_that_a_device_keeps_is_nobodys(ana, browse):

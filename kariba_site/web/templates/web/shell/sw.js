@@ -12,8 +12,17 @@ async function dropOldFiles() {
   for (const name of await caches.keys()) if (name !== CACHE) await caches.delete(name);
 }
 
-const fetchOr = (request, kept) =>
-  fetch(request).catch(async () => (await caches.match(kept, { ignoreVary: true })) ?? Response.error());
+const kept = (url) => caches.match(url, { ignoreVary: true });
+
+async function fetchPage({ request, preloadResponse }) {
+  try {
+    return (await preloadResponse) ?? (await fetch(request));
+  } catch {
+    return (await kept(OFFLINE)) ?? Response.error();
+  }
+}
+
+const fetchFile = (request) => fetch(request).catch(async () => (await kept(request.url)) ?? Response.error());
 
 async function show({ title, body, url, match, waiting }) {
   const icon = "{% static 'web/icon-192.png' %}";
@@ -29,6 +38,8 @@ async function visit(url) {
 
 addEventListener("install", (event) => event.waitUntil(keepFiles().then(() => skipWaiting())));
 addEventListener("activate", (event) => event.waitUntil(dropOldFiles()));
+// A page is then asked for while this worker starts, and not after.
+addEventListener("activate", (event) => event.waitUntil(registration.navigationPreload?.enable()));
 addEventListener("push", (event) => event.waitUntil(show(event.data.json())));
 
 addEventListener("notificationclick", (event) => {
@@ -40,6 +51,6 @@ addEventListener("fetch", (event) => {
   const { request } = event;
   const { pathname } = new URL(request.url);
   if (request.method !== "GET") return;
-  if (request.mode === "navigate") event.respondWith(fetchOr(request, OFFLINE));
-  else if (FILES.includes(pathname)) event.respondWith(fetchOr(request, pathname));
+  if (request.mode === "navigate") event.respondWith(fetchPage(event));
+  else if (FILES.includes(pathname)) event.respondWith(fetchFile(request));
 });
