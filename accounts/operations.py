@@ -40,6 +40,7 @@ OPERATIONS = {
     "request_password_reset": Operation([rules.reset], open_while_suspended=True),
     "reset_password": Operation([rules.reset_key], open_while_suspended=True),
     "export_me": Operation([each("exports")], open_while_suspended=True),
+    "download_export": Operation([each("export_downloads")], open_while_suspended=True),
     "erase_me": Operation([password], open_while_suspended=True),
     **_alike(
         """disown_email log_out verify_email unsubscribe list_sanctions appeal list_notifications
@@ -132,6 +133,7 @@ OPEN_WHILE_SUSPENDED = {name for name, it in OPERATIONS.items() if it.open_while
 # Every operation is in one of these two. One that is in neither is closed, and fails a test.
 OPEN_TO_CHILDREN = _names(
     """log_in register request_password_reset reset_password export_me disown_email log_out
+    download_export
     verify_email unsubscribe list_sanctions appeal list_notifications choose_language read_guide
     install_site get_server get_schema check_health oauth_discover oauth_token oauth_revoke
     change_me change_password send_message create_report create_match rematch invite search_users

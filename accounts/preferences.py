@@ -49,6 +49,7 @@ TYPES = (
     "tournament_removed",
     "webhook_disabled",
     "webhooks_to_check",
+    "export_finished",
     "sanctioned",
     "sanction_lifted",
     "report_closed",

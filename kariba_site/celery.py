@@ -16,6 +16,7 @@ SWEEPS = (
     "deliveries.moderation",
     "deliveries.tournaments",
     "thinking.sweep",
+    "thinking.exports",
 )
 
 

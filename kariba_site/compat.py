@@ -137,6 +137,7 @@ MOVED = {
     "kariba_site.erasure": "kariba_site.users.erasure",
     "kariba_site.erasure:PATIENCE_SECONDS": "kariba_site.users.erasure:TIME_LIMIT_SECONDS",
     "kariba_site.export": "kariba_site.users.export",
+    "kariba_site.export:everything_about": "kariba_site.compat:everything_about",
     "kariba_site.health": "kariba_site.ops.health",
     "kariba_site.health:MISSED_SWEEPS": "games.clocks.heartbeat:MISSED_SWEEPS",
     "kariba_site.health:sweep_is_late": "games.clocks.heartbeat:sweep_is_late",
@@ -281,6 +282,15 @@ def update_profile(user: Any, **changes: str) -> None:
 
 def change_profile(user: Any, changes: dict[str, str], *, just_signed_in: bool = False) -> None:
     resolve_name("kariba_site.users.profile:update")(user, **changes, just_signed_in=just_signed_in)
+
+
+def everything_about(user: Any) -> dict[str, Any]:
+    export = import_module("kariba_site.users.export")
+    now = resolve_name("django.utils.timezone:now")
+    whole = {"format": export.FORMAT, "version": export.VERSION, "exported_at": now()}
+    for batch in export.batches(user):
+        whole.setdefault(batch.section, []).extend(export.rows_of(batch, user, False))
+    return whole | {"account": whole["account"][0]}
 
 
 def checked(shape: Any, fields: dict[str, Any]) -> dict[str, Any]:

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "kariba_site.streams",
     "kariba_site.web",
     "kariba_site.oauth",
+    "kariba_site.users",
     "games",
     "games.notifications",
     "games.ratings",

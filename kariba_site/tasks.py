@@ -1,10 +1,27 @@
-"""The site's Celery tasks: erasure, pruning, and following steps of the system clock."""
+"""The site's Celery tasks: exports, erasure, pruning, and following steps of the system clock."""
+
+import time
 
 from celery import shared_task
 
 from accounts.lib.background import nudge
+from games.tasks import think
 from kariba_site.ops import clock_corrections, pruning
-from kariba_site.users import erasure
+from kariba_site.users import erasure, export_jobs
+
+EXPORT_SECONDS = 2  # of one task, for which a worker that is told to stop waits
+
+
+@shared_task(name=export_jobs.TASK)
+def make_exports() -> None:
+    """Works on exports at low priority. Before each part, bots and analyses have their turn."""
+    stop_at = time.monotonic() + EXPORT_SECONDS
+    while export_jobs.is_any_waiting():
+        think()
+        export_jobs.take_turn()
+        if time.monotonic() >= stop_at:
+            nudge(export_jobs.TASK)
+            return
 
 
 @shared_task(name="deliveries.erasures")  # not among the clocks, which a long one would hold up

@@ -70,6 +70,7 @@ LIMITS = {
     "webhooks": Limit(60, HOUR),
     "analyses": Limit(20, HOUR),
     "exports": Limit(10, HOUR),
+    "export_downloads": Limit(30, HOUR),
 }
 
 # How an attempt ended: with its refusal, or with None if it worked.

@@ -85,6 +85,9 @@ def _message(
         url += f"family/{notification.actor_id}"
         match_id = notification.match_id and str(notification.match_id)
         data |= {"child": str(notification.actor_id), "match": match_id}
+    elif notification.type == "export_finished":
+        title, lines = _export(data["ready"])
+        url += "settings/export"
     elif notification.match is None:
         title, lines = about_no_match(notification)
         url += "admin/" if notification.type == "cases_waiting" else ""
@@ -151,6 +154,12 @@ def _about_a_friend(notification: Notification) -> Words:
             _("If you decline, they are not told.")
         ]
     return _("%(name)s is now your friend") % name, [_("You can start a match with one tap.")]
+
+
+def _export(is_ready: bool) -> Words:
+    if is_ready:
+        return _("Your file of data is ready"), [_("It is kept for three days.")]
+    return _("Your file of data could not be made"), [_("Please ask for it again.")]
 
 
 def _to_check(counts: Json) -> Words:

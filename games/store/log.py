@@ -62,6 +62,18 @@ def load(match_id: MatchId) -> Table:
         return Table(match, seats, _position(match, until=match.seq))
 
 
+def load_whole(match_id: MatchId) -> tuple[Table, list[Entry]]:
+    """Reads a match with its log, past the cache: a long history would push out live matches."""
+    if not (seats := _SEATS_AND_MATCH.rows(match_id)):
+        raise no_such_match()
+    match = seats[0].match
+    if match.set_aside_at:
+        raise BrokenLog(match.fault)
+    with set_aside_if_broken():
+        whole = entries(match_id, until=match.seq)
+        return Table(match, seats, _replay(match, whole)), whole
+
+
 def load_many(match_ids: Collection[UUID]) -> list[Table]:
     """Reads matches as `load` does, in three queries at most. Damaged ones are left out."""
     seats: dict[UUID, list[Seat]] = defaultdict(list)

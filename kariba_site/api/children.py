@@ -3,6 +3,7 @@
 from functools import partial
 from uuid import UUID
 
+from django.http import StreamingHttpResponse
 from django.urls import path
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -169,10 +170,9 @@ class PasswordEndpoint(ChildEndpoint):
 
 class ExportEndpoint(ChildEndpoint):
     @operation("export_child", scope="account", answers={200: Export})
-    def get(self, request: Request, child_id: UUID) -> Response:
+    def get(self, request: Request, child_id: UUID) -> StreamingHttpResponse:
         """Everything that is held about the child, but for secrets and a running match's hand."""
-        everything = export.everything_about(self.child(child_id), for_guardian=True)
-        return Response(everything, headers=export.AS_A_FILE)
+        return export.as_download(export.pieces(self.child(child_id), for_guardian=True))
 
 
 class DeletionEndpoint(ChildEndpoint):

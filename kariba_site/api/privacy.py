@@ -1,9 +1,9 @@
 """Endpoints that export and erase the caller's data."""
 
+from django.http import StreamingHttpResponse
 from django.urls import path
 from rest_framework import serializers
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from accounts.api.auth import PROOF_ERRORS, Proof
 from accounts.api.me import Me
@@ -33,9 +33,9 @@ class Export(Answer):
 
 class ExportEndpoint(Endpoint):
     @operation("export_me", scope="account", answers={200: Export})
-    def get(self, request: Request) -> Response:
-        """Everything that is held about you, but for secrets."""
-        return Response(export.everything_about(self.user), headers=export.AS_A_FILE)
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """Everything that is held about you, but for secrets. It is sent as it is made."""
+        return export.as_download(export.pieces(self.user))
 
 
 class DeletionEndpoint(Endpoint):

@@ -33,6 +33,7 @@ from games.tournaments.models import Tournament
 from kariba_site.moderation import activity, reports
 from kariba_site.moderation.cleanups import services as cleanups
 from kariba_site.oauth import clients
+from kariba_site.users import export_jobs
 
 BATCH = 500  # rows in one transaction, so that no move waits long behind it
 RUN_SECONDS = 5
@@ -86,6 +87,7 @@ def _old(now: datetime) -> Iterator[QuerySet[Any]]:
     yield Friendship.objects.filter(changed_at__lte=now - REQUESTS_KEPT).exclude(status="friend")
     yield Club.objects.filter(closed_at__lte=now - NOTICES_KEPT)  # its matches stay
     yield Tournament.objects.filter(status="cancelled", round=0, finished_at__lte=now - KEPT)
+    yield from export_jobs.past_keeping(now)
     yield reports.past_keeping(now)
     yield cleanups.past_keeping(now)
     yield activity.past_keeping(now)

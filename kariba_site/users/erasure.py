@@ -27,6 +27,7 @@ from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
 from games.store.log import MatchId
 from games.tournaments import services as tournaments
+from kariba_site.users import export_jobs
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +71,7 @@ def close(user: User) -> None:
     user.former_names.all().delete()
     friendships.erase(user)
     guardians.forget(user)
+    export_jobs.forget(user)
     Authenticator.objects.filter(user=user).delete()
     Token.objects.filter(user=user).delete()
     Client.objects.filter(owner=user).delete()

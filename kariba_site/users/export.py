@@ -1,16 +1,23 @@
 """Everything held about one person, for that person.
 
-Columns are named one by one, so that a new secret cannot slip in.
+Columns are named one by one, so that a new secret cannot slip in. The file is made in batches, so
+that a long history takes little memory and can wait for other work.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, cast
 
 from django.apps import apps
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from accounts import preferences, vacation
 from accounts.api.me import me_view
+from accounts.lib.api.codec import to_json
 from accounts.models import User
 from games import selectors
 from games.engine.payloads import Json
@@ -20,6 +27,8 @@ from games.store.broken_matches import skipped_if_broken
 
 FORMAT, VERSION = "kariba-export", 1
 AS_A_FILE = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}  # as headers
+BATCH_ROWS, BATCH_EVENTS = 400, 300
+EVENTS_IN_A_VIEW = 20  # a match's view costs about as much as so many events
 
 
 class Section(NamedTuple):
@@ -95,6 +104,7 @@ SECTIONS = {
         "user",
         "created_at id endpoint token token__app token__app__name origin_known",
     ),
+    "exports": Section("users.Export", "reader", "created_at id subject status expires_at"),
     "reports": Section(
         "moderation.Report",
         "reporter",
@@ -110,16 +120,84 @@ SECTIONS = {
 }
 
 
-def everything_about(user: User, *, for_guardian: bool = False) -> Json:
-    """Gives the export. A guardian gets a match that is not over as a watcher would see it."""
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "exported_at": timezone.now(),
-        "account": _account(user),
-        "matches": _matches(user, for_guardian),
-        **{name: _rows(section, user) for name, section in SECTIONS.items()},
-    }
+class Batch(NamedTuple):
+    """A few rows of one part of the file: as much as is read and held at a time."""
+
+    section: str  # "account", "matches", or one of `SECTIONS`
+    keys: str  # the rows' primary keys, between spaces, which takes a third of a list's memory
+
+
+def pieces(user: User, *, for_guardian: bool = False) -> Iterator[bytes]:
+    """Makes the file as it is read. No cursor or transaction stays open between two pieces."""
+    texts = ((each.section, text_of(each, user, for_guardian)) for each in batches(user))
+    return joined(texts, timezone.now())
+
+
+def as_download(file: Iterator[bytes]) -> StreamingHttpResponse:
+    return StreamingHttpResponse(file, content_type="application/json", headers=AS_A_FILE)
+
+
+def batches(user: User) -> Iterator[Batch]:
+    """Divides the export, in the file's order. Every section has a batch, if only an empty one."""
+    yield Batch("account", "")
+    yield from _batches_of_matches(user)
+    for name in SECTIONS:
+        yield from _batches_of_rows(name, user)
+
+
+def rows_of(batch: Batch, user: User, for_guardian: bool) -> list[Json]:
+    """Reads a batch. A guardian gets a match that is not over as a watcher would see it."""
+    keys = batch.keys.split()
+    if batch.section == "account":
+        return [_account(user)]
+    if batch.section == "matches":
+        return [shown for key in keys if (shown := _match(user, key, for_guardian))]
+    section = SECTIONS[batch.section]
+    columns = section.columns.split()
+    names = [column.replace("__", "_") for column in columns]
+    rows = _found(section, user).filter(pk__in=keys).values_list(*columns)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def text_of(batch: Batch, user: User, for_guardian: bool) -> bytes:
+    """A batch's rows as JSON, with commas between them and no brackets around them."""
+    return to_json(rows_of(batch, user, for_guardian))[1:-1]
+
+
+def joined(texts: Iterable[tuple[str, bytes]], at: datetime) -> Iterator[bytes]:
+    """Makes one JSON document of all the batches' texts, each given with its section's name."""
+    yield to_json({"format": FORMAT, "version": VERSION, "exported_at": at}).removesuffix(b"}")
+    for name, group in groupby(texts, itemgetter(0)):
+        before, after = (b"", b"") if name == "account" else (b"[", b"]")
+        yield b"," + to_json(name) + b":" + before
+        for number, text in enumerate(text for _, text in group if text):
+            yield b"," + text if number else text
+        yield after
+    yield b"}"
+
+
+def _batches_of_matches(user: User) -> list[Batch]:
+    """Groups matches by their events, since one match may have nine times as many as another."""
+    groups: list[list[str]] = [[]]
+    events = 0
+    for key, seq in user.seats.order_by("match__created_at").values_list("match", "match__seq"):
+        if events >= BATCH_EVENTS:
+            groups.append([])
+            events = 0
+        groups[-1].append(str(key))
+        events += seq + EVENTS_IN_A_VIEW
+    return [Batch("matches", " ".join(group)) for group in groups]
+
+
+def _batches_of_rows(name: str, user: User) -> list[Batch]:
+    keys = [str(key) for key in _found(SECTIONS[name], user).values_list("pk", flat=True)]
+    starts = range(0, len(keys) or 1, BATCH_ROWS)
+    return [Batch(name, " ".join(keys[start : start + BATCH_ROWS])) for start in starts]
+
+
+def _found(section: Section, user: User) -> QuerySet[Any]:
+    rows = apps.get_model(section.model).objects.filter(section.only, **{section.owner: user})
+    return cast(QuerySet[Any], rows.order_by(section.columns.split()[0], "pk"))
 
 
 def _account(user: User) -> Json:
@@ -138,31 +216,17 @@ def _account(user: User) -> Json:
     }
 
 
-def _matches(user: User, for_guardian: bool) -> list[Json]:
-    match_ids = user.seats.order_by("match__created_at").values_list("match", flat=True)
-    return [shown for match_id in match_ids if (shown := _match(user, match_id, for_guardian))]
-
-
 def _match(user: User, match_id: log.MatchId, for_guardian: bool) -> Json | None:
     """Shows a match as the user's own seat sees it, so an export tells no more than play does."""
     with skipped_if_broken():
-        table = log.load(match_id)
+        table, entries = log.load_whole(match_id)
         if (seat := table.seat_of(user)) is None:  # they may have left just now
             return None
         if for_guardian and not table.state.is_over:
             seat = None
-        entries = log.entries(match_id, until=table.position.last.seq)
         events = [selectors.entry_view(entry, seat) for entry in entries]
         # Even if the view has stopped showing it.
         last_plan = None if seat is None else plans.outcome(table.seats[seat])
         return {**selectors.match_view(table, seat), "last_plan": last_plan, "events": events}
     match = selectors.with_seats(Match.objects.all()).get(pk=match_id)
     return {**selectors.summary(match, user), "events": [], "set_aside": True}
-
-
-def _rows(section: Section, user: User) -> list[Json]:
-    columns = section.columns.split()
-    names = [column.replace("__", "_") for column in columns]
-    rows = apps.get_model(section.model).objects.filter(section.only, **{section.owner: user})
-    in_order = rows.order_by(columns[0], "pk").values_list(*columns)
-    return [dict(zip(names, row, strict=True)) for row in in_order]

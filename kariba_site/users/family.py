@@ -15,7 +15,7 @@ from games.clubs import services as clubs
 from games.clubs.models import Club
 from games.notifications import guardians
 from games.services import friendships, lobby
-from kariba_site.users import erasure, registration
+from kariba_site.users import erasure, export_jobs, registration
 
 
 def prepare_child(guardian: User, username: str, password: str) -> User:
@@ -95,6 +95,7 @@ def make_ordinary(child: User, password: str, code: str | None = "", invitation:
             registration.spend_invitation(invitation, "invitation")
         User.objects.filter(pk=child.pk).update(guardian=None)
         guardians.forget(child)
+        export_jobs.forget(child)
     child.guardian = None
     chat.recount_for(child)  # it hears everyone at its tables
 

@@ -9,7 +9,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -22,7 +22,7 @@ from accounts.lib.errors import CODES, Invalid, Refusal, invalid
 from accounts.models import User
 from kariba_site.api.problems import as_refusal
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 GET, POST, FORM = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
@@ -51,7 +51,7 @@ def page(
         @never_cache
         @require_http_methods(list(methods))
         @wraps(view)
-        def handle(request: HttpRequest, **route: Any) -> HttpResponse:
+        def handle(request: HttpRequest, **route: Any) -> HttpResponseBase:
             if not (public or request.user.is_authenticated):
                 return _to_sign_in(request)
             try:

@@ -134,7 +134,7 @@ def scene(sign_up):
         path = "/" + re.sub(r"<(\w+)>", lambda it: str(names.get(it[1], uuid.uuid4())), route)
         answer = getattr(browsers[role], method)(path, form)
         kept = [*secrets, club["join_code"]] if role != "organiser" else [*secrets]
-        if role != "child" and (role, route) != ("guardian", f"{FAMILY}/export"):
+        if role != "child":
             kept += [WORDS]
         if role in OUTSIDERS:
             kept += [CLUB] if CHILD in path else [CLUB, CHILD]

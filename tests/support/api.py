@@ -2,6 +2,7 @@
 
 import json
 
+from django.http import HttpResponse
 from django.test import Client
 
 from accounts.auth import tokens
@@ -31,7 +32,7 @@ class Player:
         bearer = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         url = path if "/api/" in path else f"/api/v1{path}"
         headers = bearer | (headers or {})
-        return self.client.generic(method, url, data, "application/json", headers=headers)
+        return whole(self.client.generic(method, url, data, "application/json", headers=headers))
 
     def get(self, path, headers=None):
         return self.call("GET", path, headers=headers)
@@ -69,6 +70,15 @@ class Player:
         """All the pages of a list."""
         page = ok(self.get(path))
         return page["results"] + (self.every(page["next"]) if page["next"] else [])
+
+
+def whole(response):
+    """Reads a streamed answer to its end, so that it has `content` and `json` like any other."""
+    if not response.streaming:
+        return response
+    read = HttpResponse(response.getvalue(), status=response.status_code, headers=response.headers)
+    read.json = lambda: json.loads(read.content)
+    return read
 
 
 def ok(response, status=200):

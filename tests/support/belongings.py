@@ -14,6 +14,7 @@ from games.notifications import channels
 from games.services import friendships
 from games.store import log
 from kariba_site.moderation import sanctions
+from kariba_site.users import export_jobs
 from tests.support import clubs, tournaments
 from tests.support.api import ok, start
 from tests.support.family import child_of
@@ -187,5 +188,6 @@ def one_of_everything(owner, friend, foe):
     FriendLink.objects.create(user=user, code=f"link-of-{user.pk.hex[:8]}")
     reserved_names.reserve("an-earlier-name", user)
     user.former_names.create(name="former", key="former")
+    export_jobs.ask_for(user, user)
     its.recovery_codes = second_factor(owner)
     return its

@@ -11,7 +11,8 @@ from kariba_site.ops.backup.archive import Batch
 Tables = dict[str, Any]  # historical models, by the name of their table
 
 BATCH_ROWS = 1000
-NOT_KEPT = {"streams_slot"}  # open streams end with their process
+# Open streams end with their process, and an export is a copy that can be made again.
+NOT_KEPT = {"streams_slot", "users_export", "users_exportpart"}
 
 
 def lift_timeouts() -> None:

@@ -1,24 +1,41 @@
 """The settings pages for exporting one's data and erasing one's account."""
 
+from uuid import UUID
+
 from django.contrib import auth
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.utils.translation import gettext
 
-from accounts.lib.api.codec import to_json
-from kariba_site.users import erasure
-from kariba_site.users.export import AS_A_FILE, everything_about
+from kariba_site.users import erasure, export_jobs
+from kariba_site.users.export import as_download, pieces
 from kariba_site.web.account.common import FinalForm, show
 from kariba_site.web.forms import posted
-from kariba_site.web.pages import FORM, Request, done, faults_on, page, rate_limited
+from kariba_site.web.pages import FORM, POST, Request, done, faults_on, page, rate_limited
 
 
 @page(FORM, operation="export_me")
-def export(request: Request) -> HttpResponse:
-    if request.method != "POST":
-        return show(request, "export")
+def export(request: Request) -> HttpResponseBase:
+    """Lists the reader's exports. A POST, which 0.1.0's page sends, gets the file at once."""
+    if request.method == "POST":
+        with rate_limited(request):
+            return as_download(pieces(request.user))
+    exports = list(export_jobs.with_progress(request.user))
+    making = any(each.status == "making" for each in exports)
+    return show(request, "export", exports=exports, making=making)
+
+
+@page(POST, operation="export_me")
+def ask_for_export(request: Request) -> HttpResponse:
     with rate_limited(request):
-        everything = to_json(everything_about(request.user))
-    return HttpResponse(everything, "application/json", headers=AS_A_FILE)
+        export_jobs.ask_for(request.user, request.user)
+    return redirect("export")
+
+
+@page(operation="download_export")
+def download_export(request: Request, export_id: UUID) -> HttpResponseBase:
+    with rate_limited(request):
+        return as_download(export_jobs.read(request.user, export_id))
 
 
 @page(FORM, operation="erase_me")

@@ -55,6 +55,7 @@ TYPE_NAMES = {
     "tournament_removed": _("I am removed from a tournament"),
     "webhook_disabled": _("A webhook is switched off"),
     "webhooks_to_check": _("A webhook or device is of unknown origin"),
+    "export_finished": _("A file of data that I asked for is ready"),
     "sanctioned": _("A moderator sanctions me"),
     "sanction_lifted": _("A sanction is lifted"),
     "report_closed": _("My report is dealt with"),

@@ -42,6 +42,8 @@ pages = [
     path("apps/<str:app_id>/delete", tokens_and_apps.delete_app, name="delete_app"),
     path("grants/<uuid:grant_id>/revoke", tokens_and_apps.revoke_grant, name="revoke_grant"),
     path("export", export_and_erasure.export, name="export"),
+    path("export/new", export_and_erasure.ask_for_export, name="ask_for_export"),
+    path("export/<uuid:export_id>", export_and_erasure.download_export, name="download_export"),
     path("erase", export_and_erasure.erase, name="erase"),
 ]
 

@@ -3,14 +3,13 @@
 from uuid import UUID
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from accounts import children, friends
-from accounts.lib.api.codec import to_json
 from accounts.models import User
 from games.clubs import selectors as clubs
-from kariba_site.users import family
-from kariba_site.users.export import AS_A_FILE, everything_about
+from kariba_site.users import export_jobs, family
 from kariba_site.web.account.common import FinalForm
 from kariba_site.web.family.forms import ChildForm, PasswordForm, ReleaseForm
 from kariba_site.web.family.page import show
@@ -76,8 +75,8 @@ def set_password(request: Request, child_id: UUID) -> HttpResponse:
 def export(request: Request, child_id: UUID) -> HttpResponse:
     child = children.own_child(request.user, child_id)
     with rate_limited(request):
-        everything = to_json(everything_about(child, for_guardian=True))
-    return HttpResponse(everything, "application/json", headers=AS_A_FILE)
+        export_jobs.ask_for(request.user, child)
+    return redirect("export")
 
 
 @page(POST, operation="make_child_ordinary")

@@ -9,7 +9,7 @@ from accounts.models import User
 from games.chat.models import Message
 from games.models import Event, Match
 from games.store import position_cache
-from kariba_site.users import erasure, export
+from kariba_site.users import erasure
 from tests.support.api import ok, refusal, start
 from tests.support.staff import Staff
 
@@ -70,7 +70,7 @@ def test_it_harms_no_list_page_export_block_or_erasure(clock, ana, bobo, met):
     assert {browser.get(path).status_code for path in ("/", "/inbox", "/lobby")} == {200}
     assert len(ana.every("/matches")) == 2
     ok(ana.get("/me/notifications"))
-    exported = export.everything_about(ana.user)["matches"]
+    exported = ok(ana.get("/me/export"))["matches"]
     aside = {str(each["id"]): "set_aside" in each for each in exported}
     assert aside == {bad["id"]: True, good["id"]: False}
 

@@ -24,6 +24,7 @@ NO_SECTION = {
     "moderation.CleanupStep.user": "what it did is in `sanctions`, `messages` and `matches`",
     "accounts.Submission.user": "it is encrypted, with a key that only their browser has",
     "notifications.Notification.actor": "it is someone else's inbox",
+    "users.Export.subject": "it is in the `exports` of whoever asked",
     "admin.LogEntry.user": "Django's table, which nothing fills",
     "account.EmailAddress.user": "allauth's table, which nothing fills",
 }
@@ -67,6 +68,7 @@ WITHHELD = {
     "push_subscriptions": "p256dh auth",
     "notifications": "actor",
     "deliveries": "due_at",
+    "exports": "tries worked_at",
     "reports": "copy about claimed_by",
     "sanctions": "by note lift_note report due_at",
 }

@@ -34,7 +34,7 @@ def test_a_guardian_does_everything_from_the_one_page(ana, bobo, browse):
     new = {"new_password": "mice-chase-lions"}
     assert 'id="refused" open' in send("password", password="a wrong one", **new)
     assert "with the new password" in send("password", password=PASSWORD, **new)
-    assert '"kariba-export"' in send("export")
+    assert "The file is being made." in send("export")
     assert 'id="refused" open' in send("erase", password=PASSWORD)
     assert "account is erased" in send("erase", **SURE)
     here = f"/family/{child_of(ana, 'leo').user.id}"

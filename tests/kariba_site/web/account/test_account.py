@@ -14,7 +14,7 @@ from games.notifications.transports.formats import WEBHOOK_FORMATS
 from kariba_site.moderation import sanctions
 from kariba_site.web.account import notifications, webhooks
 from kariba_site.web.account.common import SECTIONS
-from tests.support.api import PASSWORD, Player, ok
+from tests.support.api import PASSWORD, Player, ok, whole
 from tests.support.belongings import SUBSCRIPTION, Belongings, one_of_everything, second_factor
 from tests.support.limits import lower  # noqa: F401
 
@@ -232,7 +232,7 @@ def test_a_suspended_player_can_still_take_their_data_and_go(site, ana, bobo):
     assert refused.status_code == 403
     assert 'href="/settings/erase"' in refused.text
     assert {site.get(path).status_code for path in ("/rules", "/terms", "/privacy")} == {200}
-    assert site.post("/settings/export").json()["account"]["username"] == "ana"
+    assert whole(site.post("/settings/export")).json()["account"]["username"] == "ana"
     assert errors(site.post("/settings/erase", PROOF))
     assert "is erased" in site.post("/settings/erase", PROOF | {"sure": "on"}, follow=True).text
     assert User.objects.named("ana") is None
