@@ -455,7 +455,7 @@ def test_every_type_of_notification_has_words(ana):
     told = " ".join(text for story in STORIES for text in story.told.values())
     facts = {"kind": "mute", "reason": "", "until": None}
     unknown = about_no_match(Notification(user=ana.user, type="unheard_of"))
-    elsewhere = {"deadline_near", *tournaments.TYPES}  # whose own tests read their words
+    elsewhere = {"deadline_near", "export_finished", *tournaments.TYPES}  # their tests read them
     elsewhere |= {*ABOUT_FRIENDS, *ABOUT_A_CHILD, *clubs.TYPES}
     for kind in set(preferences.TYPES) - {*re.findall(r"(\w+):", told), *elsewhere}:
         assert about_no_match(Notification(user=ana.user, type=kind, data=facts)) != unknown, kind
