@@ -1,7 +1,9 @@
 """Where a request comes from, as far as rate limits care."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -10,9 +12,13 @@ Address = IPv4Address | IPv6Address
 
 
 def address_of(request: HttpRequest) -> str:
+    return address_in(request.META)
+
+
+def address_in(environ: Mapping[str, Any]) -> str:
     """Gives the nearest hop that is no proxy of ours. Whatever stands before it may be forged."""
-    address = _parse(request.META.get("REMOTE_ADDR", ""))
-    hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+    address = _parse(environ.get("REMOTE_ADDR", ""))
+    hops = environ.get("HTTP_X_FORWARDED_FOR", "").split(",")
     while address and _is_proxy(address) and hops and (earlier := _parse(hops.pop())):
         address = earlier
     if isinstance(address, IPv6Address):  # one household has a whole /64

@@ -12,6 +12,7 @@ from accounts.ratelimit import client_address
 from accounts.ratelimit.limits import BatchedCounter, Hit, Outcome
 
 SIGNED_IN, ANONYMOUS = BatchedCounter("requests"), BatchedCounter("anonymous_requests")
+PERSON = "kariba.person"  # in a request's environ: its user's id or None, for the server's lanes
 
 
 class Attempt(NamedTuple):
@@ -32,6 +33,7 @@ Rule = Callable[[Attempt], list[Hit]]
 
 
 def count_request(request: HttpRequest, user: User | None) -> None:
+    request.META[PERSON] = user.pk if user else None
     if user:
         SIGNED_IN.spend(user.pk)
     else:

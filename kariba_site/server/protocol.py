@@ -7,7 +7,8 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from accounts.lib.errors import invalid
-from kariba_site.server.bridge import RawResponse, refusal
+from kariba_site.server.bridge import IS_GONE, refusal
+from kariba_site.server.wsgi import RawResponse
 
 HEAD_SECONDS = 15.0
 MAX_HEAD_BYTES = 32 * 1024
@@ -48,6 +49,7 @@ class BoundedProtocol(HttpToolsProtocol):
             return
         self._stop_head_timer()
         self.awaiting_head, self.pending_bytes = False, 0
+        self.scope[IS_GONE] = self.transport.is_closing  # type: ignore[literal-required]
         super().on_headers_complete()
         self.headers = []  # trailers land here, and not among the request's headers
 

@@ -7,11 +7,16 @@ import threading
 import pytest
 
 from kariba_site.server import bridge, protocol, web
+from tests.support.server import wait_for
 
 POST = b"POST / HTTP/1.1\r\nHost: here\r\nConnection: close\r\n"
+started, freed = [], threading.Event()
 
 
 def echo(environ, start_response):
+    started.append(environ["PATH_INFO"])
+    if environ["PATH_INFO"] == "/held":
+        freed.wait(60)
     seen = {key: value for key, value in environ.items() if key.isupper()}
     body = json.dumps(seen | {"body": environ["wsgi.input"].read().decode()}).encode()
     start_response("200 OK", [("Content-Type", "application/json")])
@@ -111,11 +116,17 @@ def test_what_is_not_http_is_refused(address):
     assert exchange(address, b"hello\r\n\r\n").startswith(b"HTTP/1.1 400")
 
 
-def test_a_request_that_finds_no_free_thread_is_refused(address, application, monkeypatch):
-    request, freed = POST + b"Content-Length: 2\r\n\r\nhi", threading.Event()
-    application.pool.submit(freed.wait, 60)
-    with monkeypatch.context() as patch:
-        patch.setattr(bridge, "QUEUE_SECONDS", 0.05)
-        assert refused(address, request) == (503, "unavailable")
-    freed.set()
-    assert seen(address, request)["body"] == "hi"
+def test_a_request_whose_client_has_left_is_not_started(address, application, caplog, settings):
+    settings.RATE_LIMITS = False  # so that the second waits for the thread, and not in a lane
+    with socket.create_connection(address, timeout=30) as holder:
+        holder.sendall(b"GET /held HTTP/1.0\r\n\r\n")
+        wait_for(lambda: "/held" in started)
+        with socket.create_connection(address, timeout=30) as leaver:
+            leaver.sendall(b"GET /left HTTP/1.1\r\n\r\n")
+            wait_for(application.turns.ready.qsize)
+            leaver.shutdown(socket.SHUT_WR)
+            assert leaver.recv(1) == b""
+        freed.set()
+    assert seen(address, POST + b"\r\n")["body"] == ""
+    assert "/left" not in started
+    assert not caplog.records
