@@ -95,12 +95,18 @@ MOVED = {
     "games.notifications.api.inbox:notice_view": "games.api.notifications.inbox:inbox_item_view",
     "games.notifications.api.urls": "games.api.urls",
     "games.notifications.api.webhooks:MISSING": "kariba_site.compat:MISSING",
+    "games.notifications.delivery:send": "kariba_site.compat:send_delivery",
+    "games.notifications.delivery:send_letter": "kariba_site.compat:send_letter",
+    "games.notifications.leases:take_delivery": "kariba_site.compat:take_delivery",
     "games.notifications.messages:EVENTS_AT_A_TIME": "games.notifications.match_messages:LOOK_BACK",
     "games.notifications.messages:title_of": "games.notifications.match_messages:title_of",
     "games.notifications.outbox:queue": "kariba_site.compat:queue_notifications",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
     "games.notifications.reminders:due_at": "kariba_site.compat:reminder_due_at",
     "games.notifications.story": "games.wording",
+    "games.notifications.sweep:AT_ONCE": "django.conf:settings.CONNECTIONS",
+    "games.notifications.sweep:LOOK_AHEAD": "games.notifications.senders:LOOK_AHEAD",
+    "games.notifications.sweep:ORDER": "games.notifications.senders:ORDER",
     "games.ordering": "games.store.locks",
     "games.ordering:PATIENCE": "games.store.locks:SETTLE_TIMEOUT",
     "games.positions": "games.store.position_cache",
@@ -274,6 +280,28 @@ def follow_ratings(table: Any, appended: Any) -> Any:
 def reminder_due_at(user: Any, deadline: Any, turn_seconds: int, now: Any) -> Any:
     settings = resolve_name("games.engine.settings:Settings")(turn_seconds=turn_seconds)
     return resolve_name("games.notifications.reminders:remind_at")(user, deadline, settings, now)
+
+
+def take_delivery(delivery: Any) -> Any:
+    leases = import_module("games.notifications.leases")
+    return leases.take(
+        type(delivery).objects.select_related(*leases.RELATED).filter(pk=delivery.pk)
+    )
+
+
+def send_delivery(delivery: Any) -> None:
+    _send_now(resolve_name("games.notifications.delivery:take")([delivery.pk], delivery.channel))
+
+
+def send_letter(letter: Any) -> None:
+    _send_now(resolve_name("games.notifications.delivery:take_letters")([letter.pk]))
+
+
+def _send_now(taken: Any) -> None:
+    delivery = import_module("games.notifications.delivery")
+    with import_module("concurrent.futures").ThreadPoolExecutor(1) as thread:
+        for attempt in delivery.prepare(taken):
+            delivery.finish([(attempt.rows, thread.submit(attempt.send).exception())])
 
 
 def update_profile(user: Any, **changes: str) -> None:

@@ -25,6 +25,12 @@ OUTAGE_SECONDS = env.number(
     "KARIBA_OUTAGE_SECONDS", max(30, 2 * SWEEP_SECONDS), least=2 * SWEEP_SECONDS
 )
 EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
+MOST_CONNECTIONS = 200
+CONNECTIONS = {  # that one worker has open at once, by channel
+    "email": env.number("KARIBA_EMAIL_CONNECTIONS", 32, most=MOST_CONNECTIONS),
+    "webhook": env.number("KARIBA_WEBHOOK_CONNECTIONS", 32, most=MOST_CONNECTIONS),
+    "push": env.number("KARIBA_PUSH_CONNECTIONS", 32, most=MOST_CONNECTIONS),
+}
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
 VAPID_KEY = env.raw_key("KARIBA_VAPID_KEY")  # if empty, it is made from the secret key
 RATE_LIMITS = env.switch("KARIBA_RATE_LIMITS", default=True)

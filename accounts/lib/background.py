@@ -4,7 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 
 from celery import current_app
 from django.conf import settings
@@ -15,6 +16,8 @@ logger = logging.getLogger(__name__)
 PAUSE_SECONDS = 0.5  # nudges within it become one, so a busy server sends few messages
 PAUSE_AFTER_FAILURE_SECONDS = 5
 EXPIRY_SECONDS = 60
+
+stopping = threading.Event()  # set when this worker must finish what it has begun, and end
 
 
 def nudge(task: str) -> None:
@@ -32,6 +35,28 @@ def send(tasks: Iterable[str]) -> bool:
         logger.warning("The broker took no message: %s", error)
         return False
     return True
+
+
+def one_at_a_time(sweep: Callable[[], bool]) -> Callable[[], bool]:
+    """Keeps a sweep to one of a worker's threads, which leaves the others to other jobs.
+
+    A sweep says whether work may be left. If it was asked for again while it ran, there may.
+    """
+    running, asked = threading.Lock(), threading.Event()
+
+    @wraps(sweep)
+    def alone() -> bool:
+        asked.set()
+        if not running.acquire(blocking=False):
+            return False
+        try:
+            asked.clear()
+            more = sweep()
+        finally:
+            running.release()
+        return more or asked.is_set()
+
+    return alone
 
 
 class _Sender:

@@ -2,9 +2,11 @@
 
 import re
 import smtplib
+import ssl
 from base64 import b64encode
 from collections.abc import Iterator
 from email.utils import parseaddr
+from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -30,6 +32,16 @@ class Backend(smtp.EmailBackend):
     @property
     def connection_class(self) -> type[smtplib.SMTP]:
         return _TlsClient if self.use_ssl else _Client
+
+    @property
+    def ssl_context(self) -> ssl.SSLContext:
+        return _trusting(ssl.get_default_verify_paths())
+
+
+@cache
+def _trusting(_paths: ssl.DefaultVerifyPaths) -> ssl.SSLContext:
+    """One context for all mail: reading the certificates costs more than all else in sending."""
+    return ssl.create_default_context()
 
 
 class _Client(smtplib.SMTP):

@@ -7,9 +7,11 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.utils import timezone
 
 from accounts import preferences
+from accounts.lib.compiled import Argument, Query
 from games.notifications import guardians, inbox, origins, reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
@@ -19,42 +21,63 @@ FIRST_CALL = ("your_turn", 1)
 
 Target = Webhook | PushSubscription
 
+_HAS_A_CHANNEL = (
+    Q(user__email_verified=True)
+    | Exists(Webhook.objects.filter(user=OuterRef("user")))
+    | Exists(PushSubscription.objects.filter(user=OuterRef("user")))
+)
+# Most notifications need no closer look: their reader has only an inbox, or has moved already.
+_NEEDS_JUDGING = Case(
+    When(at=None, then=True),
+    When(Q(type="your_turn", match__turn__gt=F("turn")), then=False),
+    When(_HAS_A_CHANNEL, then=True),
+    default=False,
+)
+_due = Notification.objects.filter(due_at__lte=Argument(0, Notification, "due_at"))
+_free = _due.order_by("due_at").select_for_update(skip_locked=True, no_key=True, of=["self"])
+_ONE_DUE = Query(_due.order_by("due_at").values_list("read")[:1])
+_DUE = Query(_free.values_list("pk", "type", _NEEDS_JUDGING)[:BATCH])
+
 
 def hand_out() -> bool:
     """Creates the deliveries of one batch of notifications. Returns whether more may wait."""
     now = timezone.now()
-    due = Notification.objects.filter(due_at__lte=now).order_by("due_at")
-    if due.values_list("due_at").first() is None:  # an idle sweep takes no lock
+    if not list(_ONE_DUE.values(now)):  # an idle sweep takes no lock
         return False
     with transaction.atomic():
-        free = due.select_for_update(skip_locked=True, no_key=True, of=["self"])
-        batch = list(free.select_related("user", "match")[:BATCH])
-        current = [each for each in batch if each.is_current(now)]
-        current += guardians.pass_on_reminders(current, now)
-        Delivery.objects.bulk_create(_deliveries(current, now))
-        Notification.objects.filter(pk__in=[each.pk for each in batch]).update(due_at=None)
-        _admit_reminders(batch, now)
-        if endings := [each for each in batch if each.type == "match_finished"]:
-            inbox.close_matches(endings)
+        batch = list(_DUE.values(now))
+        if to_judge := [pk for pk, _, needs_it in batch if needs_it]:
+            _judge(_in_full(to_judge), now)
+        Notification.objects.filter(pk__in=[pk for pk, _, _ in batch]).update(due_at=None)
+        if endings := [pk for pk, kind, _ in batch if kind == "match_finished"]:
+            inbox.close_matches(list(Notification.objects.filter(pk__in=endings)))
     return len(batch) == BATCH
 
 
 def is_wanted(delivery: Delivery, now: datetime) -> bool:
     """Whether the reader still wants this delivery. It is asked again before every attempt."""
-    notification, user = delivery.notification, delivery.notification.user
+    notification = delivery.notification
     if notification.type == "test":
         return True
+    return _takes(delivery) and _is_to_be_sent(notification) and notification.is_current(now)
+
+
+def _is_to_be_sent(notification: Notification) -> bool:
+    return notification.user.is_active and not inbox.is_withheld(notification)
+
+
+def _takes(delivery: Delivery) -> bool:
+    """Whether the reader has this delivery's channel, and wants such notifications through it."""
+    notification, user = delivery.notification, delivery.notification.user
     if delivery.channel == "email" and not (user.email and user.email_verified):
         return False
     if delivery.webhook and not delivery.webhook.active:
         return False
-    if inbox.is_withheld(notification) or _tournament_tells(notification, delivery.channel):
+    if _tournament_tells(notification, delivery.channel):
         return False
     if delivery.webhook and delivery.webhook.types is not None:
-        wants = notification.type in delivery.webhook.types
-    else:
-        wants = preferences.wants(user, notification.type, delivery.channel)
-    return wants and user.is_active and notification.is_current(now)
+        return notification.type in delivery.webhook.types
+    return preferences.wants(user, notification.type, delivery.channel)
 
 
 def _tournament_tells(notification: Notification, channel: str) -> bool:
@@ -96,20 +119,30 @@ def _after_delay(delivery: Delivery) -> datetime:
     return delivery.created_at + timedelta(seconds=settings.EMAIL_DELAY_SECONDS if waits else 0)
 
 
-def _admit_reminders(batch: Sequence[Notification], now: datetime) -> None:
-    """Puts due reminders in the inbox, and deletes those whose turn is over."""
-    outside = {each.pk: each.is_current(now) for each in batch if each.at is None}
-    Notification.objects.filter(pk__in=[pk for pk in outside if outside[pk]]).update(at=now)
-    Notification.objects.filter(pk__in=[pk for pk in outside if not outside[pk]]).delete()
+def _in_full(ids: Sequence[UUID]) -> list[Notification]:
+    """Reads notifications with their readers and matches, each of those only once."""
+    rows = Notification.objects.filter(pk__in=ids).order_by("due_at")
+    return list(rows.prefetch_related("user", "match"))
+
+
+def _judge(batch: Sequence[Notification], now: datetime) -> None:
+    """Creates the deliveries of what is current. A reminder reaches the inbox, or is deleted."""
+    current = [each for each in batch if each.is_current(now)]
+    copies = guardians.pass_on_reminders(current, now)
+    Delivery.objects.bulk_create(_deliveries([*current, *copies], now))
+    if outside := {each.pk for each in batch if each.at is None}:
+        admitted = outside & {each.pk for each in current}
+        Notification.objects.filter(pk__in=admitted).update(at=now)
+        Notification.objects.filter(pk__in=outside - admitted).delete()
 
 
 def _deliveries(notifications: Sequence[Notification], now: datetime) -> Iterator[Delivery]:
     targets = _targets({each.user_id for each in notifications})
-    for notification in notifications:
+    for notification in filter(_is_to_be_sent, notifications):
         for delivery in map(_through, [None, *targets[notification.user_id]]):
             delivery.notification = notification
             delivery.created_at = notification.due_at or now
-            if is_wanted(delivery, now):
+            if _takes(delivery):
                 delivery.due_at = _after_delay(delivery)  # other holds are judged one by one
                 yield delivery
 

@@ -1,82 +1,159 @@
-"""One attempt at a delivery or a letter: lease, commit, check again, send."""
+"""An attempt at a delivery or a letter: lease, commit, check again, send, and write it down.
+
+All but the sending itself needs the database.
+"""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+from uuid import UUID
 
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from accounts.emails import account_mail
 from accounts.models import Letter
+from games import selectors
 from games.engine.errors import NewerLog
 from games.notifications import channels, floods, leases, messages, reminders, webhooks
-from games.notifications.models import Delivery
+from games.notifications.models import Delivery, Notification, PushSubscription
 from games.notifications.transports import email, push, webhook
-from games.notifications.transports.base import GiveUp, Gone, TryLater
+from games.notifications.transports.base import GiveUp, Gone, Message, TryLater
+from games.store import log
 from games.store.broken_matches import POSTPONEMENT
 
 logger = logging.getLogger(__name__)
 
 TRANSPORTS = {"email": email, "webhook": webhook, "push": push}
+WORDED_TOGETHER = 50  # of a digest's notifications
+
+Rows = Sequence[leases.Row]  # what goes out as one message: one row, or those of a digest
 
 
-def send_letter(letter: Letter) -> None:
-    if taken := leases.take(Letter.objects.filter(pk=letter.pk).select_related("user")):
-        _attempt(taken, lambda: account_mail.send(taken[0]))
+class Attempt(NamedTuple):
+    rows: Rows
+    send: Callable[[], None]  # it uses no database, so any thread may call it
 
 
-def send(delivery: Delivery) -> None:
-    """Makes one attempt at a delivery. A digest mail takes the reader's other due mails along."""
-    if channels.digest_time(delivery):
-        rows = Delivery.objects.select_related(*leases.RELATED)
-        theirs = rows.filter(channel="email", notification__user=delivery.notification.user_id)
-        taken = leases.take(theirs.exclude(notification__type__in=reminders.URGENT), together=True)
-        if ready := _checked(taken):
-            words = (messages.compose(each.notification) for each in ready)
-            _attempt(ready, lambda: email.send_digest(ready, list(words)))
-    elif ready := _checked(leases.take_delivery(delivery)):
-        _attempt(ready, lambda: _send_one(ready[0]))
+def take_letters(ids: Sequence[UUID]) -> list[Rows]:
+    if not ids:
+        return []
+    rows = Letter.objects.filter(pk__in=ids).select_related("user")
+    return [[letter] for letter in leases.take(rows)]
 
 
-def _checked(taken: Sequence[Delivery]) -> list[Delivery]:
-    now, ready = timezone.now(), []
-    for delivery in taken:
-        if not channels.is_wanted(delivery, now) or floods.is_too_much(delivery):
-            leases.cancel(delivery)
-        elif (moment := channels.earliest(delivery, now)) > now:
-            leases.hold(delivery, moment)
-        else:
-            ready.append(delivery)
-    return ready
+def take(ids: Sequence[UUID], channel: str) -> list[Rows]:
+    """Leases deliveries. A digest mail takes the reader's other due mails along."""
+    if not ids:
+        return []
+    rows = Delivery.objects.select_related(*leases.RELATED)
+    digests: list[Rows] = []
+    if channel == "email":
+        mails = rows.filter(channel="email").exclude(notification__type__in=reminders.URGENT)
+        readers = mails.filter(pk__in=ids).values_list(
+            "pk", "notification__user", "notification__user__preferences"
+        )
+        gathered = {pk: reader for pk, reader, chosen in readers if chosen.get("digest")}
+        theirs = (mails.filter(notification__user=reader) for reader in set(gathered.values()))
+        digests = [leases.take(each, together=True) for each in theirs]
+        ids = [pk for pk in ids if pk not in gathered]
+    single: list[Rows] = [[each] for each in leases.take(rows.filter(pk__in=ids))]
+    return single + [digest for digest in digests if digest]
 
 
-def _attempt(rows: Sequence[leases.Row], act: Callable[[], None]) -> None:
-    failure: TryLater | GiveUp | None = None
-    try:
-        if min(row.attempts for row in rows) > leases.ATTEMPTS:  # it may be what stops workers
-            raise GiveUp(gettext_noop("The last attempt was cut short."))
-        act()
-    except (TryLater, GiveUp) as error:
-        failure = error
-    except NewerLog:  # they wait for that release, so the attempt does not count
-        for row in rows:
-            leases.hold(row, timezone.now() + POSTPONEMENT)
+def prepare(taken: Sequence[Rows]) -> Iterator[Attempt]:
+    """Checks and words what was leased. What may not go, or fails here, is written down at once."""
+    worded: dict[UUID, Message] = {}  # one notification may go to many receivers
+    for leased in taken:
+        rows = leased
+        try:
+            if rows := [row for row in leased if _may_go(row)]:
+                yield Attempt(rows, _sending(rows, worded))
+        except (InterfaceError, OperationalError):
+            raise
+        except NewerLog:  # they wait for that release, so the attempt does not count
+            for row in rows:
+                leases.hold(row, timezone.now() + POSTPONEMENT)
+        except Exception as error:
+            leases.settle(rows, _failure(rows, error))
+
+
+def finish(outcomes: Sequence[tuple[Rows, BaseException | None]]) -> None:
+    """Writes down how attempts ended: with the error that sending raised, or with none."""
+    if sent := [row for rows, error in outcomes if error is None for row in rows]:
+        leases.settle(sent, None)
+    for rows, error in outcomes:
+        if error:
+            leases.settle(rows, _failure(rows, error))
+        if isinstance(rows[0], Delivery):
+            _judge_receiver(rows[0], error)
+
+
+def _may_go(row: leases.Row) -> bool:
+    """Whether a row may be sent now. If not, it is cancelled or held."""
+    if isinstance(row, Letter):
+        return True
+    now = timezone.now()
+    if not channels.is_wanted(row, now) or floods.is_too_much(row):
+        leases.cancel(row)
+    elif (moment := channels.earliest(row, now)) > now:
+        leases.hold(row, moment)
+    else:
+        return True
+    return False
+
+
+def _sending(rows: Rows, worded: dict[UUID, Message]) -> Callable[[], None]:
+    if min(row.attempts for row in rows) > leases.ATTEMPTS:  # it may be what stops workers
+        raise GiveUp(gettext_noop("The last attempt was cut short."))
+    first = rows[0]
+    if isinstance(first, Letter):
+        return partial(account_mail.send, first)
+    if channels.digest_time(first):
+        mails = [row for row in rows if isinstance(row, Delivery)]
+        return partial(email.send_digest, mails, _words([each.notification for each in mails]))
+    notification = first.notification
+    if notification.id not in worded:
+        message = messages.compose(notification)
+        if first.channel == "push":
+            message = replace(message, turns_waiting=selectors.turns_waiting(notification.user))
+        worded[notification.id] = message
+    return partial(TRANSPORTS[first.channel].send, first, worded[notification.id])
+
+
+def _words(notifications: Sequence[Notification]) -> list[Message]:
+    """Does for one reader's many notifications what `messages.compose` does for one."""
+    words = []
+    for start in range(0, len(notifications), WORDED_TOGETHER):
+        some = notifications[start : start + WORDED_TOGETHER]
+        match_ids = {each.match_id for each in some if each.match_id}
+        for unreadable in match_ids - {table.match.id for table in log.load_many(match_ids)}:
+            log.load(unreadable)  # which raises the reason
+        with messages.language_of(some[0].user):
+            words += messages.compose_all(some)
+    return words
+
+
+def _failure(rows: Rows, error: BaseException) -> TryLater | GiveUp:
+    if isinstance(error, TryLater | GiveUp):
+        return error
+    logger.error("Could not send %s.", rows[0], exc_info=error)
+    return TryLater(gettext_noop("Something went wrong on this server."))
+
+
+def _judge_receiver(delivery: Delivery, error: BaseException | None) -> None:
+    """Counts a webhook's failures, and ends a webhook or a subscription that is gone for good."""
+    if delivery.subscription_id and isinstance(error, Gone):
+        with transaction.atomic():
+            PushSubscription.objects.filter(pk=delivery.subscription_id).delete()
+    if not (hook := delivery.webhook):
         return
-    except Exception:
-        logger.exception("Could not send %s.", rows[0])
-        failure = TryLater(gettext_noop("Something went wrong on this server."))
-    leases.settle(rows, failure)
-
-
-def _send_one(delivery: Delivery) -> None:
-    message = messages.compose(delivery.notification)
-    try:
-        TRANSPORTS[delivery.channel].send(delivery, message)
-    except (TryLater, GiveUp) as error:
-        if delivery.webhook and isinstance(error, Gone):
-            webhooks.switch_off(delivery.webhook)
-        if delivery.webhook:
-            webhooks.note_failure(delivery.webhook)
-        raise
-    if delivery.webhook:
-        webhooks.note_success(delivery.webhook)
+    if isinstance(error, Gone):
+        webhooks.switch_off(hook)
+    if isinstance(error, TryLater | GiveUp):
+        webhooks.note_failure(hook)
+    elif error is None and hook.failures:
+        webhooks.note_success(hook)

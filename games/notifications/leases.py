@@ -3,12 +3,14 @@
 A lease moves `due_at` ahead and counts the attempt. If its worker dies, the row falls due again.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.models import Letter
@@ -32,58 +34,57 @@ def take(rows: QuerySet[R], *, together: bool = False) -> list[R]:
     return _leased(list(due.select_for_update(skip_locked=not together, no_key=True, of=["self"])))
 
 
-def take_delivery(delivery: Delivery) -> list[Delivery]:
-    """Takes one delivery, with all that sending it needs."""
-    return take(Delivery.objects.select_related(*RELATED).filter(pk=delivery.pk))
-
-
 @transaction.atomic
-def cancel_untaken(deliveries: Sequence[Delivery]) -> None:
-    """Cancels the deliveries that no worker holds, in one query and not one lease each."""
+def cancel_untaken(deliveries: Sequence[Delivery]) -> int:
+    """Cancels the deliveries that no worker holds, in one query, and counts them."""
     now = timezone.now()
     due = Delivery.objects.filter(pk__in=[each.pk for each in deliveries], due_at__lte=now)
     free = Delivery.objects.filter(pk__in=due.select_for_update(skip_locked=True, no_key=True))
-    free.update(status="cancelled", due_at=None, finished_at=now)
+    return free.update(status="cancelled", due_at=None, finished_at=now)
 
 
 @transaction.atomic
 def settle(rows: Sequence[Row], failure: TryLater | GiveUp | None) -> None:
     now = timezone.now()  # one moment, so that a digest's rows stay together
+    if failure is None:
+        _change(rows, status="sent", error="", due_at=None, finished_at=now)
+        return
     for row in rows:
-        if failure is None:
-            finish(row, "sent")
-        elif isinstance(failure, GiveUp) or row.attempts >= ATTEMPTS:
+        if isinstance(failure, GiveUp) or row.attempts >= ATTEMPTS:
             finish(row, "failed", _reason(failure))
         else:
             wait = max(RETRY_SECONDS[row.attempts - 1], min(failure.seconds, RETRY_SECONDS[-1]))
-            _change(row, due_at=now + timedelta(seconds=wait), error=_reason(failure))
+            _change([row], due_at=now + timedelta(seconds=wait), error=_reason(failure))
 
 
 def finish(row: Row, status: str, error: str = "") -> None:
-    _change(row, status=status, error=error, due_at=None, finished_at=timezone.now())
+    _change([row], status=status, error=error, due_at=None, finished_at=timezone.now())
 
 
 def cancel(row: Row) -> None:
     now = timezone.now()
-    _change(row, status="cancelled", attempts=row.attempts - 1, due_at=None, finished_at=now)
+    _change([row], status="cancelled", attempts=row.attempts - 1, due_at=None, finished_at=now)
 
 
 def hold(row: Row, until: datetime) -> None:
-    _change(row, attempts=row.attempts - 1, due_at=until)
+    _change([row], attempts=row.attempts - 1, due_at=until)
 
 
 def _leased(rows: list[R]) -> list[R]:
-    until = timezone.now() + LEASE
+    _change(rows, due_at=timezone.now() + LEASE, attempts=F("attempts") + 1)
     for row in rows:
-        _change(row, due_at=until, attempts=row.attempts + 1)
         row.attempts += 1
     return rows
 
 
 @transaction.atomic(savepoint=False)
-def _change(row: Row, **columns: Any) -> None:
-    """Updates a leased row, unless it is gone or another worker has taken it since."""
-    type(row).objects.filter(pk=row.pk, attempts=row.attempts, status="waiting").update(**columns)
+def _change(rows: Sequence[Row], **columns: Any) -> None:
+    """Updates leased rows, but for those that are gone or that another worker has taken since."""
+    alike: dict[tuple[type[Row], int], list[UUID]] = defaultdict(list)
+    for row in rows:
+        alike[type(row), row.attempts].append(row.pk)
+    for (model, attempts), ids in alike.items():
+        model.objects.filter(pk__in=ids, attempts=attempts, status="waiting").update(**columns)
 
 
 def _reason(failure: Exception) -> str:

@@ -171,6 +171,11 @@ class Delivery(models.Model):
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due"),
             models.Index(
+                fields=["channel", "due_at"],
+                condition=models.Q(due_at__isnull=False),
+                name="due_by_channel",
+            ),
+            models.Index(
                 fields=["finished_at"], condition=models.Q(status="failed"), name="failed"
             ),
         ]

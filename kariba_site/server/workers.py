@@ -73,6 +73,7 @@ def _drop_broken_connections(**_details: Any) -> None:
 def _finish(worker: Any) -> None:
     """Let running tasks end. Celery's own shutdown would also wait for the broker."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    background.stopping.set()
     worker.pool.stop()
     os._exit(0)
 

@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-from django.db import connection
-
 from accounts.models import User
 from games.notifications.sweep import sweep
 from games.notifications.transports import email, push, webhook
@@ -37,7 +35,7 @@ class Post:
     """Records what the transports are given. `act` runs in each attempt, and may fail it."""
 
     def __init__(self, monkeypatch):
-        self.attempts, self.digests, self.locked = [], [], []
+        self.attempts, self.digests = [], []
         self.act = lambda delivery: None
         for transport in (email, webhook, push):
             monkeypatch.setattr(transport, "send", self.send)
@@ -45,7 +43,6 @@ class Post:
 
     def send(self, delivery, message):
         self.attempts.append(delivery)
-        self.locked.append(connection.in_atomic_block)
         self.act(delivery)
 
     def send_digest(self, deliveries, messages):

@@ -1,6 +1,7 @@
 """What a transport is given, and how it fails.
 
 A transport is a module with `send(delivery, message)`, called with no lock or transaction held.
+The worker gives it all that it needs, so that its thread never opens a database connection.
 """
 
 from dataclasses import dataclass
@@ -26,3 +27,4 @@ class Message:
     lines: tuple[str, ...]  # plain text that may hold users' names
     url: str
     data: Json  # for programs: `match` (an id or null), and facts such as `turn` and `deadline`
+    turns_waiting: int | None = None  # in all the reader's matches, for a push's badge

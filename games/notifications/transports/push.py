@@ -10,7 +10,7 @@ from games import selectors
 from games.notifications import vapid
 from games.notifications.models import Delivery, PushSubscription
 from games.notifications.transports import formats, guarded_http
-from games.notifications.transports.base import GiveUp, Message, TryLater
+from games.notifications.transports.base import GiveUp, Gone, Message, TryLater
 
 KEEP_SECONDS = 24 * 3600  # at the push service, for a device that is off
 GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
@@ -21,11 +21,12 @@ BUSY = (HTTPStatus.NOT_ACCEPTABLE, HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MA
 def send(delivery: Delivery, message: Message) -> None:
     subscription = delivery.subscription
     assert subscription is not None
-    waiting = selectors.turns_waiting(subscription.user)
+    if (waiting := message.turns_waiting) is None:
+        waiting = selectors.turns_waiting(subscription.user)
     body = _encrypted(subscription, to_json(formats.push(message) | {"waiting": waiting}))
     answer = guarded_http.post(subscription.endpoint, body, _headers(subscription, message))
     if answer.status_code in GONE:
-        PushSubscription.objects.filter(pk=subscription.pk).delete()
+        raise Gone(guarded_http.refused(answer))
     if answer.is_server_error or answer.status_code in BUSY:
         raise TryLater(guarded_http.refused(answer), guarded_http.retry_after(answer))
     if not answer.is_success:

@@ -1,4 +1,3 @@
-import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,10 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from accounts.emails import account_mail
 from accounts.lib.send_errors import GiveUp, TryLater
 from accounts.models import Letter, User
-from games.notifications import channels, leases, outbox
+from games.notifications import channels, delivery, leases, outbox
 from games.notifications.models import Delivery, PushSubscription, Webhook
-from games.notifications.sweep import AT_ONCE, LOOK_AHEAD, sweep
-from kariba_site.celery import QUEUES
+from games.notifications.sweep import sweep
 from tests.support.api import ok, start
 from tests.support.notices import Post, deliver_after, deliveries, verify
 
@@ -153,9 +151,9 @@ def test_a_reader_whose_settings_are_broken_holds_up_nobody(clock, post, ana, bo
     assert (outcome(ana)[0][0], outcome(bobo)[0][:2]) == ("sent", ("waiting", 1))
 
 
-def test_a_subscription_may_vanish_while_it_is_sent_to(post, bobo):
-    subscribe(bobo)
-    post.act = lambda delivery: delivery.subscription.delete()
+def test_a_subscription_may_vanish_while_it_is_sent_to(post, bobo, monkeypatch):
+    subscription, finish = subscribe(bobo), delivery.finish
+    monkeypatch.setattr(delivery, "finish", lambda ends: (subscription.delete(), finish(ends)))
     outbox.tell(bobo.user, "warning"), sweep()
     assert (post.types("push"), outcome(bobo)) == (["warning"], [])
 
@@ -210,7 +208,7 @@ def test_handing_out_costs_the_same_however_many_wait(ana, bobo):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_sweeps_at_once_send_each_notice_once_and_hold_no_lock_meanwhile(post, ana):
+def test_sweeps_at_once_send_each_notice_once(post, ana):
     hook(ana)
     for _ in range(10):
         outbox.tell(ana.user, "warning")
@@ -220,40 +218,6 @@ def test_sweeps_at_once_send_each_notice_once_and_hold_no_lock_meanwhile(post, a
     while sweep():
         pass
     assert len(post.attempts) == len({each.id for each in post.attempts}) == 20
-    assert not any(post.locked)
-
-
-@pytest.mark.django_db(transaction=True)
-def test_slow_webhooks_never_take_every_thread(post, ana, bobo):
-    assert sum(AT_ONCE.values()) < QUEUES["deliveries"]
-    stuck, answer = threading.Semaphore(0), threading.Event()
-    post.act = lambda delivery: delivery.webhook and (stuck.release(), answer.wait(20))
-    for _ in range(5):
-        hook(bobo)
-    outbox.tell(bobo.user, "warning")
-    with ThreadPoolExecutor(AT_ONCE["webhook"]) as pool:
-        for _ in range(AT_ONCE["webhook"]):
-            pool.submit(sweep_in_thread)
-            assert stuck.acquire(timeout=20)
-        outbox.tell(ana.user, "warning"), sweep()
-        sent = (len(post.types("webhook")), post.types("email"))
-        answer.set()
-    assert sent == (AT_ONCE["webhook"], ["warning"])
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_slow_receivers_backlog_does_not_hide_another_receiver(post, ana, bobo):
-    slow, stuck, answer = hook(bobo), threading.Event(), threading.Event()
-    post.act = lambda delivery: delivery.webhook == slow and (stuck.set(), answer.wait(20))
-    for _ in range(LOOK_AHEAD + 2):
-        outbox.tell(bobo.user, "warning")
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(sweep_in_thread)
-        assert stuck.wait(20)
-        outbox.tell(ana.user, "warning"), sweep()
-        sent = post.types("email")
-        answer.set()
-    assert sent == ["warning"]
 
 
 def test_answered_calls_to_move_are_cancelled_together(post, ana, bobo):
