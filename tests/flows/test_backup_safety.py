@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.backups import contents, piped, refusal, run
-from tests.support.server import Server
+from tests.support.server import ROOT, Server
 
 # `kariba backup` of release 0.1.0 wrote it, from the site that is frozen in tests/releases/0.1.0.
 RELEASED = Path(__file__).with_name("0.1.0.backup")
@@ -32,6 +32,21 @@ def stray(tmp_path_factory):
     site = Server(tmp_path_factory.mktemp("stray"), {"KARIBA_SECRET_KEY": RELEASED_KEY})
     run(site, "migrate")
     return site
+
+
+@pytest.mark.parametrize(
+    "file",
+    [RELEASED, *sorted(ROOT.glob("tests/releases/*/site.backup"))],
+    ids=lambda file: contents(file)[0]["release"],
+)
+def test_each_releases_backup_restores_whole(file, tmp_path, database_url):
+    site = Server(tmp_path, {"DATABASE_URL": database_url})
+    run(site, "restore", file)
+    run(site, "verify")
+    run(site, "backup", tmp_path / "again")
+    then, now = contents(file)[1], contents(tmp_path / "again")[1]
+    for table in ("accounts_user", "games_match", "games_event", "chat_message"):
+        assert len(now[table]) == len(then[table]) > 0
 
 
 def test_a_site_overwrites_its_own_backups_old_and_new(good, tmp_path):

@@ -6,33 +6,26 @@ A line is `module:name`, `module:function(a, b=, *, c)` or `module:Class.method(
 import ast
 import inspect
 import pkgutil
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
-from django.forms import BaseForm
-from django.urls import URLResolver, get_resolver
-from django.views import View
-
 from tests.support.server import ROOT
 
 FROZEN = Path(__file__).parent / "python"
-# These are reached only by routes: pages with their parts, and the server's and streams' insides.
-PAGES = ["account", "guide", "home", "replay", "room", "table", "sign_in"]
-EXEMPT = (
-    *("kariba_site.server.", "kariba_site.streams.", "kariba_site.moderation.panel."),
-    *(f"kariba_site.web.{each}." for each in PAGES),
+# See "Python for outside use" in docs/architecture.md. The list of 0.1.0 holds much more.
+FOR_OUTSIDE_USE = re.compile(
+    r"games\.(engine|bots)(\..*)?|.*\.models|kariba_site\.(asgi|celery|cli|settings)"
 )
 
 
 def offered():
-    views = set(_views(get_resolver().url_patterns))
     for module, path in _modules():
         yield module
         for name in _defined_in(ast.parse(path.read_text())):
             value = getattr(import_module(module), name)
-            is_page = inspect.isclass(value) and issubclass(value, View | BaseForm)
-            if not (is_page or id(value) in views or isinstance(value, TypeVar)):
+            if not isinstance(value, TypeVar):
                 yield from _lines(f"{module}:{name}", value)
 
 
@@ -53,16 +46,8 @@ def _modules():
         for path in sorted(ROOT.glob(f"{package}/**/*.py")):
             module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
             module = module.removesuffix(".__init__")
-            exempt = f"{module}.".startswith(EXEMPT) and not module.endswith(".models")
-            if not (exempt or ".migrations" in module):
+            if FOR_OUTSIDE_USE.fullmatch(module):
                 yield module, path
-
-
-def _views(patterns):
-    for each in patterns:
-        yield from (
-            _views(each.url_patterns) if isinstance(each, URLResolver) else [id(each.callback)]
-        )
 
 
 def _defined_in(tree):

@@ -27,9 +27,10 @@ from kariba_site.moderation import audit
 from kariba_site.moderation.models import AuditEntry
 from kariba_site.oauth import clients
 from tests.releases import promises
-from tests.support import belongings, notices
+from tests.support import belongings, clubs, notices, plans, tournaments
 from tests.support.api import PASSWORD, Player, ok, play_out_by_api, start
 from tests.support.clock import START, Clock
+from tests.support.family import child_of
 from tests.support.oauth import App, holder_of
 
 
@@ -40,6 +41,7 @@ def freeze(folder):
     folder.mkdir(exist_ok=True)
     with closing(sqlite3.connect(connection.settings_dict["NAME"])) as database:
         _write(folder / "site.sql", database.iterdump())
+    call_command("backup", folder / "site.backup", "--overwrite", stdout=io.StringIO())
     _write(folder / "site.json", [json.dumps(known, indent=1)])
     _write(folder / "openapi.json", [json.dumps(json.loads(schema_json()), separators=(",", ":"))])
     _write(folder / "operators.txt", sorted(promises.to_operators()))
@@ -61,6 +63,7 @@ def _live(clock):
     bot_moves.sweep()
     its = belongings.one_of_everything(ana, bobo, stranger)
     ana.move(its.match)
+    company = _keep_company(bobo)
     app, browser = App(stranger), Client()
     browser.force_login(bobo.user)
     ana.user.refresh_from_db()
@@ -75,6 +78,24 @@ def _live(clock):
         "webhook_secret": its.webhook["secret"],
         "running": its.match_id,
         "views": [bobo.view(each) for each in (finished, late, with_bot, its.match)],
+        **company,
+    }
+
+
+def _keep_company(bobo):
+    """A child, a club, a tournament in mid-round, and a plan in a match with a reserve."""
+    child, others = child_of(bobo, "kid"), [Player.signed_up(name) for name in ("dara", "emil")]
+    club = clubs.found(bobo, *others)
+    league = tournaments.organise(bobo, bobo, *others, start=True, format="swiss", club=club["id"])
+    tournaments.win_round(tournaments.swept(league))
+    planned = start(others[0], bobo, reserve_seconds=86400, pauses=["nights"])
+    plans.plan(bobo, planned)
+    paths = ["/me/friends", "/me/children", f"/users/{child.user.username}", club["path"]]
+    paths += [league["path"], f"{league['path']}/standings", f"/matches/{planned['id']}"]
+    return {
+        "answers": {path: ok(bobo.get(path)) for path in paths},
+        "tournament": league["id"],
+        "planned": {"id": planned["id"], "token": others[0].token},
     }
 
 
@@ -92,6 +113,8 @@ def resume(folder):
         _check_signing_in(known)
         _check_audit_trail()
         _check_playing_on(known)
+        if "tournament" in known:
+            _check_company(known)
         call_command("verify")
 
 
@@ -99,6 +122,19 @@ def _check_views(known):
     for view in known["views"]:
         today = Player(known["tokens"][1]).view(view)
         assert _narrowed(today, view) == view, (today, view)
+    for path, answer in known.get("answers", {}).items():
+        today = ok(Player(known["tokens"][1]).get(path))
+        assert _narrowed(today, answer) == answer, (today, answer)
+
+
+def _check_company(known):
+    match, mover = known["planned"], Player(known["planned"]["token"])
+    mover.move(mover.view(match))
+    assert mover.view(match)["turn"] == 3, "the plan was not played"
+    league = tournaments.swept({"id": known["tournament"]})
+    while tournaments.active(league):
+        league = tournaments.win_round(league)
+    assert league.status == "finished"
 
 
 def _check_rows(known):
