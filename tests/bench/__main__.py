@@ -12,7 +12,7 @@ from contextlib import aclosing
 import pytest
 import uvloop
 
-from tests.bench import club, due, moves, phone, stored, streams, swiss, waits
+from tests.bench import club, day, due, export, moves, phone, stored, streams, swiss, waits
 from tests.bench.rig import Row
 
 MEASURES = {
@@ -22,9 +22,12 @@ MEASURES = {
         *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
         *(club.club, swiss.swiss),
         phone.phone,
+        *(export.export, day.day, day.whole_day),
     )
 }
 LIMIT_SECONDS = 200  # for each measure
+LONGER = {"day": 600, "whole_day": None}
+USUAL = [name for name in MEASURES if name != "whole_day"]
 HEAD = "| Measure | Target | Figure | |\n| --- | --- | --- | --- |"
 
 
@@ -32,7 +35,10 @@ async def rows_of(name, quick):
     """A measure that fails gives a missed row, and the others still run."""
     rows, began = [], time.monotonic()
     try:
-        async with asyncio.timeout(LIMIT_SECONDS), aclosing(MEASURES[name](quick)) as found:
+        async with (
+            asyncio.timeout(LONGER.get(name, LIMIT_SECONDS)),
+            aclosing(MEASURES[name](quick)) as found,
+        ):
             async for row in found:
                 rows.append(row)
                 print(row, flush=True)
@@ -45,7 +51,7 @@ async def rows_of(name, quick):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+    parser.add_argument("--only", nargs="+", choices=MEASURES, default=USUAL)
     parser.add_argument("--quick", action="store_true", help="fewer runs, and smaller sizes")
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

@@ -2,49 +2,30 @@
 
 import asyncio
 import time
+from functools import partial
 
 import psycopg
 
-from tests.bench import load, rig
+from tests.bench import copies, load, rig
 from tests.bench.load import Connection, Pair
 from tests.bench.rig import Row
 
 TARGET_SECONDS, TIMEOUT_SECONDS = 120, 130
 MOVES_PLAYED = 25  # half a game, which the worker must replay
-COLUMNS = """
-    SELECT column_name, data_type FROM information_schema.columns
-    WHERE table_name = %s AND is_identity = 'NO' AND is_generated = 'NEVER'
-"""
 APPLIED = "SELECT count(*) FROM games_match WHERE join_code LIKE 'copy-%%' AND turn = %s"
 
 
 def copy_match(database, match_id, count):
     """Each copy has its own players and log, moved back in time so that its turn ends now."""
     shift = f"(SELECT now() - deadline FROM games_match WHERE id = '{match_id}')"
-
-    def copy(table, where, **changes):
-        columns = database.execute(COLUMNS, [table]).fetchall()
-        values = {
-            name: f'"{name}" + {shift}' if kind.startswith("timestamp") else f'"{name}"'
-            for name, kind in columns
-        } | changes
-        names = ", ".join(f'"{name}"' for name in values)
-        rows = f"{table}, generate_series(1, {count}) n WHERE {where}"
-        database.execute(
-            f"INSERT INTO {table} ({names}) SELECT {', '.join(values.values())} FROM {rows}"
-        )
-
-    def new(column):
-        return f"md5({column}::text || n)::uuid"
-
+    copy = partial(copies.copy, database, count=count, shift=shift)
     its, name = f"match_id = '{match_id}'", "username || '-' || n"
     with database.transaction():
         players = f"id IN (SELECT user_id FROM games_seat WHERE {its})"
-        copy("accounts_user", players, id=new("id"), username=name, username_key=name)
-        copy("games_match", f"id = '{match_id}'", id=new("id"), join_code="'copy-' || n")
-        copy("games_seat", its, match_id=new("match_id"), user_id=new("user_id"))
-        copy("games_game", its, match_id=new("match_id"))
-        copy("games_event", its, match_id=new("match_id"))
+        copy("accounts_user", where=players, username=name, username_key=name)
+        copy("games_match", where=f"id = '{match_id}'", join_code="'copy-' || n")
+        for table in ("games_seat", "games_game", "games_event"):
+            copy(table, where=its)
         database.execute("ANALYZE")
 
 

@@ -20,10 +20,19 @@ from games.tournaments import creation
 from games.tournaments.models import Entry
 from kariba_site.celery import SWEEPS, app
 from kariba_site.moderation.models import Report
+from tests.bench.day_matches import running_matches
 from tests.bench.fill import fill
 from tests.support import clubs, tournaments
 
-__all__ = ["fill", "idle_sweep", "large_club", "open_swiss", "replays", "slowest_list"]
+__all__ = [
+    "fill",
+    "idle_sweep",
+    "large_club",
+    "open_swiss",
+    "replays",
+    "running_matches",
+    "slowest_list",
+]
 
 LISTS = """
     / /?page=10 /reports/ /reports/?page=100 /sanctions/ /signals/ /deliveries/ /apps/

@@ -8,6 +8,7 @@ import uuid
 from typing import NamedTuple
 
 MATCHES_AT_ONCE = 16
+PASSWORD = "a long dry season"
 
 
 def content_length(head):
@@ -44,7 +45,7 @@ class Connection:
         return json.loads(await self.reader.readexactly(content_length(head)))
 
     async def register(self):
-        account = {"username": f"bench-{uuid.uuid4().hex[:12]}", "password": "a long dry season"}
+        account = {"username": f"bench-{uuid.uuid4().hex[:12]}", "password": PASSWORD}
         return (await self.call("POST", "/auth/register", body=account))["token"]
 
     async def start_match(self, tokens, games=1, **settings):

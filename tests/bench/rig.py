@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,6 +73,24 @@ def megabytes(server):
     """The proportional set size of the supervisor and its children."""
     texts = ((each / "smaps_rollup").read_text() for each in processes(server))
     return sum(int(text.split("Pss:")[1].split()[0]) for text in texts) * 1024 / 1e6
+
+
+@asynccontextmanager
+async def memory_of(server, every=0.5):
+    """Gives a list that gets the server's `megabytes` as the block begins, runs and ends."""
+    samples = [megabytes(server)]
+
+    async def sample():
+        while True:
+            await asyncio.sleep(every)
+            samples.append(await asyncio.to_thread(megabytes, server))
+
+    sampler = asyncio.create_task(sample())
+    try:
+        yield samples
+    finally:
+        sampler.cancel()
+    samples.append(megabytes(server))
 
 
 def cpu_seconds(server):
