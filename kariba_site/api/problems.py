@@ -17,6 +17,7 @@ from accounts.lib.api.codec import to_json
 from accounts.lib.errors import Refusal
 from games import wording
 from games.engine.errors import BrokenLog, NewerLog, RuleError
+from kariba_site.db import timeouts
 
 logger = logging.getLogger(__name__)
 
@@ -54,8 +55,7 @@ def as_refusal(error: BaseException) -> Refusal | None:
         case SuspiciousOperation():
             return errors.invalid("request", "malformed", _("The host or the query is not valid."))
         case _ if _is_outage(error):
-            logger.error("The database is not answering: %s", error)
-            return Refusal("unavailable", _("The service cannot reach its data."), retry_after=2)
+            return Refusal("unavailable", _report_outage(error), retry_after=2)
         case NewerLog():
             logger.error("A match cannot be replayed: %s", error)
             detail = _("This match needs a newer release of Kariba than this site runs.")
@@ -70,6 +70,15 @@ def _is_outage(error: BaseException) -> bool:
     """Whether the database failed. Damaged SQLite raises the bare `DatabaseError`."""
     outages = OperationalError, InterfaceError, InternalError
     return isinstance(error, outages) or type(error) is DatabaseError
+
+
+def _report_outage(error: BaseException) -> str:
+    """Logs it, and gives the words for the caller."""
+    if timeouts.ran_out(error):
+        logger.error("A statement was stopped at its time limit: %s", error)
+        return _("This took too long, and was stopped.")
+    logger.error("The database is not answering: %s", error)
+    return _("The service cannot reach its data.")
 
 
 def _faults(detail: Any, path: tuple[str, ...] = ()) -> Iterator[errors.Fault]:

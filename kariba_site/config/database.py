@@ -10,6 +10,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 POOLER = "POOLER"  # a key of the database's settings: whether KARIBA_DATABASE_POOLER is on
+COMMAND_SECONDS = "COMMAND_SECONDS"  # another: how long one of a command's statements may run
 
 POSTGRES_URL = re.compile(
     r"(?P<start>postgres(ql)?://([^/?#]*@)?)(?P<hosts>[^/?#]*)(?P<path>[^?#]*)(?P<rest>.*)",

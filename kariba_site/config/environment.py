@@ -113,7 +113,9 @@ class Environment:
     def database(self, name: str, default_file: Path) -> dict[str, Any]:
         pooler = self.switch("KARIBA_DATABASE_POOLER", default=False)
         url = escape_credentials(name, self.text(name))
-        return database.from_url(name, url, default_file, pooler=pooler)
+        seconds = self.number("KARIBA_COMMAND_STATEMENT_SECONDS", 3600, most=7 * 24 * 3600)
+        config = database.from_url(name, url, default_file, pooler=pooler)
+        return config | {database.COMMAND_SECONDS: seconds}
 
     def private_folder(self, name: str, default: Path) -> Path:
         folder = Path(self.text(name, str(default)))

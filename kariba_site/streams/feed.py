@@ -11,6 +11,7 @@ from games import access
 from games.models import Departure
 from kariba_site.db.epoch import current_epoch
 from kariba_site.streams import changes, slots, snapshots, writers
+from kariba_site.streams.entrance import Entrance
 from kariba_site.streams.snapshots import MatchSnapshot
 from kariba_site.streams.stream import Stream
 
@@ -24,7 +25,8 @@ OPENING = b": open\n\n"
 
 class Feed:
     def __init__(self) -> None:
-        self.arrivals: set[Stream] = set()
+        self.entrance = Entrance()
+        self.arrivals: set[Stream] = set()  # past the entrance, and not yet caught up
         self.by_match: dict[UUID, set[Stream]] = {}
         self.by_user: dict[UUID, set[Stream]] = {}
         self.private_watchers: set[Stream] = set()  # let in by a right that they may lose
@@ -37,13 +39,15 @@ class Feed:
         self.review_at = time.monotonic() + REVIEW_SECONDS
 
     def is_empty(self) -> bool:
-        return not (self.arrivals or self.by_match or self.by_user or self.slots.freed)
+        streams = self.entrance.waiting or self.arrivals or self.by_match or self.by_user
+        return not (streams or self.slots.freed)
 
     def add(self, stream: Stream) -> None:
-        self.arrivals.add(stream)
+        self.entrance.add(stream)
         self.slots.hold(stream.admission.slot_id)
 
     def remove(self, stream: Stream) -> None:
+        self.entrance.remove(stream)
         self.arrivals.discard(stream)
         self.private_watchers.discard(stream)
         self.slots.free(stream.admission.slot_id)
@@ -66,8 +70,11 @@ class Feed:
         if self.changed:
             self._write_changes()
         # After the changes, so that whatever happens after a stream's first byte is news to it.
-        if self.arrivals:
-            self._admit(list(self.arrivals))
+        self.arrivals.update(self.entrance.next_ones())
+        if streams := list(self.arrivals):
+            began = time.monotonic()
+            self._admit(streams)
+            self.entrance.charge(streams, time.monotonic() - began)
         self.slots.save()
 
     def _review(self) -> None:

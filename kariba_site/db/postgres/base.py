@@ -30,9 +30,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
     needs_primary = False
 
     @property
-    def time_limit(self) -> int | None:
-        """Seconds for each statement. The server's processes have one, and commands have none."""
-        return self.settings_dict.get(timeouts.SETTING)
+    def time_limit(self) -> float | None:
+        return timeouts.for_statements(self.settings_dict)
+
+    @property
+    def is_command(self) -> bool:
+        return not self.settings_dict.get(timeouts.SETTING)
 
     def get_connection_params(self) -> dict[str, Any]:
         """Refuses a standby, except to a command that names it alone, such as a backup.
@@ -40,9 +43,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         A pooler picks the server itself, and repeats what its first one said about being read-only.
         """
         params = super().get_connection_params()
-        if (self.time_limit or "," in params.get("host", "")) and not self.settings_dict.get(
-            POOLER
-        ):
+        may_be_standby = self.is_command and "," not in params.get("host", "")
+        if not (may_be_standby or self.settings_dict.get(POOLER)):
             params.setdefault("target_session_attrs", "read-write")
         return params
 
@@ -72,12 +74,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 raise
 
     def _time_limits(self, scope: str) -> str:
-        return (
-            f"SET {scope} statement_timeout = '{self.time_limit}s';"
-            f"SET {scope} idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
-        )
+        limits = f"SET {scope} statement_timeout = '{self.time_limit}s'"
+        if self.is_command:  # a backup keeps its transaction open while it writes its file
+            return limits
+        return f"{limits}; SET {scope} idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
 
-    def _wait(self, connection: Any, seconds: int, *args: Any, **options: Any) -> Any:
+    def _wait(self, connection: Any, seconds: float, *args: Any, **options: Any) -> Any:
         """A frozen server enforces no timeout of its own, and its kernel keeps the socket alive."""
         try:
             return psycopg.Connection.wait(connection, *args, **options | {"timeout": seconds})

@@ -1,7 +1,9 @@
-"""SQLite for a server: durable commits, and writers that wait in line."""
+"""SQLite for a server: durable commits, writers that wait in line, and no endless statement."""
 
 import fcntl
+import math
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +12,42 @@ from typing import IO, Any
 from django.db.backends.sqlite3 import base
 
 from kariba_site.db import timeouts
+
+# Of SQLite's virtual machine, between looks at the clock. Each look waits for a turn at Python.
+STEPS = 100_000
+
+
+class _Deadline:
+    """SQLite has no time limit of its own, but it stops a statement when this says so."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds, self.at = seconds or math.inf, math.inf
+
+    def restart(self) -> None:
+        self.at = time.monotonic() + self.seconds
+
+    def has_passed(self) -> bool:
+        return time.monotonic() > self.at
+
+
+class _Cursor(base.SQLiteCursorWrapper):
+    deadline: _Deadline
+
+    def execute(self, query: str, params: Any = None) -> Any:
+        self.deadline.restart()
+        return super().execute(query, params)
+
+    def executemany(self, query: str, param_list: Any) -> Any:
+        self.deadline.restart()
+        return super().executemany(query, param_list)
+
+
+class _ChunkedCursor(_Cursor):
+    """For `iterator()`, whose caller may take its time: as on PostgreSQL, each fetch is timed."""
+
+    def fetchmany(self, size: int | None = 1) -> list[Any]:
+        self.deadline.restart()
+        return super().fetchmany(size)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -32,7 +70,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
             finally:
                 self._leave_line()
         connection.execute("PRAGMA synchronous = FULL")
+        self.deadline = _Deadline(timeouts.for_statements(self.settings_dict))
+        connection.set_progress_handler(self.deadline.has_passed, STEPS)
         return connection
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        cursor = self.connection.cursor(factory=_ChunkedCursor if name else _Cursor)
+        cursor.deadline = self.deadline
+        return cursor
+
+    def chunked_cursor(self) -> Any:
+        return self._cursor(name="chunked")  # type: ignore[attr-defined]
 
     def _start_transaction_under_autocommit(self) -> None:
         with self.wrap_database_errors:

@@ -7,7 +7,7 @@ import pytest
 from django.db import InternalError, OperationalError
 from django.db.utils import ConnectionHandler
 
-from kariba_site.config.database import from_url
+from kariba_site.config.database import COMMAND_SECONDS, from_url
 from kariba_site.db import timeouts
 from tests.support.server import wait_for
 
@@ -16,8 +16,9 @@ from tests.support.server import wait_for
 def connect(django_db_blocker):
     opened = []
 
-    def connect(url, *, pooler=False, seconds=None):
+    def connect(url, *, pooler=False, seconds=None, command_seconds=None):
         config = from_url("URL", url, None, pooler=pooler) | {timeouts.SETTING: seconds}
+        config[COMMAND_SECONDS] = command_seconds
         opened.append(ConnectionHandler({"default": config})["default"])
         return opened[-1]
 
@@ -45,6 +46,15 @@ def test_a_straight_connection_keeps_its_plans_and_its_limit(connect, postgres_u
     assert [ask_kept(database, "SELECT %s + 1", 1) for _ in range(4)] == [2] * 4
     assert ask(database, "SELECT count(*) FROM pg_prepared_statements") == 1
     assert ask(database, "SHOW statement_timeout") == "30s"
+
+
+def test_a_command_has_its_own_limit_and_may_idle_in_a_transaction(connect, postgres_url):
+    command = connect(postgres_url, command_seconds=3600)
+    assert ask(command, "SHOW statement_timeout") == "1h"
+    assert ask(command, "SHOW idle_in_transaction_session_timeout") == "0"
+    with pytest.raises(OperationalError) as caught:
+        ask(command, "SET statement_timeout = 10; SELECT pg_sleep(600)")
+    assert timeouts.ran_out(caught.value)
 
 
 @pytest.mark.parametrize("pooler", [True, False])

@@ -5,6 +5,7 @@ from django.db import DatabaseError, OperationalError
 from django.db.utils import ConnectionHandler
 
 from kariba_site.api.problems import as_refusal
+from kariba_site.config.database import COMMAND_SECONDS
 from kariba_site.config.environment import Environment
 from kariba_site.db import timeouts
 
@@ -61,3 +62,26 @@ def test_a_writer_gives_up_on_a_line_that_stands_still_and_holds_up_nobody(datab
     database.settings_dict[timeouts.SETTING] = 60
     database.set_autocommit(False, force_begin_transaction_with_broken_autocommit=True)
     assert database.connection.in_transaction
+
+
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
+
+
+@pytest.mark.parametrize("limit", [timeouts.SETTING, COMMAND_SECONDS])
+@pytest.mark.parametrize("wanted", ["count(*)", "i"], ids=["before its first row", "after it"])
+def test_an_endless_statement_is_stopped_and_answered_in_plain_words(database, limit, wanted):
+    database.settings_dict[limit] = 0.01
+    cursor = database.cursor()
+    with pytest.raises(OperationalError) as caught, database.wrap_database_errors:
+        cursor.execute(ENDLESS.format(wanted)).fetchall()
+    refusal = as_refusal(caught.value)
+    assert (refusal.code, refusal.detail) == ("unavailable", "This took too long, and was stopped.")
+    assert database.cursor().execute("SELECT 1").fetchone() == (1,)
+
+
+def test_each_statement_and_each_fetch_of_an_iterator_has_the_whole_limit(database):
+    with database.chunked_cursor() as cursor:
+        database.deadline.at = 0
+        cursor.execute(ENDLESS.format("i") + " WHERE i % 20000 = 0")
+        database.deadline.at = 0
+        assert cursor.fetchmany(2) == [(20000,), (40000,)]

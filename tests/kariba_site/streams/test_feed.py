@@ -13,8 +13,8 @@ from accounts.lib.errors import Refusal
 from accounts.models import Block
 from games.chat import services as chat
 from games.models import Event, Match
+from kariba_site.streams import entrance, slots, snapshots
 from kariba_site.streams import feed as feeds
-from kariba_site.streams import slots, snapshots
 from kariba_site.streams.models import Slot
 from kariba_site.streams.stream import HEARTBEAT, MAX_WAITING_BYTES, Admission, Stream
 from tests.support.api import Player, ok, start
@@ -44,7 +44,7 @@ class Tape(Stream):
 
 
 @pytest.fixture
-def feed(db):
+def feed(db, no_rate_limits):
     return feeds.Feed()
 
 
@@ -172,6 +172,19 @@ def test_my_stream_tells_once_of_a_match_that_i_left(feed, ana, bobo):
     for each in (tape, resumed):
         assert each.told("match_changed", "left") == [True]
         assert each.told("match_changed", "seq") == [seq]
+
+
+def test_a_crowd_of_one_persons_streams_opens_in_turns(feed, ana, bobo, settings, monkeypatch):
+    settings.RATE_LIMITS = True
+    monkeypatch.setattr(entrance, "SHARE", 1e-12)
+    monkeypatch.setattr(entrance, "LONGEST_REST_SECONDS", 3600)
+    tapes = [Tape(feed, player) for player in (ana, ana, ana, bobo)]
+    feed.step()
+    feed.step()
+    assert [bool(tape.text) for tape in tapes] == [True, False, False, True]
+    feed.entrance.rests_until.clear()
+    feed.step()
+    assert [bool(tape.text) for tape in tapes] == [True, True, False, True]
 
 
 @pytest.fixture
