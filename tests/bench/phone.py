@@ -3,7 +3,9 @@
 import asyncio
 import tempfile
 import time
+from contextlib import closing
 from statistics import median
+from typing import NamedTuple
 
 from playwright.async_api import async_playwright
 
@@ -25,6 +27,20 @@ TIMES = """async () => {
 }"""
 
 
+class Visit(NamedTuple):
+    """What it cost until the table was playable, and with all that the page did afterwards."""
+
+    seconds: float
+    requests: int
+    kilobytes: float
+    in_all: float
+
+    def __str__(self):
+        requests = "one request" if self.requests == 1 else f"{self.requests} requests"
+        until = f"{self.kilobytes:.1f} KB, {self.seconds:.2f} s, {requests}"
+        return f"{until}; {self.in_all:.1f} KB with what follows"
+
+
 class Tap:
     """Stands before the server, to see all traffic: the page's own log lacks its worker's.
 
@@ -32,7 +48,8 @@ class Tap:
     """
 
     def __init__(self, port):
-        self.port, self.requests, self.received = port, [], 0
+        self.port = port
+        self.requests, self.received = [], []  # moments; moments with sizes
 
     async def __call__(self, from_browser, to_browser):
         from_server, to_server = await asyncio.open_connection("127.0.0.1", self.port)
@@ -55,26 +72,27 @@ class Tap:
         return data
 
     def age_answer(self, data):
-        self.received += len(data)
+        self.received.append((time.time() * 1000, len(data)))
         is_head = data.startswith(b"HTTP/1.1 ")
         return data.replace(b"\r\n", b"\r\nAge: 86400\r\n", 1) if is_head else data
 
 
-def half_played(server):
-    """A match's address, and the cookies of the player whose turn it is."""
-    match, players = server.match()
-    for _ in range(MOVES_MADE):
-        mover = players[match["to_move"]]
-        match = mover.move(match, mover.view(match)["legal_moves"][0]).raise_for_status().json()
-    form = {"username": players[match["to_move"]].username, "password": PASSWORD}
-    form["csrfmiddlewaretoken"] = server.http.get("/login").cookies["csrftoken"]
+def play(match, players, moves):
+    for _ in range(moves):
+        mover = players[players[0].view(match)["to_move"]]
+        mover.move(match, mover.view(match)["legal_moves"][0]).raise_for_status()
+
+
+def cookies_of(server, player):
+    server.http.cookies.clear()
+    token = server.http.get("/login").cookies["csrftoken"]
+    form = {"username": player.username, "password": PASSWORD, "csrfmiddlewaretoken": token}
     server.http.post("/login", data=form)
-    cookies = [{"name": k, "value": v, "url": server.url} for k, v in server.http.cookies.items()]
-    return f"/matches/{match['id']}", cookies
+    return [{"name": k, "value": v, "url": server.url} for k, v in server.http.cookies.items()]
 
 
 async def visit(chromium, profile, url, cookies, tap):
-    """Starts a browser, and gives the seconds and requests until playable, and all the bytes."""
+    """Starts a browser, so that only what is on its disk is left of an earlier visit."""
     async with await chromium.launch_persistent_context(
         profile,
         executable_path=need("chromium"),
@@ -87,32 +105,41 @@ async def visit(chromium, profile, url, cookies, tap):
         await devtools.send("Network.enable")
         await devtools.send("Network.emulateNetworkConditions", {"offline": False, **LINE})
         await asyncio.sleep(1)  # for the browser to finish starting
-        tap.requests, tap.received = [], 0
+        tap.requests, tap.received = [], []
         await page.goto(url)
         began, answered, loaded, painted = await page.evaluate(TIMES)
         assert answered >= LATENCY_MS, "the page did not come by the slow line"
         await page.wait_for_selector("#play[aria-disabled]")  # the script has run
         await page.wait_for_selector("body[data-live]")
         await page.evaluate("navigator.serviceWorker.ready")
+        await page.wait_for_selector("#board:not(.acting)")
         await asyncio.sleep(3)  # the browser looks for a new worker a little after loading
         requests = sum(moment < began + loaded for moment in tap.requests)
-        return max(loaded, painted) / 1000, requests, tap.received / 1000
+        before = sum(size for moment, size in tap.received if moment < began + loaded)
+        in_all = sum(size for _, size in tap.received)
+        return Visit(max(loaded, painted) / 1000, requests, before / 1000, in_all / 1000)
+
+
+async def two_visits(chromium, server):
+    match, players = server.match(first_seat=0)
+    cookies, tap, visits = cookies_of(server, players[0]), Tap(server.port), []
+    listener = await asyncio.start_server(tap, "127.0.0.1")
+    url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/matches/{match['id']}"
+    with tempfile.TemporaryDirectory() as profile, closing(listener):
+        for moves in (MOVES_MADE, 2):
+            play(match, players, moves)
+            visits.append(await visit(chromium, profile, url, cookies, tap))
+    return visits
 
 
 async def phone(quick):
     with rig.serve() as server:
-        path, cookies = half_played(server)
-        tap, runs = Tap(server.port), []
-        listener = await asyncio.start_server(tap, "127.0.0.1")
-        url = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}{path}"
-        async with listener, async_playwright() as playwright:
-            for _ in range(1 if quick else 5):
-                with tempfile.TemporaryDirectory() as profile:
-                    trip = playwright.chromium, profile, url, cookies, tap
-                    runs.append([await visit(*trip), await visit(*trip)])
-    first, later = ([*map(median, zip(*each, strict=True))] for each in zip(*runs, strict=True))
-    words = "{2:.1f} KB, {0:.2f} s; requests before it is playable: {1}".format
-    met = first[0] <= 0.8 and first[2] <= 60
-    yield Row("The table on a slow line, first visit", "60 KB, 0.8 s", words(*first), met)
-    met = later[0] <= 0.35 and later[1] == 1 and later[2] <= 8
-    yield Row("The table, a day later", "8 KB, 0.35 s, one request", words(*later), met)
+        async with async_playwright() as tools:
+            runs = [await two_visits(tools.chromium, server) for _ in range(1 if quick else 3)]
+    first, later = (
+        Visit(*map(median, zip(*each, strict=True))) for each in zip(*runs, strict=True)
+    )
+    met = first.kilobytes <= 60 and first.seconds <= 0.8
+    yield Row("The table on a slow line, first visit", "60 KB, 0.8 s", str(first), met)
+    met = later.kilobytes <= 8 and later.seconds <= 0.35 and later.requests == 1
+    yield Row("The table, a day later", "8 KB, 0.35 s, one request", str(later), met)

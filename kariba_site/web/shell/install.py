@@ -1,5 +1,8 @@
 """The manifest, service worker and offline page that let a phone install the site as an app."""
 
+from collections.abc import Callable
+from functools import wraps
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -9,14 +12,32 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import conditional_page
 
 from kariba_site import __version__
-from kariba_site.web.pages import page
+from kariba_site.web.pages import View, page
 
 GROUND = "#fbf1dc"
 OFFLINE_FILES = ("web/base.css", "web/live.js", "web/icon.svg", "web/animals.svg")
-ASK_AGAIN = {"Cache-Control": "private, no-cache"}
 MANIFEST_SECONDS = 7 * 24 * 3600
 
 
+def _kept_for(seconds: int) -> Callable[[View], View]:
+    """Lets a browser keep an answer, which `page` forbids, and then ask whether it has changed."""
+
+    def decorate(view: View) -> View:
+        @conditional_page
+        @wraps(view)
+        def handle(request: HttpRequest) -> HttpResponse:
+            response = view(request)
+            if response.status_code == 200:
+                response["Cache-Control"] = f"private, max-age={seconds}"
+                del response["Expires"]
+            return response
+
+        return handle
+
+    return decorate
+
+
+@_kept_for(MANIFEST_SECONDS)
 @page(operation="install_site", public=True)
 def manifest(request: HttpRequest) -> HttpResponse:
     icons = [
@@ -40,18 +61,15 @@ def manifest(request: HttpRequest) -> HttpResponse:
         "theme_color": GROUND,
         "icons": icons,
     }
-    headers = {"Cache-Control": f"private, max-age={MANIFEST_SECONDS}"}
-    return JsonResponse(app, content_type="application/manifest+json", headers=headers)
+    return JsonResponse(app, content_type="application/manifest+json")
 
 
+@_kept_for(0)
 @page(operation="install_site", public=True)
-@conditional_page
 def service_worker(request: HttpRequest) -> HttpResponse:
     """Serves the worker's script from the root, as it controls only addresses below its own."""
     facts = {"version": __version__, "language": translation.get_language(), "files": OFFLINE_FILES}
-    return HttpResponse(
-        render_to_string("web/shell/sw.js", facts), "text/javascript", headers=ASK_AGAIN
-    )
+    return HttpResponse(render_to_string("web/shell/sw.js", facts), "text/javascript")
 
 
 @page(operation="install_site", public=True)

@@ -68,3 +68,11 @@ def test_the_plain_names_of_the_first_release_answer(client):
 @pytest.mark.django_db
 def test_a_hashed_name_for_no_file_is_not_found(client):
     assert client.get("/static/web/nothing.0123456789ab.css").status_code == 404
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(("path", "seconds"), [("/manifest.webmanifest", 604800), ("/sw.js", 0)])
+def test_the_manifest_and_the_worker_are_not_sent_again_unchanged(client, path, seconds):
+    held = client.get(path, headers=GZIP)
+    assert held["Cache-Control"] == f"private, max-age={seconds}"
+    assert client.get(path, headers=GZIP | {"If-None-Match": held["ETag"]}).status_code == 304
