@@ -86,7 +86,6 @@ def site():
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         server = Server(folder, env | {"KARIBA_RATE_LIMITS": "on"})
         stack.push(server)
-        server.command("migrate").check_returncode()
         database = stack.enter_context(psycopg.connect(env["DATABASE_URL"], autocommit=True))
         yield server, postgres, database, mail
 

@@ -3,6 +3,7 @@
 import random
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -43,10 +44,11 @@ def play_on(match_id, people, moves, chance):
 
 
 def running_matches(notices):
-    """Plays matches of each length to evenly spread points, and gives how many there are.
+    """Makes a new site with matches of each length, at evenly spread points. Gives their number.
 
     Each keeps the `notices` of its last moves, as mailed, and the reminder for its present turn.
     """
+    call_command("migrate", verbosity=0)
     settings.NUDGES = settings.RATE_LIMITS = False
     chance = random.Random(1)
     plan = [(games, (n + 0.5) / of) for games, of in MATCHES_BY_GAMES.items() for n in range(of)]
