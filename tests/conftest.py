@@ -1,38 +1,23 @@
-import gc
 import inspect
-from pathlib import Path
 
 import pytest
-from django.db.backends.signals import connection_created
-from django.dispatch import receiver
 
 from tests.support.api import Player
 
 pytest_plugins = ["tests.support.programs", "tests.support.services", "tests.support.smtp"]
-pytest_plugins += ["tests.support.limits"]
+pytest_plugins += ["tests.support.limits", "tests.support.speed"]
 
-
-SQLITE_FILE = "test.sqlite3"  # as in settings.py
 PROCESS_FOLDERS = ("tests/browser/", "tests/flows/", "tests/simulation/")
 PROCESS_NAMES = {"postgres", "database_url", "own_postgres", "own_redis", "subprocess", "Server"}
 
 
-def pytest_collection_finish():
-    """Makes garbage collection rarer, as a web process does. It took a tenth of a run."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
-@receiver(connection_created)
-def skip_syncing(connection, **_signal):
-    """The test database need not survive a power cut. Every other one syncs as a site's does."""
-    if connection.vendor == "sqlite" and Path(connection.settings_dict["NAME"]).name == SQLITE_FILE:
-        connection.connection.execute("PRAGMA synchronous = OFF")
-
-
 def starts_processes(item):
     """Whether a test starts a browser, a server or a command: by its folder, fixtures and code."""
-    names = {*item.fixturenames, *inspect.unwrap(item.function).__code__.co_names}
+    test = inspect.unwrap(item.function)
+    names = {*item.fixturenames, *test.__code__.co_names}
+    for helper in map(test.__globals__.get, test.__code__.co_names):
+        if inspect.isfunction(helper) and helper.__module__ == test.__module__:
+            names |= {"subprocess"} & {*helper.__code__.co_names}
     return item.nodeid.startswith(PROCESS_FOLDERS) or bool(names & PROCESS_NAMES)
 
 
