@@ -1,10 +1,11 @@
 """The schema's unions, and its open and closed forms, against what the server really sends."""
 
 import json
+from importlib.resources import files
 from typing import get_args
 
+import jsonschema_rs
 import pytest
-from drf_spectacular.validation import validate_schema
 from jsonschema import Draft202012Validator
 
 from accounts import preferences
@@ -46,8 +47,12 @@ def test_both_forms_are_served_and_are_valid_openapi(visitor):
     assert ok(visitor.get("/schema?enums=open")) == OPEN
     assert ok(visitor.get("/schema?enums=closed")) == CLOSED
     assert faults(visitor.get("/schema?enums=shut")) == {"enums": ["invalid_choice"]}
-    validate_schema(OPEN)
-    validate_schema(CLOSED)
+    # The rules that drf-spectacular applies, in a validator that takes a hundredth of the time.
+    rules = files("drf_spectacular.validation") / "openapi_3_1_schema.json"
+    openapi = jsonschema_rs.validator_for(json.loads(rules.read_bytes()))
+    openapi.validate(OPEN)
+    openapi.validate(CLOSED)
+    assert not openapi.is_valid(OPEN | {"paths": {"/me": {"get": {"responses": {"200": {}}}}}})
 
 
 def test_every_type_has_a_member():
