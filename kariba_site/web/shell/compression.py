@@ -1,8 +1,10 @@
-"""Middleware that compresses pages and the API's answers, but no stream."""
+"""Middleware that compresses pages, the API's answers and downloads, but no stream of events."""
 
 import re
+import zlib
+from collections.abc import Iterable, Iterator
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.middleware.gzip import GZipMiddleware
 from django.utils.cache import patch_vary_headers
 
@@ -24,6 +26,11 @@ def compress(get_response: Handler) -> Handler:
             if accepts_gzip(request) and not _may_hold_a_guess(request):
                 return gzip.process_response(request, response)
             patch_vary_headers(response, ["Accept-Encoding"])
+        elif isinstance(response, StreamingHttpResponse) and _is_download(response):
+            patch_vary_headers(response, ["Accept-Encoding"])
+            if accepts_gzip(request):
+                response.streaming_content = _piece_by_piece(iter(response))
+                response["Content-Encoding"] = "gzip"
         return response
 
     return handle
@@ -31,6 +38,18 @@ def compress(get_response: Handler) -> Handler:
 
 def accepts_gzip(request: HttpRequest) -> bool:
     return bool(GZIP.search(request.META.get("HTTP_ACCEPT_ENCODING", "")))
+
+
+def _is_download(response: StreamingHttpResponse) -> bool:
+    return response.get("Content-Disposition", "").startswith("attachment")
+
+
+def _piece_by_piece(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Django's would take several pieces before giving one, and hold a web thread for as long."""
+    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)  # with gzip's header
+    for piece in pieces:
+        yield packer.compress(piece) + packer.flush(zlib.Z_SYNC_FLUSH)
+    yield packer.flush()
 
 
 def _may_hold_a_guess(request: HttpRequest) -> bool:
