@@ -7,7 +7,19 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value, When
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    OuterRef,
+    Prefetch,
+    Q,
+    QuerySet,
+    Subquery,
+    UUIDField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -233,6 +245,15 @@ def still_owed_its_wait(as_of: datetime) -> Q:
 
 def bot_turn_ids() -> QuerySet[Match, UUID]:
     return _to_sweep(bot_to_move=True)
+
+
+def by_person(match_ids: QuerySet[Match, UUID], seats: QuerySet[Seat]) -> QuerySet[Match, Any]:
+    """Gives each `id` with a `person`: the first in its `seats`, or with none the match itself."""
+    first = seats.filter(user__isnull=False).order_by("number").values("user")[:1]
+    with_person = match_ids.annotate(
+        person=Coalesce(Subquery(first), "id", output_field=UUIDField())
+    )
+    return with_person.values_list("id", "person", named=True)
 
 
 def _to_sweep(**wanted: object) -> QuerySet[Match, UUID]:

@@ -10,10 +10,10 @@ from games.services.advance import THINKING, TOURNAMENTS
 from games.tournaments import sweep as tournaments
 
 
-@shared_task(name="clocks.sweep")
+@shared_task(name=service.TASK)
 def sweep() -> None:
     if service.sweep():
-        nudge("clocks.sweep")
+        nudge(service.TASK)
 
 
 @shared_task(name=THINKING)

@@ -6,7 +6,7 @@ from celery import Celery
 from django.conf import settings
 
 # Each queue has a worker process with this many threads. Task `clocks.x` goes to queue `clocks`.
-QUEUES = {"clocks": 2, "deliveries": 8, "thinking": 1}
+QUEUES = {"clocks": 3, "deliveries": 8, "thinking": 1}
 SWEEPS = (
     "clocks.sweep",
     "clocks.sanctions",

@@ -26,7 +26,8 @@ def make_exports() -> None:
 
 @shared_task(name="deliveries.erasures")  # not among the clocks, which a long one would hold up
 def finish_erasures() -> None:
-    erasure.sweep()
+    if erasure.sweep():
+        nudge("deliveries.erasures")
 
 
 @shared_task(name="clocks.steps")

@@ -1,15 +1,19 @@
 """Sharing a queue out by person, so that nobody waits behind another's backlog."""
 
+import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
+from accounts.lib import background
+
 T = TypeVar("T")
 
 REMEMBERED = 10_000  # people; one who is forgotten counts as new
+SHARE_SECONDS = 0.1  # of one long job, before the next has its turn
 
 
 def heads(queue: QuerySet[Any, Any], size: int) -> list[Any]:
@@ -23,6 +27,27 @@ def heads(queue: QuerySet[Any, Any], size: int) -> list[Any]:
         page = list(queue.exclude(person__in=people)[:size])
         rows = rows + page
     return rows
+
+
+def interleave(find: Callable[[], Iterable[T]], steps_of: Callable[[T], Iterator[None]]) -> None:
+    """Does each long job that `find` gives once, a little at a time. New jobs join in at once.
+
+    `steps_of` yields wherever a job can wait, so with no transaction open. A worker that is
+    stopping leaves the jobs unfinished, and they must be found again.
+    """
+    seen: set[T] = set()
+    jobs: list[Iterator[None]] = []
+    while not background.stopping.is_set():
+        new = [each for each in find() if each not in seen]
+        seen.update(new)
+        if not (jobs := [*map(steps_of, new), *jobs]):
+            return
+        jobs = [steps for steps in jobs if _outlasts_its_share(steps)]
+
+
+def _outlasts_its_share(steps: Iterator[None]) -> bool:
+    stop_at = time.monotonic() + SHARE_SECONDS
+    return any(time.monotonic() >= stop_at for _ in steps)
 
 
 class Turns:

@@ -1,15 +1,19 @@
 """What `hard` would have played at each move of a match that is over, knowing only as much."""
 
 import logging
+from collections import defaultdict
 from datetime import timedelta
 from itertools import islice
+from uuid import UUID
 
 from django.core.cache import cache
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.lib import fairness
 from accounts.lib.background import nudge
+from accounts.lib.compiled import Argument, Query
 from accounts.models import User
 from accounts.ratelimit import limits
 from games import access
@@ -31,6 +35,10 @@ KEY_MOVES = 3
 TRIES = 3  # in a row, at the same moves
 RETRY_AFTER = timedelta(minutes=1)
 TRIES_KEPT_SECONDS = 24 * 3600
+
+_due = Analysis.objects.filter(due_at__lte=Argument(0, Analysis, "due_at")).order_by("due_at")
+_DUE = Query(_due.values_list("match", "match__seats__user")[:2000])
+_turns = fairness.Turns()
 
 
 def find(user: User, match_id: MatchId) -> Analysis | None:
@@ -65,8 +73,8 @@ def analysis_view(analysis: Analysis) -> Json:
 
 
 def sweep() -> bool:
-    """Takes the longest-waiting analysis a few moves further. Says whether there was one."""
-    analysis = Analysis.objects.filter(due_at__lte=timezone.now()).order_by("due_at").first()
+    """Takes one analysis a few moves further. Says whether there was one."""
+    analysis = _next_in_turn()
     if analysis is None:
         return False
     if not _begin_try(analysis):
@@ -84,6 +92,19 @@ def sweep() -> bool:
         Analysis.objects.filter(pk=analysis.pk, done=analysis.done).update(**changes)
         cache.delete(_tries_key(analysis))
     return True
+
+
+def _next_in_turn() -> Analysis | None:
+    """The due analysis whose players have waited longest. Any of them may have asked for it."""
+    players: dict[UUID, set[UUID]] = defaultdict(set)
+    for match_id, user_id in _DUE.values(timezone.now()):
+        players[match_id].update([user_id] if user_id else [])
+    if not players:
+        return None
+    match_id = min(players, key=lambda each: max(map(_turns.last, players[each]), default=0))
+    for user_id in players[match_id]:
+        _turns.note(user_id)
+    return Analysis.objects.filter(match=match_id, due_at__lte=timezone.now()).first()
 
 
 @transaction.atomic

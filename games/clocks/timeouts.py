@@ -25,7 +25,6 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
 
     With `unless_set_back`, nothing is kept if the clock has meanwhile gone back behind `as_of`.
     """
-    absent = None
     with log.locked(match_id) as table:
         if not table.is_due(as_of):  # the player moved while this task waited
             return
@@ -35,13 +34,12 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
         else:
             advance(table, pauses.owed(table, timezone.now()))
             if table.is_due(as_of):
-                absent = table.seats[rules.require_active(table.state).to_move].user_id
+                absent = table.seats[rules.require_active(table.state).to_move].user
                 advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))
+                if absent:
+                    presence.mark_vanished(absent)
         if unless_set_back and timezone.now() < as_of:
             transaction.set_rollback(True)
-            return
-    if absent:
-        presence.mark_vanished(absent)
 
 
 def give_time(user: User, match_id: MatchId, seconds: int | None, turn: int | None) -> Table:

@@ -59,6 +59,12 @@ def end(user: User) -> None:
 
 
 def visit_matches(user: User) -> None:
+    for _step in visits(user):
+        pass
+
+
+def visits(user: User) -> Iterator[None]:
+    """Brings the user's clocks in line with their vacation, and yields after each match."""
     now = timezone.now()
     # Every match, not only those where it is their turn: a move may be making it so right now.
     theirs = Match.objects.filter(seats__user=user, status__in=("waiting", "active"))
@@ -66,6 +72,7 @@ def visit_matches(user: User) -> None:
         with postponed_if_bad(match_id), log.locked(match_id) as table:
             advance(table, pauses.for_vacation(table, timezone.now()))
             index.touch(table.match)  # the view shows who is away
+        yield
     ahead = [each for each in (user.vacation_from, user.vacation_until) if each and each > now]
     unchanged = User.objects.filter(pk=user.pk, vacation_visit_at=user.vacation_visit_at)
     with transaction.atomic():

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.db.models import Case, QuerySet, When
 
 from accounts.models import User
 from games import meeting_policy
@@ -16,6 +16,7 @@ from games.notifications.models import (
     ABOUT_FRIENDS,
     CALLS_TO_MOVE,
     CHILD_DEADLINE,
+    ENDED_WITH_THE_MATCH,
     Notification,
     is_answered,
 )
@@ -90,7 +91,6 @@ def close_matches(endings: Sequence[Notification]) -> None:
     """
     users, matches = {each.user_id for each in endings}, {each.match_id for each in endings}
     theirs = Notification.objects.filter(user__in=users, match__in=matches, read=False)
-    answered = Notification.objects.filter(pk=OuterRef("pk")).alias(answered=is_answered())
-    done = theirs.filter(Exists(answered.filter(answered=True)), at__isnull=False)
+    done = theirs.filter(type__in=ENDED_WITH_THE_MATCH, at__isnull=False)
     free = done.select_for_update(skip_locked=True, no_key=True)
     Notification.objects.filter(pk__in=free).update(read=True)

@@ -14,6 +14,11 @@ CHILD_DEADLINE, CHILD_REQUEST = ABOUT_A_CHILD = ("child_deadline_near", "child_f
 ABOUT_A_TURN = (*CALLS_TO_MOVE, CHILD_DEADLINE, "time_given", "deadline_moved")
 ABOUT_FRIENDS = ("friend_request", "friend_added")
 SENT_WHILE_OPEN = ("friend_request", "invited", "removed", "abort_offered", "message")
+ENDED_WITH_THE_MATCH = (  # `is_answered` holds of these once their match is over
+    *ABOUT_A_TURN,
+    *("invited", "invitation_declined", "player_left", "match_started", "stand_in_moved"),
+    *("abort_offered", "abort_declined"),
+)
 
 
 class Notification(models.Model):

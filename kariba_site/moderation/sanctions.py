@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -10,9 +11,10 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from accounts import reserved_names
-from accounts.lib import checks
+from accounts.lib import checks, fairness
 from accounts.lib.api.codec import timestamp
-from accounts.lib.background import nudge
+from accounts.lib.background import nudge, one_at_a_time
+from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import invalid
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
@@ -32,6 +34,9 @@ Kind = Sanction.Kind
 TASK = "clocks.sanctions"
 REPEAT = timedelta(minutes=10)  # how much later a form may be sent again, and mean the same
 RESTRICTS = {"suspended": (Kind.SUSPENSION, Kind.BAN), "muted": (Kind.MUTE,)}
+
+_NOW = Argument(0, Sanction, "due_at")
+_DUE = Query(Sanction.objects.filter(due_at__lte=_NOW).select_related("user"))
 
 
 def in_force() -> QuerySet[Sanction]:
@@ -123,10 +128,11 @@ def lift(by: User, sanction: Sanction, reason: str, note: str = "") -> None:
     )
 
 
-def sweep() -> None:
+@one_at_a_time
+def sweep() -> bool:
     """Follows up suspensions and bans, takes seats after their hour, and undoes what has ended."""
-    for sanction in _due():
-        _try_to_follow_up(sanction)
+    fairness.interleave(lambda: _DUE.rows(timezone.now()), _try_to_follow_up)
+    return False
 
 
 def _same_as(new: Sanction, stored: User) -> Sanction | None:
@@ -155,25 +161,25 @@ def _begin_follow_up(sanction: Sanction) -> None:
     if _due().exclude(user=sanction.user).exists() or suspensions.is_large_job(sanction.user):
         nudge(TASK)
     elif stored := _due().filter(pk=sanction.pk).first():
-        _try_to_follow_up(stored)
+        list(_try_to_follow_up(stored))
 
 
 def _due() -> QuerySet[Sanction]:
     return Sanction.objects.filter(due_at__lte=timezone.now()).select_related("user")
 
 
-def _try_to_follow_up(sanction: Sanction) -> None:
+def _try_to_follow_up(sanction: Sanction) -> Iterator[None]:
     try:
-        _follow_up(sanction)
+        yield from _follow_up(sanction)
     except Exception:  # one must not hold up the others
         logger.exception("Sanction %s failed, and the next sweep will try again.", sanction.pk)
 
 
-def _follow_up(sanction: Sanction) -> None:
+def _follow_up(sanction: Sanction) -> Iterator[None]:
     # If it is lifted meanwhile, that has work of its own, which must stay due.
     row = Sanction.objects.filter(pk=sanction.pk, lifted_at=sanction.lifted_at)
     if sanction.kind in RESTRICTS["suspended"]:
-        due_at = suspensions.follow_up(sanction)
+        due_at = yield from suspensions.follow_up(sanction)
         with transaction.atomic():
             row.update(due_at=due_at)
         return

@@ -3,6 +3,7 @@
 It is done after the sanction's own transaction, a match at a time, and may be done twice.
 """
 
+from collections.abc import Generator, Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -35,18 +36,21 @@ def is_large_job(user: User) -> bool:
     return len(live) > SMALL_JOB or len(live | _with_unread_messages_of(user)) > SMALL_JOB
 
 
-def follow_up(sanction: Sanction) -> datetime | None:
-    """Does what is due for a suspension or a ban, and says when more will be."""
+def follow_up(sanction: Sanction) -> Generator[None, None, datetime | None]:
+    """Does what is due for a suspension or a ban, yielding after each match.
+
+    It returns when more will be due.
+    """
     is_new = sanction.due_at is not None and sanction.due_at <= sanction.created_at
     if is_new or not sanction.is_in_force:
-        _refresh(sanction.user, end_plans=is_new)
+        yield from _refresh(sanction.user, end_plans=is_new)
     if not sanction.is_in_force:
         _send_invitations_again(sanction.user)
         clubs.replace_banned(sanction.user)
         return None
     if (wait := _grace_left(sanction)) <= timedelta(0):
         clubs.replace_banned(sanction.user)
-        _take_seats(sanction)
+        yield from _take_seats(sanction)
         if not _seats_to_take(sanction).exists():
             return sanction.until
         wait = RECHECK  # a match failed, or is set aside
@@ -54,16 +58,18 @@ def follow_up(sanction: Sanction) -> datetime | None:
     return min(again, sanction.until or again)
 
 
-def _refresh(user: User, *, end_plans: bool) -> None:
+def _refresh(user: User, *, end_plans: bool) -> Iterator[None]:
     """Counts unread messages again, and tells devices that the user's live matches changed."""
     for match_id in _with_unread_messages_of(user):
         chat.recount_in(match_id)
+        yield
     for match_id in list(_live_seats(user).values_list("match", flat=True)):
         with transaction.atomic():
             match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
             index.touch(match)
             if end_plans:
                 plans.end_for_suspension(match, user)
+        yield
 
 
 def _with_unread_messages_of(author: User) -> set[log.MatchId]:
@@ -105,7 +111,7 @@ def _seats_to_take(sanction: Sanction) -> QuerySet[Seat]:
     return seats.filter(match__status="waiting").exclude(number=CREATOR)
 
 
-def _take_seats(sanction: Sanction) -> None:
+def _take_seats(sanction: Sanction) -> Iterator[None]:
     later = Q(match__postponed_until__gt=timezone.now()) | Q(match__in=left_to_newer_release())
     seats = _seats_to_take(sanction).filter(match__set_aside_at=None).exclude(later)
     for match_id in list(seats.values_list("match", flat=True)):
@@ -113,3 +119,4 @@ def _take_seats(sanction: Sanction) -> None:
             sanction.refresh_from_db(fields=["lifted_at"])
             if sanction.is_in_force and _seats_to_take(sanction).filter(match=match_id).exists():
                 rulings.remove(table, sanction.user)
+        yield

@@ -15,6 +15,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import children, reserved_names
+from accounts.lib import background
+from accounts.lib.compiled import Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services import sign_in
@@ -32,6 +34,9 @@ from kariba_site.users import export_jobs
 logger = logging.getLogger(__name__)
 
 TIME_LIMIT_SECONDS = 5  # of a request or a sweep; the next sweep does the rest
+SHARE_SECONDS = 0.5  # of a sweep, for each account
+
+_ERASING = Query(User.objects.filter(erasing_since__isnull=False).order_by("-erasing_since"))
 
 
 def confirm_and_erase(user: User, password: str, code: str | None = "") -> None:
@@ -45,10 +50,20 @@ def erase(user: User) -> None:
     _try_to_finish(user, time.monotonic() + TIME_LIMIT_SECONDS)
 
 
-def sweep() -> None:
+@background.one_at_a_time
+def sweep() -> bool:
+    """Takes the erasures in turns for a few seconds, and says whether more is left."""
     stop_at = time.monotonic() + TIME_LIMIT_SECONDS
-    for user in User.objects.filter(erasing_since__isnull=False).order_by("erasing_since"):
-        _try_to_finish(user, stop_at)
+    while any([_outlasts_its_share(user) for user in _ERASING.rows()]):  # noqa: C419 (each must run)
+        if time.monotonic() > stop_at:
+            return True
+    return False
+
+
+def _outlasts_its_share(user: User) -> bool:
+    stop_at = time.monotonic() + SHARE_SECONDS
+    _try_to_finish(user, stop_at)
+    return time.monotonic() > stop_at
 
 
 @transaction.atomic

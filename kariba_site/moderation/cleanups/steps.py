@@ -12,6 +12,7 @@ from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from accounts import restrictions
+from accounts.lib import background
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.chat import services as chat
@@ -32,6 +33,7 @@ RUN_SECONDS = 5
 AT_A_TURN = 10  # steps of one clear-up, before the next clear-up has its turn
 
 
+@background.one_at_a_time
 def sweep() -> bool:
     """Works through the due steps for a few seconds, and says whether more may be left."""
     stop_at = time.monotonic() + RUN_SECONDS

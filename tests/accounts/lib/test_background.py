@@ -4,6 +4,17 @@ from accounts.lib import background
 from tests.support.server import TIMEOUT_SECONDS, wait_for
 
 
+def test_a_sweep_takes_no_second_thread_and_runs_again_if_it_was_asked_for_meanwhile():
+    answers = []
+
+    @background.one_at_a_time
+    def sweep():
+        answers.append(None if answers else sweep())
+        return False
+
+    assert (sweep(), sweep(), answers) == (True, False, [False, None])
+
+
 def test_a_nudge_returns_while_the_broker_still_hangs(
     db, settings, monkeypatch, django_capture_on_commit_callbacks
 ):

@@ -181,6 +181,14 @@ def test_a_large_job_is_stored_and_finished_after_a_crash(large, moderator, spam
     assert set(CleanupStep.objects.values_list("reason", flat=True)) == {""}
 
 
+def test_a_large_job_takes_turns_with_a_later_one(large, moderator, spammer, ana, monkeypatch):
+    made = [offers(spammer, 5), offers(ana, 3)]
+    clear_up(moderator, spammer, call_off="on"), clear_up(moderator, ana, call_off="on")
+    monkeypatch.setattr(steps, "RUN_SECONDS", -1)
+    assert steps.sweep()
+    assert [statuses(*each).count("aborted") for each in made] == [2, 2]
+
+
 def test_undoing_stops_what_has_not_been_done(large, moderator, spammer):
     made = offers(spammer, 3)
     cleanup = clear_up(moderator, spammer, call_off="on")
@@ -354,19 +362,6 @@ def test_suspending_several_people_leaves_the_follow_up_to_the_worker(
     assert set(nudged) == {tasks.sweep_sanctions.name}
     tasks.sweep_sanctions()
     assert [unread(ana, each) for each in matches] == [0, 0]
-
-
-def test_a_long_sweep_of_sanctions_takes_no_second_thread_from_the_clocks(monkeypatch):
-    begun = []
-
-    def sweep_until_the_next_is_asked_for():
-        begun.append(True)
-        tasks.sweep_sanctions()
-
-    monkeypatch.setattr(sanctions, "sweep", sweep_until_the_next_is_asked_for)
-    tasks.sweep_sanctions()
-    tasks.sweep_sanctions()
-    assert len(begun) == 2
 
 
 def test_lifting_a_clear_ups_sanction_leads_to_the_messages_that_it_still_hides(
