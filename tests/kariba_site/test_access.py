@@ -2,29 +2,23 @@
 
 import json
 import re
-import uuid
-from contextlib import contextmanager
+from collections import ChainMap
 from functools import cached_property
 from typing import NamedTuple
 
 import pytest
-from django.db import transaction
-from django.test import Client
-from django.urls import URLResolver, resolve
+from django.urls import URLResolver
 
 from accounts import friends, operations, preferences
 from accounts.auth import tokens
 from accounts.models import User
 from accounts.restrictions import FOR_GOOD
-from games.clubs.models import Bar, Club, Membership
-from games.tournaments.models import Entry, Tournament
 from kariba_site import urls
 from kariba_site.api.server import schema_json
-from kariba_site.web.clubs import urls as club_urls
-from kariba_site.web.tournaments import urls as tournament_urls
-from tests.support import clubs, tournaments
+from tests.support import tournaments
 from tests.support.api import PASSWORD, Player, ok, refusal
 from tests.support.belongings import ADDRESS, APP, SUBSCRIPTION, Belongings
+from tests.support.circle import Circle, Roles, undone
 from tests.support.family import child_of
 
 pytestmark = pytest.mark.usefixtures("no_rate_limits")  # each call is rolled back
@@ -56,10 +50,13 @@ def players(status):
     return Statuses(status, status, 403, 404, 403)
 
 
+def the_other(its):
+    return {"username": its.other.user.username}
+
+
 VIEWERS = Statuses(200, 200, 200, 404, 200)
 CREATOR = Statuses(200, 403, 403, 404, 403)
 OTHER_BROWSER = {**SUBSCRIPTION, "endpoint": "https://push.example/another"}
-SHARED_THING = re.compile(r"\{(club_id|tournament_id|match_id|code)\}")  # in a path
 PROOF = {"password": PASSWORD}
 
 
@@ -131,7 +128,7 @@ ROUTES = {
     "join_match": Route("play", Statuses(200, 200, 200, 404, 403), match="waiting"),
     "leave_match": Route("play", VIEWERS, match="waiting"),
     "invite": Route("play", CREATOR, {"username": "watcher"}, "waiting"),
-    "remove_player": Route("play", CREATOR, {"username": "seat"}, "waiting"),
+    "remove_player": Route("play", CREATOR, the_other, "waiting"),
     "fill_with_bots": Route("play", CREATOR, {"level": "easy"}, "waiting"),
     "replace_code": Route("play", CREATOR, match="waiting"),
     "rematch": Route("play", players(200), match="finished"),
@@ -214,7 +211,7 @@ ROUTES = {
     "list_tournament_results": Route("read", anyone(200)),
     "start_tournament": Route("play", CREATOR),
     "cancel_tournament": Route("play", CREATOR),
-    "remove_from_tournament": Route("play", CREATOR, {"username": "seat"}),
+    "remove_from_tournament": Route("play", CREATOR, the_other),
     # Children. The owner is the guardian, and `username` names the seat.
     "list_children": Route("account", anyone(200)),
     "create_child": Route("account", anyone(201), {"username": "newborn", "password": PASSWORD}),
@@ -222,7 +219,9 @@ ROUTES = {
     "add_child_friend": Route("account", owner_only(204)),
     "remove_child_friend": Route("account", owner_only(204)),
     "list_child_clubs": Route("account", owner_only(200)),
-    "add_child_to_club": Route("account", owner_only(204)),
+    "add_child_to_club": Route(
+        "account", owner_only(204), lambda its: {"code": its.club["join_code"]}
+    ),
     "remove_child_from_club": Route("account", owner_only(204)),
     "list_child_matches": Route("account", owner_only(200)),
     "set_child_password": Route(
@@ -248,21 +247,14 @@ OPEN_WHILE_SUSPENDED = {
 }
 
 
-@contextmanager
-def undone():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-
-
-def call(name, caller, belongings):
+def call(name, caller, belongings, **named):
     method, path, _ = OPERATIONS[name]
     body = ROUTES[name].body
     if callable(body):
         body = body(belongings)
     if "{child_id}" in path:
-        path = path.replace("{username}", belongings.other.user.username)
-    path = path.format_map(belongings)
+        named.setdefault("username", belongings.other.user.username)
+    path = path.format_map(ChainMap(named, belongings))
     with undone():
         return caller.call(method, path, body)
 
@@ -356,54 +348,47 @@ def test_a_route_lets_in_only_whom_it_should(name, sign_up, visitor):
         assert refusal(answer) == (403, "suspended")
 
 
-class InAClub(Belongings):
-    """Its match is held in a private club, where `other` is the member whom a path names."""
-
-    @property
-    def options(self):
-        return {"club": self.club_id}
-
-    @property
-    def username(self):
-        return self.other.user.username
-
-
-def in_a_club(name):
-    """What an organiser, a member and a former member get, none of them with a seat."""
-    statuses, path = ROUTES[name].statuses, OPERATIONS[name][1]
-    if "{club_id}" in path or "{tournament_id}" in path:
-        return 204 if statuses.owner == 400 else statuses.owner, statuses.seat, 404
-    if name in (
-        "get_invite",
-        "get_tournament_invite",
-    ):  # even its code shows a club's table to members alone
-        return 200, 200, 404
-    return statuses.watcher, statuses.watcher, statuses.stranger
+def round_a_club(name):
+    """What each of `Roles` gets. It follows from the route's row, but for those in `UNUSUAL`."""
+    (owner, seat, watcher, stranger, _), path = ROUTES[name].statuses, OPERATIONS[name][1]
+    if name in UNUSUAL:
+        wanted = UNUSUAL[name]
+    elif "{child_id}" in path:
+        wanted = Roles(*[stranger] * 8)._replace(guardian=owner)
+    elif "{club_id}" in path or "{tournament_id}" in path:
+        allowed = 204 if owner == 400 else owner  # here the path names somebody else
+        wanted = Roles(allowed, seat, 404, allowed, seat, 404, 404, 404)
+    elif "{match_id}" in path:
+        guardian = stranger if ROUTES[name].match == "waiting" else watcher
+        wanted = Roles(owner, seat, guardian, watcher, watcher, stranger, stranger, stranger)
+    else:
+        wanted = Roles(owner, seat, *[stranger] * 6)
+    return wanted._replace(child=403) if name in operations.CLOSED_TO_CHILDREN else wanted
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        name
-        for name, (_, path, _) in OPERATIONS.items()
-        if SHARED_THING.search(path) and "{child_id}" not in path
-    ],
-)
-def test_a_club_opens_its_own_and_its_matches_to_members_and_nothing_else(name, sign_up):
-    its = InAClub(sign_up("ana"), sign_up("seat"), ROUTES[name].match)
-    organiser, member, former = callers = [sign_up(each) for each in ("chair", "watcher", "former")]
-    for caller in callers:
-        clubs.join(caller, its.club)
-    ok(its.owner.put(f"{its.club['path']}/organisers/chair"), 204)
-    ok(former.post(f"{its.club['path']}/leave"))
-    if "{club_id}" not in OPERATIONS[name][1]:
-        assert its.match["club"] == its.club_id
+UNUSUAL = {
+    "erase_me": Roles(204, 403, 403, *[204] * 5),  # a guardian must first see to the child
+    "become_bot": Roles(403, 403, 403, *[200] * 5),  # closed to a guardian, and to who has played
+    # Even their codes show a club's table and tournament to its members alone.
+    **dict.fromkeys(
+        ("get_invite", "get_tournament_invite"), Roles(200, 200, 404, 200, 200, 404, 404, 404)
+    ),
+}
 
-    answers = [call(name, caller, its) for caller in (organiser, member, former)]
-    assert tuple(answer.status_code for answer in answers) == in_a_club(name)
-    assert [its.secrets_in(answer) for answer in answers] == [[], [], []]
-    if name != "get_club_invite":  # which is asked with the code
-        assert not any(its.club["join_code"].encode() in each.content for each in answers[1:])
+
+def test_every_route_answers_family_friends_and_a_club_as_it_should(db):
+    circle, wrong = Circle(), []
+    for name, route in ROUTES.items():
+        its = circle.things[route.match]
+        route_path = OPERATIONS[name][1]
+        named = {"username": "deputy"} if re.search("club_id|child_id", route_path) else {}
+        path = route_path.format_map(ChainMap(named, its))
+        answers = Roles(*(call(name, caller, its, **named) for caller in circle.people))
+        if (found := Roles(*(each.status_code for each in answers))) != round_a_club(name):
+            wrong.append((name, found))
+        for role, answer in answers._asdict().items():
+            wrong += [(name, role, each) for each in circle.leaks(role, its, path, answer)]
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 @pytest.mark.parametrize(
@@ -485,124 +470,3 @@ def test_a_child_plays_as_anyone_and_its_guardian_only_watches(name, ana, sign_u
     )
     if name == "get_match":
         assert (answer.json()["you"], answer.json()["game"]["hand"]) == (None, None)
-
-
-# A club's pages, for its organiser, a member, a former member, and an outsider if it is public.
-ANYONE_WHO_SEES_IT, ORGANISERS = (200, 200, 404, 200), (200, 403, 404, 403)
-SENT = (302, 302, 404, 302)
-CLUB_PAGES = {
-    ("get", ""): ANYONE_WHO_SEES_IT,
-    ("get", "/standings"): ANYONE_WHO_SEES_IT,
-    ("get", "/members"): ANYONE_WHO_SEES_IT,
-    ("get", "/report"): ANYONE_WHO_SEES_IT,
-    ("get", "/matches/active"): (200, 200, 404, 403),
-    ("get", "/tables"): (200, 200, 204, 204),
-    ("get", "/new-table"): (200, 200, 404, 404),
-    ("get", "/leave"): (200, 200, 404, 302),
-    ("get", "/manage"): ORGANISERS,
-    ("get", "/bars"): ORGANISERS,
-    ("get", "/close"): ORGANISERS,
-    ("post", "/join"): SENT,
-    ("post", "/leave"): SENT,
-    ("post", "/report"): SENT,
-    ("post", "/new-table"): (302, 302, 404, 404),
-}
-ORGANISERS_FORMS = {  # each with the player whom it names. A refusal redirects, as success does.
-    **dict.fromkeys(("/manage", "/notice", "/code", "/close", "/remove", "/bar"), "seat"),
-    "/appoint": "seat",
-    "/dismiss": "deputy",
-    "/unbar": "barred",
-}
-
-
-def test_every_page_of_a_club_has_a_row():
-    paths = {path for _, path in CLUB_PAGES} | set(ORGANISERS_FORMS)
-    listed = {resolve(f"/clubs/{uuid.uuid4()}{path}").url_name for path in paths}
-    assert listed == {"club", *(each.name for each in club_urls.in_a_club)}
-
-
-def test_a_clubs_pages_let_in_only_whom_they_should(sign_up):
-    names = ("chair", "member", "former", "outsider", "seat", "deputy", "barred")
-    chair, member, former, outsider, seat, deputy, _ = map(sign_up, names)
-    private, public = (
-        clubs.found(chair, member, former, seat, deputy, visibility=each)
-        for each in ("private", "public")
-    )
-    for club in (private, public):
-        ok(chair.patch(club["path"], {"notice": "For members' eyes"}))
-        ok(chair.put(f"{club['path']}/organisers/deputy"), 204)
-        ok(chair.put(f"{club['path']}/bars/barred"), 204)
-        ok(former.post(f"{club['path']}/leave"))
-    visits = [(chair, private), (member, private), (former, private), (outsider, public)]
-    browsers = {player: Client() for player in (chair, member, former, outsider, None)}
-    for player, _ in visits:
-        browsers[player].force_login(player.user)
-
-    def state():
-        return [list(each.objects.order_by("pk").values()) for each in (Club, Membership, Bar)]
-
-    def ask(player, club, method, path, **more):
-        form = {"name": "New", "visibility": "private", "notice": "New", "reason": "spam", **more}
-        send = getattr(browsers[player], method)
-        with undone():
-            answer = send(club["path"] + path, form if method == "post" else {})
-            assert player is chair or club["join_code"] not in answer.text, path
-            assert player in (chair, member) or "eyes" not in answer.text, path
-            return answer, state()
-
-    before = state()
-    for (method, path), statuses in CLUB_PAGES.items():
-        answers = [ask(*visit, method, path)[0] for visit in visits]
-        assert tuple(each.status_code for each in answers) == statuses, (method, path)
-        assert ask(None, public, method, path)[0]["Location"].startswith("/login"), path
-    for path, name in ORGANISERS_FORMS.items():
-        changed = [ask(*visit, "post", path, username=name)[1] != before for visit in visits]
-        assert changed == [True, False, False, False], path
-
-
-# A private tournament's pages, for its organiser, a player and a stranger.
-TOURNAMENT_PAGES = {
-    **dict.fromkeys(("", "/standings", "/standings.csv", "/rounds/1", "/seasons"), (200, 200, 404)),
-    **dict.fromkeys(("/players", "/cancel"), (200, 403, 404)),
-    "/news": (200, 200, 204),
-    "/mine": (200, 200, 200),  # it lists one's own matches and nothing else
-    "/leave": (302, 200, 404),
-}
-TOURNAMENT_FORMS = {  # whose sending changes an open one, with no code
-    **dict.fromkeys(("/start", "/remove", "/cancel"), (True, False, False)),
-    "/join": (True, False, False),
-    "/leave": (False, True, False),
-}
-
-
-def test_every_page_of_a_tournament_has_a_row():
-    paths = {*TOURNAMENT_PAGES, *TOURNAMENT_FORMS}
-    listed = {resolve(f"/tournaments/{uuid.uuid4()}{path}").url_name for path in paths}
-    assert listed == {"tournament", *(each.name for each in tournament_urls.in_a_tournament)}
-
-
-def test_a_tournaments_pages_let_in_only_whom_they_should(sign_up):
-    chair, player, outsider, seat = map(sign_up, ("chair", "player", "outsider", "seat"))
-    url, browsers = tournaments.organise(chair, player, seat)["path"], []
-    for visitor in (chair, player, outsider):
-        browsers.append(Client())
-        browsers[-1].force_login(visitor.user)
-
-    def state():
-        return [list(each.objects.order_by("pk").values()) for each in (Tournament, Entry)]
-
-    def changes(browser, path):
-        before = state()
-        with undone():
-            browser.post(url + path, {"username": "seat"})
-            return state() != before
-
-    for path, changed in TOURNAMENT_FORMS.items():
-        assert tuple(changes(browser, path) for browser in browsers) == changed, path
-        assert Client().post(url + path)["Location"].startswith("/login"), path
-    ok(chair.post(f"{url}/start"))
-    for path, statuses in TOURNAMENT_PAGES.items():
-        answers = [browser.get(url + path) for browser in browsers]
-        assert tuple(each.status_code for each in answers) == statuses, path
-        assert "Winter league" not in answers[-1].text, path
-        assert Client().get(url + path)["Location"].startswith("/login"), path

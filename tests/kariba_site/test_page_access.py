@@ -1,199 +1,402 @@
-"""Who may open each page, and send each form. A club's own are in `test_access.py`.
+"""Who may open each page, and send each form. A new one fails here until it has a row.
 
-A child plays its club's founder, who has chosen "friends only". A new page of a match, a player
-or a child fails here until it has a row.
+The moderators' panel has its own table, in `moderation/panel/test_access.py`. `/readyz` is left
+out, since its answer depends on the time and not on who asks.
 """
 
+import json
 import re
-import uuid
-from types import SimpleNamespace
+from collections import ChainMap
+from copy import deepcopy
+from datetime import timedelta
 from typing import NamedTuple
 
 import pytest
+from django.db import connection
 from django.test import Client
-from django.urls import URLResolver
+from django.utils import timezone
 
-from accounts import friends, preferences
-from accounts.models import User
-from games.chat.models import Message
-from games.clubs.models import Membership
-from games.models import Match, Seat
-from games.store import log
-from kariba_site.web import urls
-from tests.kariba_site.test_access import undone
+from games.clubs.models import Club
+from games.tournaments.lengths import ROUND_SECONDS
+from games.tournaments.models import Entry, Tournament
+from kariba_site.users import export_jobs
+from tests.accounts.test_operations import views
+from tests.kariba_site.test_access import OTHER_BROWSER
 from tests.kariba_site.web.table.test_table import form_for
 from tests.support import clubs, tournaments
-from tests.support.api import PASSWORD, ok, start
-from tests.support.family import admit, child_of
+from tests.support.api import PASSWORD, ok, whole
+from tests.support.circle import CHILD, OUTSIDERS, Circle, InAClub, Roles, undone
 
 pytestmark = pytest.mark.usefixtures("no_rate_limits")
 
-CHILD, CLUB, WORDS = "little-mia", "Thursday table", "only for the table"
-
-
-class Statuses(NamedTuple):
-    child: int  # has a seat
-    guardian: int  # is not in the club
-    organiser: int
-    member: int
-    former: int  # has left the club
-    friend: int  # of the child's opponent
-    stranger: int
-
-
-def seen(child, watchers, outsiders):
-    return Statuses(child, *[watchers] * 3, *[outsiders] * 3)
-
-
-OUTSIDERS = ("former", "friend", "stranger")
+ROUTES = {re.sub(r"<\w+:", "<", route) for route, _ in views()}
+ROUTES = {each for each in ROUTES if not each.startswith(("api/", "admin/", "readyz"))}
 MATCH, PLAYER, FAMILY = "matches/<match_id>", "users/<username>", "family/<child_id>"
-WATCHED = seen(200, 200, 404)
-PAGES = {  # The match is running, so its room, replay and record have nothing to show.
-    MATCH: WATCHED,
-    f"{MATCH}/board": WATCHED,
-    f"{MATCH}/plan": seen(302, 302, 404),
-    f"{MATCH}/seats": seen(204, 204, 204),
-    f"{MATCH}/chat": seen(200, 302, 404),
-    f"{MATCH}/actions": WATCHED,
-    f"{MATCH}/replay": seen(302, 302, 404),
-    f"{MATCH}/replay/frame": seen(409, 409, 404),
-    f"{MATCH}/replay/analysis": seen(302, 302, 302),
-    f"{MATCH}/record": seen(409, 409, 404),
-    PLAYER: WATCHED,
-    f"{PLAYER}/together": WATCHED,
-    FAMILY: Statuses(403, 200, 404, 404, 404, 404, 404),
-}
-NOBODY, SEATED, GUARDIAN = (), ("child",), ("guardian",)
-FORMS = {  # who can change the match, its chat, or the child's account, friends or clubs by it
-    **{f"{MATCH}/{each}": SEATED for each in ("move", "resign", "abort", "chat")},
-    **{
-        f"{MATCH}/{each}": NOBODY
-        for each in (
-            *("plan/confirm", "plan/drop", "seen", "join", "leave", "invite", "remove", "bots"),
-            *("code", "chat/read", "more-time", "abort/withdraw", "abort/decline"),
-            *("rematch", "block/<user_id>"),
-        )
-    },
-    f"{PLAYER}/block": NOBODY,
-    **{
-        f"{FAMILY}/{each}": GUARDIAN
-        for each in ("friends/remove", "clubs/<club_id>/remove", "password", "release", "erase")
-    },
-    **{
-        f"{FAMILY}/{each}": NOBODY
-        for each in ("friends/add", "clubs/add", "clubs/<club_id>/add", "export")
-    },
-}
+CLUB, TOURNAMENT = "clubs/<club_id>", "tournaments/<tournament_id>"
+HOOK = "settings/webhooks/<webhook_id>"
 
 
-def routes_under(patterns, prefix=""):
-    for each in patterns:
-        route = prefix + re.sub(r"<\w+:", "<", str(each.pattern))
-        if isinstance(each, URLResolver):
-            yield from routes_under(each.url_patterns, route)
-        else:
-            yield route
+class Row(NamedTuple):
+    route: str
+    wanted: tuple  # a page's status for each of `Roles`, or the roles for whom a form acts
+    fields: dict  # of the query or the form, and what the path names if not the usual thing
+    match: str
 
 
-ROUTES = list(routes_under(urls.urlpatterns))
+def rows(wanted, routes, under="", match="active", **fields):
+    """A row for each of `routes`, where "." is `under` itself."""
+    paths = (f"{under}/{each}".removesuffix("/.").lstrip("/") for each in routes.split())
+    return [Row(path, wanted, fields, match) for path in paths]
+
+
+def anyone(status):
+    return Roles(*[status] * 8)
+
+
+def adults(status):
+    return anyone(status)._replace(child=403)
+
+
+def at_the_table(seated, watchers, outsiders=404):
+    return Roles(seated, seated, *[watchers] * 3, *[outsiders] * 3)
+
+
+def in_the_club(members, outsiders=404):
+    return Roles(members, members, outsiders, members, members, *[outsiders] * 3)
+
+
+WATCHED, MEMBERS = at_the_table(200, 200), in_the_club(200)
+ORGANISERS = MEMBERS._replace(child=403, member=403)
+GUARDIANS = adults(404)._replace(guardian=200)
+PAGES = [
+    *rows(WATCHED, ". board actions", MATCH, since=0),
+    *rows(at_the_table(302, 302)._replace(child=200), "plan", MATCH),
+    *rows(anyone(302), "plan/confirm", MATCH),
+    *rows(at_the_table(200, 302), "chat resign", MATCH),
+    *rows(at_the_table(200, 200)._replace(host=302), "block/<user_id>", MATCH),
+    *rows(MEMBERS, ".", MATCH, "waiting"),
+    *rows(in_the_club(200, 204), "seats", MATCH, "waiting"),
+    *rows(at_the_table(302, 302), "replay", MATCH),
+    *rows(at_the_table(409, 409), "replay/frame record", MATCH),
+    *rows(WATCHED, ". replay replay/frame record", MATCH, "finished"),
+    *rows(at_the_table(302, 302, 302), "replay/analysis", MATCH),
+    *rows(MEMBERS._replace(host=302, child=302), "join/<code>", match="waiting"),
+    *rows(WATCHED, ". together", PLAYER, username=CHILD),
+    *rows(anyone(200), ". together", PLAYER),
+    *rows(anyone(200), "report", username="ana"),
+    *rows(GUARDIANS, ".", FAMILY),
+    *rows(MEMBERS, ". standings members report matches/<status> new-table", CLUB),
+    *rows(MEMBERS._replace(child=403), "leave", CLUB),
+    *rows(in_the_club(200, 204), "tables", CLUB),
+    *rows(ORGANISERS, "manage bars close", CLUB),
+    *rows(in_the_club(302, 200), "clubs/join/<code>", match="club"),
+    *rows(MEMBERS, "tournaments/club/<club_id>"),
+    *rows(ORGANISERS, "tournaments/club/<club_id>/new"),
+    *rows(MEMBERS, ". standings standings.csv seasons", TOURNAMENT),
+    *rows(anyone(404), "rounds/<number>", TOURNAMENT),  # it has not begun
+    *rows(in_the_club(200, 204), "news", TOURNAMENT),
+    *rows(anyone(200), "mine", TOURNAMENT),  # it lists one's own matches and nothing else
+    *rows(MEMBERS._replace(organiser=302, member=302), "leave", TOURNAMENT),
+    *rows(ORGANISERS, "players cancel", TOURNAMENT),
+    *rows(in_the_club(302)._replace(member=200), "tournaments/join/<code>", match="tournament"),
+    *rows(adults(200), "befriend/<friend_code>"),
+    *rows(adults(404)._replace(host=200), ".", HOOK),
+    *rows(anyone(404)._replace(host=200), "settings/export/<export_id>"),
+    *rows(anyone(200), ". new-match login inbox friends names clubs tournaments join turns"),
+    *rows(anyone(200), "sanctions rules terms privacy manifest.webmanifest sw.js offline"),
+    *rows(anyone(200), "tournaments/new/demands forgot-password healthz"),
+    *rows(anyone(200), ". profile password notifications push vacation blocks", "settings"),
+    *rows(adults(200), "lobby watch bots leaderboard clubs/new tournaments/new family"),
+    *rows(adults(200), "email second-factor webhooks tokens bot apps erase", "settings"),
+    *rows(anyone(302), "first-match signup"),
+    *rows(adults(302), "admin"),
+    *rows(anyone(200), "oauth-authorization-server openid-configuration jwks.json", ".well-known"),
+    *rows(anyone(400), "verify-email/<key> verify-email/<key>/not-me reset-password/<key>"),
+    *rows(anyone(400), "unsubscribe/<key>"),
+    *rows(adults(400), "oauth/authorize"),
+    *rows(anyone(404), "metrics"),
+    *rows(anyone(200), "settings/export"),
+    *rows(adults(302), "settings/second-factor/change"),
+]
+# Forms that store nothing when they are sent like this.
+ANSWERS = [
+    *rows(at_the_table(200, 302), "plan", MATCH, turn=1),
+    *rows(at_the_table(302, 302), "replay/analysis", MATCH),
+    *rows(anyone(200), "settings/export"),
+    *rows(anyone(302), "first-match signup logout"),
+    *rows(anyone(200), "login forgot-password healthz"),
+    *rows(anyone(400), "verify-email/<key> verify-email/<key>/not-me reset-password/<key>"),
+    *rows(anyone(400), "unsubscribe/<key> oauth/register oauth/token oauth/revoke"),
+    *rows(adults(400), "oauth/authorize"),
+    *rows(adults(302), "admin settings/second-factor/change"),
+]
+
+EVERYONE = Roles._fields
+HOST, SEATED, GUARDIAN, RUN_IT = ("host",), ("host", "child"), ("guardian",), ("host", "organiser")
+
+
+def but(*roles):
+    return tuple(each for each in EVERYONE if each not in roles)
+
+
+ADULTS, CLUB_ADULTS = but("child"), ("host", "organiser", "member")
+IN_THE_CLUB, UNSEATED = ("host", "child", "organiser", "member"), ("organiser", "member")
+PROOF = {"password": PASSWORD, "sure": "on"}
+LEAGUE = {"name": "New", "round_seconds": ROUND_SECONDS["month"]}
+FORMS = [
+    *rows(HOST, "move", MATCH),
+    *rows(SEATED, "resign abort", MATCH),
+    *rows(SEATED, "seen", MATCH, seq=3),
+    *rows(SEATED, "chat", MATCH, text="Hello"),
+    *rows(SEATED, "chat/read", MATCH, read=1),
+    *rows(("child",), "more-time", MATCH),
+    *rows(("child",), "plan/confirm", MATCH, hand=[], open=[]),
+    *rows(("child",), "plan/drop abort/withdraw", MATCH, "planned"),
+    *rows(SEATED, "abort/decline", MATCH, "planned"),
+    *rows(but("host", *OUTSIDERS), "block/<user_id>", MATCH),
+    *rows(SEATED, "rematch", MATCH, "finished"),
+    *rows(UNSEATED, "join", MATCH, "waiting"),
+    *rows(UNSEATED, "join/<code>", match="waiting"),
+    *rows(SEATED, "leave", MATCH, "waiting"),
+    *rows(HOST, "bots code", MATCH, "waiting"),
+    *rows(HOST, "invite", MATCH, "waiting", username="watcher"),
+    *rows(HOST, "remove", MATCH, "waiting", username=CHILD),
+    *rows(CLUB_ADULTS, "block", PLAYER, username=CHILD),
+    *rows(but("host"), "block", PLAYER),
+    *rows(but("host"), "settings/blocks report", username="ana", reason="name"),
+    *rows(HOST, "settings/blocks/lift", username="barred"),
+    *rows(GUARDIAN, "friends/add", FAMILY, username="watcher"),
+    *rows(GUARDIAN, "export", FAMILY),
+    *rows(GUARDIAN, "friends/remove", FAMILY, username="ana"),
+    *rows(GUARDIAN, "clubs/add clubs/<other_club_id>/add clubs/<club_id>/remove", FAMILY),
+    *rows(GUARDIAN, "password release erase", FAMILY, new_password="mice-chase-lions", **PROOF),
+    *rows(ADULTS, "family/add", username="newborn", **PROOF),
+    *rows(ADULTS, "friends friends/add", username="watcher"),
+    *rows(("friend",), "friends/remove", username="ana"),
+    *rows(but("host"), "friends/contact", contact="friends"),
+    *rows(ADULTS, "friends/link"),
+    *rows(but("host", "child", "friend"), "befriend/<friend_code>"),
+    *rows(ADULTS, "clubs/new", name="New", visibility="private"),
+    *rows(but(*IN_THE_CLUB), "clubs/join/<code>", match="club"),
+    *rows((), "join", CLUB),  # it is private
+    *rows(CLUB_ADULTS, "leave", CLUB),
+    *rows(IN_THE_CLUB, "report", CLUB, reason="spam"),
+    *rows(IN_THE_CLUB, "new-table", CLUB),
+    *rows(RUN_IT, "manage notice code close", CLUB, name="A", visibility="private", notice="A"),
+    *rows(RUN_IT, "remove bar appoint", CLUB, username="watcher"),
+    *rows(RUN_IT, "dismiss", CLUB, username="deputy"),
+    *rows(RUN_IT, "unbar", CLUB, username="barred"),
+    *rows(ADULTS, "tournaments/new", **LEAGUE),
+    *rows(RUN_IT, "tournaments/club/<club_id>/new", **LEAGUE),
+    *rows(UNSEATED, "join", TOURNAMENT),
+    *rows(SEATED, "leave", TOURNAMENT),
+    *rows(RUN_IT, "start remove cancel", TOURNAMENT, username=CHILD),
+    *rows(EVERYONE, "new-match", against="friend"),
+    *rows(EVERYONE, "no-notices ticket"),
+    *rows(("host", "child", "organiser"), "inbox"),  # the others have nothing to mark as read
+    *rows(ADULTS, "lobby", find="on"),
+    *rows(EVERYONE, "language", language="bg"),
+    *rows(EVERYONE, "profile", "settings", username="renamed", language="bg", time_zone="UTC"),
+    *rows(EVERYONE, "password", "settings", new_password="mice-chase-lions", **PROOF),
+    *rows(EVERYONE, "notifications vacation/end", "settings"),
+    *rows(EVERYONE, "vacation", "settings", first_day=timezone.localdate() + timedelta(days=9)),
+    *rows(EVERYONE, "export/new", "settings"),
+    *rows(EVERYONE, "push/add", "settings", subscription=json.dumps(OTHER_BROWSER)),
+    *rows(ADULTS, "email", "settings", email="new@mail.example", **PROOF),
+    *rows(ADULTS, "second-factor", "settings", **PROOF),
+    *rows(but("host", "child", "guardian"), "bot", "settings", **PROOF),
+    *rows(but("child", "guardian"), "erase", "settings", **PROOF),
+    *rows(ADULTS, "webhooks", "settings", url="https://relay.example/hook", format="standard"),
+    *rows(ADULTS, "tokens", "settings", name="A bot", scopes="read"),
+    *rows(ADULTS, "apps", "settings", name="An app", redirect_uris="https://app.example/"),
+    *rows(HOST, "test switch types delete", HOOK, types="invited"),
+    *rows(HOST, "email/resend push/<device_id>/remove", "settings"),
+    *rows(HOST, "tokens/<token_id>/revoke apps/<app_id>/delete", "settings"),
+    *rows(HOST, "settings/grants/<grant_id>/revoke"),
+    *rows(HOST, "sanctions/<sanction_id>/appeal", text="It was a joke."),
+]
+WRITE = re.compile(r'(?:INSERT(?: OR IGNORE)? INTO|UPDATE|DELETE FROM) "(\w+)"')
+BOOKKEEPING = {"django_session"}
+
+
+class Scene(Circle):
+    """The circle, with each of them signed in, and something for every form to change."""
+
+    def __init__(self):
+        super().__init__()
+        host, child, guardian = self.people[:3]
+        self.browsers = {role: Client() for role in EVERYONE}
+        for browser, player in zip(self.browsers.values(), self.people, strict=True):
+            browser.force_login(player.user)
+        own = self.things["active"]
+        planned = self.things["planned"] = InAClub(host, child)
+        planned.club = self.club
+        path = f"/matches/{planned.match_id}"
+        plan = {
+            "turn": 1,
+            "options": [{"animal": child.view(planned.match)["game"]["hand"][0], "count": 1}],
+        }
+        ok(child.put(f"{path}/plan", plan))
+        ok(child.post(f"{path}/abort"))
+        ok(host.put("/me/blocks/barred"), 204)
+        other_club = clubs.found(guardian, name="Another")
+        self.names = {"other_club_id": other_club["id"], "device_id": own.subscription_id}
+        self.names |= {"status": "active", "number": 1, "key": "wrong"}
+        for name in ("webhook_id", "token_id", "app_id", "grant_id", "sanction_id", "friend_code"):
+            self.names[name] = own[name]
+        self.names["export_id"] = export_jobs.ask_for(host.user, host.user).id
+        while export_jobs.is_any_waiting():
+            export_jobs.take_turn()
+        self.usual = form_for(own.match) | {"code": other_club["join_code"]}
+        self.usual["option"] = f"{child.view(own.match)['game']['hand'][0]}-1-0-0"
+
+    def path(self, row):
+        names = ChainMap(row.fields, self.names, self.things[row.match])
+        return "/" + row.route.replace("<", "{").replace(">", "}").format_map(names)
+
+    def ask(self, role, method, path, row):
+        """Gives the answer, which must hold nothing that is kept from this person."""
+        browser = self.browsers[role]
+        cookies = deepcopy(browser.cookies)
+        fields = self.usual | row.fields if method == "post" else row.fields
+        answer = whole(getattr(browser, method)(path, fields))
+        browser.cookies = cookies  # a session that was ended is back after the rollback
+        assert self.leaks(role, self.things[row.match], path, answer) == [], (role, row.route)
+        assert answer.status_code < 500, (role, row.route)
+        return answer
+
+    def statuses(self, method, row):
+        path, found = self.path(row), []
+        for role in EVERYONE:
+            with undone():
+                found.append(self.ask(role, method, path, row).status_code)
+        return Roles(*found)
+
+    def acts(self, role, path, row):
+        """Says whether sending the form changes any row of any table."""
+        written = set()
+
+        def note(execute, sql, *more):
+            written.update(WRITE.findall(sql))
+            return execute(sql, *more)
+
+        with undone():
+            with connection.execute_wrapper(note):
+                self.ask(role, "post", path, row)
+            after = {table: rows_in(table) for table in written - BOOKKEEPING}
+        return any(found != rows_in(table) for table, found in after.items())
+
+
+def rows_in(table):
+    with connection.cursor() as cursor:
+        cursor.execute(f'SELECT * FROM "{table}"')
+        return sorted(map(repr, cursor.fetchall()))
 
 
 @pytest.fixture
-def scene(sign_up):
-    host = sign_up("host")
-    people = {role: sign_up(role) for role in Statuses._fields[1:]}
-    child = child_of(people["guardian"], CHILD, host)
-    club = clubs.found(host, *(people[each] for each in ("organiser", "member", "former")))
-    admit(people["guardian"], child, club)
-    ok(host.put(f"{club['path']}/organisers/organiser"), 204)
-    friends.make(host.user, people["friend"].user)
-    preferences.change(host.user, {"contact": "friends"})
-    match = start(child, host, club=club["id"])
-    ok(child.post(f"/matches/{match['id']}/messages", {"text": WORDS}), 201)
-    tournament = tournaments.organise(host, host, child, club=club["id"])
-    ok(people["former"].post(f"{club['path']}/leave"))
-
-    browsers = {role: Client() for role in Statuses._fields}
-    for role, player in (people | {"child": child}).items():
-        browsers[role].force_login(player.user)
-    names = {
-        "match_id": match["id"],
-        "club_id": club["id"],
-        "tournament_id": tournament["id"],
-        "child_id": child.user.id,
-        "user_id": child.user.id,
-        "username": CHILD,
-        "code": match["join_code"],
-        "status": "active",
-        "number": 1,
-    }
-    secrets = log.load(match["id"]).state.secrets
-
-    def ask(role, method, route, form=None):
-        """Gives the answer, which must hold nothing that is kept from this person."""
-        path = "/" + re.sub(r"<(\w+)>", lambda it: str(names.get(it[1], uuid.uuid4())), route)
-        answer = getattr(browsers[role], method)(path, form)
-        kept = [*secrets, club["join_code"]] if role != "organiser" else [*secrets]
-        if role != "child":
-            kept += [WORDS]
-        if role in OUTSIDERS:
-            kept += [CLUB] if CHILD in path else [CLUB, CHILD]
-        assert [each for each in kept if each.encode() in answer.content] == [], (role, route)
-        assert answer.status_code < 500, (role, route)
-        return answer
-
-    return SimpleNamespace(ask=ask, child=child.user, match=match)
+def scene(db):
+    return Scene()
 
 
-def test_every_page_of_a_match_a_player_and_a_child_has_a_row():
-    assert {each for each in ROUTES if each.startswith((MATCH, PLAYER, FAMILY))} == {*PAGES, *FORMS}
+def plain(route):
+    return route.replace("other_club", "club").replace("friend_code", "code")
+
+
+def test_every_page_and_form_has_a_row(ana, client):
+    """A route with no row for a method must refuse that method."""
+    client.force_login(ana.user)
+    assert {plain(row.route) for row in PAGES + ANSWERS + FORMS} == ROUTES
+    for send, table in ((client.get, PAGES), (client.post, ANSWERS + FORMS)):
+        routes = ROUTES - {plain(row.route) for row in table}
+        paths = (
+            "/" + re.sub(r"<\w+>", str(ana.user.id), each.replace("<number>", "1"))
+            for each in routes
+        )
+        assert [path for path in paths if send(path).status_code != 405] == []
 
 
 def test_a_page_lets_in_only_whom_it_should(scene):
-    found = {
-        route: Statuses(
-            *(scene.ask(role, "get", route, {"since": 0}).status_code for role in Statuses._fields)
-        )
-        for route in PAGES
-    }
-    assert [each for each in found.items() if each not in PAGES.items()] == []
+    wrong = [
+        f"{method} {row.route} ({row.match}): {tuple(found)}"
+        for method, table in (("get", PAGES), ("post", ANSWERS))
+        for row in table
+        if (found := scene.statuses(method, row)) != row.wanted
+    ]
+    assert not wrong, "\n".join(wrong)
 
 
 def test_a_form_acts_only_for_whom_it_should(scene):
-    form = {"username": "host", "password": PASSWORD, "new_password": "mice-chase-lions"}
-    form |= {"sure": "on", "text": "Hello", "level": "easy"}
-    form |= form_for(scene.match)
+    wrong = []
+    for row in FORMS:
+        path = scene.path(row)
+        found = tuple(role for role in EVERYONE if scene.acts(role, path, row))
+        wrong += [f"{row.route}: {found}"] if found != row.wanted else []
+    assert not wrong, "\n".join(wrong)
+
+
+def test_a_public_club_lets_an_outsider_look_and_join_and_nothing_more(scene):
+    Club.objects.update(visibility="public", notice="For members' eyes")
+    opened = {}
+    for row in (each for each in PAGES if each.route.startswith(CLUB)):
+        answer = scene.browsers["stranger"].get(scene.path(row))
+        opened[row.route.removeprefix(CLUB)] = answer.status_code
+        assert "eyes" not in answer.text, row.route
+        assert scene.club["join_code"] not in answer.text, row.route
+    assert opened == {
+        **dict.fromkeys(("", "/standings", "/members", "/report"), 200),
+        **dict.fromkeys(("/matches/<status>", "/manage", "/bars", "/close"), 403),
+        "/tables": 204,
+        "/new-table": 404,
+        "/leave": 302,
+    }
+    scene.leaks = lambda *_: []  # its name is for all to see
+    forms = [each for each in FORMS if each.route.startswith(CLUB)]
+    acting = [row.route for row in forms if scene.acts("stranger", scene.path(row), row)]
+    assert acting == [f"{CLUB}/join", f"{CLUB}/report"]
+
+
+def test_a_visitor_is_sent_to_sign_in_from_a_club_a_tournament_a_match_and_a_family(scene):
+    for send, table in ((Client().get, PAGES), (Client().post, ANSWERS + FORMS)):
+        for row in table:
+            if row.route.startswith((CLUB, TOURNAMENT, MATCH, FAMILY)):
+                assert send(scene.path(row))["Location"].startswith("/login"), row.route
+
+
+# The pages of a private tournament that is no club's, for its organiser, a player and a stranger.
+TOURNAMENT_PAGES = {
+    **dict.fromkeys(("", "/standings", "/standings.csv", "/rounds/1", "/seasons"), (200, 200, 404)),
+    **dict.fromkeys(("/players", "/cancel"), (200, 403, 404)),
+    "/news": (200, 200, 204),
+    "/mine": (200, 200, 200),  # it lists one's own matches and nothing else
+    "/leave": (302, 200, 404),
+}
+TOURNAMENT_FORMS = {  # whose sending changes an open one, with no code
+    **dict.fromkeys(("/start", "/remove", "/cancel"), (True, False, False)),
+    "/join": (True, False, False),
+    "/leave": (False, True, False),
+}
+
+
+def test_a_tournaments_pages_let_in_only_whom_they_should(sign_up):
+    chair, player, outsider, seat = map(sign_up, ("chair", "player", "outsider", "seat"))
+    url, browsers = tournaments.organise(chair, player, seat)["path"], []
+    for visitor in (chair, player, outsider):
+        browsers.append(Client())
+        browsers[-1].force_login(visitor.user)
 
     def state():
-        return [
-            list(rows)
-            for rows in (
-                Match.objects.order_by("pk").values("seq", "join_code"),
-                Seat.objects.order_by("pk").values("user", "status"),
-                Membership.objects.order_by("pk").values(),
-                Message.objects.order_by("pk").values("text"),
-                User.objects.filter(pk=scene.child.pk).values("username", "password", "guardian"),
-                scene.child.friendships.order_by("pk").values(),
-            )
-        ]
+        return [list(each.objects.order_by("pk").values()) for each in (Tournament, Entry)]
 
-    def acts(role, route):
+    def changes(browser, path):
+        before = state()
         with undone():
-            scene.ask(role, "post", route, form)
+            browser.post(url + path, {"username": "seat"})
             return state() != before
 
-    before = state()
-    found = {
-        route: tuple(role for role in Statuses._fields if acts(role, route)) for route in FORMS
-    }
-    assert [each for each in found.items() if each not in FORMS.items()] == []
-
-
-@pytest.mark.parametrize("role", Statuses._fields)
-def test_no_page_at_all_shows_what_is_kept_from_someone(scene, role):
-    opened = {route for route in ROUTES if scene.ask(role, "get", route).status_code == 200}
-    assert {"", "inbox", "friends", "clubs"} <= opened
-    in_the_club = role in ("child", "organiser", "member")
-    assert ("clubs/<club_id>" in opened) == in_the_club
-    assert ("clubs/<club_id>/manage" in opened) == (role == "organiser")
-    assert role == "guardian" or ("tournaments/<tournament_id>" in opened) == in_the_club
+    for path, changed in TOURNAMENT_FORMS.items():
+        assert tuple(changes(browser, path) for browser in browsers) == changed, path
+    ok(chair.post(f"{url}/start"))
+    for path, statuses in TOURNAMENT_PAGES.items():
+        answers = [browser.get(url + path) for browser in browsers]
+        assert tuple(each.status_code for each in answers) == statuses, path
+        assert "Winter league" not in answers[-1].text, path
