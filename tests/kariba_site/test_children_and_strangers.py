@@ -187,7 +187,7 @@ def test_no_route_or_page_leads_from_one_to_the_other(sides, who_tries):
     for view, path, code in attempts(own, other):
         with transaction.atomic():
             shown = [
-                each.content.decode() for each in answers(view, path, code, own, other, browser)
+                each.getvalue().decode() for each in answers(view, path, code, own, other, browser)
             ]
             # A child may block or report anyone whose name it knows, and is then shown that name.
             is_defence = own.user.is_child and re.search("block|report", view.operation)
