@@ -36,7 +36,7 @@ OWN_AFFAIRS = """
     list_push_subscriptions delete_push_subscription get_me get_verification get_mfa list_tokens
     revoke_token create_ticket list_apps delete_app list_grants revoke_grant get_preferences
     change_preferences read_notifications create_child create_tournament
-    moderate
+    moderate download_export
 """
 TRIED = """
     export_me list_notifications list_blocks block_user unblock_user create_report
