@@ -6,6 +6,7 @@ import random
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from ipaddress import ip_network
 from math import inf
 from pathlib import Path
 
@@ -20,8 +21,9 @@ from tests.support.smtp import MailServer
 
 MATCHES = 100_000
 PEAK = 5 * 1_000_000 / (24 * 3600)  # moves a second, at a million matches and five times the mean
+ADDRESSES = ip_network("198.18.0.0/15")  # one for each player, named only in a proxy's header
 LARGE = ("games_event", "notifications_notification", "notifications_delivery")
-TOKEN = f"encode(sha256(('kariba_' || {copies.new_id('user_id')})::bytea), 'hex')"
+DIGEST = "encode(sha256(('kariba_' || {})::bytea), 'hex')"  # a player's token is made of their id
 TURNS = """
     SELECT m.id::text, s.user_id::text FROM games_match m
     JOIN games_seat s ON s.match_id = m.id AND s.number = m.to_move ORDER BY m.id
@@ -62,14 +64,14 @@ def multiply(database, count):
     name, address = "username || '-' || n", "n || email"
     changes = {
         "accounts_user": {"username": name, "username_key": name, "email": address},
-        "accounts_token": {"digest": TOKEN},
+        "accounts_token": {"digest": DIGEST.format(copies.new_id("user_id"))},
         "games_match": {"join_code": "left(md5(join_code || n), 16)"},
     }
     database.execute("SET session_replication_role = replica")  # no checks of foreign keys
     with copies.unindexed(database, *LARGE):
         for table in (*changes, "games_seat", "games_game", *LARGE):
             copies.copy(database, table, count - 1, shift, **changes.get(table, {}))
-    own = "encode(sha256(('kariba_' || user_id)::bytea), 'hex')"
+    own = DIGEST.format("user_id")
     database.execute(f"UPDATE accounts_token SET digest = {own} WHERE digest != {own}")
     database.execute("VACUUM ANALYZE")  # now, so that it does not start during the measure
     database.execute("CHECKPOINT")
@@ -83,8 +85,9 @@ def site():
         mail = stack.enter_context(CountingMailServer())
         env = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
         env |= {"EMAIL_URL": mail.url, "KARIBA_EMAIL_DELAY_SECONDS": "0"}
+        env |= {"KARIBA_RATE_LIMITS": "on", "KARIBA_TRUSTED_PROXIES": "127.0.0.1"}
         folder = stack.enter_context(tempfile.TemporaryDirectory())
-        server = Server(folder, env | {"KARIBA_RATE_LIMITS": "on"})
+        server = Server(folder, env)
         stack.push(server)
         database = stack.enter_context(psycopg.connect(env["DATABASE_URL"], autocommit=True))
         yield server, postgres, database, mail
@@ -123,6 +126,7 @@ class Traffic:
         while self.turns and time.perf_counter() < end:
             match, user = self.turns.pop()
             path, token, began = f"/matches/{match}", f"kariba_{user}", time.perf_counter()
+            connection.headers = f"X-Forwarded-For: {ADDRESSES[len(self.turns)]}\r\n"
             view = await connection.call("GET", path, token)
             fetched, move = time.perf_counter(), self.random.choice(view["legal_moves"])
             view = await connection.call("POST", f"{path}/moves", token, move)

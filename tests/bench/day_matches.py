@@ -21,6 +21,7 @@ from tests.support.api import Player, start
 MATCHES_BY_GAMES = {1: 26, 3: 10, 5: 2, 9: 2}
 SEATS = (2, 2, 3, 2, 2, 2, 4, 2)
 MOVES_IN_A_GAME = 48
+LONGEST_GAME = 64  # the first match is played up to its last move, so that the day has endings
 
 
 def player(name):
@@ -55,7 +56,8 @@ def running_matches(notices):
     for number, (games, share) in enumerate(plan):
         people = [player(f"p{number}s{seat}") for seat in range(SEATS[number % len(SEATS)])]
         match = start(*people, games=games)
-        play_on(match["id"], people, round(share * games * MOVES_IN_A_GAME), chance)
+        moves = round(share * games * MOVES_IN_A_GAME) if number else LONGEST_GAME
+        play_on(match["id"], people, moves, chance)
     Notification.objects.filter(at=None, turn__lt=F("match__turn")).delete()
     Notification.objects.filter(seq__lte=F("match__seq") - notices).delete()
     told, now = Notification.objects.exclude(at=None), timezone.now()

@@ -20,6 +20,7 @@ class Connection:
 
     def __init__(self, reader, writer):
         self.reader, self.writer = reader, writer
+        self.headers = ""  # more lines for each request
 
     @classmethod
     async def open(cls, port):
@@ -32,7 +33,7 @@ class Connection:
         """Sends a request, and gives the head of its answer."""
         data = b"" if body is None else json.dumps(body).encode()
         head = (
-            f"{method} /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+            f"{method} /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\n{self.headers}"
             f"Authorization: Bearer {token}\r\nContent-Length: {len(data)}\r\n\r\n"
         )
         self.writer.write(head.encode() + data)
