@@ -30,10 +30,10 @@ def held_for(name: str) -> QuerySet[ReservedName]:
 
 def claim(name: str, user: User) -> bool:
     """Says whether `user` may have the name, and if so ends its reservation."""
-    reserved = held_for(name)
-    if reserved.filter(until__gt=timezone.now()).exclude(owner=user).exists():
-        return False
-    reserved.delete()
+    for reserved in held_for(name):
+        if reserved.until > timezone.now() and reserved.owner_id != user.id:
+            return False
+        reserved.delete()
     return True
 
 

@@ -26,8 +26,6 @@ os.environ.update(_outside)
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
-    # Parsing a long query costs more than running it, and by default only 128 are kept.
-    DATABASES["default"]["OPTIONS"] = {"cached_statements": 4096}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test client would begin by listing every static file
 NUDGES = False

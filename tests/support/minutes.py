@@ -11,11 +11,13 @@ class Model:
         self.zone, self.pauses, self.stops = ZoneInfo(zone), pauses, stops
 
     def runs(self, minute):
+        for start, end in self.stops:
+            if start <= minute < end:
+                return False
         local = minute.astimezone(self.zone)
         return not (
             ("nights" in self.pauses and not 8 <= local.hour < 22)
             or ("weekends" in self.pauses and local.isoweekday() in (6, 7))
-            or any(start <= minute < end for start, end in self.stops)
         )
 
     def running(self, start, end):
@@ -23,6 +25,7 @@ class Model:
 
     def after(self, moment, running):
         while running:
-            running -= MINUTE * self.runs(moment)
+            if self.runs(moment):
+                running -= MINUTE
             moment += MINUTE
         return moment
