@@ -205,6 +205,8 @@ def may_join(table: Table, user: User) -> bool:
         return False
     if is_outsider(table.match, user) or not fits_in(table, user):
         return False
+    if not table.may_have_departures:
+        return True
     return not Departure.objects.filter(match=table.match, user=user, removed=True).exists()
 
 

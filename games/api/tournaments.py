@@ -187,8 +187,9 @@ class StandingsEndpoint(Endpoint):
     )
     def get(self, request: Request, tournament_id: UUID, query: Json) -> Response:
         """The players, best first: by `points`, then `opponents_points`, then `cards`."""
-        rows = selectors.standings(selectors.tournament_for(self.user, tournament_id))
-        return pagination.page_of_list(request, query, rows)
+        tournament = selectors.tournament_for(self.user, tournament_id)
+        named = partial(selectors.standings, tournament)
+        return pagination.page_of_list(request, query, selectors.ranking(tournament), named)
 
 
 class StandingsFileEndpoint(Endpoint):

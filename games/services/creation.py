@@ -117,12 +117,13 @@ def may_be_rated(settings: Settings, bots: Sequence[str]) -> bool:
 def _store(match: Match, settings: Settings, players: Mapping[User, str], lot: int) -> Table:
     """Stores a new match, with `players` in its first seats."""
     game_secrets = [secrets.token_hex(SECRET_BYTES) for _game in range(settings.games)]
-    match.join_code = join_codes.unused()
-    table = log.begin(match, rules.create(settings, game_secrets, lot))
-    for seat, (user, entropy) in enumerate(players.items()):
+    for user in players:
         if not meeting_policy.may_play(user) or (user.is_bot and settings.rated):
             raise invalid(
                 "players", "unavailable", _("%(name)s cannot play.") % {"name": user.username}
             )
-        lobby.take_seat(table, seat, user, entropy)
+    match.join_code = join_codes.unused()
+    holders = [lobby.holder(user, settings) for user in players]
+    table = log.begin(match, rules.create(settings, game_secrets, lot), holders)
+    lobby.join_seats(table, dict(enumerate(players.values())))
     return table

@@ -12,6 +12,10 @@ from games import access, meeting_policy
 from games.bots.levels import LEVELS
 from games.chat import services as chat
 from games.engine import rules
+from games.engine.events import Event
+from games.engine.payloads import Json
+from games.engine.replay import replay
+from games.engine.settings import Settings
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.models import EMPTY_SEAT, Departure
 from games.notifications import outbox
@@ -76,7 +80,8 @@ def sit(table: Table, user: User, entropy: str) -> None:
     if not meeting_policy.may_join(table, user):  # a guest too: a block may race an invitation
         raise Refusal("forbidden", _("You cannot join this match."))
     meeting_policy.require_no_bot_if_rated(table, user)
-    Departure.objects.filter(match=table.match, user=user).delete()
+    if table.may_have_departures:
+        Departure.objects.filter(match=table.match, user=user).delete()
     take_seat(table, seat, user, entropy)
     if table.match.messages.exists():
         chat.recount(table)
@@ -84,10 +89,22 @@ def sit(table: Table, user: User, entropy: str) -> None:
 
 def take_seat(table: Table, seat: int, user: User, entropy: str) -> None:
     """Puts the user in `seat`. The caller has asked `meeting_policy`."""
-    checks.exact_text("entropy", entropy, MAX_ENTROPY_LENGTH)
-    zone = user.time_zone if table.state.settings.pauses else ""
-    index.save_changes(table.seats[seat], {"user": user, "time_zone": zone})
-    advance(table, rules.join(table.state, seat, entropy))
+    index.save_changes(table.seats[seat], holder(user, table.state.settings))
+    join_seats(table, {seat: entropy})
+
+
+def holder(user: User, settings: Settings) -> Json:
+    """Gives what a seat's row holds of the person in it."""
+    return {"user": user, "time_zone": user.time_zone if settings.pauses else ""}
+
+
+def join_seats(table: Table, entropies: Mapping[int, str]) -> None:
+    """Logs, as one change, that the holders of these seats have sat down."""
+    events: list[Event] = []
+    for seat, entropy in entropies.items():
+        checks.exact_text("entropy", entropy, MAX_ENTROPY_LENGTH)
+        events += rules.join(replay(events, table.state), seat, entropy)
+    advance(table, events)
 
 
 def seat_bots(table: Table, levels: Mapping[int, str], field: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Model
 from django.utils import timezone
 
@@ -14,6 +15,8 @@ from games.models import Game, Match, Seat
 from games.store.table import Position, Table
 
 _SEAT_AND_GAME_FACTS = ("seats", "results", "ranks", "status")
+_seats = Seat.objects.filter(match=compiled.Argument(0, Match, "id"))
+_SEAT_IDS = compiled.Query(_seats.order_by("number").values_list("id"))
 
 
 def match_columns(position: Position) -> Json:
@@ -84,12 +87,26 @@ def update(table: Table, before: State, along: Sequence[compiled.Write] = ()) ->
             )
 
 
-def create(table: Table) -> None:
-    table.match.created_at = table.match.updated_at = table.position.last.at
-    _assign(table.match, match_columns(table.position))
-    table.match.save(force_insert=True)
-    seats = [Seat(match=table.match, **columns) for columns in seat_columns(table.state)]
-    table.seats = Seat.objects.bulk_create(seats)
+def create(
+    table: Table, holders: Sequence[Json] = (), along: Sequence[compiled.Write] = ()
+) -> None:
+    """Stores a new match's rows, in one round trip with the writes that go `along`.
+
+    `holders` has the columns that say who is in each of the first seats.
+    """
+    match = table.match
+    match.created_at = match.updated_at = table.position.last.at
+    _assign(match, match_columns(table.position))
+    seats = [Seat(match=match, **columns) for columns in seat_columns(table.state)]
+    for seat, columns in zip(seats, holders, strict=False):
+        _assign(seat, columns)
+    rows = compiled.inserting(Match, [vars(match)]), compiled.inserting(Seat, [*map(vars, seats)])
+    compiled.write(*rows, *along)
+    for seat, [seat_id] in zip(seats, _SEAT_IDS.values(match.id), strict=True):
+        seat.id = seat_id
+    for row in (match, *seats):
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    table.seats = seats
 
 
 def touch(match: Match, **changes: object) -> None:

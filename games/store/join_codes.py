@@ -4,18 +4,23 @@ import secrets
 
 from django.db.models import Model
 
+from accounts.lib.compiled import Argument, Query
 from games.models import Match
 
 ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # no I, L, O, U, 0 or 1
 GROUPS, GROUP_LENGTH = 3, 3
 
+_OF_A_MATCH = Query(
+    Match.objects.filter(join_code=Argument(0, Match, "join_code")).values_list("seq")
+)
+
 
 def unused(also_in: type[Model] = Match, groups: int = GROUPS) -> str:
     """A code that no match has, nor any row of the model `also_in`."""
-    holders: set[type[Model]] = {Match, also_in}
     while True:
         code = tidy("".join(secrets.choice(ALPHABET) for _ in range(groups * GROUP_LENGTH)))
-        if not any(each._default_manager.filter(join_code=code).exists() for each in holders):
+        is_held = also_in is not Match and also_in._default_manager.filter(join_code=code).exists()
+        if not (is_held or list(_OF_A_MATCH.values(code))):
             return code
 
 

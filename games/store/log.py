@@ -93,12 +93,11 @@ def locked(match_id: MatchId) -> Iterator[Table]:
         yield Table(found[0], _SEATS.rows(match_id), _position(found[0]))
 
 
-def begin(match: Match, created: MatchCreated) -> Table:
-    """Stores a new match. Call it in a transaction."""
+def begin(match: Match, created: MatchCreated, holders: Sequence[payloads.Json] = ()) -> Table:
+    """Stores a new match, with the `holders` of its first seats. Call it in a transaction."""
     first = [Entry(1, timezone.now(), None, created)]
     table = Table(match, [], position_after(first))
-    index.create(table)
-    compiled.write(_appending(match, first))
+    index.create(table, holders, [_appending(match, first)])
     return table
 
 

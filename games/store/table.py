@@ -93,6 +93,12 @@ class Table:
         """The running time of the turn under way, in a match with a reserve or pauses."""
         return self._clock(self.state, self.position.since)
 
+    @property
+    def may_have_departures(self) -> bool:
+        """False if each event since the first has filled a seat, so that nobody can have left."""
+        taken = len(self.seats) - len(self.state.seats_that_are("open"))
+        return self.position.last.seq > 1 + taken
+
     def add(self, events: Sequence[Event], at: datetime) -> list[Entry]:
         """Plays `events` in memory and sets the deadline. `log.save` stores what this returns."""
         state = replay(events, self.state)

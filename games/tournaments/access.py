@@ -25,11 +25,10 @@ def on_offer() -> Q:
 
 def visible_to(user: User) -> QuerySet[Tournament]:
     """A club's tournaments are for its members alone, and a child sees no others."""
-    in_club = Q(club__in=club_access.clubs_of(user))
-    seen = in_club & (on_offer() | own(user))
+    in_reach = Q(club__in=club_access.clubs_of(user))
     if not user.is_child:
-        seen |= Q(on_offer(), visibility="public") | (own(user) & ~Q(visibility="club"))
-    return Tournament.objects.filter(seen)
+        in_reach |= ~Q(visibility="club")
+    return Tournament.objects.filter(in_reach, (on_offer() & ~Q(visibility="private")) | own(user))
 
 
 def require_visible(tournament: Tournament, user: User) -> None:
@@ -65,14 +64,11 @@ def objection(tournament: Tournament, user: User) -> str:
     return ""
 
 
-def able_to_play(tournament: Tournament, among: Sequence[Entry] | None = None) -> list[Entry]:
-    """The entries that may be seated now, with their users: of all, or `among` these."""
-    if among is None:
-        among = list(tournament.entries.select_related("user").order_by("id"))
-    playing = (each for each in among if each.status == "playing")
-    able = [each for each in playing if each.user and not objection(tournament, each.user)]
-    if tournament.club_id is None:
-        return able
-    users = User.objects.filter(pk__in=[each.user_id for each in able])
-    members = set(users.filter(memberships__club=tournament.club_id).values_list("id", flat=True))
-    return [each for each in able if each.user_id in members]
+def able_to_play(tournament: Tournament, numbers: Sequence[int] | None = None) -> list[Entry]:
+    """The entries that may be seated now, with their users: of all, or of those with `numbers`."""
+    playing = tournament.entries.filter(status="playing").select_related("user").order_by("id")
+    if numbers is not None:
+        playing = playing.filter(number__in=numbers)
+    if tournament.club_id:
+        playing = playing.filter(user__memberships__club=tournament.club_id)
+    return [each for each in playing if each.user and not objection(tournament, each.user)]

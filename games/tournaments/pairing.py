@@ -67,7 +67,7 @@ def _matching(order: Sequence[int], points: Mapping[int, int], history: History)
         gap = points[one] - points[other]
         return REPEAT * history.met[one].get(other, 0) + UNLIKE_POINTS * gap**2 + both_due
 
-    near = ((i, j) for i, j in combinations(range(len(order)), 2) if j - i <= REACH)
+    near = ((i, j) for i in range(len(order)) for j in range(len(order))[i + 1 : i + 1 + REACH])
     edges = [(i, j, cost(order[i], order[j])) for i, j in near]
     if len(order) % 2:  # one more node stands for the bye, and plays like someone below the last
         fewest, below = min(history.byes[each] for each in order), points[order[-1]] - POINT

@@ -1,13 +1,13 @@
 """A tournament's steps: starting it, pairing a round, starting its matches, and ending it.
 
-A round's pairings are committed together, under the tournament's lock. Each match then gets a short
-transaction of its own, so no move waits for a whole round, and any step can be taken up again.
+A round's pairings are committed together, under the tournament's lock. Its matches then start a few
+to a transaction, so no move waits for a whole round, and any step can be taken up again.
 """
 
 import secrets
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -30,6 +30,7 @@ from games.tournaments import access, creation, lengths, notices, pairing, resul
 from games.tournaments.models import ROUND_ROBIN, Entry, Pairing, Tournament
 from games.tournaments.pairing import Players
 
+MATCHES_AT_ONCE = 10
 BREATH_SECONDS = 0.002  # between two transactions, for a move that waits for SQLite's writer
 
 
@@ -40,7 +41,8 @@ def begin(tournament: Tournament, at: datetime) -> bool:
         return False
     secrets.SystemRandom().shuffle(entries)
     for number, entry in enumerate(entries):
-        index.save_changes(entry, {"number": number})
+        entry.number = number
+    store.update(Entry, {each.id: {"number": each.number} for each in entries})
     tournament.entries.filter(number=None).exclude(status="removed").delete()
     notices.close_invitations(tournament)
     ends_by = at + timedelta(seconds=tournament.longest_seconds)
@@ -65,10 +67,12 @@ def follow_round(tournament: Tournament) -> None:
     entries = [each for each in access.able_to_play(tournament) if each.user_id not in absent]
     tables = []
     if tournament.round < tournament.rounds and len(entries) > 1:
-        points = {row.player: round(row.points * POINT) for row in results.table(tournament)}
-        past = [tuple(each) for each in tournament.pairings.values_list("players", flat=True)]
+        so_far = results.of_rounds(tournament, 1, tournament.round)
+        points = {
+            row.player: round(row.points * POINT) for row in results.table(tournament, so_far)
+        }
         theirs = {each.number: points[each.number] for each in entries if each.number is not None}
-        tables = pairing.swiss(theirs, tournament.settings.players, past)
+        tables = pairing.swiss(theirs, tournament.settings.players, so_far.tables)
     final = {} if tables else results.final_columns(tournament)
     with store.locked(tournament.id) as current:
         if current.updated_at != tournament.updated_at:
@@ -84,9 +88,13 @@ def start_matches(tournament_id: store.TournamentId, stop_at: float) -> None:
     """Starts the matches that have been paired, until the monotonic clock reaches `stop_at`."""
     while time.monotonic() < stop_at:
         with store.locked(tournament_id) as tournament:
-            if (paired := store.next_pending(tournament)) is None:
+            # A rated start locks its players' ratings, by id. A second would break that order.
+            at_once = 1 if tournament.settings.rated else MATCHES_AT_ONCE
+            if not (pairings := list(store.pending(tournament)[:at_once])):
                 return
-            _start_match(tournament, paired)
+            numbers = [number for each in pairings for number in each.players]
+            able = {each.number: each for each in access.able_to_play(tournament, numbers)}
+            store.update(Pairing, {it.id: _start_match(tournament, it, able) for it in pairings})
             store.change(tournament)
         time.sleep(BREATH_SECONDS)
 
@@ -175,19 +183,21 @@ def _store_round(tournament: Tournament, tables: Sequence[Players], entries: lis
     notices.tell(tournament, "tournament_started" if number == 1 else "tournament_round", told)
 
 
-def _start_match(tournament: Tournament, paired: Pairing) -> None:
-    """Seats those of a pairing who can still play. One who is left alone has a bye."""
-    entries, match = access.able_to_play(tournament, store.entries_of(paired)), None
+def _start_match(tournament: Tournament, paired: Pairing, able: Mapping[int | None, Entry]) -> Json:
+    """Seats those of a pairing who are `able`, and gives the pairing's new columns.
+
+    One who is left alone has a bye.
+    """
+    entries, match_id = [able[number] for number in paired.players if number in able], None
     if len(entries) > 1:
-        match = match_creation.create_paired(
+        match_id = match_creation.create_paired(
             replace(tournament.settings, players=len(entries)),
             {each.user: each.entropy for each in entries if each.user},
             tournament_id=tournament.id,
             round_number=paired.round,
             club_id=tournament.club_id,
-        ).match
-    players = [each.number for each in entries]
-    index.save_changes(paired, {"players": players, "is_pending": False, "match": match})
+        ).match.id
+    return {"players": [each.number for each in entries], "is_pending": False, "match_id": match_id}
 
 
 def _no_shows(tournament: Tournament) -> set[UUID]:

@@ -2,34 +2,28 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Case, Count, F, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
-from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import club_access, meeting_policy
 from games import selectors as match_selectors
 from games.engine import standings as counting
 from games.engine.payloads import Json
-from games.engine.standings import POINT
+from games.engine.standings import POINT, Row
 from games.models import Match
 from games.store import join_codes
 from games.tournaments import access, lengths, results
-from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Tournament
+from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Pairing, Tournament
 from games.tournaments.store import TournamentId, no_such_tournament
 from games.wording import tournaments as wording
 
-ALWAYS_RECOUNTED = 50  # players
-# A compiled query makes 500 entries and their users in a fraction of the ORM's time.
-_entries = Entry.objects.filter(tournament=Argument(0, Tournament, "id")).select_related("user")
-_of_user = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian")
-_entries = _entries.only("number", "status", *(f"user__{name}" for name in _of_user))
-_DRAWN = Query(_entries.filter(number__isnull=False).order_by("number"))
-_JOINED = Query(_entries.filter(status="playing").order_by("joined_at", "id"))
+_OF_A_PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian")
 
 
 def tournament_for(user: User, tournament_id: TournamentId) -> Tournament:
@@ -94,10 +88,7 @@ def views(tournaments: Sequence[Tournament], user: User | None) -> list[Json]:
     clubs = [each.club_id for each in tournaments if each.club_id]
     memberships = user.memberships.filter(club__in=clubs) if user and clubs else ()
     roles: dict[UUID | None, str] = {each.club_id: each.role for each in memberships}
-    series = [each.series for each in tournaments if each.repeat and each.status not in LIVE]
-    numbers = [each.season + 1 for each in tournaments]
-    later = Tournament.objects.filter(series__in=series, season__in=numbers)
-    seasons = {(first, at): pk for first, at, pk in later.values_list("series", "season", "id")}
+    seasons = _next_seasons([it for it in tournaments if it.repeat and it.status not in LIVE])
     return [
         {
             **_facts(each, sizes.get(each.id, 0)),
@@ -108,22 +99,35 @@ def views(tournaments: Sequence[Tournament], user: User | None) -> list[Json]:
     ]
 
 
-def standings(tournament: Tournament, *, may_lag: bool = False) -> list[Json]:
-    """Gives a row for each player, best first, as the matches stand now.
+def ranking(tournament: Tournament) -> list[Row[int]]:
+    """Gives the figures of each player, best first, as the matches stand now.
 
-    Someone erased or withheld keeps a row with no name, so that nobody else's row changes.
-    With `may_lag`, a large one's figures are as of its `updated_at`, seconds behind a result.
+    A row's `player` is an entry's `number`, or before the lots are drawn its id.
     """
     if tournament.round:
-        entries = dict(enumerate(_DRAWN.rows(tournament.id)))  # the lots count from 0
-        if may_lag and len(entries) > ALWAYS_RECOUNTED:
-            rows = results.table_as_of(tournament, tournament.updated_at)
-        else:
-            rows = results.table(tournament, entries)
-    else:
-        joined = _JOINED.rows(tournament.id)
-        entries = dict(enumerate(e for e in joined if not meeting_policy.is_withheld(e.user)))
-        rows = counting.table([], entries)
+        return results.current_table(tournament)
+    joined = meeting_policy.without_withheld(tournament.entries.filter(status="playing"))
+    return counting.table([], joined.order_by("joined_at", "id").values_list("id", flat=True))
+
+
+def own_player(tournament: Tournament, user: User) -> int | None:
+    """Gives the `player` that stands for the user in the `ranking`."""
+    found: int | None = (
+        tournament.entries.filter(user=user).values_list(_key(tournament), flat=True).first()
+    )
+    return found
+
+
+def standings(tournament: Tournament, rows: Sequence[Row[int]] | None = None) -> list[Json]:
+    """Gives the `ranking` with its players' names: all of it, or these `rows` of it.
+
+    Someone erased or withheld keeps a row with no name, so that nobody else's row changes.
+    """
+    rows, key = ranking(tournament) if rows is None else rows, _key(tournament)
+    found = tournament.entries.filter(**{f"{key}__in": [row.player for row in rows]})
+    columns = ("tournament", "number", "status", *(f"user__{name}" for name in _OF_A_PERSON))
+    entries = {getattr(each, key): each for each in found.select_related("user").only(*columns)}
+    rows = [row for row in rows if row.player in entries]  # one may just have left
     people = _people([entries[row.player].user for row in rows], tournament)
     return [
         {
@@ -140,19 +144,21 @@ def standings(tournament: Tournament, *, may_lag: bool = False) -> list[Json]:
     ]
 
 
-def tables(tournament: Tournament, round_number: int | None = None) -> list[Json]:
-    """Gives the pairings, for a cross table or a round's list, in two queries.
+def pairings(tournament: Tournament, round_number: int) -> QuerySet[Pairing, Any]:
+    """Lists a round's pairings for `tables`, the leaders' first."""
+    found = tournament.pairings.filter(round=round_number).exclude(players=[])
+    return found.order_by("number").values_list("id", "players", "match", "match__status")
+
+
+def tables(paired: Sequence[Any]) -> list[Json]:
+    """Gives `pairings` with their results, for a cross table or a round's list, in one query.
 
     `players` are the `number`s of rows of the standings. `points` and `cards` are in their order,
     and None until the match has a result. One player alone has a bye.
     """
-    finished = results.places(tournament, round_number)
-    pairings = tournament.pairings.order_by("round", "number").exclude(players=[])
-    pairings = pairings.filter(round=round_number) if round_number else pairings
-    shown = []
-    for pk, at, players, match_id, status in pairings.values_list(
-        "id", "round", "players", "match", "match__status"
-    ):
+    ended = [match_id for _pk, _players, match_id, status in paired if status == "finished"]
+    finished, shown = results.places(Q(match__in=ended)) if ended else {}, []
+    for pk, players, match_id, status in paired:
         seats = finished.get(pk, [])
         ranks = [rank for rank, _cards, _forfeited in seats]
         worth = [counting.worth(rank, ranks, forfeited=out) / POINT for rank, _cards, out in seats]
@@ -162,7 +168,7 @@ def tables(tournament: Tournament, round_number: int | None = None) -> list[Json
             "points": [1.0] if is_bye else worth or None,
             "cards": [cards for _rank, cards, _forfeited in seats] or None,
         }
-        shown.append({"round": at, "players": players, "match": match_id, **result})
+        shown.append({"players": players, "match": match_id, **result})
     return shown
 
 
@@ -220,6 +226,19 @@ def names(tournament_ids: Collection[UUID]) -> dict[UUID, str]:
     return {each.id: wording.title_of(each) for each in found}
 
 
+def _next_seasons(ended: Sequence[Tournament]) -> dict[tuple[UUID, int], UUID]:
+    """The ids of the seasons that follow these, by series and season."""
+    if not ended:
+        return {}
+    series, numbers = [each.series for each in ended], [each.season + 1 for each in ended]
+    later = Tournament.objects.filter(series__in=series, season__in=numbers)
+    return {(first, at): pk for first, at, pk in later.values_list("series", "season", "id")}
+
+
+def _key(tournament: Tournament) -> str:
+    return "number" if tournament.round else "id"
+
+
 def _with_status(rows: QuerySet[Tournament], status: Collection[str]) -> QuerySet[Tournament]:
     return for_views(rows.filter(status__in=status) if status else rows)
 
@@ -258,8 +277,8 @@ def _own(tournament: Tournament, user: User | None, entry: Entry | None, role: s
 def _people(users: Sequence[User | None], tournament: Tournament) -> list[Json]:
     """Names the users, but for a child who has left the club: its newer members are strangers."""
     children = {user.id for user in users if user and user.is_child}
-    members = User.objects.filter(pk__in=children, memberships__club=tournament.club_id)
-    gone = children - set(members.values_list("id", flat=True))
+    members = User.objects.filter(memberships__club=tournament.club_id).values_list("id", flat=True)
+    gone = children and children - set(members.filter(pk__in=children))
     return [_person(None if user and user.id in gone else user) for user in users]
 
 

@@ -1,12 +1,12 @@
 """Locking and changing a tournament's rows. Lock it before any match or user."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,18 +16,15 @@ from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from games.engine.payloads import Json
 from games.services.advance import TOURNAMENTS
-from games.tournaments.models import Entry, Pairing, Tournament
+from games.tournaments.models import Pairing, Tournament
 
 TournamentId = UUID | str
 
-INSERT_BATCH = 50
+INSERT_BATCH, UPDATE_BATCH = 50, 10
 
-# These run for each match that a round starts, where the ORM would be half of the cost.
-_ID, _NUMBER = Argument(0, Tournament, "id"), Argument(1, Tournament, "round")
-_pending = Pairing.objects.filter(tournament=_ID, round=_NUMBER, is_pending=True)
+# This runs for each match that a rated round starts.
+_ID = Argument(0, Tournament, "id")
 _LOCKED = Query(Tournament.objects.select_for_update(no_key=True).filter(pk=_ID))
-_PENDING = Query(_pending.order_by("number")[:1])
-_ENTRY = Query(Entry.objects.filter(tournament=_ID, number=_NUMBER).select_related("user"))
 
 
 def no_such_tournament() -> Refusal:
@@ -43,19 +40,22 @@ def locked(tournament_id: TournamentId) -> Iterator[Tournament]:
         yield found[0]
 
 
-def next_pending(tournament: Tournament) -> Pairing | None:
-    return next(iter(_PENDING.rows(tournament.id, tournament.round)), None)
-
-
-def entries_of(paired: Pairing) -> list[Entry]:
-    """The entries of a pairing's players, in seat order, with their users."""
-    return [_ENTRY.rows(paired.tournament_id, number)[0] for number in paired.players]
+def pending(tournament: Tournament) -> QuerySet[Pairing]:
+    """The pairings whose matches have yet to be started, the leaders' table first."""
+    return tournament.pairings.filter(round=tournament.round, is_pending=True).order_by("number")
 
 
 def insert(model: type[Model], rows: Sequence[Json]) -> None:
     """Inserts a row for each player or table, in a fraction of the time of `bulk_create`."""
     for start in range(0, len(rows), INSERT_BATCH):
         compiled.insert(model, rows[start : start + INSERT_BATCH])
+
+
+def update(model: type[Model], changes: Mapping[int, Json]) -> None:
+    """Changes rows, by their ids, with several to a round trip."""
+    writes = [compiled.updating(model, {"id": pk}, columns) for pk, columns in changes.items()]
+    for start in range(0, len(writes), UPDATE_BATCH):
+        compiled.write(*writes[start : start + UPDATE_BATCH])
 
 
 def change(tournament: Tournament, **columns: object) -> None:

@@ -5,7 +5,6 @@ A match may not lock its tournament, so it commits `Match.has_news`. The sweep p
 """
 
 import logging
-import threading
 import time
 from collections import Counter
 from datetime import datetime, timedelta
@@ -15,6 +14,8 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Subquery
 from django.utils import timezone
 
+from accounts.lib.background import one_at_a_time
+from accounts.lib.fairness import Turns
 from games.engine.events import RULINGS, DeadlineMoved
 from games.models import Event, Match, Outage
 from games.store.broken_matches import RECHECK
@@ -25,27 +26,31 @@ logger = logging.getLogger(__name__)
 
 BATCH = 200
 RUN_SECONDS = 5
-SHARE_SECONDS = 1  # for one tournament, before the next has its turn
+SHARE_SECONDS = 0.25  # for one tournament, before the next has its turn
 HALF_HANDOVER = timedelta(seconds=lengths.HANDOVER / 2)
 
-_one_thread = threading.Lock()  # the queue's other threads are for mail
+_turns = Turns()
 
 
+@one_at_a_time
 def sweep() -> bool:
-    """Works for a few seconds, and says whether work may be left. An idle run is one query."""
-    if not _one_thread.acquire(blocking=False):
-        return False
-    try:
-        stop_at, failed = time.monotonic() + RUN_SECONDS, set[UUID]()
-        while due := [each for each in _due_ids() if each not in failed]:
-            for tournament_id in due:
-                if not tend(tournament_id, time.monotonic() + SHARE_SECONDS):
-                    failed.add(tournament_id)
-                if time.monotonic() >= stop_at:
-                    return True
-        return False
-    finally:
-        _one_thread.release()
+    """Works for a few seconds, and says whether work may be left. An idle run is one query.
+
+    The tournament that was served least lately goes first, and one that falls due meanwhile is seen
+    after a share of time. So a small one waits for one share, however many large ones are busy.
+    """
+    stop_at, failed = time.monotonic() + RUN_SECONDS, set[UUID]()
+    while due := [each for each in _due_ids() if each not in failed]:
+        if time.monotonic() >= stop_at:
+            return True
+        look_again_at = time.monotonic() + SHARE_SECONDS
+        for tournament_id in sorted(due, key=_turns.last):
+            _turns.note(tournament_id)
+            if not tend(tournament_id, time.monotonic() + SHARE_SECONDS):
+                failed.add(tournament_id)
+            if time.monotonic() >= look_again_at:
+                break
+    return False
 
 
 def tend(tournament_id: UUID, stop_at: float) -> bool:
@@ -108,13 +113,13 @@ def _step(tournament: Tournament, stop_at: float) -> None:
     """Does one thing, or else notes that nothing is left. Any change brings the sweep back."""
     if tournament.status == "open":
         _start_or_cancel(tournament.id)
-        return
-    if store.next_pending(tournament):
+    if tournament.status == "open" or store.pending(tournament).exists():
         rounds.start_matches(tournament.id, stop_at)
         return
     is_through = rounds.end_seats(tournament, stop_at)
     if tournament.status == "running" and not tournament.matches.filter(status="active").exists():
         rounds.follow_round(tournament)
+        rounds.start_matches(tournament.id, stop_at)
     elif is_through or time.monotonic() < stop_at:  # if it is not through, a match is set aside
         _rest(tournament, None if is_through else timezone.now() + RECHECK)
 

@@ -57,13 +57,18 @@ def page_at_once(
     return Response({"results": show_all(shown), "next": following})
 
 
-def page_of_list(request: Request, query: Json, rows: Sequence[Json]) -> Response:
+def page_of_list(
+    request: Request,
+    query: Json,
+    rows: Sequence[Any],
+    show: Callable[[Sequence[Any]], list[Json]] = list,
+) -> Response:
     """Answers with one page of rows that were worked out as a whole, such as standings."""
     signer = signing.Signer(salt=request.path)
     start = _place_in(query["cursor"], signer) if "cursor" in query else 0
     end = start + query["limit"]
     following = url_with(request, cursor=signer.sign_object(end)) if end < len(rows) else None
-    return Response({"results": rows[start:end], "next": following})
+    return Response({"results": show(rows[start:end]), "next": following})
 
 
 def url_with(request: Request, **changes: Any) -> str:

@@ -1,5 +1,6 @@
 """A tournament's page, what keeps it current, and the longer lists behind it."""
 
+from collections.abc import Set
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -12,11 +13,12 @@ from accounts.lib.errors import Refusal
 from accounts.models import User
 from games.clubs import selectors as clubs
 from games.engine.payloads import Json
+from games.engine.standings import Row
 from games.notifications import inbox
 from games.selectors import my_matches as matches_by_urgency
 from games.tournaments import access, selectors, spreadsheet
 from games.tournaments.models import ROUND_ROBIN, Tournament
-from games.wording.tournaments import why_cancelled
+from games.wording.tournaments import title_of, why_cancelled
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import Request, page
 from kariba_site.web.tournaments import pairings, terms
@@ -51,13 +53,12 @@ def my_matches(request: Request, tournament_id: UUID) -> HttpResponse:
 @page(operation="get_tournament_standings")
 def standings(request: Request, tournament_id: UUID) -> HttpResponse:
     found = selectors.tournament_for(request.user, tournament_id)
-    paged = Paginator(selectors.standings(found, may_lag=True), ON_A_PAGE).get_page(
-        request.GET.get("page")
-    )
-    shown = {"tournament": terms.row(found, request.user), "page": paged}
-    shown["shown"] = str(found.updated_at.timestamp())
+    shown: Json = {"shown": str(found.updated_at.timestamp())}
     if request.GET.get("shown") == shown["shown"]:
         return HttpResponse(status=204)
+    paged = Paginator(selectors.ranking(found), ON_A_PAGE).get_page(request.GET.get("page"))
+    shown |= {"tournament": _heading(found), "page": paged}
+    shown["rows"] = selectors.standings(found, list(paged))
     return render(request, "web/tournaments/standings.html", shown)
 
 
@@ -72,10 +73,12 @@ def one_round(request: Request, tournament_id: UUID, number: int) -> HttpRespons
     if not 1 <= number <= found.round:
         raise Http404
     view = terms.row(found, request.user)
-    paged = Paginator(selectors.tables(found, number), ON_A_PAGE).get_page(request.GET.get("page"))
-    tables = pairings.tables(
-        selectors.standings(found, may_lag=True), paged, linked=pairings.may_watch(view)
+    paged = Paginator(selectors.pairings(found, number), ON_A_PAGE).get_page(
+        request.GET.get("page")
     )
+    met = selectors.tables(list(paged))
+    rows = _rows_of(found, selectors.ranking(found), _seated(met))
+    tables = pairings.tables(rows, met, linked=pairings.may_watch(view))
     shown = {"tournament": view, "page": paged, "tables": tables, "number": number}
     shown["rounds"] = range(1, found.round + 1)
     return render(request, "web/tournaments/round.html", shown)
@@ -85,14 +88,19 @@ def one_round(request: Request, tournament_id: UUID, number: int) -> HttpRespons
 def seasons(request: Request, tournament_id: UUID) -> HttpResponse:
     found = selectors.tournament_for(request.user, tournament_id)
     paged = page_of(request, selectors.past_seasons(found))
-    shown = {"tournament": terms.row(found, request.user), "page": paged}
+    shown = {"tournament": _heading(found), "page": paged}
     shown["seasons"] = _winners(list(paged), found)
     return render(request, "web/tournaments/seasons.html", shown)
 
 
 def _whole(user: User, tournament_id: UUID) -> Json:
     found = selectors.tournament_for(user, tournament_id)
-    view, rows = terms.row(found, user), selectors.standings(found, may_lag=True)
+    view, ranking = terms.row(found, user), selectors.ranking(found)
+    own = selectors.own_player(found, user) if view["you"] else None
+    latest = _latest_tables(found)
+    rows = _rows_of(
+        found, ranking, {own, *_seated(latest), *(it.player for it in ranking[:LEADERS])}
+    )
     inbox.mark_tournament_read(user, tournament_id)
     past = list(selectors.past_seasons(found)[: SEASONS + 1]) if found.repeat else []
     club = found.club_id and clubs.of(user).filter(pk=found.club_id).first()
@@ -102,7 +110,7 @@ def _whole(user: User, tournament_id: UUID) -> Json:
         "shown": str(found.updated_at.timestamp()),
         "club_name": club and clubs.texts(club)["name"],
         "standings": rows[:LEADERS] + [row for row in rows[LEADERS:] if row["user_id"] == user.id],
-        "has_more_players": len(rows) > LEADERS,
+        "has_more_players": len(ranking) > LEADERS,
         "winners": [row for row in rows if row["rank"] == 1 and row["points"]][:LEADERS],
         "why_cancelled": why_cancelled(found.cancel_reason),
         "seasons": _winners(past[:SEASONS], found),
@@ -110,20 +118,43 @@ def _whole(user: User, tournament_id: UUID) -> Json:
         "next_season": following and access.visible_to(user).filter(pk=following).first(),
         "report_query": _report_query(found, view, user),
         **terms.offer(found, view, user),
-        **(_meetings(found, view, rows, user) | _mine(user, found.id) if found.round else {}),
+        **(
+            _meetings(found, view, rows, latest, own) | _mine(user, found.id) if found.round else {}
+        ),
     }
 
 
-def _meetings(found: Tournament, view: Json, rows: list[Json], user: User) -> Json:
-    latest, linked = selectors.tables(found, found.round), pairings.may_watch(view)
+def _heading(found: Tournament) -> Json:
+    """Gives the little of a tournament that a list under its page shows."""
+    return {"id": found.id, "title": title_of(found), "finished_at": found.finished_at}
+
+
+def _rows_of(found: Tournament, ranking: list[Row[int]], players: Set[int | None]) -> list[Json]:
+    return selectors.standings(found, [row for row in ranking if row.player in players])
+
+
+def _seated(tables: list[Json]) -> set[int]:
+    return {number for each in tables for number in each["players"]}
+
+
+def _latest_tables(found: Tournament) -> list[Json]:
+    """Gives all of a round robin's tables, or one more of a Swiss round's than its page shows."""
+    paired = selectors.pairings(found, found.round)
+    return selectors.tables(list(paired if found.format == ROUND_ROBIN else paired[: TABLES + 1]))
+
+
+def _meetings(
+    found: Tournament, view: Json, rows: list[Json], latest: list[Json], own: int | None
+) -> Json:
+    linked = pairings.may_watch(view)
     if found.format == ROUND_ROBIN:
         return {"cross_table": pairings.cross_table(rows, latest, linked=linked)}
-    own = [row["number"] for row in rows if row["user_id"] == user.id]
     return {
         "tables": pairings.tables(rows, latest[:TABLES], linked=linked),
         "has_more_tables": len(latest) > TABLES,
         "rounds": range(1, found.round + 1),
-        "has_bye": any(each["players"] == own for each in latest),
+        "has_bye": own is not None
+        and found.pairings.filter(round=found.round, players=[own]).exists(),
     }
 
 

@@ -9,7 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import User
-from games.tournaments import selectors
+from games.tournaments import results
 from games.tournaments.models import Tournament
 from tests.support.tournaments import active, organise, running, score, swept, users, win_round
 
@@ -40,12 +40,12 @@ def test_the_page_is_sent_again_only_when_something_has_changed(ana, bobo, brows
 
 
 def test_a_large_ones_kept_standings_follow_results_and_sanctions(ana, browse, monkeypatch):
-    monkeypatch.setattr(selectors, "ALWAYS_RECOUNTED", 1)
+    monkeypatch.setattr(results, "KEPT_FROM", 0)
     [rival], browser = users(1), browse(ana)
     held = running([ana.user, rival])
 
     def shown():
-        rows = browser.get(f"/tournaments/{held.id}/standings").context["page"]
+        rows = browser.get(f"/tournaments/{held.id}/standings").context["rows"]
         return {row["username"]: row["points"] for row in rows}
 
     assert shown() == {"ana": 0, rival.username: 0}
