@@ -1,8 +1,10 @@
 """Handing due notifications to their readers' channels, and saying when each may go."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import starmap
+from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
@@ -11,11 +13,13 @@ from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.utils import timezone
 
 from accounts import preferences
+from accounts.lib import fairness
 from accounts.lib.compiled import Argument, Query
 from games.notifications import guardians, inbox, origins, reminders
 from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
 
 BATCH = 200
+SHARE = 25  # of a batch, for one reader
 DELAYED = ("your_turn", "message")  # whoever is at the table answers these before a mail goes
 FIRST_CALL = ("your_turn", 1)
 
@@ -33,10 +37,23 @@ _NEEDS_JUDGING = Case(
     When(_HAS_A_CHANNEL, then=True),
     default=False,
 )
-_due = Notification.objects.filter(due_at__lte=Argument(0, Notification, "due_at"))
-_free = _due.order_by("due_at").select_for_update(skip_locked=True, no_key=True, of=["self"])
-_ONE_DUE = Query(_due.order_by("due_at").values_list("read")[:1])
-_DUE = Query(_free.values_list("pk", "type", _NEEDS_JUDGING)[:BATCH])
+
+
+class _Due(NamedTuple):
+    id: UUID
+    type: str
+    person: UUID
+    needs_judging: bool
+
+
+_NOW, _oldest = Argument(0, Notification, "due_at"), Notification.objects.order_by("due_at")
+_free = (
+    _oldest.select_for_update(skip_locked=True, no_key=True, of=["self"])
+    .annotate(person=F("user"), needs_judging=_NEEDS_JUDGING)
+    .values_list(*_Due._fields, named=True)
+)
+_ONE_DUE = Query(_oldest.filter(due_at__lte=_NOW).values_list("read")[:1])
+_DUE = Query(_free.filter(due_at__lte=_NOW)[:BATCH])
 
 
 def hand_out() -> bool:
@@ -45,13 +62,26 @@ def hand_out() -> bool:
     if not list(_ONE_DUE.values(now)):  # an idle sweep takes no lock
         return False
     with transaction.atomic():
-        batch = list(_DUE.values(now))
-        if to_judge := [pk for pk, _, needs_it in batch if needs_it]:
+        due = list(starmap(_Due, _DUE.values(now)))
+        if len(due) == BATCH:  # one reader's backlog must not hide the others
+            due = fairness.heads(_free.filter(due_at__lte=now), BATCH)
+        batch = _shares(due)
+        if to_judge := [each.id for each in batch if each.needs_judging]:
             _judge(_in_full(to_judge), now)
-        Notification.objects.filter(pk__in=[pk for pk, _, _ in batch]).update(due_at=None)
-        if endings := [pk for pk, kind, _ in batch if kind == "match_finished"]:
+        Notification.objects.filter(pk__in=[each.id for each in batch]).update(due_at=None)
+        if endings := [each.id for each in batch if each.type == "match_finished"]:
             inbox.close_matches(list(Notification.objects.filter(pk__in=endings)))
-    return len(batch) == BATCH
+    return len(due) >= BATCH or len(batch) < len(due)
+
+
+def _shares(due: Sequence[_Due]) -> list[_Due]:
+    """Leaves out what is past a reader's share. With all their receivers, each is 31 deliveries."""
+    judged, batch = Counter[UUID](), []
+    for each in due:
+        judged[each.person] += each.needs_judging
+        if judged[each.person] <= SHARE:
+            batch.append(each)
+    return batch
 
 
 def is_wanted(delivery: Delivery, now: datetime) -> bool:

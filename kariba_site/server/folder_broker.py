@@ -6,6 +6,7 @@ no worker runs. Our tasks take no arguments, so here a newer message replaces th
 
 import contextlib
 import fcntl
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from queue import Empty
@@ -23,13 +24,22 @@ class Channel(virtual.Channel):
             (folder / f"{message['headers']['task']}.json").write_text(dumps(message))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        for file in self._folder(queue).glob("*.json"):
+        for name in self._waiting(queue):
+            file = self._folder(queue) / name
             # Another worker may have taken it, or a crash may have cut it short.
             with self._locked(queue), contextlib.suppress(FileNotFoundError, ValueError):
                 content = file.read_bytes()
                 file.unlink()
                 return loads(content)
         raise Empty
+
+    def _waiting(self, queue: str) -> list[str]:
+        """An idle worker asks four times a second, and a glob would cost it far more."""
+        try:
+            names = os.listdir(self._folder(queue))  # noqa: PTH208
+        except FileNotFoundError:
+            return []
+        return [name for name in names if name.endswith(".json")]
 
     def _folder(self, queue: str) -> Path:
         transport: Any = self.connection

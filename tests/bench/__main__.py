@@ -12,7 +12,7 @@ from contextlib import aclosing
 import pytest
 import uvloop
 
-from tests.bench import club, day, due, export, moves, phone, stored, streams, swiss, waits
+from tests.bench import club, day, due, export, moves, phone, sending, stored, streams, swiss, waits
 from tests.bench.rig import Row
 
 MEASURES = {
@@ -22,6 +22,7 @@ MEASURES = {
         *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
         *(club.club, swiss.swiss),
         phone.phone,
+        sending.sending,
         *(export.export, day.day, day.whole_day),
     )
 }

@@ -22,6 +22,7 @@ from kariba_site.celery import SWEEPS, app
 from kariba_site.moderation.models import Report
 from tests.bench.day_matches import running_matches
 from tests.bench.fill import fill
+from tests.bench.readers import readers
 from tests.support import clubs, tournaments
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "idle_sweep",
     "large_club",
     "open_swiss",
+    "readers",
     "replays",
     "running_matches",
     "slowest_list",

@@ -5,9 +5,7 @@ from django.utils import timezone
 
 from accounts.auth import tokens
 from accounts.models import User
-from games.notifications.models import Notification, PushSubscription, Webhook
-from games.services import creation
-from games.store import log
+from games.notifications.models import Notification
 from tests.support import tournaments
 from tests.support.receiver import Subscriber
 
@@ -26,4 +24,7 @@ def readers(name, count, url, channels, notices):
             endpoint = f"{url}/{name}/push/{user.id}-{number}"
             keys = Subscriber(endpoint).subscription["keys"]
             user.push_subscriptions.create(endpoint=endpoint, **keys)
+    warning = {"type": "warning", "at": now, "due_at": now}
+    told = (Notification(user=user, **warning) for user in people for _ in range(notices))
+    Notification.objects.bulk_create(told)
     return [tokens.issue(user).secret for user in people]

@@ -82,6 +82,15 @@ def test_a_hanging_backlog_leaves_connections_for_others(
     assert line.start() == line.start() == [*[bobo.user] * 3, ana.user]
 
 
+def test_a_backlog_is_handed_out_a_share_at_a_time(monkeypatch, ana, bobo):
+    monkeypatch.setattr(channels, "BATCH", 4)
+    monkeypatch.setattr(channels, "SHARE", 2)
+    verify(ana), verify(bobo), tell(bobo, 5), tell(ana)
+    assert channels.hand_out()
+    readers = sorted(Delivery.objects.values_list("notification__user__username", flat=True))
+    assert readers == ["ana", "бобо", "бобо"]
+
+
 def test_a_webhook_gets_one_at_a_time(hanging, ana):
     reach(ana, "webhook", 2), tell(ana, 3)
     line = hanging("webhook")
