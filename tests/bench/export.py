@@ -103,8 +103,7 @@ async def export(quick):
             began = time.perf_counter()
             async with client_of(server, first) as client, rig.memory_of(server) as memory:
                 file = await fetch(client)
-            figure = f"{len(file.content) / 1e6:.0f} MB in {time.perf_counter() - began:.0f} s, "
-            figure += f"sent as {file.num_bytes_downloaded / 1e6:.1f} MB"
+            figure = f"{len(file.content) / 1e6:.0f} MB in {time.perf_counter() - began:.0f} s"
             assert len(json.loads(file.content)["matches"]) == count
             yield memory_row(f"An export of {count:,} matches, by {name}", memory, figure)
 
