@@ -67,6 +67,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     joined_at = models.DateTimeField(default=timezone.now)
     erasing_since = models.DateTimeField(null=True, db_index=True)  # until the row is deleted
     vanished_at = models.DateTimeField(null=True)  # see `accounts.presence`
+    # When their name or picture changed, until every match of theirs is marked as changed too.
+    looks_changed_at = models.DateTimeField(null=True, db_index=True)
 
     # See `accounts.vacation`. They are here because every view of a match shows who is away.
     vacation_from = models.DateTimeField(null=True)

@@ -134,12 +134,15 @@ class Seat(models.Model):
     rank = models.SmallIntegerField(null=True)
     turns_taken = models.SmallIntegerField(default=0)  # counted when the match has finished
     turns_missed = models.SmallIntegerField(default=0)
+    # The match's `finished_at`, so that one index tells a player's live matches from their past.
+    ended_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["match", "number"], name="one_row_for_a_seat"),
             models.UniqueConstraint(fields=["user", "match"], name="one_seat_for_a_user"),
         ]
+        indexes = [models.Index(fields=["user", "-ended_at", "match"], name="history")]
 
     def __str__(self) -> str:
         return f"seat {self.number} of match {self.match_id}"

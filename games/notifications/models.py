@@ -10,6 +10,8 @@ from accounts.models import Friendship, User
 from games.models import Match, Seat
 
 CALLS_TO_MOVE = ("your_turn", "deadline_near")
+# A query must have these very terms for SQLite to use the index that has them.
+NO_CALL_TO_MOVE = ~Q(type="your_turn") & ~Q(type="deadline_near")
 CHILD_DEADLINE, CHILD_REQUEST = ABOUT_A_CHILD = ("child_deadline_near", "child_friend_request")
 ABOUT_A_TURN = (*CALLS_TO_MOVE, CHILD_DEADLINE, "time_given", "deadline_moved")
 ABOUT_FRIENDS = ("friend_request", "friend_added")
@@ -50,6 +52,10 @@ class Notification(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["user", "at"], name="inbox"),
+            models.Index(
+                fields=["user", "match", "turn"], condition=Q(at__isnull=False), name="about_match"
+            ),
+            models.Index(fields=["user", "read"], condition=NO_CALL_TO_MOVE, name="unread"),
             models.Index(fields=["at"], name="by_age"),
             models.Index(
                 fields=["tournament"],
@@ -90,7 +96,7 @@ def is_answered() -> Case:
     seats = Seat.objects.filter(match=OuterRef("match"))
     own = seats.filter(user=OuterRef("user"))
     alike = Notification.objects.filter(
-        user=OuterRef("user"), match=OuterRef("match"), type=OuterRef("type")
+        user=OuterRef("user"), match=OuterRef("match"), type=OuterRef("type"), at__isnull=False
     )
     is_latest = ~Exists(alike.filter(seq__gt=OuterRef("seq")))
     asked = Friendship.objects.filter(user=OuterRef("user"), other=OuterRef("actor"))

@@ -37,9 +37,11 @@ def match_columns(position: Position) -> Json:
     }
 
 
-def seat_columns(state: State) -> list[Json]:
-    seats = view.seats_view(state)
-    return [{"number": (at := seat.pop("seat")), **seat, **_turns(state, at)} for seat in seats]
+def seat_columns(state: State, ended_at: datetime | None = None) -> list[Json]:
+    return [
+        {"number": (at := seat.pop("seat")), **seat, **_turns(state, at), "ended_at": ended_at}
+        for seat in view.seats_view(state)
+    ]
 
 
 def _turns(state: State, seat: int) -> Json:
@@ -75,7 +77,8 @@ def update(table: Table, before: State, along: Sequence[compiled.Write] = ()) ->
     compiled.write(*along, compiled.updating(Match, {"id": match.id}, changed))
     if all(getattr(before, name) == getattr(table.state, name) for name in _SEAT_AND_GAME_FACTS):
         return
-    for seat, columns in zip(table.seats, seat_columns(table.state), strict=True):
+    wanted = seat_columns(table.state, table.position.finished_at)
+    for seat, columns in zip(table.seats, wanted, strict=True):
         save_changes(seat, columns)
     old_games = game_columns(before)
     for columns in game_columns(table.state):

@@ -29,9 +29,10 @@ def verify(match_id: MatchId, *, repair: bool = False) -> list[str]:
     if position.last.seq < match.seq:
         # Rebuilding the index would hide the only sign that moves were lost.
         raise BrokenLog(f"it ends at event {position.last.seq}, but the match had {match.seq}")
+    seats = index.seat_columns(position.state, position.finished_at)
     return [
         *_compare("the match", match, index.match_columns(position), repair),
-        *_compare_rows(Seat, match, index.seat_columns(position.state), repair),
+        *_compare_rows(Seat, match, seats, repair),
         *_compare_rows(Game, match, index.game_columns(position.state), repair),
     ]
 

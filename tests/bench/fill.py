@@ -97,6 +97,7 @@ class World:
             status, user = "open", None
         seat = {"match": match["id"], "number": number, "user": user, "status": status}
         seat |= {"misses": 0, "total": 20 - number if over else 0}
+        seat["ended_at"] = match["updated_at"] if over else None
         seat["rank"] = number + 1 if over else None
         seat["turns_taken"] = match["turn"] // match["players"] if over else 0
         seat["turns_missed"] = int(over and (status == "timed_out" or self.random.random() < 0.05))

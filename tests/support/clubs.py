@@ -68,6 +68,7 @@ def history(club_id, users, count, rng):
             status = rng.choice(FORFEITED) if rng.random() < 0.1 else "playing"
             rank = 1 + sum(other > totals[number] for other in totals)
             seat = Seat(match=match, number=number, user=user, status=status, misses=0)
+            seat.ended_at = match.finished_at
             seat.total, seat.rank, seat.bot = totals[number], rank, None if user else "easy"
             seats.append(seat)
             places.append(Place(user and user.id, rank, seat.total, status in FORFEITED))

@@ -101,6 +101,7 @@ def test_every_column_of_the_account_is_exported_or_withheld_on_purpose(ana):
     shown = ok(ana.get("/me/export"))["account"]
     assert {field.name for field in User._meta.concrete_fields} - set(shown) == {
         *("password", "username_key", "is_active", "erasing_since"),
+        "looks_changed_at",  # a note for the sweep
         *("vacation_spent", "vacation_counted_at", "vacation_visit_at"),  # shown as what is left
         *("suspended_until", "suspended_reason", "muted_until", "muted_reason"),  # in `sanctions`
         "former_name_key",  # a rename's `former_name`
