@@ -162,9 +162,7 @@ class Turns:
     def _finish(
         self, lane: _Lane, job: _Job, used: float, result: object, error: BaseException | None
     ) -> None:
-        now = time.monotonic()
-        due = max(lane.due, now - SAVED_SECONDS) + used / SHARE
-        lane.due = min(due, now + LONGEST_REST_SECONDS)
+        self._charge(lane, job.caller.key(), used)
         if lane in self.heavy:
             self.heavy.remove(lane)
             if not self.heavy:
@@ -176,3 +174,11 @@ class Turns:
             job.future.set_exception(error)
         else:
             job.future.set_result(result)
+
+    def _charge(self, lane: _Lane, key: Hashable, used: float) -> None:
+        """Charges the lane, or the person whom the job proved to be from, if they can pay."""
+        now = time.monotonic()
+        if key != lane.key and (own := self._lane(key)).due <= now:
+            lane = own
+        due = max(lane.due, now - SAVED_SECONDS) + used / SHARE
+        lane.due = min(due, now + LONGEST_REST_SECONDS)

@@ -12,7 +12,20 @@ from contextlib import aclosing
 import pytest
 import uvloop
 
-from tests.bench import club, day, due, export, moves, phone, sending, stored, streams, swiss, waits
+from tests.bench import (
+    club,
+    day,
+    due,
+    export,
+    moves,
+    neighbour,
+    phone,
+    sending,
+    stored,
+    streams,
+    swiss,
+    waits,
+)
 from tests.bench.rig import Row
 
 MEASURES = {
@@ -22,6 +35,7 @@ MEASURES = {
         *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
         *(club.club, swiss.swiss),
         phone.phone,
+        neighbour.neighbour,
         sending.sending,
         *(export.export, day.day, day.whole_day),
     )

@@ -162,6 +162,17 @@ async def test_someone_over_their_share_rests_only_while_others_are_about(site, 
 
 
 @on_a_loop
+async def test_a_first_request_is_charged_to_its_owner_unless_they_are_in_debt(site, monkeypatch):
+    monkeypatch.setattr(turns, "SHARE", 1e-12)
+    monkeypatch.setattr(turns, "LONGEST_REST_SECONDS", 3600)
+    assert [await site.ask(token=each) for each in ("ana-1", "bobo", "ana-2")] == [DONE] * 3
+    resting = site.ask("/again", token="ana-3")
+    assert await site.ask(address="10.0.0.2") == DONE
+    assert "/again" not in site.started
+    assert not resting.done()
+
+
+@on_a_loop
 async def test_a_rest_ends(site, monkeypatch):
     monkeypatch.setattr(turns, "SHARE", 1e-12)
     monkeypatch.setattr(turns, "LONGEST_REST_SECONDS", 0.01)
