@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import meeting_policy
-from games.clubs import services
+from games.clubs import services, standings
 from games.clubs.models import Club
 from games.models import Seat
 
@@ -42,3 +42,4 @@ def _take_aliases(user: User) -> None:
         with transaction.atomic():
             theirs = seats.filter(match__club=club_id).values("pk")
             Seat.objects.filter(pk__in=theirs, alias=None).update(alias=alias)
+            standings.forget(club_id)

@@ -5,8 +5,8 @@ of them, so equal scores compare equal however they were added up.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -48,6 +48,41 @@ def _worths(ranks: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(worth(rank, ranks) for rank in ranks)
 
 
+@dataclass
+class Totals(Generic[P]):
+    """What each player has gathered so far. `earned` is in twelfths."""
+
+    earned: Counter[P] = field(default_factory=Counter)
+    played: Counter[P] = field(default_factory=Counter)
+    cards: Counter[P] = field(default_factory=Counter)
+    met: defaultdict[P, set[P]] = field(default_factory=lambda: defaultdict(set))
+
+    def add(self, matches: Iterable[Sequence[Place[P]]]) -> None:
+        for places in matches:
+            worths = _worths(tuple([place.rank for place in places]))
+            present = [place.player for place in places if place.player is not None]
+            for (player, _rank, won, forfeited), twelfths in zip(places, worths, strict=True):
+                if player is not None:
+                    self.earned[player] += 0 if forfeited else twelfths
+                    self.played[player] += 1
+                    self.cards[player] += won
+                    self.met[player].update(present)
+
+    def rows(self) -> list[Row[P]]:
+        """The standings, best first."""
+        earned, played, cards, met = self.earned, self.played, self.cards, self.met
+        merits = {
+            player: (own, sum(earned[other] for other in met[player] - {player}), cards[player])
+            for player, own in earned.items()
+        }
+        rows: list[Row[P]] = []
+        for place, player in enumerate(sorted(merits, key=merits.__getitem__, reverse=True), 1):
+            own, others, won = merits[player]
+            rank = rows[-1].rank if rows and merits[rows[-1].player] == merits[player] else place
+            rows.append(Row(rank, player, own / POINT, played[player], others / POINT, won))
+        return rows
+
+
 def table(
     matches: Iterable[Sequence[Place[P]]], players: Iterable[P] = (), byes: Iterable[P] = ()
 ) -> list[Row[P]]:
@@ -56,37 +91,8 @@ def table(
     `players` have a row even if they have not played, and equal rows keep their order. Each of the
     `byes` is worth a point. Someone who was met twice counts once in `opponents_points`.
     """
-    earned = Counter(dict.fromkeys(players, 0))
-    played, cards = Counter[P](), Counter[P]()
-    met = defaultdict[P, set[P]](set)
-    for places in matches:
-        worths = _worths(tuple([place.rank for place in places]))
-        present = [place.player for place in places if place.player is not None]
-        for (player, _rank, won, forfeited), twelfths in zip(places, worths, strict=True):
-            if player is not None:
-                earned[player] += 0 if forfeited else twelfths
-                played[player] += 1
-                cards[player] += won
-                met[player].update(present)
+    totals = Totals(Counter(dict.fromkeys(players, 0)))
+    totals.add(matches)
     for player in byes:
-        earned[player] += POINT
-    return ranked(earned, played, cards, met)
-
-
-def ranked(
-    earned: Mapping[P, int],
-    played: Mapping[P, int],
-    cards: Mapping[P, int],
-    met: Mapping[P, set[P]],
-) -> list[Row[P]]:
-    """The standings from each player's totals, best first. `earned` is in twelfths."""
-    merits = {
-        player: (own, sum(earned[other] for other in met[player] - {player}), cards[player])
-        for player, own in earned.items()
-    }
-    rows: list[Row[P]] = []
-    for position, player in enumerate(sorted(merits, key=merits.__getitem__, reverse=True), 1):
-        own, others, won = merits[player]
-        rank = rows[-1].rank if rows and merits[rows[-1].player] == merits[player] else position
-        rows.append(Row(rank, player, own / POINT, played[player], others / POINT, won))
-    return rows
+        totals.earned[player] += POINT
+    return totals.rows()

@@ -2,11 +2,14 @@
 
 import random
 from urllib.parse import quote
+from uuid import UUID
 
 import pytest
+from django.core.cache import cache
 
 from games.clubs import services, standings
 from games.engine import standings as recount
+from games.models import Match
 from games.services import rulings
 from games.store import log
 from kariba_site.users import erasure
@@ -44,6 +47,32 @@ def test_they_equal_the_recount_for_all_time_and_since(ana, club, seed, count):
         rows = standings.table(club_id, since)
         assert by_player(rows) == by_player(recount.table(places for _, places in counted))
         assert [row.rank for row in rows] == sorted(row.rank for row in rows)
+
+
+def test_kept_totals_follow_a_new_result_an_annulment_and_an_erasure(ana, bobo, club, monkeypatch):
+    club_id, read, seats = UUID(club["id"]), [], standings._seats
+    monkeypatch.setattr(standings, "WORTH_KEEPING", 5)
+    monkeypatch.setattr(standings, "_seats", lambda *args: read.extend(it := seats(*args)) or it)
+
+    def matches_read():
+        afresh = standings.table(club_id, standings.EVER)
+        read.clear()
+        assert standings.table(club_id) == afresh
+        return len(read)
+
+    users = [ana.user, bobo.user, *clubs.crowd(club_id, 3)]
+    clubs.history(club_id, users, 12, random.Random(1))
+    assert (matches_read(), matches_read()) == (12, 0)
+    beat(ana, bobo, club)
+    assert matches_read() == 1
+    oldest = Match.objects.order_by("finished_at").first()
+    Match.objects.filter(pk=oldest.pk).update(status="aborted")  # as an annulment does
+    assert (matches_read(), matches_read()) == (12, 1)
+    kept = cache.get(key := standings._key(club_id))
+    erasure.erase(bobo.user)
+    assert cache.get(key) is None
+    cache.set(key, kept)  # as a reader would who began before the erasure
+    assert (matches_read(), matches_read()) == (12, 1)
 
 
 def test_only_its_finished_matches_count_and_they_are_paged(ana, bobo, club):

@@ -146,8 +146,6 @@ def copy(row, **changes):
         cursor.execute(f"CREATE TEMPORARY TABLE one AS SELECT * FROM {table} WHERE id = '{key}'")
         cursor.executemany(f"INSERT INTO {table} ({columns}) SELECT {values} FROM one", list(rows))
         cursor.execute("DROP TABLE one")
-        if connection.vendor == "postgresql":  # whose plans would still be for empty tables
-            cursor.execute(f"ANALYZE {table}")
 
 
 def grow(club, model_match, members, matches):
