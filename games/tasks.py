@@ -1,10 +1,11 @@
-"""The Celery tasks that run the clocks, slow bots' moves, analysis and tournaments."""
+"""The Celery tasks that run the clocks, slow bots' moves, analysis, tournaments and clubs."""
 
 from celery import shared_task
 
 from accounts.lib.background import nudge
 from games.analysis import services as analysis
 from games.clocks import sweep as service
+from games.clubs import aftermath
 from games.services import bot_moves
 from games.services.advance import THINKING, TOURNAMENTS
 from games.tournaments import sweep as tournaments
@@ -27,3 +28,4 @@ def think() -> None:
 def tend_tournaments() -> None:
     if tournaments.sweep():
         nudge(TOURNAMENTS)
+    aftermath.sweep()

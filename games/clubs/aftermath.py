@@ -1,18 +1,26 @@
 """What follows in a club's matches when someone leaves it, or it closes.
 
 Call these after the commit: each match gets a transaction of its own, and a repeat does no harm.
-Matches that have begun go on for their players.
+`sweep` does what a crash left undone. Matches that have begun go on for their players.
 """
 
+from typing import Any
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from accounts.models import User
+from games import meeting_policy
+from games.clubs.models import Membership
 from games.engine.rules import CREATOR
-from games.models import Match
+from games.models import Match, Seat
 from games.services import lobby
 from games.store import log
 from games.store.broken_matches import skipped_if_broken
 from games.tournaments import services as tournaments
+from games.tournaments.models import LIVE, Entry, Tournament
+
+BATCH = 50
 
 
 def member_left(club_id: UUID, user: User) -> None:
@@ -20,7 +28,8 @@ def member_left(club_id: UUID, user: User) -> None:
     tournaments.member_left(club_id, user)
     for match_id in _open_tables(club_id, seats__user=user):
         with skipped_if_broken(), log.locked(match_id) as table:
-            if table.state.status == "waiting" and (seat := table.seat_of(user)) is not None:
+            seat, is_out = table.seat_of(user), meeting_policy.is_outsider(table.match, user)
+            if table.state.status == "waiting" and seat is not None and is_out:
                 lobby.vacate(table, seat)
 
 
@@ -31,6 +40,28 @@ def club_closed(club_id: UUID) -> None:
         with skipped_if_broken(), log.locked(match_id) as table:
             if table.state.status == "waiting":
                 lobby.vacate(table, CREATOR)
+
+
+def sweep() -> None:
+    """Follows up closed clubs and former members that still have something open."""
+    live = Tournament.objects.filter(club__isnull=False, status__in=LIVE)
+    for club_id in set(live.filter(club__closed_at__isnull=False).values_list("club", flat=True)):
+        club_closed(club_id)
+    seats = Seat.objects.filter(match__status="waiting", match__set_aside_at=None)
+    entries = Entry.objects.filter(tournament__status="open", status__in=("invited", "playing"))
+    left = _of_outsiders(seats, "match__club", "user").union(
+        _of_outsiders(entries, "tournament__club", "user"), _of_outsiders(live, "club", "organiser")
+    )
+    for club_id, user_id in left[:BATCH]:
+        if user := User.objects.filter(pk=user_id).first():
+            member_left(club_id, user)
+
+
+def _of_outsiders(rows: QuerySet[Any], club: str, user: str) -> QuerySet[Any, Any]:
+    """The pairs of ids in the fields `club` and `user`, where that user is not in that club."""
+    membership = Membership.objects.filter(club=OuterRef(club), user=OuterRef(user))
+    in_a_club = rows.filter(**{f"{club}__isnull": False, f"{user}__isnull": False})
+    return in_a_club.filter(~Exists(membership)).values_list(club, user)
 
 
 def _open_tables(club_id: UUID, **wanted: User) -> list[UUID]:

@@ -2,9 +2,13 @@
 
 import pytest
 
+from games import tasks
+from games.clubs import roster
+from games.models import Match
+from games.tournaments.models import Tournament
 from kariba_site.streams.feed import Feed
 from tests.kariba_site.streams.test_feed import Tape
-from tests.support import clubs
+from tests.support import clubs, tournaments
 from tests.support.api import faults, ok, refusal, start
 
 
@@ -101,3 +105,23 @@ def test_a_watchers_stream_ends_with_their_membership(ana, bobo, club, stranger,
     feed.step()
     assert (watching.told("move_played", "seat"), watching.ended) == ([0], True)
     assert (playing.ended, feed.private_watchers) == (False, set())
+
+
+def test_the_sweep_follows_up_a_departure_and_a_closing_that_a_crash_cut_short(ana, bobo, club):
+    joined, hosted = ana.create(players=3, club=club["id"]), bobo.create(club=club["id"])
+    bobo.join(joined)
+    league = tournaments.organise(ana, ana, bobo, club=club["id"])
+
+    def after(change):
+        with roster.locked(club["id"]) as locked:
+            change(locked)
+        tasks.tend_tournaments()
+        tournament = Tournament.objects.get(pk=league["id"])
+        statuses = [Match.objects.get(pk=each["id"]).status for each in (joined, hosted)]
+        return [*statuses, tournament.status]
+
+    assert after(lambda _club: None) == ["waiting", "waiting", "open"]
+    assert after(lambda it: roster.drop(it, bobo.user)) == ["waiting", "aborted", "open"]
+    assert [seat["username"] for seat in ana.view(joined)["seats"]] == ["ana", None, None]
+    assert [row["username"] for row in ana.every(f"{league['path']}/standings")] == ["ana"]
+    assert after(roster.close) == ["aborted", "aborted", "cancelled"]
