@@ -31,6 +31,11 @@ def are_family(one: User, other: User) -> bool:
     return one.guardian_id == other.id or other.guardian_id == one.id
 
 
+def family_ids(user: User) -> list[UUID]:
+    """The ids of the user's guardian, or of their children."""
+    return [user.guardian_id] if user.guardian_id else list(of(user).values_list("id", flat=True))
+
+
 def require_not_child(user: User) -> None:
     if user.is_child:
         raise Refusal("forbidden", _("A child's account cannot do this."))

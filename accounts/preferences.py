@@ -41,6 +41,8 @@ TYPES = (
     "club_closed",
     "child_deadline_near",
     "child_friend_request",
+    "child_sanctioned",
+    "child_sanction_lifted",
     "tournament_invited",
     "tournament_started",
     "tournament_round",

@@ -119,15 +119,35 @@ def knows_of(user: User, other: User) -> bool:
 def has_met(user: User, other: User) -> bool:
     """Says whether the user may name `other` to keep them away: to block, report or part.
 
-    A child may name anyone for that, and be named by whoever has had to do with it.
+    A child may name any adult for that, and be named by whoever has had to do with it.
     """
     return (
-        user.is_child
+        (user.is_child and not other.is_child)
         or may_meet(user, other)
         or user.friendships.filter(other=other).exists()
         or user.blocks.filter(blocked=other).exists()
         or other.seats.filter(match__seats__user=user).exists()
     )
+
+
+def guardian_knows_of(child: User, other: User) -> bool:
+    """Says whether the child's guardian may name `other`, a child too, to make the two friends.
+
+    Two families that have not met come to this by their guardians becoming friends.
+    """
+    guardian = child.guardian
+    if guardian is None or other.guardian is None:
+        return False
+    knows_the_family = may_meet(guardian, other) or friends.are_friends(guardian, other.guardian)
+    return knows_the_family or has_met(child, other)
+
+
+def may_reach_a_child(table: Table, seat: int) -> bool:
+    """Says whether a child who is no friend of this seat's holder may come to see the match."""
+    if table.match.club_id or (user := table.seats[seat].user) is None:
+        return True
+    children = User.objects.filter(pk__in=club_access.fellow_members(user), guardian__isnull=False)
+    return suits_children(table.state.settings) and children.exists()
 
 
 def suits_children(settings: Settings) -> bool:
@@ -145,6 +165,15 @@ def fits_in(table: Table, user: User | None) -> bool:
     if user.is_child and not suits_children(table.state.settings):
         return False
     return all(may_meet(user, each) for each in people)
+
+
+def hosts_child_and_stranger(table: Table, guest: User) -> tuple[User, User] | None:
+    """Finds a child of the host's, and someone whom it may not meet, if the guest is either."""
+    if not suits_children(table.state.settings):
+        return None
+    host_id, seated = table.seats[CREATOR].user_id, [seat.user for seat in table.seats if seat.user]
+    pairs = (pair for each in seated for pair in ((guest, each), (each, guest)))
+    return next((it for it in pairs if it[0].guardian_id == host_id and not may_meet(*it)), None)
 
 
 def estranged_seat(table: Table) -> int | None:
@@ -178,10 +207,11 @@ def invitable_by(user: User, people: QuerySet[User]) -> QuerySet[User]:
     return willing.exclude(pk__in=Block.objects.filter(blocked=user).values("blocker"))
 
 
-def takes_invitations_from(guest: User, host: User | None) -> bool:
-    if not preferences.friends_only(guest):
+def is_open_to(user: User | None, other: User | None) -> bool:
+    """Says whether the user's choice of "friends only", if they made it, lets `other` through."""
+    if user is None or not preferences.friends_only(user):
         return True
-    return host is not None and friends.are_friends(guest, host)
+    return other is not None and friends.are_friends(user, other)
 
 
 def is_outsider(match: Match, user: User) -> bool:
@@ -192,7 +222,7 @@ def is_outsider(match: Match, user: User) -> bool:
 def may_be_invited(table: Table, guest: User) -> bool:
     if is_outsider(table.match, guest) or not fits_in(table, guest):
         return False
-    if not takes_invitations_from(guest, table.seats[CREATOR].user):
+    if not is_open_to(guest, table.seats[CREATOR].user):
         return False
     if bot_objection(table, guest):
         return False
@@ -200,21 +230,34 @@ def may_be_invited(table: Table, guest: User) -> bool:
 
 
 def may_join(table: Table, user: User) -> bool:
-    """Says whether the user may sit down. Whoever was removed needs a new invitation first."""
+    """Says whether the user may sit down.
+
+    Whoever was removed needs an invitation. So does a stranger to a host under "friends only", or
+    a refusal would give a block away.
+    """
     if not may_play(user) or is_withheld_offer(table) or is_blocked_at(table, user):
         return False
     if is_outsider(table.match, user) or not fits_in(table, user):
+        return False
+    if table.seat_of(user) is None and not is_open_to(table.seats[CREATOR].user, user):
         return False
     if not table.may_have_departures:
         return True
     return not Departure.objects.filter(match=table.match, user=user, removed=True).exists()
 
 
+def shuts_out(user: User) -> Exists:
+    """Says of a match whether a block, or its host's "friends only", keeps the user from it."""
+    choosy_host = Q(number=CREATOR, user__preferences__contact="friends")
+    stranger = ~Q(user=user) & ~Q(user__in=friends.of(user))
+    blocked = Q(user__in=blocks.kept_apart_from(user))
+    return Exists(Seat.objects.filter(blocked | (choosy_host & stranger), match=OuterRef("pk")))
+
+
 def joinable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     """Keeps the matches that may be offered to the user, in the lobby and by `find`."""
     removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
-    blocked = Seat.objects.filter(match=OuterRef("pk"), user__in=blocks.kept_apart_from(user))
-    fitting = matches.filter(~Exists(removed), ~Exists(blocked), ~Exists(withheld_seats()))
+    fitting = matches.filter(~Exists(removed), ~shuts_out(user), ~Exists(withheld_seats()))
     unlike = Seat.objects.filter(match=OuterRef("pk"), user__is_bot=not user.is_bot)
     fitting = fitting.filter(~Exists(unlike))  # see `require_may_walk_in`
     return fitting if may_play(user) and not user.is_child else matches.none()
@@ -224,8 +267,7 @@ def watchable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     """Keeps the matches that may be offered to the user to watch. A child is offered none."""
     if user.is_child:
         return matches.none()
-    blocked = Seat.objects.filter(match=OuterRef("pk"), user__in=blocks.kept_apart_from(user))
-    return matches.filter(~Exists(blocked), ~Exists(withheld_seats()))
+    return matches.filter(~shuts_out(user), ~Exists(withheld_seats()))
 
 
 def require_may_talk(user: User) -> None:

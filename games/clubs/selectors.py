@@ -153,8 +153,8 @@ def matches(
     if wanted - {"active", "finished"}:
         seats = Seat.objects.filter(match=OuterRef("pk"))
         removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
-        blocked = seats.filter(user__in=blocks.kept_apart_from(user))
-        shut_out = Q(Exists(blocked) | Exists(removed), ~Exists(seats.filter(user=user)))
+        kept_away = meeting_policy.shuts_out(user) | Exists(removed)
+        shut_out = Q(kept_away, ~Exists(seats.filter(user=user)))
         found = found.exclude(shut_out, status="waiting")
         never_began = Q(status="waiting") | Q(status="aborted", turn=1)
         found = found.exclude(meeting_policy.withheld_offers(user), never_began)

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from games.engine.payloads import Json
 from games.notifications import match_messages, outbox, reminders
 from games.notifications.models import ABOUT_A_CHILD, CHILD_DEADLINE, CHILD_REQUEST, Notification
 
@@ -37,6 +38,12 @@ def tell_of_request(child: User) -> None:
         outbox.tell(child.guardian, CHILD_REQUEST, actor=child)
 
 
+def pass_on_sanction(user: User, news: str, facts: Json) -> None:
+    """Tells the guardian, if the user has one, of `sanctioned` or `sanction_lifted`."""
+    if user.guardian:
+        outbox.tell(user.guardian, f"child_{news}", facts, actor=user)
+
+
 def mark_requests_seen(child: User) -> None:
     told = Notification.objects.filter(actor=child, user=child.guardian_id, type=CHILD_REQUEST)
     told.filter(read=False).update(read=True)
@@ -52,8 +59,29 @@ def words(notification: Notification) -> tuple[str, list[str]]:
     if notification.type == CHILD_REQUEST:
         title = _("Someone wants to be friends with %(name)s") % name
         return title, [_("You decide, on the Family page.")]
+    if notification.type != CHILD_DEADLINE:
+        return _about_a_sanction(notification, name)
     match, lines = notification.match, []
     if match and match.status == "active" and match.turn == notification.turn and match.deadline:
         time = match_messages.local_time(match.deadline, notification.user)
         lines.append(_("%(name)s has until %(time)s to move.") % {**name, "time": time})
     return _("Time is running out for %(name)s") % name, lines
+
+
+def _about_a_sanction(notification: Notification, name: Json) -> tuple[str, list[str]]:
+    facts = notification.data or {}
+    if notification.type == "child_sanction_lifted":
+        return _("A moderator has lifted a sanction on %(name)s") % name, [facts["reason"]]
+    titles = {
+        "warning": _("A moderator has warned %(name)s"),
+        "mute": _("A moderator has stopped %(name)s from chatting"),
+        "suspension": _("The account of %(name)s is suspended"),
+        "ban": _("The account of %(name)s is banned"),
+        "rename": _("A moderator has changed your child's name to %(name)s"),
+        "hidden_message": _("A moderator has hidden a message by %(name)s"),
+    }
+    lines = [facts["reason"]]
+    if facts["until"]:
+        end = match_messages.local_time(datetime.fromisoformat(facts["until"]), notification.user)
+        lines.append(_("This lasts until %(time)s.") % {"time": end})
+    return titles[facts["kind"]] % name, [*lines, _("Your child can appeal once, when signed in.")]

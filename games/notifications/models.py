@@ -12,7 +12,8 @@ from games.models import Match, Seat
 CALLS_TO_MOVE = ("your_turn", "deadline_near")
 # A query must have these very terms for SQLite to use the index that has them.
 NO_CALL_TO_MOVE = ~Q(type="your_turn") & ~Q(type="deadline_near")
-CHILD_DEADLINE, CHILD_REQUEST = ABOUT_A_CHILD = ("child_deadline_near", "child_friend_request")
+CHILD_DEADLINE, CHILD_REQUEST = "child_deadline_near", "child_friend_request"
+ABOUT_A_CHILD = (CHILD_DEADLINE, CHILD_REQUEST, "child_sanctioned", "child_sanction_lifted")
 ABOUT_A_TURN = (*CALLS_TO_MOVE, CHILD_DEADLINE, "time_given", "deadline_moved")
 ABOUT_FRIENDS = ("friend_request", "friend_added")
 SENT_WHILE_OPEN = ("friend_request", "invited", "removed", "abort_offered", "message")

@@ -38,11 +38,12 @@ def ask(user: User, username: str) -> str:
 def ask_for_child(child: User, username: str) -> str:
     """Does `ask` for a child, at its guardian's word.
 
-    The name may be another child's, whose guardian then answers. Two children of one guardian are
-    friends at once.
+    The name may be that of a child whom the family knows, whose guardian then answers. Two children
+    of one guardian are friends at once.
     """
     other = User.objects.named(username)
-    if not (other and other.is_child and meeting_policy.may_play(other)):
+    is_known_child = other and meeting_policy.guardian_knows_of(child, other)
+    if not (other and is_known_child and meeting_policy.may_play(other)):
         other = player_named(username)
     if other.guardian_id == child.guardian_id:
         _approach(other, child, by_link=False)
@@ -134,6 +135,8 @@ def _approach(user: User, other: User, *, by_link: bool) -> str:
 
 def _request(user: User, other: User, *, arrives: bool) -> None:
     meeting_policy.require_may_talk(user)  # a request too reaches someone unasked
+    if user.is_bot:
+        raise Refusal("forbidden", _("A bot cannot send friend requests. It can accept them."))
     _require_room(user)
     most = MAX_REQUESTS_WHILE_NEW if offer_caps.is_new(user) else MAX_REQUESTS
     if user.friendships.filter(status=SENT).count() >= most:

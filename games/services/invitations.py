@@ -57,11 +57,7 @@ def reserve(table: Table, guest: User, field: str = "invite") -> None:
     if objection := meeting_policy.bot_objection(table, guest):
         raise invalid(field, "unavailable", objection)
     if not meeting_policy.fits_in(table, guest):
-        message = _(
-            "%(name)s cannot be invited. A child plays only private, unrated matches, "
-            "where everyone is its friend or in one of its clubs."
-        )
-        raise invalid(field, "unavailable", message % {"name": guest.username})
+        raise invalid(field, "unavailable", _why_no_fit(table, guest))
     if not meeting_policy.may_be_invited(table, guest):
         message = _("%(name)s cannot be invited to this match.") % {"name": guest.username}
         raise invalid(field, "unavailable", message)
@@ -72,6 +68,22 @@ def reserve(table: Table, guest: User, field: str = "invite") -> None:
     index.save_changes(table.seats[seat], {"user": guest})
     advance(table, rules.invite(seat))
     offer_caps.check_invitations(table, field)
+
+
+def _why_no_fit(table: Table, guest: User) -> str:
+    """Says why the rule for children refuses a guest. It names no child but the host's own."""
+    names = {"name": guest.username}
+    if pair := meeting_policy.hosts_child_and_stranger(table, guest):
+        message = _(
+            "%(name)s cannot be invited, because %(child)s and %(other)s are not friends yet. "
+            "You can see to that on the Family page."
+        )
+        return message % (names | {"child": pair[0].username, "other": pair[1].username})
+    message = _(
+        "%(name)s cannot be invited. A child plays only private, unrated matches, "
+        "where everyone is its friend or in one of its clubs."
+    )
+    return message % names
 
 
 def guest_named(username: str, field: str, host: User | None = None) -> User:

@@ -1,5 +1,7 @@
 """Taking and giving up a seat before the start, which also accepts or declines an invitation."""
 
+import hashlib
+import re
 from collections.abc import Mapping
 
 from django.utils import timezone
@@ -26,6 +28,7 @@ from games.store.log import MatchId
 from games.store.table import Table
 
 REASONS = ("later", "too_fast", "too_slow", "variant", "other")
+WORDLESS = re.compile("[0-9a-f]*")
 
 
 def join(user: User, match_id: MatchId, code: str = "", entropy: str = "") -> Table:
@@ -99,11 +102,16 @@ def holder(user: User, settings: Settings) -> Json:
 
 
 def join_seats(table: Table, entropies: Mapping[int, str]) -> None:
-    """Logs, as one change, that the holders of these seats have sat down."""
+    """Logs, as one change, that the holders of these seats have sat down.
+
+    Entropy that could carry words to a child is hashed, which keeps it as random.
+    """
     events: list[Event] = []
     for seat, entropy in entropies.items():
         checks.exact_text("entropy", entropy, MAX_ENTROPY_LENGTH)
-        events += rules.join(replay(events, table.state), seat, entropy)
+        is_kept = WORDLESS.fullmatch(entropy) or not meeting_policy.may_reach_a_child(table, seat)
+        logged = entropy if is_kept else hashlib.sha256(entropy.encode()).hexdigest()
+        events += rules.join(replay(events, table.state), seat, logged)
     advance(table, events)
 
 

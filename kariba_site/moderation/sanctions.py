@@ -21,7 +21,7 @@ from accounts.restrictions import FOR_GOOD
 from accounts.services import profile as account_profile
 from games.chat import services as chat
 from games.chat.models import Message
-from games.notifications import outbox
+from games.notifications import guardians, outbox
 from kariba_site.moderation import audit, cases, staff, suspensions
 from kariba_site.moderation.models import Report, Sanction
 from kariba_site.moderation.suspensions import GRACE
@@ -237,7 +237,9 @@ def _announce(sanction: Sanction, news: str, reason: str) -> None:
     if sanction.kind != Kind.NOTE:
         until = sanction.until and timestamp(sanction.until)
         facts = {"sanction": str(sanction.id), "kind": sanction.kind, "until": until}
-        outbox.tell(sanction.user, news, {**facts, "reason": reason})
+        facts["reason"] = reason
+        outbox.tell(sanction.user, news, facts)
+        guardians.pass_on_sanction(sanction.user, news, facts)
 
 
 def _checked_note(note: str) -> str:

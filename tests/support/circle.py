@@ -20,7 +20,7 @@ class Roles(NamedTuple):
     host: object  # Ana. She has chosen "friends only", founded the club, and is to move.
     child: object  # her friend, in her club, and at each of her tables
     guardian: object  # is not in the club
-    organiser: object  # as Ana is
+    organiser: object  # as Ana is, and her friend
     member: object
     former: object  # has left the club
     friend: object  # of Ana
@@ -66,7 +66,8 @@ class Circle:
         admit(guardian, child, self.club)
         for each in ("organisers/organiser", "organisers/deputy", "bars/barred"):
             ok(ana.put(f"{self.club['path']}/{each}"), 204)
-        friends.make(ana.user, adults["friend"].user)
+        for name in ("friend", "organiser"):
+            friends.make(ana.user, adults[name].user)
         preferences.change(ana.user, {"contact": "friends"})
         self.things = {
             status: InAClub(ana, child, status)

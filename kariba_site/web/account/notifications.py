@@ -47,6 +47,8 @@ TYPE_NAMES = {
     "club_closed": _("A club closes"),
     "child_deadline_near": _("My child's time is running out"),
     "child_friend_request": _("Someone asks to be my child's friend"),
+    "child_sanctioned": _("A moderator sanctions my child"),
+    "child_sanction_lifted": _("My child's sanction is lifted"),
     "tournament_invited": _("A league opens its next season"),
     "tournament_started": _("A tournament starts"),
     "tournament_round": _("A tournament's next round begins"),

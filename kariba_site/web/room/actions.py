@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from accounts import children
 from accounts.names import marked
 from games import selectors
 from games.clocks import timeouts
@@ -72,7 +73,7 @@ def block(request: Request, match_id: UUID, user_id: UUID) -> HttpResponse:
     """Blocks another player. It goes by id, since a seat or a name may change hands meanwhile."""
     room = context.seating(selectors.view_for(request.user, match_id))
     seat = next((each for each in room["others"] if each["user_id"] == user_id), None)
-    if not (seat and seat["username"]):
+    if not (seat and seat["username"]) or user_id in children.family_ids(request.user):
         return to_table(match_id)
     name = marked(seat["username"], seat["is_bot"])
     if request.method != "POST":

@@ -32,7 +32,8 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
         "Nothing was changed: the form was too old, or cookies are blocked. "
         "Go back, reload the page and try again."
     )
-    response = error_page(request, 403, text)
+    response = error_page(request, 400, text)  # headed as a fault, and not as a closed page
+    response.status_code = 403
     if "HX-Request" in request.headers:  # htmx shows no error page; a reload brings a new token
         response["HX-Refresh"] = "true"
     return response

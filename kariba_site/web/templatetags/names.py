@@ -7,9 +7,11 @@ from typing import Any
 from django import template
 from django.utils.html import format_html, format_html_join
 
+from accounts import children
 from accounts.names import marked
 
 register = template.Library()
+register.filter(children.family_ids)
 
 LONG_WORD = re.compile(r"(\S{16,})")
 

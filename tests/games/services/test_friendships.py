@@ -221,3 +221,12 @@ def test_friends_are_exported_and_erasure_leaves_nothing(ana, bobo, stranger):
     assert not Friendship.objects.exists()
     assert [link.user for link in FriendLink.objects.all()] == [bobo.user]
     assert types(bobo) == types(stranger) == []
+
+
+def test_a_bot_accepts_a_request_and_sends_none(ana, bobo):
+    ok(bobo.post("/me/bot", {}))
+    assert refusal(bobo.put("/me/friends/ana")) == (403, "forbidden")
+    assert ana.every("/me/friends") == []
+    ok(ana.put("/me/friends/бобо"), 204)
+    ok(bobo.put("/me/friends/ana"), 204)
+    assert [row["status"] for row in ana.every("/me/friends")] == ["friend"]

@@ -1,6 +1,7 @@
 """What a guardian does for a child, and what the child can do itself."""
 
 import json
+from hashlib import sha256
 
 import pytest
 from django.apps import apps
@@ -15,7 +16,7 @@ from accounts.restrictions import FOR_GOOD
 from games import access
 from games.notifications.models import Notification
 from games.store import log
-from kariba_site.moderation import conflicts, staff
+from kariba_site.moderation import conflicts, sanctions, staff
 from kariba_site.users import erasure
 from tests.support import clubs, notices
 from tests.support.api import PASSWORD, faults, ok, play_out, refusal, start
@@ -132,6 +133,7 @@ def test_an_adult_accepts_the_request_that_a_guardian_sends(ana, mia, bobo):
 
 def test_two_families_children_are_friends_once_both_guardians_agree(ana, mia, bobo):
     leo = child_of(bobo, "leo")
+    ok(bobo.post("/me/friends", {"code": ok(ana.get("/me/friend-link"))["code"]}))
     ok(ana.put(f"{mia.path}/friends/leo"), 204)
     assert (friends_of(leo), notices.types(leo)) == ({"бобо": "friend"}, [])
     [told] = notices.inbox(bobo)
@@ -140,6 +142,84 @@ def test_two_families_children_are_friends_once_both_guardians_agree(ana, mia, b
     ok(bobo.put(f"{leo.path}/friends/mia"), 204)
     assert friends.are_friends(mia.user, leo.user)
     assert notices.inbox(bobo)[0]["read"]
+
+
+def test_a_strange_childs_name_gets_a_family_the_answer_of_an_unknown_name(ana, mia, bobo):
+    leo = child_of(bobo, "leo")
+    for send, path in (
+        (ana.put, f"{mia.path}/friends"),
+        (ana.delete, f"{mia.path}/friends"),
+        (mia.put, "/me/blocks"),
+    ):
+        assert ok(send(f"{path}/leo"), 404) == ok(send(f"{path}/nobody"), 404)
+    assert notices.types(bobo) == []
+    club = clubs.found(bobo)
+    admit(bobo, leo, club)
+    admit(ana, mia, club)
+    ok(ana.put(f"{mia.path}/friends/leo"), 204)
+
+
+@pytest.mark.parametrize("in_the_club", [True, False])
+def test_a_fellow_members_words_do_not_reach_a_child_through_the_shuffle(
+    ana, mia, bobo, in_the_club
+):
+    admit(ana, mia, club := clubs.found(bobo))
+    match = bobo.create(entropy="call me", club=club["id"] if in_the_club else None)
+    seats = mia.join(match, entropy="0a1b")["seats"]
+    assert [seat["entropy"] for seat in seats] == [sha256(b"call me").hexdigest(), "0a1b"]
+    assert "call me" not in str(mia.events(match))
+    assert bobo.create(entropy="call me", visibility="public")["seats"][0]["entropy"] == "call me"
+
+
+@pytest.mark.parametrize("guests", [["mia", "leo", "бобо"], ["бобо", "mia", "leo"]])
+def test_a_refused_invitation_names_the_hosts_own_child_who_lacks_a_friend(ana, bobo, guests):
+    leo = child_of(ana, "leo", child_of(ana, "mia", bobo))
+    answer = ana.post("/matches", {"players": 4, "invite": guests})
+    assert "because leo and бобо are not friends" in str(ok(answer, 400)["errors"])
+    friends.make(bobo.user, leo.user)
+    answer = bobo.post(
+        "/matches", {"players": 3, "invite": ["mia", child_of(bobo, "zed").user.username]}
+    )
+    assert "because zed and mia are not friends" in str(ok(answer, 400)["errors"])
+
+
+def test_a_refused_invitation_names_no_other_familys_child(ana, bobo, stranger):
+    child_of(ana, "mia", bobo)
+    answer = bobo.post("/matches", {"players": 3, "invite": ["mia", "stranger"]})
+    assert faults(answer) == {"invite": ["unavailable"]}
+    assert "mia" not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "title"),
+    [("suspension", "The account of mia is suspended"), ("warning", "A moderator has warned mia")],
+)
+def test_a_guardian_is_told_of_a_childs_sanction_and_its_end(ana, mia, kind, title):
+    keeper = User.objects.create(username="keeper", is_staff=True)
+    sanctions.give(keeper, mia.user, "note", "For the moderators.")
+    sanction = sanctions.give(keeper, mia.user, kind, "Be kind.")
+    [told] = notices.inbox(ana)
+    assert (told["title"], told["data"]["reason"]) == (title, "Be kind.")
+    assert told["url"].endswith(f"/family/{mia.user.id}")
+    sanctions.lift(keeper, sanction, "A mistake.")
+    assert notices.inbox(ana)[-1]["title"] == "A moderator has lifted a sanction on mia"
+
+
+def test_a_page_that_is_closed_to_a_child_says_so(mia, client):
+    client.force_login(mia.user)
+    page = client.get("/lobby").text
+    assert "<h1>This page is closed to you</h1>" in page
+    assert "Something is wrong" not in page
+
+
+def test_block_is_not_offered_between_a_guardian_and_their_child(ana, bobo, client):
+    mia = child_of(ana, "mia", bobo)
+    url = f"/matches/{start(ana, mia, bobo)['id']}"
+    for one, other in ((ana, mia), (mia, ana)):
+        client.force_login(one.user)
+        for page in (client.get(url).text, client.get(f"{url}/actions").text):
+            assert [f"/block/{each.user.id}" in page for each in (other, bobo)] == [False, True]
+        assert client.get(f"{url}/block/{other.user.id}")["Location"] == url
 
 
 def test_siblings_are_friends_at_one_word(ana, mia):
