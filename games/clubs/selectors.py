@@ -35,9 +35,15 @@ def on_offer() -> QuerySet[Club]:
 
 
 def public(user: User) -> QuerySet[Club]:
-    """Lists the public clubs, oldest first. A child has none, and a withheld name hides a club."""
-    clubs = meeting_policy.without_withheld(on_offer().filter(visibility="public"), "name_by")
-    return for_view(clubs.none() if user.is_child else clubs, user).order_by("created_at", "id")
+    """Lists the public clubs, oldest first."""
+    return for_view(_open_to(user), user).order_by("created_at", "id")
+
+
+def _open_to(user: User) -> QuerySet[Club]:
+    """The public clubs. A child has none, and a withheld name hides a club."""
+    if user.is_child:
+        return Club.objects.none()
+    return meeting_policy.without_withheld(on_offer().filter(visibility="public"), "name_by")
 
 
 def of(user: User) -> QuerySet[Club]:
@@ -48,15 +54,29 @@ def of(user: User) -> QuerySet[Club]:
 
 def club_for(user: User, club_id: ClubId) -> Club:
     """Gives one of the user's clubs, or a public one. Any other is refused as not found."""
-    if club := of(user).filter(pk=club_id).first() or public(user).filter(pk=club_id).first():
-        return club
-    raise club_access.no_such_club()
+    club = for_view(Club.objects.filter(pk=club_id), user).first()
+    if club is None:
+        raise club_access.no_such_club()
+    if vars(club)["role"] is None:
+        _require_open(user, club_id)
+    return club
+
+
+def require_visible(user: User, club_id: ClubId) -> str | None:
+    """Refuses all but the user's own clubs and public ones. Gives their role, if they have one."""
+    if (role := club_access.role_in(user, club_id)) is None:
+        _require_open(user, club_id)
+    return role
+
+
+def _require_open(user: User, club_id: ClubId) -> None:
+    if not _open_to(user).filter(pk=club_id).exists():
+        raise club_access.no_such_club()
 
 
 def require_organiser(user: User, club_id: ClubId) -> None:
     """Refuses anyone else: as not found if they may not even see the club."""
-    if club_access.role_in(user, club_id) != ORGANISER:
-        club_for(user, club_id)
+    if require_visible(user, club_id) != ORGANISER:
         raise Refusal("forbidden", _("Only the club's organisers can do this."))
 
 
@@ -115,7 +135,8 @@ def texts(club: Club) -> dict[str, str]:
 
 def members(user: User, club_id: ClubId) -> QuerySet[Membership]:
     """Lists a club's members: organisers first, then by name."""
-    found = _shown_members().filter(club=club_for(user, club_id)).select_related("user")
+    require_visible(user, club_id)
+    found = _shown_members().filter(club=club_id).select_related("user")
     return found.annotate(key=F("user__username_key")).order_by("-role", "key")
 
 
@@ -141,7 +162,7 @@ def matches(
 
     An open table is left out if a block, a removal or a sanction keeps the user from it.
     """
-    if club_access.role_in(user, club_for(user, club_id).id) is None:
+    if require_visible(user, club_id) is None:
         raise Refusal("forbidden", _("Only the club's members can see its matches."))
     wanted = {status} if isinstance(status, str) and status else set(status or get_args(Status))
     found = Match.objects.filter(club_id=club_id)

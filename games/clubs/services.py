@@ -85,7 +85,7 @@ def join(user: User, club_id: ClubId, code: str = "") -> Club:
 def leave(user: User, club_id: ClubId) -> Club:
     """Ends the user's membership. The last organiser hands over, or else the club closes."""
     with roster.locked(club_id) as club:
-        selectors.club_for(user, club.id)
+        selectors.require_visible(user, club.id)
         roster.drop(club, user)
     _follow_departure(club, user)
     return club
@@ -109,7 +109,8 @@ def admit_child(guardian: User, child: User, club_id: ClubId, code: str = "") ->
 def withdraw_child(guardian: User, child: User, club_id: ClubId) -> None:
     _require_guardian(guardian, child)
     with roster.locked(club_id) as club:
-        selectors.club_for(child if club_access.role_in(child, club.id) else guardian, club.id)
+        if club_access.role_in(child, club.id) is None:
+            selectors.require_visible(guardian, club.id)
         if roster.drop(club, child):
             roster.tell(club, "club_removed", [child.id], guardian)
     _follow_departure(club, child)
@@ -167,7 +168,7 @@ def dismiss(user: User, club_id: ClubId, username: str) -> None:
 
 def step_down(user: User, club_id: ClubId) -> None:
     with roster.locked(club_id) as club:
-        selectors.club_for(user, club.id)
+        selectors.require_visible(user, club.id)
         if club_access.role_in(user, club.id) != ORGANISER:
             return
         if not roster.lasting(club).filter(role=ORGANISER).exclude(user=user).exists():
@@ -258,7 +259,7 @@ def _require_guardian(guardian: User, child: User) -> None:
 def _require_way_in(user: User, club: Club, code: str) -> None:
     has_code = join_codes.same(code, club.join_code)
     if not (has_code and selectors.on_offer().filter(pk=club.pk).exists()):
-        selectors.club_for(user, club.id)
+        selectors.require_visible(user, club.id)
 
 
 def _named(club: Club, username: str) -> User:
