@@ -27,9 +27,9 @@ OUTAGE_SECONDS = env.number(
 EMAIL_DELAY_SECONDS = env.number("KARIBA_EMAIL_DELAY_SECONDS", 120, least=0)
 MOST_CONNECTIONS = 200
 CONNECTIONS = {  # that one worker has open at once, by channel
-    "email": env.number("KARIBA_EMAIL_CONNECTIONS", 32, most=MOST_CONNECTIONS),
-    "webhook": env.number("KARIBA_WEBHOOK_CONNECTIONS", 32, most=MOST_CONNECTIONS),
-    "push": env.number("KARIBA_PUSH_CONNECTIONS", 32, most=MOST_CONNECTIONS),
+    "email": env.number("KARIBA_EMAIL_CONNECTIONS", 48, most=MOST_CONNECTIONS),
+    "webhook": env.number("KARIBA_WEBHOOK_CONNECTIONS", 48, most=MOST_CONNECTIONS),
+    "push": env.number("KARIBA_PUSH_CONNECTIONS", 48, most=MOST_CONNECTIONS),
 }
 WEBHOOK_ALLOW_PRIVATE = env.switch("KARIBA_WEBHOOK_ALLOW_PRIVATE", default=False)
 VAPID_KEY = env.raw_key("KARIBA_VAPID_KEY")  # if empty, it is made from the secret key

@@ -5,6 +5,7 @@ All but the sending itself needs the database.
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -19,16 +20,15 @@ from accounts.models import Letter
 from games import selectors
 from games.engine.errors import NewerLog
 from games.notifications import channels, floods, leases, messages, reminders, webhooks
-from games.notifications.models import Delivery, Notification, PushSubscription
+from games.notifications.models import Delivery, PushSubscription
 from games.notifications.transports import email, push, webhook
 from games.notifications.transports.base import GiveUp, Gone, Message, TryLater
-from games.store import log
 from games.store.broken_matches import POSTPONEMENT
 
 logger = logging.getLogger(__name__)
 
 TRANSPORTS = {"email": email, "webhook": webhook, "push": push}
-WORDED_TOGETHER = 50  # of a digest's notifications
+WORDED_TOGETHER = 50
 
 Rows = Sequence[leases.Row]  # what goes out as one message: one row, or those of a digest
 
@@ -66,19 +66,14 @@ def take(ids: Sequence[UUID], channel: str) -> list[Rows]:
 
 def prepare(taken: Sequence[Rows]) -> Iterator[Attempt]:
     """Checks and words what was leased. What may not go, or fails here, is written down at once."""
-    worded: dict[UUID, Message] = {}  # one notification may go to many receivers
+    ready: list[Rows] = []
     for leased in taken:
-        rows = leased
-        try:
-            if rows := [row for row in leased if _may_go(row)]:
-                yield Attempt(rows, _sending(rows, worded))
-        except (InterfaceError, OperationalError):
-            raise
-        except NewerLog:  # they wait for that release, so the attempt does not count
-            for row in rows:
-                leases.hold(row, timezone.now() + POSTPONEMENT)
-        except Exception as error:
-            leases.settle(rows, _failure(rows, error))
+        with _settled_if_bad(leased):
+            ready.append([row for row in leased if _may_go(row)])
+    worded = _worded([row for rows in ready for row in rows])
+    for rows in filter(None, ready):
+        with _settled_if_bad(rows):
+            yield Attempt(rows, _sending(rows, worded))
 
 
 def finish(outcomes: Sequence[tuple[Rows, BaseException | None]]) -> None:
@@ -112,29 +107,42 @@ def _sending(rows: Rows, worded: dict[UUID, Message]) -> Callable[[], None]:
     first = rows[0]
     if isinstance(first, Letter):
         return partial(account_mail.send, first)
+    deliveries = [row for row in rows if isinstance(row, Delivery)]
+    words = [
+        worded.get(each.notification_id) or messages.compose(each.notification)
+        for each in deliveries
+    ]
     if channels.digest_time(first):
-        mails = [row for row in rows if isinstance(row, Delivery)]
-        return partial(email.send_digest, mails, _words([each.notification for each in mails]))
-    notification = first.notification
-    if notification.id not in worded:
-        message = messages.compose(notification)
-        if first.channel == "push":
-            message = replace(message, turns_waiting=selectors.turns_waiting(notification.user))
-        worded[notification.id] = message
-    return partial(TRANSPORTS[first.channel].send, first, worded[notification.id])
+        return partial(email.send_digest, deliveries, words)
+    message = words[0]
+    if first.channel == "push" and message.turns_waiting is None:
+        waiting = selectors.turns_waiting(first.notification.user)
+        message = worded[first.notification_id] = replace(message, turns_waiting=waiting)
+    return partial(TRANSPORTS[first.channel].send, first, message)
 
 
-def _words(notifications: Sequence[Notification]) -> list[Message]:
-    """Does for one reader's many notifications what `messages.compose` does for one."""
-    words = []
+def _worded(rows: Rows) -> dict[UUID, Message]:
+    """Words notifications in batches. One that is left out is tried alone, and fails alone."""
+    found = {row.notification_id: row.notification for row in rows if isinstance(row, Delivery)}
+    notifications, worded = list(found.values()), {}
     for start in range(0, len(notifications), WORDED_TOGETHER):
-        some = notifications[start : start + WORDED_TOGETHER]
-        match_ids = {each.match_id for each in some if each.match_id}
-        for unreadable in match_ids - {table.match.id for table in log.load_many(match_ids)}:
-            log.load(unreadable)  # which raises the reason
-        with messages.language_of(some[0].user):
-            words += messages.compose_all(some)
-    return words
+        with suppress(Exception):
+            worded.update(messages.compose_many(notifications[start : start + WORDED_TOGETHER]))
+    return worded
+
+
+@contextmanager
+def _settled_if_bad(rows: Rows) -> Iterator[None]:
+    """Writes down a failure before the sending, so that these rows hold up no others."""
+    try:
+        yield
+    except (InterfaceError, OperationalError):
+        raise
+    except NewerLog:  # they wait for that release, so the attempt does not count
+        for row in rows:
+            leases.hold(row, timezone.now() + POSTPONEMENT)
+    except Exception as error:
+        leases.settle(rows, _failure(rows, error))
 
 
 def _failure(rows: Rows, error: BaseException) -> TryLater | GiveUp:

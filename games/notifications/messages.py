@@ -16,7 +16,7 @@ from accounts.models import User
 from accounts.names import marked
 from games import selectors
 from games.engine.payloads import Json
-from games.models import Seat
+from games.models import Match, Seat
 from games.notifications import guardians, match_messages
 from games.notifications.models import ABOUT_A_CHILD, ABOUT_FRIENDS, Notification
 from games.notifications.transports.base import Message
@@ -44,12 +44,35 @@ def compose_all(notifications: Sequence[Notification]) -> list[Message]:
 
     A log that cannot be read costs a notification only the moves that it retells.
     """
+    events = _fetch_for(notifications)
+    unrated = _invitations_past_the_limit(notifications)
+    return [_message(each, events, unrated) for each in notifications]
+
+
+def compose_many(notifications: Sequence[Notification]) -> dict[UUID, Message]:
+    """Does what `compose` does for any readers' notifications at once, and gives them by id.
+
+    Those whose log does not replay are left out.
+    """
+    tables = log.load_many({each.match_id for each in notifications if each.match_id})
+    matches: dict[UUID | None, Match | None] = {table.match.id: table.match for table in tables}
+    matches[None] = None
+    readable = [each for each in notifications if each.match_id in matches]
+    for each in readable:
+        each.match = matches[each.match_id]
+    events, worded = _fetch_for(readable), {}
+    for each in readable:
+        with language_of(each.user):
+            worded[each.id] = _message(each, events, _invitations_past_the_limit([each]))
+    return worded
+
+
+def _fetch_for(notifications: Sequence[Notification]) -> match_messages.Rows:
+    """Loads all that these notifications name, and gives the events that they retell."""
     seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
     names = ("club__name_by", "tournament__name_by")
     prefetch_related_objects(list(notifications), "actor", "match", seats, *names)
-    events = match_messages.stored_events(notifications)
-    unrated = _invitations_past_the_limit(notifications)
-    return [_message(each, events, unrated) for each in notifications]
+    return match_messages.stored_events(notifications)
 
 
 def _invitations_past_the_limit(notifications: Sequence[Notification]) -> set[UUID]:

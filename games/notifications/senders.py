@@ -19,7 +19,7 @@ from accounts.models import Letter
 from games.notifications import delivery, leases
 from games.notifications.models import Delivery
 
-LOOK_AHEAD = 64
+LOOK_AHEAD = 100
 ORDER = ("due_at", "created_at")
 KEPT_FREE = 1 / 4  # of the connections, for people who have nothing under way
 
