@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from accounts.lib.background import nudge
+from accounts.lib.background import nudge, stopping
 from games.analysis import services as analysis
 from games.clocks import sweep as service
 from games.clubs import aftermath
@@ -13,8 +13,8 @@ from games.tournaments import sweep as tournaments
 
 @shared_task(name=service.TASK)
 def sweep() -> None:
-    if service.sweep():
-        nudge(service.TASK)
+    while service.sweep() and not stopping.is_set():  # a nudge would leave a pause after each batch
+        pass
 
 
 @shared_task(name=THINKING)

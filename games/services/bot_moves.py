@@ -18,7 +18,7 @@ from games.store.broken_matches import postponed_if_bad
 from games.store.log import MatchId
 
 BATCH = 40
-RUN_SECONDS = 0.3  # then an analysis has its turn, and newcomers are looked for
+RUN_SECONDS = 0.5  # then an analysis has its turn, and newcomers are looked for
 
 _ONE_DUE = Query(Match.objects.filter(bot_to_move=True).order_by("due_at").values_list("seq")[:1])
 _turns = fairness.Turns()

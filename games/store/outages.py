@@ -6,8 +6,12 @@ from datetime import UTC, datetime, timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from accounts.lib.compiled import Argument, Query
 from games.models import Heartbeat, Outage
 from games.store import clock_steps
+
+_MOMENT = Argument(0, Outage, "ended_at")
+_ENDED_AFTER = Query(Outage.objects.filter(ended_at__gt=_MOMENT).order_by("started_at"))
 
 
 def time_down_since(moment: datetime) -> timedelta:
@@ -35,7 +39,7 @@ def unrecorded(now: datetime) -> list[tuple[datetime, datetime]]:
 def spans_since(moment: datetime) -> Iterator[tuple[datetime, datetime]]:
     """Yields the outages. Those of the web server and the worker overlap, and count once."""
     counted_until, now = moment, timezone.now()
-    for outage in Outage.objects.filter(ended_at__gt=moment).order_by("started_at"):
+    for outage in _ENDED_AFTER.rows(moment):
         start, end = max(outage.started_at, counted_until), min(outage.ended_at, now)
         if start < end:
             yield start, end
