@@ -1,5 +1,6 @@
 import uuid
 from datetime import datetime
+from functools import cache
 
 from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, When
@@ -82,7 +83,7 @@ class Notification(models.Model):
         if self.type == "message" and self.read:
             return False
         if self.type in SENT_WHILE_OPEN:
-            row = Notification.objects.filter(pk=self.pk).alias(answered=is_answered())
+            row = Notification.objects.filter(pk=self.pk).alias(answered=is_answered(self.type))
             return not row.filter(answered=True).exists()
         if self.match is None or self.type not in ABOUT_A_TURN:
             return True
@@ -92,8 +93,12 @@ class Notification(models.Model):
         return has_time or self.type not in ("deadline_near", CHILD_DEADLINE)
 
 
-def is_answered() -> Case:
-    """Says of a notification, in SQL, whether what it asked of its reader is done or gone."""
+@cache
+def is_answered(*among: str) -> Case:
+    """Says of a notification, in SQL, whether what it asked of its reader is done or gone.
+
+    The SQL costs far more to write than to run. A caller that cares for few types names them.
+    """
     seats = Seat.objects.filter(match=OuterRef("match"))
     own = seats.filter(user=OuterRef("user"))
     alike = Notification.objects.filter(
@@ -121,11 +126,12 @@ def is_answered() -> Case:
         ("abort_declined",): running,
         ("message",): Q(Exists(own.filter(unread_messages__gt=0))),
     }
-    cases = (
-        When(type__in=types, then=Case(When(asks, then=False), default=True))
-        for types, asks in still_asks.items()
+    wanted = [types for types in still_asks if not among or set(types) & set(among)]
+    return Case(
+        *(When(Q(type__in=types) & still_asks[types], then=False) for types in wanted),
+        When(type__in=[each for types in wanted for each in types], then=True),
+        default=False,
     )
-    return Case(*cases, default=False)
 
 
 class Target(PlainModel):
