@@ -155,8 +155,9 @@ def rows_of(batch: Batch, user: User, for_guardian: bool) -> list[Json]:
     section = SECTIONS[batch.section]
     columns = section.columns.split()
     names = [column.replace("__", "_") for column in columns]
-    rows = _found(section, user).filter(pk__in=keys).values_list(*columns)
-    return [dict(zip(names, row, strict=True)) for row in rows]
+    # The owner is checked here: given both, SQLite reads all of the owner's rows for each batch.
+    rows = _in_order(section).filter(pk__in=keys).values_list(section.owner, *columns)
+    return [dict(zip(names, row, strict=True)) for owner, *row in rows if owner == user.pk]
 
 
 def text_of(batch: Batch, user: User, for_guardian: bool) -> bytes:
@@ -190,13 +191,14 @@ def _batches_of_matches(user: User) -> list[Batch]:
 
 
 def _batches_of_rows(name: str, user: User) -> list[Batch]:
-    keys = [str(key) for key in _found(SECTIONS[name], user).values_list("pk", flat=True)]
+    theirs = _in_order(SECTIONS[name]).filter(**{SECTIONS[name].owner: user})
+    keys = [str(key) for key in theirs.values_list("pk", flat=True)]
     starts = range(0, len(keys) or 1, BATCH_ROWS)
     return [Batch(name, " ".join(keys[start : start + BATCH_ROWS])) for start in starts]
 
 
-def _found(section: Section, user: User) -> QuerySet[Any]:
-    rows = apps.get_model(section.model).objects.filter(section.only, **{section.owner: user})
+def _in_order(section: Section) -> QuerySet[Any]:
+    rows = apps.get_model(section.model).objects.filter(section.only)
     return cast(QuerySet[Any], rows.order_by(section.columns.split()[0], "pk"))
 
 
