@@ -69,7 +69,8 @@ class NewTournament(Body):
         max_value=lengths.LONGEST_ROUND,
         allow_null=True,
         default=None,
-        help_text="The most that a round may last. It chooses the turn and the reserve.",
+        help_text="The most that a round may last. It chooses the turn and the reserve. "
+        "A Swiss with no clock gets two weeks for each game.",
     )
     match = TournamentMatch(required=False)
     club = Id(allow_null=True, default=None, help_text="One that you organise. For its members.")

@@ -63,10 +63,13 @@ class TournamentsEndpoint(Endpoint):
     def post(self, request: Request, body: Json) -> Response:
         """Open a tournament. You are its organiser, and play only if you join it."""
         match = body.pop("match", {})
-        if body["round_seconds"] is not None and {"turn_seconds", "reserve_seconds"} & set(match):
+        has_clock = {"turn_seconds", "reserve_seconds"} & set(match)
+        if body["round_seconds"] is not None and has_clock:
             detail = _("A round's length chooses the clocks. Send one or the other.")
             raise invalid("round_seconds", "unfit", detail)
         settings = Settings(**{"turn_seconds": usual_turn(), **match})
+        if body["round_seconds"] is None and not has_clock:
+            body["round_seconds"] = creation.usual_round(body["format"], settings)
         made = idempotency.once(
             request, lambda: creation.create(self.user, match=settings, **body).id
         )

@@ -46,7 +46,8 @@ def compose_all(notifications: Sequence[Notification]) -> list[Message]:
     """
     events = _fetch_for(notifications)
     unrated = _invitations_past_the_limit(notifications)
-    return [_message(each, events, unrated) for each in notifications]
+    winners = tournaments.winners_in(notifications)
+    return [_message(each, events, unrated, winners) for each in notifications]
 
 
 def compose_many(notifications: Sequence[Notification]) -> dict[UUID, Message]:
@@ -86,7 +87,10 @@ def _invitations_past_the_limit(notifications: Sequence[Notification]) -> set[UU
 
 
 def _message(
-    notification: Notification, events: match_messages.Rows, unrated: set[UUID]
+    notification: Notification,
+    events: match_messages.Rows,
+    unrated: set[UUID],
+    winners: tournaments.Winners,
 ) -> Message:
     data = {**(notification.data or {}), "match": None}
     url = f"{settings.BASE_URL}/"
@@ -96,7 +100,9 @@ def _message(
         data |= friend_in(notification)
     elif notification.type in tournaments.TYPES:
         in_zone = partial(match_messages.local_time, user=notification.user)
-        title, lines = tournaments.news(notification.type, notification.tournament, data, in_zone)
+        title, lines = tournaments.news(
+            notification.type, notification.tournament, data, in_zone, winners
+        )
         is_out = notification.type == "tournament_removed"
         url += "tournaments" if is_out else f"tournaments/{notification.tournament_id}"
     elif notification.type in clubs.TYPES:

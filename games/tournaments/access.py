@@ -14,8 +14,7 @@ from games.tournaments.store import no_such_tournament
 
 def own(user: User) -> Q:
     """Picks out the tournaments that the user organises, plays or played in, or is invited to."""
-    entries = user.tournament_entries.exclude(status="removed", number=None)
-    return Q(pk__in=entries.values("tournament")) | Q(pk__in=user.organised.values("pk"))
+    return Q(pk__in=_entries(user).values("tournament")) | Q(pk__in=user.organised.values("pk"))
 
 
 def on_offer() -> Q:
@@ -31,8 +30,24 @@ def visible_to(user: User) -> QuerySet[Tournament]:
     return Tournament.objects.filter(in_reach, (on_offer() & ~Q(visibility="private")) | own(user))
 
 
+def may_see(tournament: Tournament, user: User) -> bool:
+    """`visible_to` for a tournament that is at hand, which spares its pages that large query."""
+    if tournament.visibility == "club":
+        if club_access.role_in(user, tournament.club_id) is None:
+            return False
+    elif user.is_child:
+        return False
+    if tournament.visibility != "private" and (
+        tournament.status != "open" or is_offered(tournament)
+    ):
+        return True
+    return (
+        tournament.organiser_id == user.id or _entries(user).filter(tournament=tournament).exists()
+    )
+
+
 def require_visible(tournament: Tournament, user: User) -> None:
-    if not visible_to(user).filter(pk=tournament.pk).exists():
+    if not may_see(tournament, user):
         raise no_such_tournament()
 
 
@@ -72,3 +87,8 @@ def able_to_play(tournament: Tournament, numbers: Sequence[int] | None = None) -
     if tournament.club_id:
         playing = playing.filter(user__memberships__club=tournament.club_id)
     return [each for each in playing if each.user and not objection(tournament, each.user)]
+
+
+def _entries(user: User) -> QuerySet[Entry]:
+    """The user's entries, but for those that an organiser removed before the start."""
+    return user.tournament_entries.exclude(status="removed", number=None)

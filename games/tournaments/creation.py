@@ -19,7 +19,7 @@ from games.engine.payloads import Json, plain
 from games.engine.settings import Settings
 from games.services import creation
 from games.store import join_codes
-from games.tournaments import lengths, models, notices, store
+from games.tournaments import access, lengths, models, notices, store
 from games.tournaments.models import LIVE, ROUND_ROBIN, SWISS, Entry, Tournament
 
 MAX_ORGANISED = 20  # that are open or running, for one organiser
@@ -55,7 +55,10 @@ def create(
     name = checks.text("name", name, models.MAX_NAME_LENGTH)
     checks.choice("format", format, models.FORMATS)
     checks.choice("visibility", visibility, ("private", "public"))
-    settings = match_settings(match or Settings(turn_seconds=creation.usual_turn()), round_seconds)
+    if match is None:
+        match = Settings(turn_seconds=creation.usual_turn())
+        round_seconds = usual_round(format, match) if round_seconds is None else round_seconds
+    settings = match_settings(match, round_seconds)
     settings = replace(settings, visibility="private") if club else settings
     visibility = "club" if club else visibility
     _check_match(settings, format, bots=bots)
@@ -77,7 +80,22 @@ def create(
         repeat=repeat,
         bots=bots,
     )
-    return _open(tournament, settings, starts_at)
+    _open(tournament, settings, starts_at)
+    _tell_club(tournament, but={organiser.id} if organiser else set())
+    return tournament
+
+
+def usual_round(kind: str, match: Settings) -> int | None:
+    """Gives a round's length where no clock is asked for, or None to keep a match's usual clock.
+
+    On that clock a round can last four months, and a Swiss has several. So it gets two weeks for
+    each game, or the next length that its settings fit into.
+    """
+    least = min(match.games * lengths.ROUND_SECONDS["fortnight"], lengths.LONGEST_ROUND)
+    limits = (match, site.MIN_TURN_SECONDS, lateness())
+    longer = (each for each in (least, *lengths.ROUND_SECONDS.values()) if each >= least)
+    fitting = (each for each in longer if lengths.with_clocks_for(each, *limits))
+    return next(fitting, None) if kind == SWISS else None
 
 
 def match_settings(match: Settings, round_seconds: int | None = None) -> Settings:
@@ -134,9 +152,18 @@ def open_next_season(last: Tournament) -> None:
     store.insert(Entry, rows)
     invited = (row["user_id"] for row in rows if row["status"] == "invited")
     notices.tell(season, "tournament_invited", {each: {} for each in invited})
+    _tell_club(season, but={row["user_id"] for row in rows})
 
 
-def _open(tournament: Tournament, settings: Settings, starts_at: datetime | None) -> Tournament:
+def _tell_club(tournament: Tournament, but: set[UUID]) -> None:
+    """Tells the members of its club who could join it that it has opened."""
+    if tournament.club_id:
+        members = User.objects.filter(memberships__club=tournament.club_id)
+        able = {each.id for each in members if not access.objection(tournament, each)}
+        notices.tell(tournament, "tournament_opened", {each: {} for each in able - but})
+
+
+def _open(tournament: Tournament, settings: Settings, starts_at: datetime | None) -> None:
     tournament.match_settings = plain(settings)
     tournament.longest_seconds = longest_seconds(settings, tournament.rounds)
     tournament.join_code = join_codes.unused(Tournament)
@@ -144,7 +171,6 @@ def _open(tournament: Tournament, settings: Settings, starts_at: datetime | None
     tournament.ends_by = starts_at and starts_at + timedelta(seconds=tournament.longest_seconds)
     tournament.due_at = starts_at or tournament.created_at + WAIT_FOR_START
     tournament.save(force_insert=True)
-    return tournament
 
 
 def _rounds(kind: str, rounds: int | None) -> int:

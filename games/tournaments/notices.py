@@ -13,6 +13,8 @@ from games.notifications.models import Notification
 from games.tournaments import store
 from games.tournaments.models import Tournament
 
+INVITATIONS = ("tournament_opened", "tournament_invited")
+
 
 def tell(tournament: Tournament, kind: str, facts: Mapping[UUID | None, Json]) -> None:
     """Stores one notification for each user in `facts`, in the transaction of its cause.
@@ -41,5 +43,5 @@ def with_organiser(
 
 def close_invitations(tournament: Tournament, user: User | None = None) -> None:
     """Marks as read the invitations that ask for nothing any more: the user's, or all."""
-    invitations = Notification.objects.filter(tournament=tournament, type="tournament_invited")
+    invitations = Notification.objects.filter(tournament=tournament, type__in=INVITATIONS)
     invitations.filter(read=False, **({"user": user} if user else {})).update(read=True)

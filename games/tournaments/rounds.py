@@ -31,6 +31,7 @@ from games.tournaments.models import ROUND_ROBIN, Entry, Pairing, Tournament
 from games.tournaments.pairing import Players
 
 MATCHES_AT_ONCE = 10
+WINNERS_NAMED = 3  # in the notice of the end
 BREATH_SECONDS = 0.002  # between two transactions, for a move that waits for SQLite's writer
 
 
@@ -212,10 +213,15 @@ def _no_shows(tournament: Tournament) -> set[UUID]:
 def _finish(tournament: Tournament, final: results.Final) -> None:
     _close(tournament, "finished")
     entries = store_ranks(tournament, final)
-    size: Json = {"players": len(entries)}
+    firsts = sorted(it.number or 0 for it in entries if it.rank == 1 and it.points)
+    ended: Json = {
+        "players": len(entries),
+        "winners": firsts[:WINNERS_NAMED],
+        "winner_count": len(firsts),
+    }
     stayed = (each for each in entries if each.status == "playing")
-    told = {each.user_id: {**size, "rank": each.rank} for each in stayed}
-    notices.tell(tournament, "tournament_finished", notices.with_organiser(tournament, told, size))
+    told = {each.user_id: {**ended, "rank": each.rank} for each in stayed}
+    notices.tell(tournament, "tournament_finished", notices.with_organiser(tournament, told, ended))
     creation.open_next_season(tournament)
 
 

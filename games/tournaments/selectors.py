@@ -27,8 +27,9 @@ _OF_A_PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_u
 
 
 def tournament_for(user: User, tournament_id: TournamentId) -> Tournament:
-    if (found := for_views(access.visible_to(user)).filter(pk=tournament_id).first()) is None:
+    if (found := for_views(Tournament.objects.filter(pk=tournament_id)).first()) is None:
         raise no_such_tournament()
+    access.require_visible(found, user)
     return found
 
 

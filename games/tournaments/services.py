@@ -105,14 +105,20 @@ def cancel_by_moderator(tournament_id: TournamentId) -> Tournament:
 
 
 def rename(tournament_id: TournamentId, name: str = "") -> Tournament:
-    """Gives a tournament, in all its seasons, a moderator's name for it, or else a neutral one."""
+    """Gives a tournament, in all its seasons, a moderator's name for it, or else a neutral one.
+
+    The organiser of its latest season is told, and while that lasts so are its players.
+    """
     name = checks.text("name", name, MAX_NAME_LENGTH, required=False)
     series = Tournament.objects.filter(pk=tournament_id).values("series")
     with transaction.atomic():
         seasons = Tournament.objects.filter(series__in=series).order_by("season")
         list(seasons.select_for_update(no_key=True))  # then one that opened meanwhile shows too
-        for season in seasons.select_for_update(no_key=True):
+        renamed = list(seasons.select_for_update(no_key=True))
+        for season in renamed:
             store.change(season, name=name, name_by=None)
+        if renamed:
+            _tell_of_name(renamed[-1])
         with store.locked(tournament_id) as tournament:
             return tournament
 
@@ -160,6 +166,13 @@ def erase(user: User, stop_at: float) -> bool:
         if time.monotonic() > stop_at:
             return False
     return True
+
+
+def _tell_of_name(tournament: Tournament) -> None:
+    playing = tournament.entries.filter(status="playing", tournament__status__in=LIVE)
+    players = playing.values_list("user", flat=True)
+    told = notices.with_organiser(tournament, {each: {} for each in players}, {})
+    notices.tell(tournament, "tournament_renamed", told)
 
 
 def _forget_organiser(tournament: Tournament, user: User) -> None:

@@ -157,3 +157,17 @@ def test_reading_takes_as_many_queries_whatever_the_size(ana, no_rate_limits):
 
     ok(ana.get("/me"))  # a token notes its first use
     assert queries(2) == queries(9)
+
+
+@pytest.mark.parametrize(
+    ("match", "days"),
+    [({}, 42), ({"rated": True}, 42), ({"games": 2}, 84), ({"pauses": ["nights"]}, 90)],
+)
+def test_a_swiss_with_no_clock_has_rounds_of_weeks(ana, match, days):
+    made = t.organise(ana, format="swiss", match=match)
+    assert 0.9 * days < made["longest_seconds"] / 86400 <= days
+
+
+def test_a_swiss_keeps_the_clock_that_is_asked_for(ana):
+    match = t.organise(ana, format="swiss", match={"turn_seconds": 172800})["match"]
+    assert (match["turn_seconds"], match["reserve_seconds"]) == (172800, 0)

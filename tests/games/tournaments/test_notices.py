@@ -2,9 +2,10 @@ import re
 
 import pytest
 
+from accounts import restrictions
 from accounts.models import User
 from games.notifications import inbox
-from games.notifications.models import Webhook
+from games.notifications.models import Notification, Webhook
 from games.tournaments import services
 from games.wording.tournaments import TYPES
 from tests.support import notices
@@ -75,7 +76,8 @@ def test_later_turns_are_told_and_so_is_the_first_if_the_start_is_not(clock, ana
 
 def test_each_step_is_told_in_both_languages(clock, ana, bobo, stranger, sign_up):
     organiser, players = sign_up("organiser"), (ana, bobo, stranger)
-    made = t.organise(organiser, *players, start=True, format="swiss", rounds=2, repeat=True)
+    swiss = {"format": "swiss", "rounds": 2, "repeat": True, "match": {"turn_seconds": 172800}}
+    made = t.organise(organiser, *players, start=True, **swiss)
     (match,) = t.active(made)
     rested = next(each for each in players if not each.user.seats.exists())
     loser = next(each for each in players if each.user == match.seats.all()[1].user)
@@ -83,22 +85,26 @@ def test_each_step_is_told_in_both_languages(clock, ana, bobo, stranger, sign_up
     t.win_round(made, [rested.user])
     (second,) = ana.every("/me/tournaments?status=open")
     assert [each["read"] for each in notices.inbox(ana) if "invited" in each["type"]] == [False]
+    assert told(ana)[-1].endswith("before it starts, on Thursday 14 January 2027, 12:00 (UTC).")
     for player in (rested, loser):
         ok(player.post(f"/tournaments/{second['id']}/join"))
     ok(organiser.post(f"/tournaments/{second['id']}/remove", {"username": loser.user.username}))
+    services.rename(second["id"], "Winter league")
     services.cancel_by_moderator(second["id"])
 
     assert [each["read"] for each in notices.inbox(ana) if "invited" in each["type"]] == [True]
     assert told(rested) == [
+        "A moderator has changed your tournament's name to Winter league, season 2 | "
+        "Nothing else about it has changed.",
         "Round 2 of Winter league has begun | You have 1 new match to play. | 2 days for a turn.",
-        "Winter league has ended | You are number 1 of 3.",
+        f"Winter league has ended | First place: {rested.user.username}. | You are number 1 of 3.",
         "Winter league has started | You have a bye in this round, which is worth one point.",
         "Winter league, season 2 was cancelled | A moderator cancelled it.",
-        "You are invited to Winter league, season 2 | "
-        "Join before it starts, on Thursday 14 January 2027, 12:00 (UTC).",
+        "You are invited to Winter league, season 2",
     ]
     assert told(loser)[-1].endswith("from Winter league, season 2 | The organiser removed you.")
     assert [text.partition(" | ")[0] for text in told(organiser)] == [
+        "A moderator has changed your tournament's name to Winter league, season 2",
         "Winter league has ended",
         "Winter league has started",
         "Winter league, season 2 was cancelled",
@@ -109,8 +115,62 @@ def test_each_step_is_told_in_both_languages(clock, ana, bobo, stranger, sign_up
 
     User.objects.update(language="bg")
     rows = [row for each in (rested, loser) for row in notices.inbox(each) if row["type"] in TYPES]
-    assert {row["type"] for row in rows} == set(TYPES)
+    assert {row["type"] for row in rows} == set(TYPES) - {"tournament_opened"}
     assert all(re.search("[а-я]", line) for row in rows for line in (row["title"], *row["lines"]))
+
+
+def club_of(organiser, *members):
+    club = ok(organiser.post("/clubs", {"name": "Otters"}), 201)["id"]
+    for member in members:
+        member.memberships.create(club_id=club)
+    return club
+
+
+def test_a_clubs_members_hear_of_a_tournament_that_they_could_join(ana, bobo, stranger):
+    [child] = t.users(1)
+    User.objects.filter(pk=child.pk).update(guardian=ana.user)
+    club = club_of(ana, bobo.user, child)
+    made = t.organise(ana, club=club, match={"rated": True})
+    assert told(bobo) == [
+        "Your club has a new tournament: Winter league | Join before its organiser starts it."
+    ]
+    assert told(ana) == told(stranger) == list(child.notifications.all()) == []
+    assert len(bobo.every("/me/notifications?unread=true")) == 1
+    ok(bobo.post(f"{made['path']}/join"))
+    assert bobo.every("/me/notifications?unread=true") == []
+    User.objects.update(language="bg")
+    assert all(re.search("[а-я]", each) for each in told(bobo)[0].split(" | "))
+
+
+def test_a_new_season_is_told_once_to_each_member(ana, bobo, stranger):
+    club = club_of(ana, bobo.user, stranger.user)
+    t.win_round(t.organise(ana, ana, bobo, start=True, club=club, repeat=True))
+    rows = Notification.objects.filter(tournament__season=2).values_list("user", "type")
+    invited = [(each.user.id, "tournament_invited") for each in (ana, bobo)]
+    assert sorted(rows) == sorted([*invited, (stranger.user.id, "tournament_opened")])
+
+
+def test_the_end_names_only_a_winner_whom_the_standings_name(ana):
+    winner, loser = t.users(2)
+    User.objects.filter(pk=winner.pk).update(guardian=ana.user)
+    club = club_of(ana, winner, loser)
+    t.win_round(t.running([winner, loser], "round_robin", ana.user, club=club), [winner])
+
+    def first_place():
+        return told(ana)[0].split(" | ")[1]
+
+    assert first_place() == "First place: player0."
+    winner.memberships.all().delete()
+    assert first_place() == "First place: A former player."
+    User.objects.filter(pk=winner.pk).update(guardian=None)
+    assert first_place() == "First place: player0."
+    User.objects.filter(pk=winner.pk).update(suspended_until=restrictions.FOR_GOOD)
+    assert first_place() == "First place: A former player."
+
+
+def test_many_winners_are_counted_and_not_named(ana):
+    t.win_round(t.running(t.users(8), organiser=ana.user, rounds=1))
+    assert told(ana)[0].split(" | ")[1] == "4 players share first place."
 
 
 def test_the_start_gives_the_last_day(clock, ana, bobo):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -16,7 +17,7 @@ from games.notifications.models import Notification
 from games.services import creation as match_creation
 from games.services import rulings
 from games.store import log
-from games.tournaments import creation, notices, pairing, rounds, services, sweep
+from games.tournaments import creation, notices, pairing, results, rounds, services, sweep
 from games.tournaments.models import Entry, Pairing, Tournament
 from games.tournaments.verify import verify
 from tests.support import tournaments as t
@@ -114,6 +115,63 @@ def test_one_that_fails_holds_up_no_other_and_is_tried_again(clock, monkeypatch,
     assert "is postponed" in caplog.text
     clock.skip(minutes=1)
     assert [t.swept(each).round for each in both] == [2, 2]
+
+
+def test_a_small_ones_round_waits_for_one_share_of_the_large_ones(db, monkeypatch):
+    small, players, started = t.running(t.users(2, "few")), t.users(5), []
+    monkeypatch.setattr(services, "REQUEST_SECONDS", 0)
+    monkeypatch.setattr(rounds, "MATCHES_AT_ONCE", 2)
+    for _ in range(3):
+        large = creation.create(players[0], "Cup", "round_robin")
+        Entry.objects.bulk_create(Entry(tournament=large, user=each) for each in players)
+        services.start(players[0], large.id)
+    create_paired = match_creation.create_paired
+
+    def noting(*args, **kwargs):
+        started.append(kwargs["tournament_id"])
+        if len(started) == 7:  # each large one has had a turn, and has most of its matches left
+            end_round(small)
+        return create_paired(*args, **kwargs)
+
+    monkeypatch.setattr(match_creation, "create_paired", noting)
+    half_a_share_for_a_match = SimpleNamespace(
+        monotonic=lambda: len(started) * sweep.SHARE_SECONDS / 2, sleep=lambda seconds: None
+    )
+    for module in (sweep, rounds):
+        monkeypatch.setattr(module, "time", half_a_share_for_a_match)
+    t.swept(small)
+    assert len(set(started[:6])) == 3
+    assert (started.index(small.id), len(started)) == (8, 31)
+
+
+def test_matches_that_start_together_share_one_reading_of_their_players(db):
+    tournament = t.running(t.users(20))
+    end_round(tournament)
+    rounds.follow_round(sweep._take_news(tournament.id))
+    with statements() as made:
+        rounds.start_matches(tournament.id, NO_HURRY)
+    assert len(t.active(tournament)) == 10
+    assert sum("tournaments_entry" in str(each) for each in made) == 1
+
+
+def test_kept_standings_follow_results_and_an_earlier_rounds_annulment(db, monkeypatch):
+    monkeypatch.setattr(results, "KEPT_FROM", 0)
+    tournament, seen = t.win_round(t.running(t.users(5))), []
+
+    def check():
+        seen.append(results.current_table(tournament))
+        assert seen[-1] == results.table(tournament)
+        with statements() as made:
+            assert results.current_table(tournament) == seen[-1]
+        assert len(made) == 1
+
+    check()
+    t.forfeit(t.active(tournament)[0], 0)
+    check()
+    with log.locked(tournament.matches.filter(round=1).first().id) as table:
+        rulings.annul(table)
+    check()
+    assert seen[0] != seen[1] != seen[2]
 
 
 @pytest.mark.django_db(transaction=True)
