@@ -1,15 +1,13 @@
 """Who may see a match, and who may act in it."""
 
 from collections.abc import Collection
-from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.lib.errors import Refusal
 from accounts.models import User
-from games import club_access, meeting_policy
+from games import meeting_policy
 from games.engine.rules import CREATOR
 from games.models import Match
 from games.store.log import no_such_match
@@ -27,46 +25,36 @@ def viewer_seat(table: Table, user: User) -> int | None:
 
 
 def may_watch(table: Table, user: User) -> bool:
-    """Says whether the user may see the match with no seat in it. See also `private_watchers`."""
-    children = [seat.user for seat in table.seats if seat.user and seat.user.is_child]
-    if table.state.status != "waiting" and any(each.guardian_id == user.id for each in children):
-        return True  # only once it has begun, since whoever sees an open table may sit down at it
+    """Says whether the user may see the match with no seat in it."""
     if table.state.settings.visibility == "public":
         return not user.is_child
-    if any(meeting_policy.is_outsider(table.match, each) for each in children):
-        return False
-    if table.match.tournament_id and not table.match.club_id:
-        return bool(_tournament_watchers([table.match.id], [user.id]))
-    return club_access.role_in(user, table.match.club_id) is not None
+    return bool(private_watchers([table.match.id], [user.id]))
 
 
 def private_watchers(
     match_ids: Collection[UUID], user_ids: Collection[UUID]
 ) -> set[tuple[UUID, UUID]]:
-    """`may_watch` for many private matches and users at once: the pairs of ids that may."""
-    members = Match.objects.filter(pk__in=match_ids, club__memberships__user__in=user_ids)
+    """Gives the pairs of a private match's id and the id of a user who may watch it.
+
+    Those are its club's members, or else its tournament's organiser and players, and the guardians
+    of its children. A guardian waits for the start, since whoever sees an open table may sit down.
+    """
+    matches = Match.objects.filter(pk__in=match_ids)
+    members = matches.filter(club__memberships__user__in=user_ids)
     members = members.exclude(meeting_policy.children_outside_club())
-    guardians = Match.objects.filter(pk__in=match_ids, seats__user__guardian__in=user_ids)
-    return set(
-        members.values_list("id", "club__memberships__user").union(
-            guardians.exclude(status="waiting").values_list("id", "seats__user__guardian"),
-            _tournament_watchers(match_ids, user_ids),
-        )
-    )
-
-
-def _tournament_watchers(
-    match_ids: Collection[UUID], user_ids: Collection[UUID]
-) -> QuerySet[Match, Any]:
-    """The pairs of a match and its tournament's organiser or player. A club's go by the club."""
-    held = Match.objects.filter(pk__in=match_ids, tournament__visibility__in=("private", "public"))
+    guardians = matches.filter(seats__user__guardian__in=user_ids).exclude(status="waiting")
+    held = matches.filter(tournament__visibility__in=("private", "public"))
     players = held.filter(
         tournament__entries__user__in=user_ids,
         tournament__entries__status__in=("playing", "left", "absent"),
     )
     organisers = held.filter(tournament__organiser__in=user_ids)
-    return players.values_list("id", "tournament__entries__user").union(
-        organisers.values_list("id", "tournament__organiser")
+    return set(
+        members.values_list("id", "club__memberships__user").union(
+            guardians.values_list("id", "seats__user__guardian"),
+            players.values_list("id", "tournament__entries__user"),
+            organisers.values_list("id", "tournament__organiser"),
+        )
     )
 
 
