@@ -2,18 +2,16 @@
 
 import random
 import time
-from datetime import timedelta
 from functools import partial
 from statistics import median
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 from django.test import Client
-from django.utils import timezone
 
 from accounts.auth import tokens
 from accounts.models import User
-from games.clubs import selectors, services
+from games.clubs import services
 from games.models import Match
 from games.store import log
 from games.tournaments import creation
@@ -85,24 +83,19 @@ def slowest_list():
     return max((seconds(path), path) for path in paths)
 
 
+def cookies_of(user):
+    browser = Client()
+    browser.force_login(user)
+    return "; ".join(f"{name}={each.value}" for name, each in browser.cookies.items())
+
+
 def large_club(members, matches):
-    """The seconds that a member's readings of such a club take."""
-    user = User.objects.create_user("organiser")
+    """Such a club's id, with its organiser's cookies. It asks for no statistics of the new rows."""
     with transaction.atomic():
+        [user] = tournaments.users(1, "organiser")
         club = services.create(user, "A large club").id
         clubs.history(club, clubs.crowd(club, members - 1), matches, random.Random(1))
-    if connection.vendor == "postgresql":  # as autovacuum would have by then
-        connection.cursor().execute("ANALYZE")
-    month = timezone.now() - timedelta(days=30)
-
-    def page(status):
-        return median_seconds(lambda: list(selectors.matches(user, club, status)[:50]), 5)
-
-    return {
-        "standings for 30 days": median_seconds(lambda: selectors.standings(user, club, month), 5),
-        "standings for all time": median_seconds(lambda: selectors.standings(user, club), 5),
-        "its slowest list of matches": max(map(page, (None, "waiting", "active", "finished"))),
-    }
+    return {"id": str(club), "cookies": cookies_of(user)}
 
 
 @transaction.atomic
@@ -114,11 +107,9 @@ def open_swiss(players, rounds):
     users = tournaments.users(players, "entrant")
     tournament = creation.create(users[0], "A large field", "swiss", rounds=rounds)
     Entry.objects.bulk_create(Entry(tournament=tournament, user=user) for user in users)
-    browser = Client()
-    browser.force_login(users[0])
     return {
         "id": str(tournament.id),
         "organiser": str(users[0].id),
         "tokens": {str(user.id): tokens.issue(user).secret for user in users},
-        "cookies": "; ".join(f"{name}={each.value}" for name, each in browser.cookies.items()),
+        "cookies": cookies_of(users[0]),
     }
