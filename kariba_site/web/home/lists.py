@@ -36,7 +36,7 @@ def page_of(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) ->
 
 def match_rows(matches: Iterable[Match], user: User, reader: User | None = None) -> list[Json]:
     """Gives the rows of `user`'s list. Pass a `reader` if it is shown to someone else."""
-    rows = [_row(match, user, reader or user) for match in matches]
+    rows = [match_row(match, user, reader or user) for match in matches]
     waiting = [row for row in rows if row["status"] == "waiting"]
     unrated = weekly_limit.will_be_unrated(reader or user, waiting)
     clubs = club_links.names_for(reader or user, (row["club"] for row in rows))
@@ -52,7 +52,7 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     ]
 
 
-def _row(match: Match, user: User, reader: User) -> Json:
+def match_row(match: Match, user: User, reader: User) -> Json:
     """Gives a match's summary with what its row shows. All of it comes from the index."""
     shown = selectors.summary(match, user)
     seats, you = shown["seats"], shown["you"]

@@ -19,7 +19,7 @@ from games.selectors import my_matches as matches_by_urgency
 from games.tournaments import access, selectors, spreadsheet
 from games.tournaments.models import ROUND_ROBIN, Tournament
 from games.wording.tournaments import title_of, why_cancelled
-from kariba_site.web.home.lists import match_rows, page_of
+from kariba_site.web.home.lists import match_row, page_of
 from kariba_site.web.pages import Request, page
 from kariba_site.web.tournaments import pairings, terms
 
@@ -159,8 +159,8 @@ def _meetings(
 
 
 def _mine(user: User, tournament_id: UUID) -> Json:
-    rows = match_rows(matches_by_urgency(user).filter(tournament=tournament_id), user)
-    return {"mine": [row | {"club_name": "", "tournament_title": ""} for row in rows]}
+    matches = matches_by_urgency(user).filter(tournament=tournament_id)
+    return {"mine": [match_row(each, user, user) for each in matches]}
 
 
 def _winners(past: list[Tournament], shown: Tournament) -> list[Json]:
