@@ -12,7 +12,7 @@ from accounts.ratelimit import client_address
 from accounts.ratelimit.limits import BatchedCounter, Hit, Outcome
 
 SIGNED_IN, ANONYMOUS = BatchedCounter("requests"), BatchedCounter("anonymous_requests")
-PERSON = "kariba.person"  # in a request's environ: its user's id or None, for the server's lanes
+PERSON = "kariba.person"  # in a request's environ: its user's id, for the server's lanes
 
 
 class Attempt(NamedTuple):
@@ -33,8 +33,8 @@ Rule = Callable[[Attempt], list[Hit]]
 
 
 def count_request(request: HttpRequest, user: User | None) -> None:
-    request.META[PERSON] = user.pk if user else None
     if user:
+        request.META[PERSON] = user.pk
         SIGNED_IN.spend(user.pk)
     else:
         ANONYMOUS.spend(client_address.address_of(request))

@@ -7,6 +7,7 @@ with none, belongs to its address, so making them up gains nothing.
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from wsgiref.types import WSGIEnvironment
 
 from django.conf import settings
@@ -16,8 +17,18 @@ from accounts.ratelimit import client_address
 from accounts.ratelimit.rules import PERSON
 
 REMEMBERED = 20_000
+# Static files and public routes check no secret. After so many requests in a row that did not
+# confirm one, it is forgotten: whoever holds a revoked token must not fill its owner's lane.
+MOST_DOUBTS = 100
 
-_people: OrderedDict[int, Hashable] = OrderedDict()  # by the hash of a secret, oldest first
+
+@dataclass(slots=True)
+class _Known:
+    person: Hashable
+    doubts: int = 0
+
+
+_people: OrderedDict[int, _Known] = OrderedDict()  # by the hash of a secret, oldest first
 _learning = threading.Lock()
 
 
@@ -31,8 +42,8 @@ class Caller:
         """Gives the person, or else the address. With rate limits off, nobody is told apart."""
         if not settings.RATE_LIMITS:
             return None
-        if person := _people.get(self.secret):
-            return person
+        if known := _people.get(self.secret):
+            return known.person
         if not self.stranger:
             # A probe of life must not wait behind one of readiness, which waits for the database.
             is_probe = self.environ["PATH_INFO"] == "/healthz"
@@ -40,16 +51,17 @@ class Caller:
         return self.stranger
 
     def learn(self) -> None:
-        """Notes whom Django found, if it looked. A secret that has ended is forgotten."""
-        known = _people.get(self.secret)
-        person = self.environ.get(PERSON, known)
-        if self.secret and person != known:
-            with _learning:
-                _people.pop(self.secret, None)
-                if person:
-                    _people[self.secret] = person
+        """Notes whom Django found. The secret that has gone unconfirmed longest makes room."""
+        with _learning:
+            if self.secret and (person := self.environ.get(PERSON)):
+                _people[self.secret] = _Known(person)
+                _people.move_to_end(self.secret)
                 if len(_people) > REMEMBERED:
                     _people.popitem(last=False)
+            elif known := _people.get(self.secret):
+                known.doubts += 1
+                if known.doubts >= MOST_DOUBTS:
+                    del _people[self.secret]
 
 
 def _secret_in(environ: WSGIEnvironment) -> int:

@@ -23,13 +23,16 @@ REFUSAL_SECONDS = 1.0  # or a client that asks again at once would keep the loop
 
 # Threads take turns at Python, so even one that is always busy slows the rest.
 SHARE = 0.2  # of the process's time, for one person while others are about
-SAVED_SECONDS = 10.0  # a share that is not used is kept for this long
+SAVED_SECONDS = 5.0  # a share that is not used is kept for this long
 LONGEST_REST_SECONDS = 2.0  # an outage makes every request slow, and is nobody's debt
 
-# A thread waits this long for Python after each query, if another is computing. Switching so often
-# costs time, so it is done only beside someone who has used a good part of what they had saved.
+# A lane is heavy once it has spent this much of `SAVED_SECONDS`. It then lets running jobs end
+# before it starts one, so that a newcomer seldom meets two heavy ones together.
+HEAVY_SECONDS = 0.5
+GIVE_WAY_SECONDS, LOOK_SECONDS = 0.1, 0.005  # at most so long, and looking so often
+# After each query, a thread waits this long for Python if another is computing: 5 ms is usual.
+# Switching so often costs time, so it is done only beside a heavy lane, or one with a backlog.
 QUICK_SWITCH_SECONDS = 0.0001
-HEAVY_SECONDS = 1.0
 
 
 class Caller(Protocol):
@@ -121,21 +124,32 @@ class Turns:
         if not lane.busy:
             self._advance(lane)
 
-    def _advance(self, lane: _Lane, *, rested: bool = False) -> None:
-        """Hands the lane's first job to the threads, after a rest if it is over its share."""
+    def _advance(self, lane: _Lane, since: float | None = None) -> None:
+        """Hands the lane's first job to the threads, now or after a pause."""
         while lane.waiting and (key := lane.waiting[0].caller.key()) != lane.key:
             self._join(self._lane(key), lane.waiting.popleft())
         lane.busy = bool(lane.waiting)
         if not lane.busy:
             return
-        debt = lane.due - time.monotonic()
-        if debt > 0 and len(self.lanes) > 1 and not rested:
-            asyncio.get_running_loop().call_later(debt, lambda: self._advance(lane, rested=True))
+        now = time.monotonic()
+        is_heavy = lane.due > now - SAVED_SECONDS + HEAVY_SECONDS
+        if is_heavy and (pause := self._pause(lane, now, since or now)):
+            asyncio.get_running_loop().call_later(pause, self._advance, lane, since or now)
             return
-        if debt > HEAVY_SECONDS - SAVED_SECONDS:
+        job = lane.waiting.popleft()
+        if is_heavy or lane.waiting:
             self.heavy.add(lane)
             sys.setswitchinterval(QUICK_SWITCH_SECONDS)
-        self.ready.put((lane, lane.waiting.popleft()))
+        self.ready.put((lane, job))
+
+    def _pause(self, lane: _Lane, now: float, since: float) -> float:
+        """How long a heavy lane, which has been ready since then, should wait yet."""
+        if len(self.lanes) == 1:
+            return 0
+        if lane.due > now:
+            return max(lane.due - now, LOOK_SECONDS)
+        gives_way = self.running and now < max(since, lane.due) + GIVE_WAY_SECONDS
+        return LOOK_SECONDS if gives_way else 0
 
     def _give_up(self, job: _Job) -> None:
         if job.claim.acquire(blocking=False) and not job.future.done():

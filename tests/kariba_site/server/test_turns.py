@@ -4,6 +4,7 @@ import asyncio
 import sys
 import threading
 import time
+from collections import OrderedDict
 from functools import wraps
 from uuid import uuid4
 
@@ -11,7 +12,7 @@ import pytest
 from django.http import StreamingHttpResponse
 
 from accounts.ratelimit.rules import PERSON
-from kariba_site.server import bridge, turns, wsgi
+from kariba_site.server import bridge, callers, turns, wsgi
 
 
 class Site:
@@ -116,6 +117,21 @@ async def test_a_burst_leaves_the_households_lane_once_its_owner_is_known(site):
     await asyncio.gather(*burst)
 
 
+def test_a_secret_is_forgotten_when_long_unconfirmed_or_crowded_out(site, monkeypatch):
+    def key_after(token, person=None):
+        environ = {"HTTP_AUTHORIZATION": f"Bearer {token}", "PATH_INFO": "/", PERSON: person}
+        (caller := callers.Caller(environ, bool)).learn()
+        return caller.key()
+
+    monkeypatch.setattr(callers, "_people", OrderedDict())
+    monkeypatch.setattr(callers, "MOST_DOUBTS", 2)
+    monkeypatch.setattr(callers, "REMEMBERED", 1)
+    stranger = key_after("made-up")
+    keys = [key_after("a", found) for found in ("ana", None, "ana", None, None)]
+    assert keys == ["ana", "ana", "ana", "ana", stranger]
+    assert [key_after("a", "ana"), key_after("b", "bobo"), key_after("a")][1:] == ["bobo", stranger]
+
+
 @on_a_loop
 async def test_only_the_greedy_are_refused(site, monkeypatch):
     monkeypatch.setattr(turns, "MOST_WAITING", 2)
@@ -173,6 +189,19 @@ async def test_a_first_request_is_charged_to_its_owner_unless_they_are_in_debt(s
 
 
 @on_a_loop
+async def test_a_heavy_lane_lets_a_running_request_end_first(site, monkeypatch):
+    monkeypatch.setattr(turns, "HEAVY_SECONDS", -1)
+    monkeypatch.setattr(turns, "GIVE_WAY_SECONDS", 3600)
+    held = site.ask("/held", address="10.0.0.2")
+    await until(lambda: "/held" in site.started)
+    heavy = site.ask()
+    await until(lambda: len(site.bridge.turns.lanes) == 2)
+    assert [len(lane.waiting) for lane in site.bridge.turns.lanes.values()] == [0, 1]
+    site.release.set()
+    assert await asyncio.gather(held, heavy) == [DONE] * 2
+
+
+@on_a_loop
 async def test_a_rest_ends(site, monkeypatch):
     monkeypatch.setattr(turns, "SHARE", 1e-12)
     monkeypatch.setattr(turns, "LONGEST_REST_SECONDS", 0.01)
@@ -201,3 +230,12 @@ async def test_a_long_answer_holds_no_thread_for_a_slow_reader(site, monkeypatch
     room.set()
     assert await download == (200, b"01" if leaves else b"01234")
     assert [name[:3] for name in site.closed] == ["web"]
+
+
+@pytest.mark.django_db
+def test_django_says_whom_it_found_by_a_token_or_a_session(ana, client, settings):
+    settings.RATE_LIMITS = True
+    assert PERSON not in client.get("/login").wsgi_request.META
+    assert ana.get("/me").wsgi_request.META[PERSON] == ana.user.pk
+    client.force_login(ana.user)
+    assert client.get("/inbox").wsgi_request.META[PERSON] == ana.user.pk
