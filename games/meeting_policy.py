@@ -59,12 +59,16 @@ def withheld_offers(viewer: User, match: str = "pk") -> Q:
     `match` is the field that holds the match's id.
     """
     joined = Seat.objects.filter(match=OuterRef(match), user=viewer).exclude(status="invited")
-    return Q(Exists(withheld_seats(match).filter(number=CREATOR)), ~Exists(joined))
+    return Q(has_withheld_host(match), ~Exists(joined))
+
+
+def has_withheld_host(match: str = "pk") -> Exists:
+    return Exists(withheld_seats(match).filter(number=CREATOR))
 
 
 def on_offer() -> QuerySet[Match]:
     """The matches that a join code opens: those that wait, unless their host is withheld."""
-    return Match.objects.filter(~Exists(withheld_seats().filter(number=CREATOR)), status="waiting")
+    return Match.objects.filter(~has_withheld_host(), status="waiting")
 
 
 def may_play(user: User) -> bool:

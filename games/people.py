@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Case, Count, F, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 
 from accounts import friends, names
 from accounts.models import Friendship, User
@@ -76,7 +76,7 @@ def between(user: User, other: User) -> Json:
 
 def shared_with(other: User, matches: QuerySet[Match]) -> QuerySet[Match]:
     """Keeps the matches in which `other` has a seat."""
-    return matches.filter(pk__in=other.seats.values("match"))
+    return matches.filter(Exists(other.seats.filter(match=OuterRef("pk"))))
 
 
 def who(user: User | None) -> Json:
@@ -91,14 +91,16 @@ def who(user: User | None) -> Json:
 
 def _record(user: User, other: User) -> Json:
     """Counts finished matches by which of the two ranked higher, whoever else played."""
-    own = user.seats.filter(match__status="finished", match__seats__user=other).exclude(user=other)
-    theirs = F("match__seats__rank")
-    return own.aggregate(
-        played=Count("pk"),
-        won=Count("pk", filter=Q(rank__lt=theirs)),
-        lost=Count("pk", filter=Q(rank__gt=theirs)),
-        tied=Count("pk", filter=Q(rank=theirs)),
-    )
+    theirs = Subquery(other.seats.filter(match=OuterRef("match")).values("rank"))
+    ranked = user.seats.filter(rank__isnull=False).exclude(user=other)
+    leads = dict(ranked.values_list(theirs - F("rank")).annotate(Count("pk")))
+    leads.pop(None, None)  # the matches without them
+    return {
+        "played": sum(leads.values()),
+        "won": sum(count for lead, count in leads.items() if lead > 0),
+        "lost": sum(count for lead, count in leads.items() if lead < 0),
+        "tied": leads.get(0, 0),
+    }
 
 
 def _recent_opponents(user: User) -> list[UUID]:

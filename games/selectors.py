@@ -165,7 +165,26 @@ def with_seats(matches: QuerySet[Match]) -> QuerySet[Match]:
 def my_matches(
     user: User, status: str | Collection[str] | None = None, my_turn: bool | None = None
 ) -> QuerySet[Match]:
-    """Lists own turns, invitations, other running matches, waiting ones, then past ones."""
+    """Lists own turns, invitations, other running matches, waiting ones, then past ones.
+
+    It sorts all that it finds. To page through a history, use `my_matches_in_parts`.
+    """
+    return _mine(user, status, my_turn, ended=False if _only_live(status, my_turn) else None)
+
+
+def my_matches_in_parts(
+    user: User, status: str | Collection[str] | None = None, my_turn: bool | None = None
+) -> list[QuerySet[Match]]:
+    """Gives `my_matches` as the live ones, then the past ones, which an index holds in order."""
+    live = _mine(user, status, my_turn, ended=False)
+    if _only_live(status, my_turn):
+        return [live]
+    return [live, _mine(user, status, my_turn, ended=True).order_by("-dated", "id")]
+
+
+def _mine(
+    user: User, status: str | Collection[str] | None, my_turn: bool | None, *, ended: bool | None
+) -> QuerySet[Match]:
     urgency = Case(
         When(to_move=F("seats__number"), then=0),
         When(status="waiting", seats__status="invited", then=1),
@@ -173,23 +192,39 @@ def my_matches(
         When(status="waiting", then=3),
         default=4,
     )
-    due = Coalesce("deadline", Value(NEVER))
-    matches = with_seats(Match.objects.filter(seats__user=user)).annotate(urgency=urgency, due=due)
-    matches = matches.exclude(meeting_policy.withheld_offers(user))
+    which = Q() if ended is None else Q(seats__ended_at__isnull=not ended)
+    matches = with_seats(Match.objects.filter(which, seats__user=user)).annotate(
+        urgency=urgency,
+        due=Coalesce("deadline", Value(NEVER)),
+        dated=F("seats__ended_at") if ended else Coalesce("finished_at", "updated_at"),
+    )
+    matches = matches.alias(own_status=F("seats__status"))
+    matches = matches.filter(~Q(own_status="invited") | ~meeting_policy.has_withheld_host())
     if status:
-        matches = matches.filter(status__in=[status] if isinstance(status, str) else status)
+        # As an expression, or SQLite may go by the index of statuses, through everyone's matches.
+        matches = matches.alias(state=Coalesce("status", Value("")))
+        matches = matches.filter(state__in=_statuses(status))
     if my_turn is not None:
         matches = matches.filter(Q(urgency=0) if my_turn else Q(urgency__gt=0))
-    matches = matches.annotate(dated=Coalesce("finished_at", "updated_at"))
     return matches.order_by("urgency", "due", "-dated", "id")
+
+
+def _statuses(status: str | Collection[str]) -> Collection[str]:
+    return [status] if isinstance(status, str) else status
+
+
+def _only_live(status: str | Collection[str] | None, my_turn: bool | None) -> bool:
+    return bool(my_turn or (status and {*_statuses(status)} <= {"waiting", "active"}))
 
 
 def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -> QuerySet[Match]:
     """Lists the user's matches that changed, oldest change first, with those that they left."""
     departures = Departure.objects.filter(user=user)
     departure = departures.filter(match=OuterRef("pk"))
-    seated = Seat.objects.filter(user=user).values("match")
-    theirs = seated.union(departures.values("match")) if among is None else among.values("pk")
+    since = clock_steps.safe_cursor(since)
+    seated = Seat.objects.filter(user=user, match__updated_at__gte=since).values("match")
+    left = departures.filter(at__gte=since).values("match")
+    theirs = seated.union(left, all=True) if among is None else among.values("pk")
     # An invitation that is withheld reads as one that is gone, and comes back as a later change.
     withheld_at_seq = Case(When(meeting_policy.withheld_offers(user), then="seq"))
     matches = with_seats(Match.objects.filter(pk__in=theirs)).annotate(
@@ -199,7 +234,7 @@ def changes(user: User, since: datetime, among: QuerySet[Match] | None = None) -
     # A change that was stamped before the clock went back must not wait for it to catch up.
     settled, ahead = locks.settled_moment(), timezone.now() + clock_steps.TOLERANCE
     ready = matches.filter(Q(changed_at__lte=settled) | Q(changed_at__gt=ahead))
-    return ready.filter(changed_at__gte=clock_steps.safe_cursor(since)).order_by("changed_at", "id")
+    return ready.filter(changed_at__gte=since).order_by("changed_at", "id")
 
 
 def change_summary(match: Any, user: User) -> Json:
@@ -309,4 +344,4 @@ def _person(seat: Seat) -> Json:
 
 
 def turns_waiting(user: User) -> int:
-    return my_matches(user, "active", True).count()
+    return user.seats.filter(ended_at=None, match__to_move=F("number")).count()

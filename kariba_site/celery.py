@@ -51,6 +51,7 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     beat_schedule={task: {"task": task, "schedule": settings.SWEEP_SECONDS} for task in SWEEPS},
 )
+app.conf.beat_schedule["looks"] = {"task": "deliveries.looks", "schedule": 60}
 app.conf.beat_schedule["prune"] = {"task": "deliveries.prune", "schedule": 3600}
 app.conf.beat_schedule["activity"] = {"task": "deliveries.activity", "schedule": 3600}
 app.autodiscover_tasks(["games", "games.notifications", "kariba_site", "kariba_site.moderation"])

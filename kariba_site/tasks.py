@@ -1,4 +1,4 @@
-"""The site's Celery tasks: exports, erasure, pruning, and following steps of the system clock."""
+"""The site's Celery tasks: exports, erasure, new names, pruning, and steps of the system clock."""
 
 import time
 
@@ -7,7 +7,7 @@ from celery import shared_task
 from accounts.lib.background import nudge
 from games.tasks import think
 from kariba_site.ops import clock_corrections, pruning
-from kariba_site.users import erasure, export_jobs
+from kariba_site.users import erasure, export_jobs, profile
 
 EXPORT_SECONDS = 2  # of one task, for which a worker that is told to stop waits
 
@@ -24,10 +24,16 @@ def make_exports() -> None:
             return
 
 
-@shared_task(name="deliveries.erasures")  # not among the clocks, which a long one would hold up
+@shared_task(name=erasure.TASK)  # not among the clocks, which a long one would hold up
 def finish_erasures() -> None:
     if erasure.sweep():
-        nudge("deliveries.erasures")
+        nudge(erasure.TASK)
+
+
+@shared_task(name=profile.TASK)
+def show_new_looks() -> None:
+    if profile.sweep():
+        nudge(profile.TASK)
 
 
 @shared_task(name="clocks.steps")

@@ -3,6 +3,7 @@
 from functools import partial
 from uuid import UUID
 
+from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +15,7 @@ from games import people, selectors
 from games.api import my_matches, requests, responses
 from games.api.responses import THE_VIEW, MatchPage
 from games.engine.settings import Settings
+from games.models import Match
 from games.ratings.selectors import player_named
 from games.services import creation, lobby, pairing
 
@@ -32,14 +34,22 @@ class MatchesEndpoint(Endpoint):
         With `updated_since`, a match that you have left comes once more, with `you` null.
         """
         status, my_turn = query.get("status"), query.get("my_turn")
-        matches, show = selectors.my_matches(self.user, status, my_turn), selectors.summary
-        if other := query.get("with"):
-            matches = people.shared_with(player_named(other, self.user), matches)
+        other = player_named(query["with"], self.user) if query.get("with") else None
+
+        def shared(matches: QuerySet[Match]) -> QuerySet[Match]:
+            return people.shared_with(other, matches) if other else matches
+
         if since := query.get("updated_since"):
-            among = matches if status or other or my_turn is not None else None
-            matches, show = selectors.changes(self.user, since, among), selectors.change_summary
+            is_narrowed = status or other or my_turn is not None
+            among = (
+                shared(selectors.my_matches(self.user, status, my_turn)) if is_narrowed else None
+            )
+            parts, show = [selectors.changes(self.user, since, among)], selectors.change_summary
+        else:
+            parts = [*map(shared, selectors.my_matches_in_parts(self.user, status, my_turn))]
+            show = selectors.summary
         rows = partial(my_matches.rows, user=self.user, summary=show, expand="expand" in query)
-        return pagination.page_at_once(request, query, matches, rows)
+        return pagination.page_at_once(request, query, parts[0], rows, parts[1:])
 
     @operation(
         "create_match",

@@ -18,7 +18,7 @@ from games.models import Match, Seat
 from games.services import repairs
 from games.store.broken_matches import postponed_if_bad
 
-TASK = "clocks.sweep"
+TASK = vacation.SWEEP
 BATCH = 200
 
 _NOW = Argument(0, Match, "due_at")

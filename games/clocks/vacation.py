@@ -1,7 +1,8 @@
 """Going away and coming back.
 
 The change to the user commits first, with a note that their matches need a visit. Each match then
-gets a transaction of its own, and the sweep finishes a round of visits that was cut short.
+gets a transaction of its own: at once if they are few, and else from the sweep. Nobody loses time
+meanwhile, since a turn gets all that it is owed before its deadline is judged.
 """
 
 from collections.abc import Iterator
@@ -13,15 +14,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import vacation
+from accounts.lib.background import nudge
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games.engine.payloads import Json
-from games.models import Match
 from games.services import pauses
 from games.services.advance import advance
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
 from games.wording import duration
+
+SWEEP = "clocks.sweep"
+VISITED_AT_ONCE = 5  # matches
 
 
 def start(user: User, starts_at: datetime | None = None, ends_at: datetime | None = None) -> None:
@@ -67,8 +71,7 @@ def visits(user: User) -> Iterator[None]:
     """Brings the user's clocks in line with their vacation, and yields after each match."""
     now = timezone.now()
     # Every match, not only those where it is their turn: a move may be making it so right now.
-    theirs = Match.objects.filter(seats__user=user, status__in=("waiting", "active"))
-    for match_id in theirs.values_list("id", flat=True):
+    for match_id in user.seats.filter(ended_at=None).values_list("match", flat=True):
         with postponed_if_bad(match_id), log.locked(match_id) as table:
             advance(table, pauses.for_vacation(table, timezone.now()))
             index.touch(table.match)  # the view shows who is away
@@ -87,7 +90,10 @@ def _changing(user: User) -> Iterator[datetime]:
         yield now
         user.vacation_visit_at = now
         user.save(update_fields=[*vacation.COLUMNS, "vacation_visit_at"])
-    visit_matches(user)
+    if user.seats.filter(ended_at=None).count() <= VISITED_AT_ONCE:
+        visit_matches(user)
+    else:
+        nudge(SWEEP)
 
 
 def vacation_view(user: User) -> Json:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, F, QuerySet, When
 
 from accounts.models import User
 from games import meeting_policy
@@ -17,6 +17,7 @@ from games.notifications.models import (
     CALLS_TO_MOVE,
     CHILD_DEADLINE,
     ENDED_WITH_THE_MATCH,
+    NO_CALL_TO_MOVE,
     Notification,
     is_answered,
 )
@@ -41,7 +42,38 @@ def is_withheld(notification: Notification) -> bool:
 
 
 def unread(user: User) -> QuerySet[Notification]:
-    return of(user).filter(read=False).alias(answered=is_answered()).filter(answered=False)
+    calls, others = (part.values("pk") for part in _unread_parts(user))
+    return Notification.objects.filter(pk__in=calls.union(others, all=True)).order_by("-at", "-id")
+
+
+def count_unread(user: User) -> int:
+    return sum(part.count() for part in _unread_parts(user))
+
+
+def has_unread(user: User) -> bool:
+    return any(part.exists() for part in _unread_parts(user))
+
+
+def _unread_parts(user: User) -> tuple[QuerySet[Notification], QuerySet[Notification]]:
+    return _open_calls(user), _unmarked(user).alias(answered=is_answered()).filter(answered=False)
+
+
+def _open_calls(user: User) -> QuerySet[Notification]:
+    """The unread calls to move, found from the live matches: every past turn has left one."""
+    return user.notifications.filter(
+        match__seats__user=user,
+        match__seats__ended_at=None,
+        match__seats__number=F("match__to_move"),
+        turn=F("match__turn"),
+        type__in=CALLS_TO_MOVE,
+        at__isnull=False,
+        read=False,
+    )
+
+
+def _unmarked(user: User) -> QuerySet[Notification]:
+    """All else that is not stored as read. SQLite would use no index for `read=False`."""
+    return of(user).filter(NO_CALL_TO_MOVE, read__in=[False]).order_by()
 
 
 def listed(user: User) -> QuerySet[Notification]:
@@ -63,6 +95,10 @@ def last_departure(host: User, match: UUID) -> Notification | None:
 
 @transaction.atomic
 def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None = None) -> None:
+    if ids is None and match is None:
+        _open_calls(user).update(read=True)
+        _unmarked(user).update(read=True)
+        return
     rows = of(user).filter(read=False)
     if ids is not None:
         rows = rows.filter(pk__in=ids)
@@ -72,11 +108,12 @@ def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None 
 
 
 def mark_club_read(user: User, club: UUID) -> None:
-    user.notifications.filter(read=False, club=club).update(read=True)
+    user.notifications.filter(NO_CALL_TO_MOVE, read__in=[False], club=club).update(read=True)
 
 
 def mark_tournament_read(user: User, tournament: UUID) -> None:
-    user.notifications.filter(read=False, tournament=tournament).update(read=True)
+    rows = user.notifications.filter(NO_CALL_TO_MOVE, read__in=[False], tournament=tournament)
+    rows.update(read=True)
 
 
 def mark_chat_read(user: User, match: UUID) -> None:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Count, Exists, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from accounts import friends
@@ -46,7 +46,7 @@ def _nobody() -> Refusal:
 
 
 def profile(user: User) -> Json:
-    results = Seat.objects.filter(user=user, match__status="finished").aggregate(
+    results = Seat.objects.filter(user=user, rank__isnull=False).aggregate(
         played=Count("pk"),
         won=Count("pk", filter=Q(rank=1)),
         forfeited=Count("pk", filter=~Q(status="playing")),
@@ -72,9 +72,9 @@ def rating_view(rating: Rating) -> Json:
 
 
 def public_matches(user: User) -> QuerySet[Match]:
-    shown = Match.objects.filter(seats__user=user, status="finished", visibility="public")
+    shown = Match.objects.filter(seats__user=user, seats__rank__isnull=False, visibility="public")
     shown = shown.filter(~Exists(meeting_policy.withheld_seats()))
-    return with_seats(shown).order_by("-finished_at", "id")
+    return with_seats(shown).annotate(dated=F("seats__ended_at")).order_by("-dated", "id")
 
 
 def history(user: User) -> QuerySet[RatingChange]:

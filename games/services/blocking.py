@@ -11,8 +11,6 @@ from accounts.lib.errors import invalid
 from accounts.models import Block, User
 from games import meeting_policy
 from games.chat import services as chat
-from games.chat.models import Message
-from games.models import Match
 from games.ratings.selectors import account_named
 from games.services import friendships, lobby
 from games.store import log
@@ -28,7 +26,9 @@ def block(user: User, username: str) -> None:
     with transaction.atomic():
         friendships.part(user, other)
         Block.objects.get_or_create(blocker=user, blocked=other)
-    for match_id in _shared(user, other).filter(status="waiting").values_list("id", flat=True):
+    theirs = other.seats.filter(ended_at=None).values("match")
+    waiting = user.seats.filter(ended_at=None, match__status="waiting", match__in=theirs)
+    for match_id in waiting.values_list("match", flat=True):
         _cancel_invitation(match_id, user, other)
     _recount_chat(user, other)
 
@@ -45,10 +45,6 @@ def made_by(user: User) -> QuerySet[Block]:
     return meeting_policy.without_withheld(blocks, "blocked").order_by("-created_at", "blocked_id")
 
 
-def _shared(user: User, other: User) -> QuerySet[Match]:
-    return Match.objects.filter(seats__user=user).filter(seats__user=other)
-
-
 def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
     """Cancels an invitation that would seat the two together. Of two, the blocker's goes."""
     with skipped_if_broken(), log.locked(match_id) as table:
@@ -59,6 +55,5 @@ def _cancel_invitation(match_id: UUID, user: User, other: User) -> None:
 
 
 def _recount_chat(user: User, other: User) -> None:
-    said = Message.objects.filter(match__in=_shared(user, other), author__in=[user, other])
-    for match_id in said.values_list("match", flat=True).distinct():
-        chat.recount_in(match_id)
+    chat.recount_for(user, other)
+    chat.recount_for(other, user)

@@ -38,7 +38,11 @@ def check_offers(table: Table) -> None:
         return
     host = _locked_host(table)
     offers = Match.objects.filter(
-        seats__user=host, seats__number=CREATOR, status="waiting", visibility="public"
+        seats__user=host,
+        seats__ended_at=None,
+        seats__number=CREATOR,
+        status="waiting",
+        visibility="public",
     )
     if settings.RATE_LIMITS and offers.count() > (most := caps_of(host).offers):
         message = _("You may have %(most)d public matches waiting for players. Call one off first.")
@@ -48,8 +52,8 @@ def check_offers(table: Table) -> None:
 def check_invitations(table: Table, field: str) -> None:
     """Refuses an invitation that was just made, if it is one too many for the match's host."""
     host = _locked_host(table)
-    hosted = host.seats.filter(number=CREATOR, match__status="waiting").values("match")
-    unanswered = Seat.objects.filter(match__in=hosted, status="invited")
+    hosted = host.seats.filter(ended_at=None, number=CREATOR, match__status="waiting")
+    unanswered = Seat.objects.filter(match__in=hosted.values("match"), status="invited")
     if settings.RATE_LIMITS and unanswered.count() > (most := caps_of(host).invitations):
         message = _("You may have %(most)d unanswered invitations. Withdraw one first.")
         raise invalid(field, "too_many", message % {"most": most})

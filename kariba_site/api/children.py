@@ -158,7 +158,8 @@ class MatchesEndpoint(ChildEndpoint):
         """
         child = self.child(child_id)
         show = partial(selectors.summary, user=child)
-        return page(request, query, selectors.my_matches(child), show)
+        live, *past = selectors.my_matches_in_parts(child)
+        return page(request, query, live, show, past)
 
 
 class PasswordEndpoint(ChildEndpoint):

@@ -120,7 +120,7 @@ def _with_any(by: User, people: list[User]) -> Conflict:
     ids = [each.id for each in people]
     if Report.objects.filter(reporter=by, about__in=ids, closed_at=None).exists():
         return Conflict.REPORTED
-    live = Seat.objects.filter(match__status__in=("waiting", "active"), status="playing")
+    live = Seat.objects.filter(ended_at=None, status="playing")
     if live.filter(user__in=ids, match__in=live.filter(user=by).values("match")).exists():
         return Conflict.PLAYING
     return Conflict.NONE

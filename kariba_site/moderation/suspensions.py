@@ -99,7 +99,7 @@ def _grace_left(sanction: Sanction) -> timedelta:
 
 
 def _live_seats(user: User) -> QuerySet[Seat]:
-    live = user.seats.filter(match__status__in=("waiting", "active"))
+    live = user.seats.filter(ended_at=None)
     return live.filter(status__in=("playing", "invited"))
 
 

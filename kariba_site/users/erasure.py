@@ -33,6 +33,8 @@ from kariba_site.users import export_jobs
 
 logger = logging.getLogger(__name__)
 
+TASK = "deliveries.erasures"
+ERASED_AT_ONCE = 10  # matches
 TIME_LIMIT_SECONDS = 5  # of a request or a sweep; the next sweep does the rest
 SHARE_SECONDS = 0.5  # of a sweep, for each account
 
@@ -45,9 +47,12 @@ def confirm_and_erase(user: User, password: str, code: str | None = "") -> None:
 
 
 def erase(user: User) -> None:
-    """Closes an account and starts to erase it. It asks for no password."""
+    """Closes an account, and erases it or has the sweep do so. It asks for no password."""
     close(user)
-    _try_to_finish(user, time.monotonic() + TIME_LIMIT_SECONDS)
+    if user.seats.all()[ERASED_AT_ONCE:].exists():
+        background.nudge(TASK)
+    else:
+        _try_to_finish(user, time.monotonic() + TIME_LIMIT_SECONDS)
 
 
 @background.one_at_a_time

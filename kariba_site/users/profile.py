@@ -1,12 +1,15 @@
 """Changing one's account, with what follows from that in matches."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.lib import background, fairness
 from accounts.lib.errors import invalid
 from accounts.models import User
 from accounts.services import profile, sign_in
@@ -14,6 +17,7 @@ from games.models import Match
 from games.notifications import outbox
 from games.services import bot_accounts
 
+TASK = "deliveries.looks"
 BATCH = 100
 
 
@@ -43,20 +47,52 @@ def update(
         if user.time_zone != zone:
             outbox.reschedule_reminders(user)
     if changes.get("username") or changes.get("animal"):  # also the same, so a retry finishes
-        touch_matches(user)
+        _show_new_looks(user)
 
 
 def become_bot(user: User) -> None:
     """Marks the account as a bot's, and its matches as changed, since its seats show the mark."""
     bot_accounts.become_bot(user)
-    touch_matches(user)
+    _show_new_looks(user)
 
 
 def touch_matches(user: User) -> None:
     """Marks the user's matches as changed. Call it with no lock on the user: matches lock first."""
-    ids = list(user.seats.values_list("match_id", flat=True))
+    for _step in _touches(user):
+        pass
+
+
+@background.one_at_a_time
+def sweep() -> bool:
+    """Marks the matches of all whose looks have changed, in turns. It leaves no work."""
+    fairness.interleave(lambda: User.objects.filter(looks_changed_at__isnull=False), _catch_up)
+    return False
+
+
+def _show_new_looks(user: User) -> None:
+    """Marks the user's matches as changed: at once if they are few, and else by the sweep."""
+    if not user.seats.all()[BATCH:].exists():
+        touch_matches(user)
+        return
+    with transaction.atomic():
+        User.objects.filter(pk=user.pk).update(looks_changed_at=timezone.now())
+        background.nudge(TASK)
+
+
+def _catch_up(user: User) -> Iterator[None]:
+    yield from _touches(user)
+    unchanged = User.objects.filter(pk=user.pk, looks_changed_at=user.looks_changed_at)
+    with transaction.atomic():
+        unchanged.update(looks_changed_at=None)
+
+
+def _touches(user: User) -> Iterator[None]:
+    """Marks a batch of matches at a time, the live ones first."""
+    seats = user.seats.order_by(F("ended_at").desc(nulls_first=True))
+    ids = list(seats.values_list("match_id", flat=True))
     for start in range(0, len(ids), BATCH):
         with transaction.atomic():
             batch = Match.objects.filter(pk__in=ids[start : start + BATCH])
             list(batch.select_for_update(no_key=True).order_by("pk").values_list("pk"))
             batch.update(updated_at=Greatest("updated_at", timezone.now()))  # see `index.touch`
+        yield

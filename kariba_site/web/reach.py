@@ -1,12 +1,14 @@
 """Whether a player can hear of their turn while they are away, and what to offer if not."""
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 
 from accounts import preferences
 from accounts.emails import addresses
 from accounts.models import User
+from games import selectors
 from games.engine.payloads import Json
-from games.models import LONG_TURNS, Match, Seat
+from games.models import LONG_TURNS, Seat
 from kariba_site.web.pages import POST, Request, back, page
 
 DECLINED = "declined_notices"  # a key of the user's preferences
@@ -27,8 +29,8 @@ def of(user: User) -> Json:
 
 def _waits_for_someone(user: User) -> bool:
     """Whether they are in a slow match with a person. A bot answers before they have left."""
-    slow = Match.objects.filter(LONG_TURNS, status="active", seats__user=user)
-    return Seat.objects.filter(match__in=slow, user__isnull=False).exclude(user=user).exists()
+    others = Seat.objects.filter(match=OuterRef("pk"), user__isnull=False).exclude(user=user)
+    return selectors.my_matches(user, "active").filter(LONG_TURNS, Exists(others)).exists()
 
 
 def _has_a_channel(user: User) -> bool:

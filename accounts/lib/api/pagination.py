@@ -36,20 +36,35 @@ def page_of(item: type[Serializer]) -> type[Answer]:
     return type(f"{item.__name__}Page", (Answer,), fields)
 
 
-def page(request: Request, query: Json, rows: QuerySet[M], show: Callable[[M], Json]) -> Response:
-    """Answers with one page. `rows` is ordered by fields that are never null, the last unique."""
-    return page_at_once(request, query, rows, lambda found: [show(row) for row in found])
+def page(
+    request: Request,
+    query: Json,
+    rows: QuerySet[M],
+    show: Callable[[M], Json],
+    then: Sequence[QuerySet[M]] = (),
+) -> Response:
+    """Answers with one page. `rows` is ordered by fields that are never null, the last unique.
+
+    The list goes on with the rows of `then`, which have those fields too, and follow in that order.
+    """
+    return page_at_once(request, query, rows, lambda found: [show(row) for row in found], then)
 
 
 def page_at_once(
-    request: Request, query: Json, rows: QuerySet[M], show_all: Callable[[list[M]], list[Json]]
+    request: Request,
+    query: Json,
+    rows: QuerySet[M],
+    show_all: Callable[[list[M]], list[Json]],
+    then: Sequence[QuerySet[M]] = (),
 ) -> Response:
     """Answers as `page` does, for rows that take fewer queries to show together."""
     order = [str(name) for name in rows.query.order_by]
     signer = signing.Signer(salt=f"{request.path} {order}")
-    if "cursor" in query:
-        rows = rows.filter(_after(order, _place_in(query["cursor"], signer)))
-    found = list(rows[: query["limit"] + 1])
+    beyond = _after(order, _place_in(query["cursor"], signer)) if "cursor" in query else Q()
+    found: list[M] = []
+    for part in (rows, *then):
+        if room := query["limit"] + 1 - len(found):
+            found += part.filter(beyond)[:room]
     shown, following = found[: query["limit"]], None
     if len(found) > len(shown):
         place = [str(getattr(shown[-1], name.lstrip("-"))) for name in order]

@@ -114,7 +114,7 @@ class InboxEndpoint(Endpoint):
         rows = inbox.unread(self.user) if query["unread"] else inbox.listed(self.user)
         show_all = partial(_with_words, reader=self.user)
         response = page_at_once(request, query, rows.prefetch_related("deliveries"), show_all)
-        response.data["unread"] = inbox.unread(self.user).count()
+        response.data["unread"] = inbox.count_unread(self.user)
         return response
 
 
@@ -123,4 +123,4 @@ class ReadEndpoint(Endpoint):
     def post(self, request: Request, body: Json) -> Response:
         """Mark notifications as read: those that you name, or else all."""
         inbox.mark_read(self.user, **body)
-        return Response({"unread": inbox.unread(self.user).count()})
+        return Response({"unread": inbox.count_unread(self.user)})

@@ -16,8 +16,9 @@ from games.services import friendships
 from kariba_site.web.account.common import FinalForm
 from kariba_site.web.family.forms import ChildForm, PasswordForm, ReleaseForm
 from kariba_site.web.forms import Form
-from kariba_site.web.home.lists import match_rows, page_of
+from kariba_site.web.home.lists import match_rows
 from kariba_site.web.pages import Request, page
+from kariba_site.web.paging import uncounted_page
 
 MATCHES, SUGGESTIONS = 5, 8
 MOST_FRIEND_ROWS = friendships.MAX_FRIENDS + friendships.MAX_REQUESTS
@@ -45,7 +46,7 @@ def show(request: Request, child: User | None, **sent: Form) -> HttpResponse:
 
 def _about(request: Request, child: User) -> Json:
     guardian = request.user
-    matches = page_of(request, selectors.my_matches(child), MATCHES)
+    matches = uncounted_page(request, *selectors.my_matches_in_parts(child), size=MATCHES)
     rows = people.friendships(child, for_guardian=True)[:MOST_FRIEND_ROWS]
     others = clubs.of(guardian).filter(visibility="private")
     others = others.exclude(pk__in=club_access.clubs_of(child))

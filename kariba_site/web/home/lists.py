@@ -24,6 +24,7 @@ from kariba_site.web import club_links, reach, tournament_links
 from kariba_site.web.home import paces
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
+from kariba_site.web.paging import uncounted_page
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
 PAGE_SIZE = 20
@@ -98,7 +99,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def _my_matches(request: HttpRequest, user: User) -> Json:
     """Gives one page of the matches, most urgent first, and what stands above them."""
-    found = page_of(request, selectors.my_matches(user))
+    found = uncounted_page(request, *selectors.my_matches_in_parts(user))
     groups: dict[str, list[Json]] = {name: [] for name in GROUPS}
     for match, row in zip(found, match_rows(found, user), strict=True):
         groups[GROUPS[match.urgency]].append(row)
@@ -106,7 +107,7 @@ def _my_matches(request: HttpRequest, user: User) -> Json:
     return {
         **groups,
         "page": found,
-        "unread": inbox.unread(user).count(),
+        "unread": inbox.count_unread(user),
         "vacation": away and vacation_view(user),
         "reach": reach.of(user),
     }

@@ -12,13 +12,14 @@ from games import people, wording
 from games.engine.payloads import Json
 from games.models import Match
 from games.ratings import selectors
-from games.selectors import my_matches
+from games.selectors import my_matches_in_parts
 from games.services import blocking, bot_accounts
 from games.tournaments import selectors as tournaments
 from games.wording.tournaments import title_of
 from kariba_site.web.charts import Chart, Series, line_chart
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import POST, Request, page
+from kariba_site.web.paging import first_page, uncounted_page
 
 CHANGES_DRAWN = 100
 SHARED_MATCHES_SHOWN = 3
@@ -31,7 +32,8 @@ def profile(request: Request, username: str) -> HttpResponse:
     player = selectors.player_named(username, request.user)
     history = selectors.history(player).filter(reversed=False)[:CHANGES_DRAWN]
     changes = [selectors.change_view(change, request.user) for change in history]
-    shown, matches = selectors.profile(player), page_of(request, selectors.public_matches(player))
+    shown = selectors.profile(player)
+    matches = uncounted_page(request, selectors.public_matches(player))
     context = {
         "player": shown,
         "changes": changes,
@@ -47,23 +49,23 @@ def profile(request: Request, username: str) -> HttpResponse:
         "blocked": request.user.blocks.filter(blocked=player).exists(),
     }
     if player != request.user:
-        shared = list(_shared(request.user, player)[: SHARED_MATCHES_SHOWN + 1])
+        shared = first_page(*_shared(request.user, player), size=SHARED_MATCHES_SHOWN)
         context |= people.between(request.user, player)
-        context["together"] = match_rows(shared[:SHARED_MATCHES_SHOWN], request.user)
-        context["more_together"] = len(shared) > SHARED_MATCHES_SHOWN
+        context["together"] = match_rows(shared, request.user)
+        context["more_together"] = shared.has_next
     return render(request, "web/home/profile.html", context)
 
 
 @page(operation="list_matches")
 def together(request: Request, username: str) -> HttpResponse:
     player = selectors.player_named(username, request.user)
-    found = page_of(request, _shared(request.user, player))
+    found = uncounted_page(request, *_shared(request.user, player))
     context = {"player": player, "rows": match_rows(found, request.user), "page": found}
     return render(request, "web/home/together.html", context)
 
 
-def _shared(user: User, other: User) -> QuerySet[Match]:
-    return people.shared_with(other, my_matches(user))
+def _shared(user: User, other: User) -> list[QuerySet[Match]]:
+    return [people.shared_with(other, part) for part in my_matches_in_parts(user)]
 
 
 def _chart(changes: list[Json], now: int) -> Chart:

@@ -33,8 +33,7 @@ def chat(request: Request, match_id: UUID) -> HttpResponse:
 @page(POST, operation="read_messages", repeatable=True)
 def read(request: Request, match_id: UUID) -> HttpResponse:
     """Marks the chat as read, as far as the page had shown it."""
-    number = request.POST.get("read", "")[:10]
-    services.mark_read(request.user, match_id, int(number) if number.isdecimal() else 0)
+    services.mark_read(request.user, match_id, _number(request.POST.get("read", "")))
     if SCRIPT in request.headers:
         return HttpResponse(status=204)
     return HttpResponseRedirect(f"/matches/{match_id}#chat")
@@ -43,7 +42,8 @@ def read(request: Request, match_id: UUID) -> HttpResponse:
 def _show(request: Request, match_id: UUID) -> HttpResponse:
     is_part = SCRIPT in request.headers
     is_recent = is_part and "whole" not in request.GET
-    room = _room(request, match_id, context.RECENT_MESSAGES if is_recent else context.MOST_MESSAGES)
+    most = context.RECENT_MESSAGES if is_recent else context.MESSAGES_ON_A_PAGE
+    room = _room(request, match_id, most, _number(request.GET.get("before", "")))
     if not (room["chat"] or is_part):
         return to_table(match_id)
     return render(request, f"web/room/{'_chat_news' if is_part else 'chat'}.html", {"room": room})
@@ -54,11 +54,15 @@ def _refuse(request: Request, match_id: UUID, refusal: Refusal) -> HttpResponse:
     fault, status = in_words(refusal), CODES[refusal.code][0]
     if SCRIPT in request.headers:
         return unsent.in_plain_words(status, fault)
-    room = _room(request, match_id, context.MOST_MESSAGES)
+    room = _room(request, match_id, context.MESSAGES_ON_A_PAGE)
     room |= {"fault": fault, "draft": request.POST.get("text", "")}
     return render(request, "web/room/chat.html", {"room": room}, status=status)
 
 
-def _room(request: Request, match_id: UUID, most: int) -> Json:
+def _room(request: Request, match_id: UUID, most: int, before: int = 0) -> Json:
     view = selectors.view_for(request.user, match_id)
-    return {**context.seating(view), "chat": context.chat_of(request.user, view, most)}
+    return {**context.seating(view), "chat": context.chat_of(request.user, view, most, before)}
+
+
+def _number(text: str) -> int:
+    return int(text[:9]) if text.isdecimal() else 0

@@ -18,7 +18,7 @@ from games.engine.payloads import Json
 from games.models import Departure
 from kariba_site.web.pages import Request
 
-RECENT_MESSAGES, MOST_MESSAGES = 50, 1000
+RECENT_MESSAGES, MESSAGES_ON_A_PAGE = 50, 100
 
 
 def seating(view: Json) -> Json:
@@ -53,17 +53,22 @@ def _reserves(view: Json) -> list[tuple[str, str]]:
     ]
 
 
-def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES) -> Json | None:
-    """Gives the chat to show, or None for a watcher, a guest, or one who plays only bots."""
+def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES, before: int = 0) -> Json | None:
+    """Gives the chat to show, or None for a watcher, a guest, or one who plays only bots.
+
+    It has the latest messages, or the latest `before` that number.
+    """
     if view["you"] is None or view["seats"][view["you"]]["status"] == "invited":
         return None
     if sum(not seat["bot"] for seat in view["seats"]) < 2:
         return None
-    newest = list(chat.visible(view["id"], user).reverse()[: most + 1])
+    visible = chat.visible(view["id"], user)
+    newest = list((visible.filter(number__lt=before) if before else visible).reverse()[: most + 1])
     return {
         "messages": newest[:most][::-1],
-        "has_earlier": len(newest) > most and most < MOST_MESSAGES,
-        "is_whole": most == MOST_MESSAGES,
+        "has_earlier": len(newest) > most,
+        "before": before,
+        "is_whole": most == MESSAGES_ON_A_PAGE,
         "last": newest[0].number if newest else 0,
         "read": chat.read_up_to(view["id"], user),
         "unread": view["unread_messages"],
