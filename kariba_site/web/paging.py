@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+PAGE_SIZE = 20
 MAX_DIGITS = 6
 
 
@@ -18,10 +19,11 @@ class UncountedPage(list[Any]):
         self.previous_page_number, self.next_page_number = number - 1, number + 1
 
 
-def uncounted_page(request: HttpRequest, *parts: QuerySet[Any], size: int = 20) -> UncountedPage:
+def uncounted_page(request: HttpRequest, *parts: QuerySet[Any], size: int = 0) -> UncountedPage:
     """Gives the page asked for, of the `parts` laid end to end. If there is none, the first."""
     text = request.GET.get("page", "")
     number = max(1, int(text)) if text.isdecimal() and len(text) <= MAX_DIGITS else 1
+    size = size or PAGE_SIZE
     found = _page(parts, number, size)
     return found if found or number == 1 else _page(parts, 1, size)
 

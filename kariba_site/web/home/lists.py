@@ -24,10 +24,9 @@ from kariba_site.web import club_links, reach, tournament_links
 from kariba_site.web.home import paces
 from kariba_site.web.home.forms import NewMatchForm
 from kariba_site.web.pages import page
-from kariba_site.web.paging import uncounted_page
+from kariba_site.web.paging import PAGE_SIZE, uncounted_page
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
-PAGE_SIZE = 20
 COMPANIONS = 6  # friends and recent opponents, each one tap from a match
 
 
