@@ -1,0 +1,109 @@
+"""A request costs what its page shows. The measure `crawl` times that; these keep its causes."""
+
+import re
+
+import pytest
+from django.db import connection
+from django.test import Client
+
+from games import selectors
+from games.chat import services as chat
+from games.clocks import sweep, vacation
+from games.models import Match
+from games.notifications import inbox
+from games.store import log
+from kariba_site.users import erasure, profile
+from kariba_site.web.room import context
+from tests.accounts.test_operations import views
+from tests.bench import crawler
+from tests.kariba_site.test_access import OPERATIONS
+from tests.support.api import ok, start
+
+
+def browser_of(player):
+    browser = Client()
+    browser.force_login(player.user)
+    return browser
+
+
+def test_the_benchmark_crawls_or_excuses_every_route():
+    """It takes the API's routes from the schema, which `test_access` holds to the URL table."""
+    routes = {re.sub(r"<\w+:", "<", route) for route, _ in views()}
+    routes = {each for each in routes if not each.startswith("api/")}
+    excused = {each.split()[-1] for each in crawler.EXCUSED} - set(OPERATIONS)
+    assert crawler.crawled_routes() | excused == routes
+
+
+@pytest.mark.parametrize(
+    ("rows", "index"),
+    [
+        (lambda user: selectors.my_matches(user, "active"), r"history \(user_id=\? AND ended_at="),
+        (lambda user: selectors.my_matches_in_parts(user, "finished")[1], "INDEX history"),
+        (inbox.unread, r"INDEX unread \(user_id=\? AND read="),
+        (inbox.unread, r"about_match \(user_id=\? AND match_id=\? AND turn="),
+    ],
+)
+def test_a_list_starts_from_the_index_that_leaves_the_past_out(ana, rows, index):
+    if connection.vendor == "sqlite":  # PostgreSQL's plans depend on the tables' sizes
+        plan = rows(ana.user).explain()
+        assert re.search(index, plan), plan
+        assert "by_status" not in plan
+
+
+def test_pages_of_ones_matches_run_on_from_the_live_ones_into_the_past(ana, bobo, monkeypatch):
+    for _ in range(3):
+        ok(bobo.post(f"/matches/{start(ana, bobo)['id']}/resign"))
+        start(ana, bobo)
+    whole = [str(match.id) for match in selectors.my_matches(ana.user)]
+    for limit in (2, 3):
+        assert [each["id"] for each in ana.every(f"/matches?limit={limit}")] == whole
+
+    monkeypatch.setattr("kariba_site.web.paging.PAGE_SIZE", 2)
+    browser = browser_of(ana)
+    pages = [browser.get(f"/?page={number}").context["page"] for number in (1, 2, 3, 4)]
+    assert [str(match.id) for page in pages for match in page] == whole + whole[:2]
+    assert [page.has_next for page in pages] == [True, True, False, True]
+
+
+def test_a_long_chat_is_read_a_page_at_a_time(ana, bobo, monkeypatch):
+    monkeypatch.setattr(context, "MESSAGES_ON_A_PAGE", 2)
+    match, browser, pages = start(ana, bobo), browser_of(ana), []
+    for number in range(5):
+        chat.send(bobo.user, match["id"], f"word {number}")
+    query = [""]
+    while query:
+        html = browser.get(f"/matches/{match['id']}/chat{query[0]}").text
+        pages.append("".join(re.findall(r"word (\d)", html)))
+        query = re.findall(r'(\?before=\d+)">Earlier', html)
+    assert pages == ["34", "12", "0"]
+
+
+def test_a_vacation_leaves_many_matches_to_the_sweep(ana, bobo, monkeypatch):
+    monkeypatch.setattr(vacation, "VISITED_AT_ONCE", 0)
+    match = start(ana, bobo)
+    before = log.load(match["id"]).deadline
+    assert ok(ana.post("/me/vacation"))["active"]
+    assert log.load(match["id"]).deadline == before
+    sweep.sweep()
+    assert (log.load(match["id"]).deadline - before).days >= 29
+
+
+def test_a_new_name_leaves_many_matches_to_the_sweep(ana, bobo, monkeypatch):
+    monkeypatch.setattr(profile, "BATCH", 1)
+    start(ana, bobo), start(ana, bobo)
+    before = dict(Match.objects.values_list("pk", "updated_at"))
+    ok(ana.patch("/me", {"username": "anna"}))
+    assert dict(Match.objects.values_list("pk", "updated_at")) == before
+    profile.sweep()
+    assert all(match.updated_at > before[match.pk] for match in Match.objects.all())
+    ana.user.refresh_from_db()
+    assert ana.user.looks_changed_at is None
+
+
+def test_an_erasure_closes_the_account_and_leaves_many_matches_to_the_sweep(ana, bobo, monkeypatch):
+    monkeypatch.setattr(erasure, "ERASED_AT_ONCE", 0)
+    start(ana, bobo)
+    erasure.erase(ana.user)
+    assert (ana.get("/me").status_code, ana.user.seats.count()) == (401, 1)
+    erasure.sweep()
+    assert not ana.user.seats.exists()
