@@ -25,7 +25,9 @@ BODY_SECONDS = 30.0
 STALL_SECONDS = 60.0  # for a client to take a part of a streamed answer
 LINGER_SECONDS = 2.0
 CLOSE = (b"connection", b"close")
-IS_GONE = "kariba.is_gone"  # in a scope: a function that says whether the client has left
+# What our protocol adds to a scope: a function that says whether the client has left, and whether
+# the whole request has arrived, as is usual, so that it needs no timer.
+IS_GONE, IS_WHOLE = "kariba.is_gone", "kariba.is_whole"
 
 
 def refusal(code: str, detail: str = "", language: str = "en", **extra: Any) -> RawResponse:
@@ -73,7 +75,7 @@ class Bridge:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            async with asyncio.timeout(BODY_SECONDS):
+            async with asyncio.timeout(None if IS_WHOLE in scope else BODY_SECONDS):
                 body, unread = await _read_body(receive, self.max_body + 1)
         except TimeoutError:
             return await _send(send, _too_slow(environ_of(scope, b"")))

@@ -7,7 +7,7 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from accounts.lib.errors import invalid
-from kariba_site.server.bridge import IS_GONE, refusal
+from kariba_site.server.bridge import IS_GONE, IS_WHOLE, refusal
 from kariba_site.server.wsgi import RawResponse
 
 HEAD_SECONDS = 15.0
@@ -60,6 +60,7 @@ class BoundedProtocol(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         if not self.awaiting_head:
             self.awaiting_head, self.pending_bytes = True, 0
+            self.scope[IS_WHOLE] = True  # type: ignore[literal-required]
             super().on_message_complete()
 
     def _parse(self, data: bytes) -> None:

@@ -17,7 +17,7 @@ from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 
-WAIT_SECONDS = 10.0  # for a job to start
+WAIT_SECONDS, WATCH_SECONDS = 10.0, 0.25  # for a job to start; between looks at those that wait
 MOST_WAITING = 200  # in one lane: a class behind one address may load its first page together
 REFUSAL_SECONDS = 1.0  # or a client that asks again at once would keep the loop busy
 
@@ -80,6 +80,8 @@ class Turns:
         self.running: set[_Lane] = set()
         self.heavy: set[_Lane] = set()
         self.lanes: dict[Hashable, _Lane] = {}
+        self.deadlines: dict[_Job, float] = {}
+        self.watching = False
         self.tidy_at = 0.0
         self.usual_switch = sys.getswitchinterval()
 
@@ -91,11 +93,13 @@ class Turns:
             raise Greedy
         job = _Job(caller, work, droppable=True)
         self._join(lane, job)
-        timer = job.future.get_loop().call_later(WAIT_SECONDS, self._give_up, job)
+        self.deadlines[job] = time.monotonic() + WAIT_SECONDS
+        if not self.watching:
+            self._watch()
         try:
             result: T = await job.future
         finally:
-            timer.cancel()
+            del self.deadlines[job]
         return result
 
     async def go_on(self, caller: Caller, work: Callable[[], T]) -> T:
@@ -151,9 +155,15 @@ class Turns:
         gives_way = self.running and now < max(since, lane.due) + GIVE_WAY_SECONDS
         return LOOK_SECONDS if gives_way else 0
 
-    def _give_up(self, job: _Job) -> None:
-        if job.claim.acquire(blocking=False) and not job.future.done():
-            job.future.set_exception(Greedy if len(self.running) < self.threads else Busy)
+    def _watch(self) -> None:
+        """Drops the jobs that have waited too long. One timer costs less than one for each."""
+        now = time.monotonic()
+        for job, deadline in self.deadlines.items():
+            if deadline <= now and job.claim.acquire(blocking=False) and not job.future.done():
+                job.future.set_exception(Greedy if len(self.running) < self.threads else Busy)
+        self.watching = bool(self.deadlines)
+        if self.watching:
+            asyncio.get_running_loop().call_later(WATCH_SECONDS, self._watch)
 
     def _work(self) -> None:
         while True:

@@ -1,7 +1,7 @@
 """Each request gets an id, and is counted and logged by its route, never by its address."""
 
 import logging
-import os
+import random
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -77,7 +77,8 @@ def _identify(scope: Scope) -> bytes:
     headers = scope["headers"]
     request_id: bytes = dict(headers).get(ID_HEADER, b"")
     if not HARMLESS_ID.fullmatch(request_id):
-        request_id = os.urandom(16).hex().encode()
+        # It is no secret, and a call to the system would make the loop wait for Python again.
+        request_id = b"%032x" % random.getrandbits(128)
     headers[:] = [*(each for each in headers if each[0] != ID_HEADER), (ID_HEADER, request_id)]
     logs.request_id.set(request_id.decode())  # for this task alone
     return request_id

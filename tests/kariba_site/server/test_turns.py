@@ -148,6 +148,7 @@ async def test_only_the_greedy_are_refused(site, monkeypatch):
 async def test_a_long_wait_is_blamed_on_its_cause_and_never_runs(
     site, monkeypatch, holders, status
 ):
+    monkeypatch.setattr(turns, "WATCH_SECONDS", 0.001)
     held = [site.ask("/held", address=f"10.0.0.{n + 1}") for n in range(holders)]
     await until(lambda: len(site.started) == holders)
     with monkeypatch.context() as patch:
