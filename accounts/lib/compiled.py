@@ -1,8 +1,8 @@
-"""The few queries that every move makes, compiled once.
+"""The few queries that every move or every sweep makes, compiled once.
 
 The ORM spends more on writing a query than the database does on answering it. These are still
-querysets and models, but their SQL is kept, and PostgreSQL keeps their plans. Whatever is not on
-the path of a move uses ordinary querysets.
+querysets and models, but their SQL is kept, and PostgreSQL keeps their plans. Whatever runs less
+often uses ordinary querysets.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -5,7 +5,7 @@ All but the sending itself needs the database.
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -126,8 +126,10 @@ def _worded(rows: Rows) -> dict[UUID, Message]:
     found = {row.notification_id: row.notification for row in rows if isinstance(row, Delivery)}
     notifications, worded = list(found.values()), {}
     for start in range(0, len(notifications), WORDED_TOGETHER):
-        with suppress(Exception):
+        try:
             worded.update(messages.compose_many(notifications[start : start + WORDED_TOGETHER]))
+        except Exception:
+            logger.exception("Could not word these notifications together.")
     return worded
 
 

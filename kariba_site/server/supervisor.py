@@ -1,9 +1,11 @@
 """Keeps one forked child running for each role, and stops them all together."""
 
+import contextlib
 import gc
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 import threading
 import time
@@ -19,6 +21,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 STOP_SECONDS = 5
 MAX_DEATHS = 5
 DEATHS_SECONDS = 10
+MAC_OPEN_FILES = 10240  # macOS says that there is no limit, and may refuse more than this
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Supervisor:
 
     def run(self, on_started: Callable[[], object] = lambda: None) -> None:
         """Return after Ctrl-C or SIGTERM, or raise `KeepsDying`. No child is left either way."""
+        _allow_many_sockets()
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: os.write(self.ask_stop, b"."))
         gc.collect()
@@ -109,3 +113,11 @@ def _end_with_supervisor(lifeline: int) -> None:
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(STOP_SECONDS)
     os._exit(1)
+
+
+def _allow_many_sockets() -> None:
+    """Raises the limit on open files: streams and deliveries need more than is usual."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = MAC_OPEN_FILES if hard == resource.RLIM_INFINITY else hard
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))

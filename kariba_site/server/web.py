@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import os
-import resource
 import socket
 import sys
 from collections.abc import Callable
@@ -18,7 +17,6 @@ from kariba_site.server.protocol import BoundedProtocol
 from kariba_site.server.supervisor import STOP_SECONDS, Role
 
 BACKLOG = 2048
-MAC_OPEN_FILES = 10240  # macOS says that there is no limit, and may refuse more than this
 # Longer than proxies and client pools keep a connection, so that they are the ones to close it and
 # no request is sent as we do. Caddy's default, two minutes, is the longest.
 KEEP_ALIVE_SECONDS = 130
@@ -66,7 +64,6 @@ def _serve(
 ) -> None:
     on_start(index)
     _keep_to_one_core(index)
-    _allow_many_sockets()
     timeouts.limit_to(timeouts.WEB_SECONDS)
     heartbeat.start()
     gc.set_threshold(20_000)  # at the usual 700, every request pays for a few collections
@@ -83,14 +80,6 @@ def _keep_to_one_core(index: int) -> None:
         if settings.WEB_PROCESSES % len(cores) == 0:
             with contextlib.suppress(OSError):  # a sandbox may forbid it
                 os.sched_setaffinity(0, {cores[index % len(cores)]})
-
-
-def _allow_many_sockets() -> None:
-    """Raises the limit on open files: each stream is one, and 1,024 or fewer is usual."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    most = MAC_OPEN_FILES if hard == resource.RLIM_INFINITY else hard
-    with contextlib.suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def server_for(application: Callable[..., object]) -> uvicorn.Server:

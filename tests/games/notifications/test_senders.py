@@ -1,9 +1,11 @@
 """Many connections at once, shared out by person. Receivers hang until the test lets them go."""
 
 import threading
+from concurrent.futures import wait
 
 import pytest
 from django.db import connections
+from django.test.utils import CaptureQueriesContext
 
 from accounts.emails import account_mail
 from accounts.lib import background
@@ -114,6 +116,18 @@ def test_one_sweep_has_twenty_mails_under_way_at_once(monkeypatch, ana):
     monkeypatch.setattr(email, "send", lambda *_: together.wait())
     verify(ana), tell(ana, 20), sweep.sweep()
     assert [each.status for each in Delivery.objects.all()] == ["sent"] * 20
+
+
+def test_a_round_of_mail_takes_the_same_queries_however_many_it_has(monkeypatch, ana, bobo):
+    monkeypatch.setattr(email, "send", lambda *_: None)
+    verify(ana), verify(bobo)
+    sender, costs = senders.Sender("email"), set()
+    for count in (1, 5):
+        tell(ana, count), tell(bobo, count), channels.hand_out()
+        with CaptureQueriesContext(connections["default"]) as captured:
+            sender.start(), wait(sender.under_way), sender.finish()
+        costs.add(len(captured))
+    assert (len(costs), Delivery.objects.filter(status="sent").count()) == (1, 12)
 
 
 def test_no_sending_thread_opens_a_database_connection(monkeypatch, settings, ana, bobo):
