@@ -67,7 +67,8 @@ def test_the_page_asks_and_a_notice_leads_to_the_same_file_as_the_routes(ana, bo
         *export.SECTIONS,
     ]
     assert stored["matches"] == direct["matches"]
-    assert stored["notifications"] == direct["notifications"][:-1]  # all but the news of itself
+    earlier = [each for each in direct["notifications"] if each["type"] != "export_finished"]
+    assert stored["notifications"] == earlier
     assert len(stored["notifications"]) > export.BATCH_ROWS
     released = json.loads(to_json(compat.everything_about(ana.user)))
     assert (list(released), released["matches"]) == (list(direct), direct["matches"])
