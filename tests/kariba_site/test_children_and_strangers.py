@@ -21,6 +21,7 @@ from tests.accounts.test_operations import views
 from tests.support import clubs, tournaments
 from tests.support.api import ok, start
 from tests.support.family import admit, child_of
+from tests.support.queries import statements
 
 pytestmark = pytest.mark.usefixtures("no_rate_limits")  # each call is rolled back
 
@@ -60,6 +61,7 @@ TRIED = """
 """
 CHILD, STRANGER = "little-mia", "big-wolf"
 PARAMETER = re.compile(r"<\w+:(\w+)>")
+READS_ONLY = re.compile(r"(SELECT|SAVEPOINT|RELEASE|ROLLBACK) ")
 # A club's code is an invitation to it, which is the organisers' and the guardian's to hand out.
 WITHOUT_CODE = {"join_club", "get_club_invite"}
 
@@ -184,16 +186,17 @@ def test_no_route_or_page_leads_from_one_to_the_other(sides, who_tries):
     own, other = sides if who_tries == "child" else sides[::-1]
     browser, found, tried = Client(), [], set()
     browser.force_login(own.user)
+    assert not any(ties(own, other))
     for view, path, code in attempts(own, other):
         with transaction.atomic():
-            shown = [
-                each.getvalue().decode() for each in answers(view, path, code, own, other, browser)
-            ]
+            with statements() as sql:
+                got = answers(view, path, code, own, other, browser)
+                shown = [each.getvalue().decode() for each in got]
             # A child may block or report anyone whose name it knows, and is then shown that name.
             is_defence = own.user.is_child and re.search("block|report", view.operation)
             if not is_defence and any(other.user.username in text for text in shown):
                 found.append(("shows", view.operation, path))
-            if any(ties(own, other)):
+            if not all(map(READS_ONLY.match, sql)) and any(ties(own, other)):
                 found.append(("ties", view.operation, path))
             transaction.set_rollback(True)
         tried.add(view.operation)
