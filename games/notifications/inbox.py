@@ -46,12 +46,9 @@ def unread(user: User) -> QuerySet[Notification]:
     return Notification.objects.filter(pk__in=calls.union(others, all=True)).order_by("-at", "-id")
 
 
-def count_unread(user: User) -> int:
-    return sum(part.count() for part in _unread_parts(user))
-
-
-def has_unread(user: User) -> bool:
-    return any(part.exists() for part in _unread_parts(user))
+def count_unread(user: User, most: int | None = None) -> int:
+    """Counts what is unread. With `most`, it may stop once it has found that many."""
+    return sum(part[:most].count() for part in _unread_parts(user))
 
 
 def _unread_parts(user: User) -> tuple[QuerySet[Notification], QuerySet[Notification]]:

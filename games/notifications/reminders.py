@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts import preferences
@@ -60,13 +60,17 @@ def already_given(user: User, table: Table, deadline: datetime) -> bool:
 
 @transaction.atomic
 def reschedule(user: User) -> None:
-    now = timezone.now()
-    for reminder in _waiting(user).select_related("match"):
-        if reminder.match and reminder.is_current(now):
-            stored = (reminder.data or {}).get("warn_at")
-            warn_at = datetime.fromisoformat(stored) if stored else None
-            due = remind_at(user, _deadline_of(reminder), reminder.match.settings, now, warn_at)
-            _waiting(user).filter(pk=reminder.pk).update(due_at=due)
+    """Times the reminders of the user's running turns again, and stores those that move."""
+    now, moved = timezone.now(), []
+    current = _waiting(user).filter(match__turn=F("turn"), match__deadline__gt=now)
+    for pk, data, was, seconds in current.values_list(
+        "pk", "data", "due_at", "match__turn_seconds"
+    ):
+        warn_at = datetime.fromisoformat(data["warn_at"]) if data.get("warn_at") else None
+        deadline = datetime.fromisoformat(data["deadline"])
+        if (due := remind_at(user, deadline, Settings(turn_seconds=seconds), now, warn_at)) != was:
+            moved.append(Notification(pk=pk, due_at=due))
+    _waiting(user).bulk_update(moved, ["due_at"], batch_size=100)
 
 
 def _waiting(user: User) -> QuerySet[Notification]:

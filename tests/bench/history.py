@@ -4,6 +4,7 @@ import uuid
 from datetime import timedelta
 
 from django.db import connection, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from games.chat.models import Message
@@ -60,15 +61,9 @@ class History:
         self.finished, self.copies = finished["id"], 0
         told = Notification.objects.filter(user__in=self.users)
         told.filter(match=self.finished).exclude(type="match_finished").update(read=True)
-        told.filter(at=None).delete()
+        told.filter(at=None).exclude(match__in=self.running, turn=F("match__turn")).delete()
         told.exclude(user=one.user).delete()
-        for match in Match.objects.filter(pk__in=self.running, to_move=0):
-            when = {"data": {"deadline": match.deadline.isoformat()}, "seq": match.seq}
-            Notification.objects.create(
-                user=one.user, type="deadline_near", match=match, turn=match.turn, **when
-            )
-        told.update(due_at=None)
-        told.filter(at=None).update(due_at=timezone.now() + timedelta(days=1))
+        told.exclude(at=None).update(due_at=None)
 
     @staticmethod
     def played(one, other, moves, **options):

@@ -19,5 +19,5 @@ def show_inbox(request: Request) -> HttpResponse:
         return redirect("inbox")
     found = uncounted_page(request, inbox.news(request.user))
     rows = zip(found, messages.compose_all(found), strict=True)
-    context = {"rows": list(rows), "page": found, "unread": inbox.has_unread(request.user)}
+    context = {"rows": list(rows), "page": found, "unread": inbox.count_unread(request.user, 1)}
     return render(request, "web/home/inbox.html", context)

@@ -106,7 +106,7 @@ def _my_matches(request: HttpRequest, user: User) -> Json:
     return {
         **groups,
         "page": found,
-        "unread": inbox.count_unread(user),
+        "unread": inbox.count_unread(user, most=100),
         "vacation": away and vacation_view(user),
         "reach": reach.of(user),
     }
