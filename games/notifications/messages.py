@@ -64,7 +64,8 @@ def compose_many(notifications: Sequence[Notification]) -> dict[UUID, Message]:
     events, worded = _fetch_for(readable), {}
     for each in readable:
         with language_of(each.user):
-            worded[each.id] = _message(each, events, _invitations_past_the_limit([each]))
+            unrated, winners = _invitations_past_the_limit([each]), tournaments.winners_in([each])
+            worded[each.id] = _message(each, events, unrated, winners)
     return worded
 
 

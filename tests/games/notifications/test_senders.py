@@ -118,12 +118,17 @@ def test_one_sweep_has_twenty_mails_under_way_at_once(monkeypatch, ana):
     assert [each.status for each in Delivery.objects.all()] == ["sent"] * 20
 
 
-def test_a_round_of_mail_takes_the_same_queries_however_many_it_has(monkeypatch, ana, bobo):
+def test_a_round_of_mail_takes_the_same_queries_however_many_it_has(
+    monkeypatch, settings, ana, bobo
+):
+    settings.EMAIL_DELAY_SECONDS = 0
     monkeypatch.setattr(email, "send", lambda *_: None)
     verify(ana), verify(bobo)
     sender, costs = senders.Sender("email"), set()
     for count in (1, 5):
-        tell(ana, count), tell(bobo, count), channels.hand_out()
+        for _ in range(count):
+            start(ana, bobo), start(bobo, ana)
+        channels.hand_out()
         with CaptureQueriesContext(connections["default"]) as captured:
             sender.start(), wait(sender.under_way), sender.finish()
         costs.add(len(captured))
