@@ -12,6 +12,7 @@ from tests.support.server import Server
 
 LOADED = """() => performance.getEntries()
     .filter((each) => each.initiatorType === "navigation" || each.name.includes("/static/"))
+    .filter((each) => !each.name.endsWith(".png")) // the browser's own errand, at any moment
     .map((each) => [new URL(each.name).pathname, each.transferSize])"""
 
 
