@@ -68,6 +68,6 @@ def _may_hold_a_guess(request: HttpRequest) -> bool:
 def _describe_as_held(request: HttpRequest, response: HttpResponseBase) -> None:
     """Gives a 304 the headers of the answer that the client holds, if that was compressed."""
     weak = f"W/{response.get('ETag')}"
-    if weak in request.META.get("HTTP_IF_NONE_MATCH", ""):
+    if accepts_gzip(request) and weak in request.META.get("HTTP_IF_NONE_MATCH", ""):
         response["ETag"] = weak
     patch_vary_headers(response, ["Accept-Encoding"])
