@@ -14,6 +14,7 @@ import uvloop
 
 from tests.bench import (
     club,
+    crawl,
     day,
     due,
     export,
@@ -35,13 +36,14 @@ MEASURES = {
         *(stored.stored, due.due, streams.streams, streams.idle, waits.waits),
         *(club.club, swiss.swiss),
         phone.phone,
+        crawl.crawl,
         neighbour.neighbour,
         sending.sending,
         *(export.export, day.day, day.whole_day),
     )
 }
 LIMIT_SECONDS = 200  # for each measure
-LONGER = {"day": 600, "whole_day": None}
+LONGER = {"crawl": 600, "day": 600, "whole_day": None}
 USUAL = [name for name in MEASURES if name != "whole_day"]
 HEAD = "| Measure | Target | Figure | |\n| --- | --- | --- | --- |"
 

@@ -1,11 +1,13 @@
 """The parts of a measure that need Django. `rig.inside` runs them beside a server."""
 
 import random
+import sys
 import time
 from functools import partial
 from statistics import median
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import transaction
 from django.test import Client
 
@@ -57,6 +59,14 @@ def idle_sweep():
     """Every task that beat starts each few seconds, with nothing due."""
     app.loader.import_default_modules()
     return median_seconds(lambda: [app.tasks[name]() for name in SWEEPS], 100, pause=0.02)
+
+
+def crawl(libraries, *arguments):
+    sys.path.append(libraries)  # for pytest, which the access tests' tables import
+    from tests.bench import crawler  # noqa: PLC0415
+
+    call_command("migrate", verbosity=0)
+    return crawler.crawl(*arguments)
 
 
 def replays(*match_ids):
