@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Case, Count, F, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
+from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import club_access, meeting_policy
@@ -24,13 +25,18 @@ from games.tournaments.store import TournamentId, no_such_tournament
 from games.wording import tournaments as wording
 
 _OF_A_PERSON = ("username", "chosen_animal", "is_bot", "is_active", "suspended_until", "guardian")
+_VIEWED_WITH = ("organiser", "name_by")
+# Every page reads this, and writing it would be a tenth of a page's time.
+_FOR_VIEWS = Query(
+    Tournament.objects.filter(pk=Argument(0, Tournament, "id")).select_related(*_VIEWED_WITH)
+)
 
 
 def tournament_for(user: User, tournament_id: TournamentId) -> Tournament:
-    if (found := for_views(Tournament.objects.filter(pk=tournament_id)).first()) is None:
+    if not (found := _FOR_VIEWS.rows(tournament_id)):
         raise no_such_tournament()
-    access.require_visible(found, user)
-    return found
+    access.require_visible(found[0], user)
+    return found[0]
 
 
 def updated_at(user: User, tournament_id: TournamentId) -> datetime:
@@ -73,7 +79,7 @@ def of(user: User, status: Collection[str] = ()) -> QuerySet[Tournament]:
 
 
 def for_views(tournaments: QuerySet[Tournament]) -> QuerySet[Tournament]:
-    return tournaments.select_related("organiser", "name_by")
+    return tournaments.select_related(*_VIEWED_WITH)
 
 
 def view(tournament: Tournament, user: User | None) -> Json:
@@ -184,6 +190,14 @@ def matches(
     elif tournament.club_id:
         found = found.exclude(meeting_policy.children_outside_club())
     return match_selectors.with_seats(found).order_by("round", "table")
+
+
+def own_matches(tournament_id: UUID, user: User) -> QuerySet[Match]:
+    """Lists the user's matches in a tournament: own turns, other running ones, then past ones."""
+    found = Match.objects.filter(tournament=tournament_id, seats__user=user)
+    own_turn = Case(When(to_move=F("seats__number"), then=0), default=1)
+    order = (own_turn, F("deadline").asc(nulls_last=True), "-finished_at", "id")
+    return match_selectors.with_seats(found).order_by(*order)
 
 
 def past_seasons(tournament: Tournament) -> QuerySet[Tournament]:

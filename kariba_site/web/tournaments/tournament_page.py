@@ -15,7 +15,6 @@ from games.clubs import selectors as clubs
 from games.engine.payloads import Json
 from games.engine.standings import Row
 from games.notifications import inbox
-from games.selectors import my_matches as matches_by_urgency
 from games.tournaments import access, selectors, spreadsheet
 from games.tournaments.models import ROUND_ROBIN, Tournament
 from games.wording.tournaments import title_of, why_cancelled
@@ -159,7 +158,7 @@ def _meetings(
 
 
 def _mine(user: User, tournament_id: UUID) -> Json:
-    matches = matches_by_urgency(user).filter(tournament=tournament_id)
+    matches = selectors.own_matches(tournament_id, user)
     return {"mine": [match_row(each, user, user) for each in matches]}
 
 

@@ -9,8 +9,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts.models import User
-from games.tournaments import results
+from games.tournaments import results, selectors
 from games.tournaments.models import Tournament
+from kariba_site.web.tournaments import tournament_page
 from tests.support.tournaments import active, organise, running, score, swept, users, win_round
 
 
@@ -141,3 +142,24 @@ def test_a_result_leads_to_the_standings_for_those_who_may_see_them(ana, bobo, s
     assert link in browse(bobo).get(f"/matches/{match.id}", follow=True).text
     watched = browse(stranger).get(f"/matches/{match.id}", follow=True)
     assert (watched.status_code, link in watched.text) == (200, False)
+
+
+def test_my_matches_begin_with_my_turns_and_end_with_past_ones(ana, browse):
+    held = running([ana.user, *users(4)], "round_robin")
+    score(held.matches.filter(seats__user=ana.user).first(), [30, 20])
+    mine = browse(ana).get(f"/tournaments/{held.id}").context["mine"]
+    stages = [(row["status"] == "finished", row["to_move"] != row["you"]) for row in mine]
+    assert stages == sorted(stages)
+    assert (len(stages), len(set(stages))) == (4, 3)
+
+
+def test_a_large_ones_page_shows_the_leaders_the_first_tables_and_me(ana, browse, monkeypatch):
+    monkeypatch.setattr(tournament_page, "LEADERS", 2)
+    monkeypatch.setattr(tournament_page, "TABLES", 1)
+    others = users(7)
+    held = win_round(running([ana.user, *others]), others)
+    shown = browse(ana).get(f"/tournaments/{held.id}").context
+    leaders = [row["username"] for row in selectors.standings(held)[:2]]
+    assert [row["username"] for row in shown["standings"]] == [*leaders, "ana"]
+    assert [len(table["seats"]) for table in shown["tables"]] == [2]
+    assert (shown["has_more_players"], shown["has_more_tables"]) == (True, True)
