@@ -81,7 +81,8 @@ def listed(user: User) -> QuerySet[Notification]:
 def news(user: User) -> QuerySet[Notification]:
     """The inbox without the past invitations, starts and turns that every match leaves behind."""
     routine = ("friend_request", "invited", "match_started", CHILD_DEADLINE, *CALLS_TO_MOVE)
-    return listed(user).alias(answered=is_answered()).exclude(type__in=routine, answered=True)
+    rows = listed(user).alias(answered=is_answered(*routine))
+    return rows.exclude(type__in=routine, answered=True)
 
 
 def last_departure(host: User, match: UUID) -> Notification | None:
