@@ -3,6 +3,7 @@
 import uuid
 from datetime import timedelta
 
+from django.db import connection
 from django.utils import timezone
 
 from accounts.models import User
@@ -37,6 +38,24 @@ def crowd(club_id, count):
     return users
 
 
+def copy(row, **changes):
+    """Inserts copies of a row with these fields' values, many times faster than the ORM would."""
+    meta, quote = row._meta, connection.ops.quote_name
+    changed = [meta.get_field(name) for name in changes]
+    kept = [quote(each.column) for each in meta.fields if each not in (*changed, meta.pk)]
+    columns = ", ".join([quote(each.column) for each in changed] + kept)
+    values = ", ".join(["%s"] * len(changed) + kept)
+    rows = zip(*changes.values(), strict=True)
+    if connection.vendor == "sqlite":  # which keeps an id as text
+        rows = ([getattr(value, "hex", value) for value in each] for each in rows)
+    with connection.cursor() as cursor:
+        # Read from its own table, the row would be sought among ever more copies.
+        table, key = meta.db_table, getattr(row.pk, "hex", row.pk)
+        cursor.execute(f"CREATE TEMPORARY TABLE one AS SELECT * FROM {table} WHERE id = '{key}'")
+        cursor.executemany(f"INSERT INTO {table} ({columns}) SELECT {values} FROM one", list(rows))
+        cursor.execute("DROP TABLE one")
+
+
 def history(club_id, users, count, rng):
     """Stores finished matches, an hour apart, with ties, forfeits and bots among them.
 
@@ -44,36 +63,31 @@ def history(club_id, users, count, rng):
     """
     now, matches, seats, told = timezone.now(), [], [], []
     for age in range(count, 0, -1):
-        players, at = rng.choice((2, 2, 3, 4)), now - timedelta(hours=age)
-        match = Match(
-            club_id=club_id,
-            join_code=uuid.uuid4().hex[:16],
-            players=players,
-            created_at=at,
-            updated_at=at,
-            finished_at=at,
-            status="finished",
-            games=1,
-            variant="standard",
-            turn_seconds=60,
-            on_timeout="forfeit",
-            visibility="private",
-            rated=False,
-            seq=1,
-            turn=1,
-        )
+        players, at, match = rng.choice((2, 2, 3, 4)), now - timedelta(hours=age), uuid.uuid4()
+        stamp = connection.ops.adapt_datetimefield_value(at)
+        matches.append((match, match.hex[:16], players, stamp, stamp, stamp))
         totals, places = [rng.randrange(10, 16) for _ in range(players)], []
-        for number, drawn in enumerate(rng.sample(users, players)):
-            user = None if number and rng.random() < 0.1 else drawn
+        for number, (drawn, total) in enumerate(
+            zip(rng.sample(users, players), totals, strict=True)
+        ):
+            user, bot = (None, "easy") if number and rng.random() < 0.1 else (drawn.id, None)
             status = rng.choice(FORFEITED) if rng.random() < 0.1 else "playing"
-            rank = 1 + sum(other > totals[number] for other in totals)
-            seat = Seat(match=match, number=number, user=user, status=status, misses=0)
-            seat.ended_at = match.finished_at
-            seat.total, seat.rank, seat.bot = totals[number], rank, None if user else "easy"
-            seats.append(seat)
-            places.append(Place(user and user.id, rank, seat.total, status in FORFEITED))
-        matches.append(match)
+            rank = 1 + sum(other > total for other in totals)
+            seats.append((match, number, user, bot, status, total, rank, stamp))
+            places.append(Place(user, rank, total, status in FORFEITED))
         told.append((at, places))
-    Match.objects.bulk_create(matches)
-    Seat.objects.bulk_create(seats)
+
+    terms = {"games": 1, "variant": "standard", "turn_seconds": 60, "on_timeout": "forfeit"}
+    terms |= {"players": 2, "visibility": "private", "rated": False, "status": "finished"}
+    model = Match.objects.create(
+        club_id=club_id, seq=1, turn=1, created_at=now, updated_at=now, **terms
+    )
+    seat = Seat.objects.create(match=model, number=0, misses=0, total=0)
+    for row, names, rows in (
+        (model, "id join_code players created_at updated_at finished_at", matches),
+        (seat, "match number user bot status total rank ended_at", seats),
+    ):
+        copy(row, **dict(zip(names.split(), zip(*rows, strict=True), strict=True)))
+    seat.delete()
+    model.delete()
     return told

@@ -4,7 +4,6 @@ import uuid
 from datetime import UTC, datetime
 
 import pytest
-from django.db import connection
 
 from accounts.models import User
 from games import club_access
@@ -12,6 +11,7 @@ from games.clubs import services
 from games.clubs.models import Club, Membership
 from games.models import Match, Seat
 from tests.support.api import ok, start
+from tests.support.clubs import copy
 from tests.support.queries import statements
 
 
@@ -128,24 +128,6 @@ def test_every_page_keeps_a_clubs_texts_as_text(ana, bobo, stranger, browse):
     for player, url in visits:
         page = browse(player).get(url).text
         assert ("<xss" in page, "&lt;xss" in page) == (False, True), url
-
-
-def copy(row, **changes):
-    """Inserts copies of a row with these fields' values, many times faster than the ORM would."""
-    meta, quote = row._meta, connection.ops.quote_name
-    changed = [meta.get_field(name) for name in changes]
-    kept = [quote(each.column) for each in meta.fields if each not in (*changed, meta.pk)]
-    columns = ", ".join([quote(each.column) for each in changed] + kept)
-    values = ", ".join(["%s"] * len(changed) + kept)
-    rows = zip(*changes.values(), strict=True)
-    if connection.vendor == "sqlite":  # which keeps an id as text
-        rows = ([getattr(value, "hex", value) for value in each] for each in rows)
-    with connection.cursor() as cursor:
-        # Read from its own table, the row would be sought among ever more copies.
-        table, key = meta.db_table, getattr(row.pk, "hex", row.pk)
-        cursor.execute(f"CREATE TEMPORARY TABLE one AS SELECT * FROM {table} WHERE id = '{key}'")
-        cursor.executemany(f"INSERT INTO {table} ({columns}) SELECT {values} FROM one", list(rows))
-        cursor.execute("DROP TABLE one")
 
 
 def grow(club, model_match, members, matches):
