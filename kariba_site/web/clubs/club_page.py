@@ -24,6 +24,7 @@ from kariba_site.web.clubs.forms import TableForm
 from kariba_site.web.forms import posted, to_table
 from kariba_site.web.home.lists import match_rows, page_of
 from kariba_site.web.pages import FORM, Request, faults_on, page, rate_limited
+from kariba_site.web.paging import uncounted_page
 from kariba_site.web.tournament_links import titles_for
 from kariba_site.web.tournaments.lists import first_in_club
 
@@ -73,7 +74,7 @@ def open_tables(request: Request, club_id: UUID) -> HttpResponse:
 def matches(request: Request, club_id: UUID, status: str) -> HttpResponse:
     if status not in HEADINGS:
         raise Http404
-    found = page_of(request, selectors.matches(request.user, club_id, status))
+    found = uncounted_page(request, selectors.matches(request.user, club_id, status))
     shown = {"status": status, "heading": HEADINGS[status], "page": found}
     shown["rows"] = _rows(found, request.user, status)
     return render(request, "web/clubs/matches.html", about(request.user, club_id) | shown)
