@@ -209,10 +209,12 @@ def past_seasons(tournament: Tournament) -> QuerySet[Tournament]:
 
 def winners(seasons: Sequence[Tournament]) -> list[Json]:
     """Gives each finished season with those who came first in it, in two queries at most."""
+    if not seasons:
+        return []
     firsts = Entry.objects.filter(tournament__in=seasons, rank=1, points__gt=0)
     found: dict[UUID, list[Json]] = {each.id: [] for each in seasons}
     entries = list(firsts.select_related("user").order_by("number"))
-    people = _people([each.user for each in entries], seasons[0]) if seasons else []
+    people = _people([each.user for each in entries], seasons[0])
     for entry, person in zip(entries, people, strict=True):
         found[entry.tournament_id].append({**person, "points": entry.points})
     return [

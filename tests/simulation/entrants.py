@@ -12,13 +12,14 @@ from tests.simulation.players import SHORT_TURN_SECONDS, Surprise
 
 PEOPLE = 5
 POLL_SECONDS = 0.3
+PLAIN_CLOCK = {"turn_seconds": 2 * 24 * 3600}
 SHORT_CLOCK = {"turn_seconds": SHORT_TURN_SECONDS, "on_timeout": "forfeit"}
 # How many enter, and what is asked for. Five leave a bye at two seats, and a small table at three.
 KINDS = [
-    (5, {"format": "swiss", "rounds": 3, "match": {}}),
+    (5, {"format": "swiss", "rounds": 3, "match": PLAIN_CLOCK}),
     (3, {"format": "round_robin", "rounds": 1, "match": {}}),
     (5, {"format": "swiss", "rounds": 3, "match": SHORT_CLOCK}),
-    (5, {"format": "swiss", "rounds": 2, "match": {"players": 3}}),
+    (5, {"format": "swiss", "rounds": 2, "match": {**PLAIN_CLOCK, "players": 3}}),
 ]
 LAST_TURNS = (1, 2, 3, 5, 8, 1000)  # after which the mover resigns. No game has a thousand.
 
