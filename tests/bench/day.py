@@ -177,8 +177,7 @@ async def run(matches, notices, seconds, patience):
         ours, theirs = rig.cpu_seconds(server) - ours, postgres_seconds(postgres) - theirs
         new_size, new_wal = database.execute(DISK).fetchone()
         delays = [delay for [delay] in database.execute(DELAYS, [since])]
-        assert "Traceback" not in server.log, server.log[-2000:]
-        assert left or mail.count >= moves, f"only {mail.count} mails came of {moves} moves"
+        errors = [line for line in server.log.splitlines() if "Traceback" in line]
 
     figure = f"{moves / played:.0f} moves/s: {moves:,} in {played:.0f} s, {traffic.ended:,} final"
     target = f"{PEAK:.0f} a second, the peak of a million"
@@ -193,6 +192,8 @@ async def run(matches, notices, seconds, patience):
     yield Row("The day: memory", "", f"{memory[0]:.0f} MB at first, {max(memory):.0f} MB at most")
     figure = f"{(new_size - size) / moves:,.0f} bytes, and {(new_wal - wal) / moves:,.0f} of WAL"
     yield Row("The day: disk for a move", "", figure)
+    assert not errors, errors[0]  # after the figures, which may have taken an hour
+    assert left or mail.count >= moves, f"only {mail.count} mails came of {moves} moves"
 
 
 def day(quick):
