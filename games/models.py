@@ -142,7 +142,25 @@ class Seat(models.Model):
             models.UniqueConstraint(fields=["match", "number"], name="one_row_for_a_seat"),
             models.UniqueConstraint(fields=["user", "match"], name="one_seat_for_a_user"),
         ]
-        indexes = [models.Index(fields=["user", "-ended_at", "match"], name="history")]
+        indexes = [
+            models.Index(  # with all that a profile adds up
+                fields=[
+                    "user",
+                    "-ended_at",
+                    "match",
+                    "status",
+                    "rank",
+                    "turns_taken",
+                    "turns_missed",
+                ],
+                name="history",
+            ),
+            models.Index(
+                fields=["user", "unread_messages"],
+                condition=models.Q(unread_messages__gt=0),
+                name="unread_chat",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"seat {self.number} of match {self.match_id}"

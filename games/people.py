@@ -1,11 +1,12 @@
 """Finding people: friends, recent opponents, names, and one's record against someone."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 
 from accounts import friends, names
 from accounts.models import Friendship, User
@@ -93,13 +94,13 @@ def _record(user: User, other: User) -> Json:
     """Counts finished matches by which of the two ranked higher, whoever else played."""
     theirs = Subquery(other.seats.filter(match=OuterRef("match")).values("rank"))
     ranked = user.seats.filter(rank__isnull=False).exclude(user=other)
-    leads = dict(ranked.values_list(theirs - F("rank")).annotate(Count("pk")))
-    leads.pop(None, None)  # the matches without them
+    leads = Counter(ranked.values_list(theirs - F("rank"), flat=True))
+    del leads[None]  # the matches without them
     return {
-        "played": sum(leads.values()),
+        "played": leads.total(),
         "won": sum(count for lead, count in leads.items() if lead > 0),
         "lost": sum(count for lead, count in leads.items() if lead < 0),
-        "tied": leads.get(0, 0),
+        "tied": leads[0],
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from accounts.lib import checks
@@ -81,11 +81,11 @@ def recount_for(reader: User, author: User | None = None) -> None:
 
     A match that is over, with nothing unread, is left as it is.
     """
-    seats = reader.seats.filter(Q(unread_messages__gt=0) | Q(ended_at=None))
     read = Bookmark.objects.filter(user=reader, match=OuterRef(OuterRef("match"))).values("number")
     said = Message.objects.filter(match=OuterRef("match"), number__gt=Coalesce(Subquery(read), 0))
     said = said.filter(author=author) if author else said.exclude(author=reader)
-    for match_id in seats.filter(Exists(said)).values_list("match", flat=True):
+    seats = reader.seats.filter(Exists(said)).values_list("match", flat=True)
+    for match_id in seats.filter(ended_at=None).union(seats.filter(unread_messages__gt=0)):
         recount_in(match_id)
 
 

@@ -26,7 +26,7 @@ BATCH = 50
 def member_left(club_id: UUID, user: User) -> None:
     """Frees the user's seats at the club's open tables, and calls off those that they host."""
     tournaments.member_left(club_id, user)
-    for match_id in _open_tables(club_id, seats__user=user):
+    for match_id in _open_tables(club_id, seats__user=user, seats__ended_at=None):
         with skipped_if_broken(), log.locked(match_id) as table:
             seat, is_out = table.seat_of(user), meeting_policy.is_outsider(table.match, user)
             if table.state.status == "waiting" and seat is not None and is_out:

@@ -23,6 +23,25 @@ class Migration(migrations.Migration):
         migrations.RunPython(fill, migrations.RunPython.noop, elidable=True),
         migrations.AddIndex(
             model_name="seat",
-            index=models.Index(fields=["user", "-ended_at", "match"], name="history"),
+            index=models.Index(
+                fields=[
+                    "user",
+                    "-ended_at",
+                    "match",
+                    "status",
+                    "rank",
+                    "turns_taken",
+                    "turns_missed",
+                ],
+                name="history",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(
+                fields=["user", "unread_messages"],
+                condition=models.Q(unread_messages__gt=0),
+                name="unread_chat",
+            ),
         ),
     ]

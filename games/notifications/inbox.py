@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import Case, F, Q, QuerySet, UUIDField, When
+from django.db.models.functions import Cast
 
 from accounts.models import User
 from games import meeting_policy
@@ -22,6 +23,9 @@ from games.notifications.models import (
     is_answered,
 )
 
+RESULT = "match_finished"
+MANY = 200
+NOT_MARKED = NO_CALL_TO_MOVE & Q(read__in=[False])  # SQLite would use no index for `read=False`
 FROM_A_PERSON = ("message", *ABOUT_FRIENDS)  # withheld with whoever caused them
 
 
@@ -42,8 +46,12 @@ def is_withheld(notification: Notification) -> bool:
 
 
 def unread(user: User) -> QuerySet[Notification]:
-    calls, others = (part.values("pk") for part in _unread_parts(user))
-    return Notification.objects.filter(pk__in=calls.union(others, all=True)).order_by("-at", "-id")
+    calls, results, others = (part.values("pk") for part in _unread_parts(user))
+    if results[MANY:].exists():  # then reading on from the newest is quicker than sorting them all
+        rest = Q(pk__in=calls.union(others, all=True))
+        return of(user).filter(Q(type=RESULT, read=False) | rest)
+    found = Notification.objects.filter(pk__in=calls.union(results, others, all=True))
+    return found.order_by("-at", "-id")
 
 
 def count_unread(user: User, most: int | None = None) -> int:
@@ -51,26 +59,34 @@ def count_unread(user: User, most: int | None = None) -> int:
     return sum(part[:most].count() for part in _unread_parts(user))
 
 
-def _unread_parts(user: User) -> tuple[QuerySet[Notification], QuerySet[Notification]]:
-    return _open_calls(user), _unmarked(user).alias(answered=is_answered()).filter(answered=False)
+def _unread_parts(user: User) -> list[QuerySet[Notification]]:
+    others = _unmarked(user).alias(answered=is_answered()).filter(answered=False)
+    return [_open_calls(user).filter(read=False), _unread_results(user), others]
 
 
 def _open_calls(user: User) -> QuerySet[Notification]:
-    """The unread calls to move, found from the live matches: every past turn has left one."""
-    return user.notifications.filter(
+    """The unanswered calls to move, found from the live matches: every past turn has left one."""
+    return Notification.objects.filter(
         match__seats__user=user,
         match__seats__ended_at=None,
         match__seats__number=F("match__to_move"),
+        user=Cast("match__seats__user", UUIDField()),  # or SQLite would start from the whole inbox
         turn=F("match__turn"),
         type__in=CALLS_TO_MOVE,
         at__isnull=False,
-        read=False,
     )
 
 
+def _unread_results(user: User) -> QuerySet[Notification]:
+    """The unread ends of matches. They pile up and ask for nothing, so none is looked into."""
+    withheld = user.seats.filter(meeting_policy.has_withheld_host("match"), status="invited")
+    results = user.notifications.filter(NOT_MARKED, type=RESULT)
+    return results.exclude(match__in=withheld.values("match"))
+
+
 def _unmarked(user: User) -> QuerySet[Notification]:
-    """All else that is not stored as read. SQLite would use no index for `read=False`."""
-    return of(user).filter(NO_CALL_TO_MOVE, read__in=[False]).order_by()
+    """All else that is not stored as read."""
+    return of(user).filter(NOT_MARKED).exclude(type=RESULT).order_by()
 
 
 def listed(user: User) -> QuerySet[Notification]:
@@ -80,9 +96,9 @@ def listed(user: User) -> QuerySet[Notification]:
 
 def news(user: User) -> QuerySet[Notification]:
     """The inbox without the past invitations, starts and turns that every match leaves behind."""
-    routine = ("friend_request", "invited", "match_started", CHILD_DEADLINE, *CALLS_TO_MOVE)
-    rows = listed(user).alias(answered=is_answered(*routine))
-    return rows.exclude(type__in=routine, answered=True)
+    routine = ("friend_request", "invited", "match_started", CHILD_DEADLINE)
+    rows = listed(user).filter(NO_CALL_TO_MOVE | Q(pk__in=_open_calls(user).values("pk")))
+    return rows.alias(answered=is_answered(*routine)).exclude(type__in=routine, answered=True)
 
 
 def last_departure(host: User, match: UUID) -> Notification | None:
@@ -94,8 +110,8 @@ def last_departure(host: User, match: UUID) -> Notification | None:
 @transaction.atomic
 def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None = None) -> None:
     if ids is None and match is None:
-        _open_calls(user).update(read=True)
-        _unmarked(user).update(read=True)
+        for part in (_open_calls(user).filter(read=False), _unread_results(user), _unmarked(user)):
+            part.update(read=True)
         return
     rows = of(user).filter(read=False)
     if ids is not None:
@@ -106,12 +122,15 @@ def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None 
 
 
 def mark_club_read(user: User, club: UUID) -> None:
-    user.notifications.filter(NO_CALL_TO_MOVE, read__in=[False], club=club).update(read=True)
+    _mark_read_about(user, club=club)
 
 
 def mark_tournament_read(user: User, tournament: UUID) -> None:
-    rows = user.notifications.filter(NO_CALL_TO_MOVE, read__in=[False], tournament=tournament)
-    rows.update(read=True)
+    _mark_read_about(user, tournament=tournament)
+
+
+def _mark_read_about(user: User, **subject: UUID) -> None:
+    user.notifications.filter(NOT_MARKED, **subject).exclude(type=RESULT).update(read=True)
 
 
 def mark_chat_read(user: User, match: UUID) -> None:

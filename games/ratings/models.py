@@ -23,7 +23,7 @@ class Rating(models.Model):
 
 class RatingChange(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    user = models.ForeignKey(User, models.CASCADE, related_name="rating_changes")
+    user = models.ForeignKey(User, models.CASCADE, related_name="rating_changes", db_index=False)
     match = models.ForeignKey(Match, models.PROTECT, related_name="+", db_index=False)
     at = models.DateTimeField()
     mu_before = models.FloatField()
@@ -33,6 +33,7 @@ class RatingChange(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["match", "user"], name="one_change_a_seat")]
+        indexes = [models.Index(fields=["user", "-at"], name="rating_history")]
 
     def __str__(self) -> str:
         return f"rating change {self.id}"

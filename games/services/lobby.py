@@ -135,7 +135,9 @@ def free_withheld_seats(table: Table) -> None:
 
 def part_estranged(child: User) -> None:
     """Frees the seats that keep a child with a stranger in its waiting matches."""
-    waiting = child.seats.filter(match__status="waiting").values_list("match", flat=True)
+    waiting = child.seats.filter(ended_at=None, match__status="waiting").values_list(
+        "match", flat=True
+    )
     for match_id in list(waiting):
         with skipped_if_broken(), log.locked(match_id) as table:
             free_withheld_seats(table)

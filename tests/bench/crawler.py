@@ -19,12 +19,13 @@ from django.utils import timezone
 from accounts.models import User
 from games.chat import services as chat
 from kariba_site.moderation.models import Report
-from tests.bench.history import History
+from tests.bench.history import MESSAGES, History
 from tests.kariba_site import test_access as api
 from tests.kariba_site import test_page_access as pages
 from tests.support.api import ok, whole
 from tests.support.circle import CHILD, undone
 
+UNREAD_MESSAGES = 20
 A_FILE = "the file grows with the history: the measure `export` has it"
 NOT_ABOUT_A_PLAYER = "it names no player, match or message, and reads none"
 A_WORKERS_JOB = "it stores an order, which a worker carries out"
@@ -49,13 +50,14 @@ EXCUSED = {
         ),
         A_WORKERS_JOB,
     ),
+    "admin/signals/": "it adds up everyone's last 30 days: the measure `stored` has it",
     "readyz": "it asks after the workers, and none runs here",
     "admin/clear-ups/<cleanup_id>/": "it lists the steps of one order",
     "admin/clear-ups/preview/": "it lists all that an order would touch, by design",
     "admin/matches/rulings/preview/": "it lists the matches that were ticked on one page",
 }
 PANEL_PAGES = """
-    . login/ signals/ reports/ reports/<report_id>/ people/ people/<user_id>/ sanctions/ matches/
+    . login/ reports/ reports/<report_id>/ people/ people/<user_id>/ sanctions/ matches/
     matches/?player=ana matches/<match_id>/ clubs/ clubs/<club_id>/ tournaments/
     tournaments/<tournament_id>/ clear-ups/ clear-ups/new/ operations/ deliveries/ apps/ audit/
     audit.csv
@@ -114,7 +116,9 @@ class Crawler(pages.Scene):
 
     def grow_to(self, share):
         self.history.grow_to(share)
-        chat.recount_in(self.own.match_id)
+        read = round(MESSAGES * share) - UNREAD_MESSAGES
+        for player in self.people[:2]:
+            chat.mark_read(player.user, self.own.match_id, read)
 
     def requests(self):
         """Yields a name and a function for each request."""

@@ -48,7 +48,7 @@ def insert(model, rows):
 class History:
     """`player` and `rival` sit in every match, which is the worst case for what they share.
 
-    The player has marked nothing as read: only what a match's end marks is.
+    The player has marked no notice as read: only what a match's end marks is.
     """
 
     def __init__(self, player, rival, chat_id):

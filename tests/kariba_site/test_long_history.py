@@ -65,6 +65,17 @@ def test_pages_of_ones_matches_run_on_from_the_live_ones_into_the_past(ana, bobo
     assert [page.has_next for page in pages] == [True, True, False, True]
 
 
+@pytest.mark.parametrize("many", [0, inbox.MANY])
+def test_the_unread_are_this_turns_call_and_the_results(ana, bobo, monkeypatch, many):
+    monkeypatch.setattr(inbox, "MANY", many)
+    ok(bobo.post(f"/matches/{start(ana, bobo)['id']}/resign"))
+    match = start(ana, bobo)
+    ana.move(match), bobo.move(match)
+    found = [(each.type, each.turn) for each in inbox.unread(ana.user)]
+    assert found == [("your_turn", 3), ("match_finished", None)]
+    assert inbox.count_unread(ana.user) == 2
+
+
 def test_a_long_chat_is_read_a_page_at_a_time(ana, bobo, monkeypatch):
     monkeypatch.setattr(context, "MESSAGES_ON_A_PAGE", 2)
     match, browser, pages = start(ana, bobo), browser_of(ana), []

@@ -74,7 +74,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 raise
 
     def _time_limits(self, scope: str) -> str:
-        limits = f"SET {scope} statement_timeout = '{self.time_limit}s'"
+        # No JIT: compiling a query with many subqueries takes far longer than running it.
+        limits = f"SET {scope} statement_timeout = '{self.time_limit}s'; SET {scope} jit = off"
         if self.is_command:  # a backup keeps its transaction open while it writes its file
             return limits
         return f"{limits}; SET {scope} idle_in_transaction_session_timeout = '{ABANDONED_SECONDS}s'"
