@@ -19,6 +19,8 @@ from kariba_site.moderation import audit, staff
 
 MAX_EXTENSION_HOURS = 30 * 24
 
+CHAT_PAGE = 100  # messages
+
 
 def timeline(match_id: UUID) -> Iterator[Json]:
     """Each event, with the game as it stood after it."""
@@ -47,11 +49,13 @@ def extend(by: User, match_id: UUID, hours: int, reason: str) -> None:
 
 
 @transaction.atomic
-def read_chat(by: User, match_id: UUID, reason: str) -> list[Json]:
+def read_chat(by: User, match_id: UUID, reason: str, before: int | None = None) -> list[Json]:
+    """Gives one page of a chat, oldest first: the latest messages, or those `before` a number."""
     staff.refuse_if(staff.match_objection(by, match_id))
     audit.record(by, "read_chat", reason, match_id=match_id)
     said = Message.objects.filter(match=match_id, author__isnull=False).select_related("author")
+    latest = (said.filter(number__lt=before) if before else said).order_by("-number")[:CHAT_PAGE]
     return [
         {**chat.message_view(each), "text": each.text, "hidden": each.hidden}
-        for each in said.order_by("number")
+        for each in reversed(latest)
     ]

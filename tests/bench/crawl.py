@@ -23,7 +23,9 @@ async def crawl(quick):
             site = Server(stack.enter_context(tempfile.TemporaryDirectory()), env)  # never started
             stack.callback(site.http.close)
             light, heavy = await inside(site, "crawl", libraries, shares, repeats)
-        for row in rows(f"A heavy player's {len(heavy)} requests, {database}", light, heavy):
+        refused = sum(status >= 400 for *_, status in heavy.values())
+        measure = f"A heavy player's {len(heavy)} requests ({refused} refused), {database}"
+        for row in rows(measure, light, heavy):
             yield row
 
 

@@ -135,10 +135,10 @@ class Crawler(pages.Scene):
             route = api.ROUTES[name]
             its, caller, named = self.things[route.match], host, {}
             body = route.body(its) if callable(route.body) else route.body
-            if "{child_id}" in path:
+            if "{child_id}" in path or name == "follow_friend_link":
                 caller = guardian
             elif route.statuses.owner >= 300 and "{club_id}" not in path:
-                caller = child if "{match_id}" in path else host
+                caller = child if "{match_id}" in path or name == "create_report" else host
             if caller is host and "{username}" in path and method != "GET":
                 named = {"username": "deputy" if "{club_id}" in path else CHILD}
             if body == {"username": "seat"}:
@@ -197,12 +197,13 @@ def measured(send, repeats):
     return min(waits), len(answer.content), answer.status_code
 
 
-def crawl(shares, repeats):
-    """For each share of the full history, what each request took."""
+def crawl(shares, repeats, pattern=""):
+    """For each share of the full history, what each request whose name fits `pattern` took."""
     crawler, found = Crawler(), []
     for share in shares:
         crawler.grow_to(share)
         if connection.vendor == "postgresql":  # as autovacuum would have by then
             connection.cursor().execute("VACUUM ANALYZE")
-        found.append({name: measured(send, repeats) for name, send in crawler.requests()})
+        wanted = [each for each in crawler.requests() if re.search(pattern, each[0])]
+        found.append({name: measured(send, repeats) for name, send in wanted})
     return found

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from accounts.models import User
 from games import selectors
 from games.chat import services as chat
 from games.clocks import sweep, vacation
@@ -87,6 +88,20 @@ def test_a_long_chat_is_read_a_page_at_a_time(ana, bobo, monkeypatch):
         pages.append("".join(re.findall(r"word (\d)", html)))
         query = re.findall(r'(\?before=\d+)">Earlier', html)
     assert pages == ["34", "12", "0"]
+
+
+def test_a_moderator_reads_a_long_chat_a_page_at_a_time(ana, bobo, client, settings, monkeypatch):
+    monkeypatch.setattr("kariba_site.moderation.matches.CHAT_PAGE", 2)
+    settings.STAFF_MFA, match = False, start(ana, bobo)
+    for number in range(3):
+        chat.send(bobo.user, match["id"], f"word {number}")
+    client.force_login(User.objects.create_superuser("operator"))
+    path, form = f"/admin/matches/{match['id']}/chat/", {"reason": "A report."}
+    latest = client.post(path, form).text
+    assert re.findall(r"word (\d)", latest) == ["1", "2"]
+    assert 'name="before" value="2"' in latest
+    earlier = client.post(path, form | {"before": 2}).text
+    assert (re.findall(r"word (\d)", earlier), "Earlier messages" in earlier) == (["0"], False)
 
 
 def test_a_vacation_leaves_many_matches_to_the_sweep(ana, bobo, monkeypatch):

@@ -79,10 +79,12 @@ def annul(request: Request, match_id: UUID, reason: str, sure: bool) -> str:
     return "The match is annulled, and any rating changes are reversed."
 
 
-@action()
-def chat(request: Request, match_id: UUID, reason: str) -> HttpResponse:
-    said = matches.read_chat(request.user, get_object_or_404(Match, pk=match_id).id, reason)
-    return show(request, "chat", "A private chat", chat=said, match_id=match_id)
+@action(before=forms.IntegerField(required=False))
+def chat(request: Request, match_id: UUID, reason: str, before: int | None) -> HttpResponse:
+    said = matches.read_chat(request.user, get_object_or_404(Match, pk=match_id).id, reason, before)
+    earlier = len(said) == matches.CHAT_PAGE and said[0]["number"] > 1
+    context = {"chat": said, "match_id": match_id, "earlier": earlier, "why": reason}
+    return show(request, "chat", "A private chat", **context)
 
 
 ROUTES: Routes = [
