@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, F, Q, QuerySet, UUIDField, When
-from django.db.models.functions import Cast
+from django.db.models import Case, F, Q, QuerySet, When
 
 from accounts.models import User
 from games import meeting_policy
@@ -66,11 +65,12 @@ def _unread_parts(user: User) -> list[QuerySet[Notification]]:
 
 def _open_calls(user: User) -> QuerySet[Notification]:
     """The unanswered calls to move, found from the live matches: every past turn has left one."""
+    # Given the user outright, SQLite would start from the whole inbox.
+    mover = Case(When(match__seats__number=F("match__to_move"), then="match__seats__user"))
     return Notification.objects.filter(
         match__seats__user=user,
         match__seats__ended_at=None,
-        match__seats__number=F("match__to_move"),
-        user=Cast("match__seats__user", UUIDField()),  # or SQLite would start from the whole inbox
+        user=mover,
         turn=F("match__turn"),
         type__in=CALLS_TO_MOVE,
         at__isnull=False,
