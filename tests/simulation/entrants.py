@@ -67,7 +67,7 @@ class Entrants:
         self.ledger.tournaments[made["id"]], path = held, f"/tournaments/{made['id']}"
         for name in held.names:
             await self._call(self.client, name, "POST", f"{path}/join", {"code": made["join_code"]})
-        sleepy = "turn_seconds" in asked["match"]
+        sleepy = asked["match"].get("turn_seconds") == SHORT_TURN_SECONDS
         # The clock alone can end it before a lost answer is asked for again.
         await self._organise("POST", f"{path}/start", {}, None, [409] if sleepy else [])
         status = "running"
