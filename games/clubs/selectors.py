@@ -136,7 +136,7 @@ def texts(club: Club) -> dict[str, str]:
 def members(user: User, club_id: ClubId) -> QuerySet[Membership]:
     """Lists a club's members: organisers first, then by name."""
     require_visible(user, club_id)
-    found = _shown_members().filter(club=club_id).select_related("user")
+    found = _shown_members().filter(club__pk=club_id).select_related("user")
     return found.annotate(key=F("user__username_key")).order_by("-role", "key")
 
 

@@ -109,7 +109,7 @@ def is_answered(*among: str) -> Case:
     is_latest = ~Exists(alike.filter(seq__gt=OuterRef("seq")))
     asked = Friendship.objects.filter(user=OuterRef("user"), other=OuterRef("actor"))
     running = Q(match__status="active")
-    still_asks = {
+    still_asks: dict[tuple[str, ...], Q] = {
         ABOUT_A_TURN: running & Q(match__turn=F("turn")),
         ("invited",): Q(match__status="waiting") & Exists(own.filter(status="invited")) & is_latest,
         ("invitation_declined", "player_left"): Q(match__status="waiting"),

@@ -66,8 +66,8 @@ def reschedule(user: User) -> None:
     for pk, data, was, seconds in current.values_list(
         "pk", "data", "due_at", "match__turn_seconds"
     ):
-        warn_at = datetime.fromisoformat(data["warn_at"]) if data.get("warn_at") else None
-        deadline = datetime.fromisoformat(data["deadline"])
+        times = {name: datetime.fromisoformat(text) for name, text in (data or {}).items()}
+        deadline, warn_at = times["deadline"], times.get("warn_at")
         if (due := remind_at(user, deadline, Settings(turn_seconds=seconds), now, warn_at)) != was:
             moved.append(Notification(pk=pk, due_at=due))
     _waiting(user).bulk_update(moved, ["due_at"], batch_size=100)

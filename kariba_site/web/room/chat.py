@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 
 from accounts.lib.errors import CODES, Refusal
@@ -18,7 +18,7 @@ SCRIPT = "HX-Request"
 
 
 @page(FORM, operation="send_message")
-def chat(request: Request, match_id: UUID) -> HttpResponse:
+def chat(request: Request, match_id: UUID) -> HttpResponseBase:
     if request.method != "POST":
         return _show(request, match_id)
     try:

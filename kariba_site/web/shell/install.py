@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils import translation
@@ -25,7 +25,7 @@ def _kept_for(seconds: int) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @conditional_page
         @wraps(view)
-        def handle(request: HttpRequest) -> HttpResponse:
+        def handle(request: HttpRequest) -> HttpResponseBase:
             response = view(request)
             if response.status_code == 200:
                 response["Cache-Control"] = f"private, max-age={seconds}"
