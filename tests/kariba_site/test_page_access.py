@@ -17,6 +17,7 @@ from django.test import Client
 from django.utils import timezone
 
 from games.clubs.models import Club
+from games.notifications import outbox
 from games.tournaments.lengths import ROUND_SECONDS
 from games.tournaments.models import Entry, Tournament
 from kariba_site.users import export_jobs
@@ -192,8 +193,7 @@ FORMS = [
     *rows(SEATED, "leave", TOURNAMENT),
     *rows(RUN_IT, "start remove cancel", TOURNAMENT, username=CHILD),
     *rows(EVERYONE, "new-match", against="friend"),
-    *rows(EVERYONE, "no-notices ticket"),
-    *rows(("host", "child", "organiser"), "inbox"),  # the others have nothing to mark as read
+    *rows(EVERYONE, "no-notices inbox ticket"),
     *rows(ADULTS, "lobby", find="on"),
     *rows(EVERYONE, "language", language="bg"),
     *rows(EVERYONE, "profile", "settings", username="renamed", language="bg", time_zone="UTC"),
@@ -228,6 +228,7 @@ class Scene(Circle):
         self.browsers = {role: Client() for role in EVERYONE}
         for browser, player in zip(self.browsers.values(), self.people, strict=True):
             browser.force_login(player.user)
+            outbox.tell(player.user, "report_closed")
         own = self.things["active"]
         planned = self.things["planned"] = InAClub(host, child)
         planned.club = self.club
