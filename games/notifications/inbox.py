@@ -4,7 +4,7 @@ A notification that asks for nothing any more counts as read. That is worked out
 index when the inbox is read, so that a move has nothing more to write.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -55,12 +55,19 @@ def unread(user: User) -> QuerySet[Notification]:
 
 def count_unread(user: User, most: int | None = None) -> int:
     """Counts what is unread. With `most`, it may stop once it has found that many."""
-    return sum(part[:most].count() for part in _unread_parts(user))
+    found = 0
+    for part in _unread_parts(user):
+        found += part[:most].count()
+        if most and found >= most:
+            break
+    return found
 
 
-def _unread_parts(user: User) -> list[QuerySet[Notification]]:
-    others = _unmarked(user).alias(answered=is_answered()).filter(answered=False)
-    return [_open_calls(user).filter(read=False), _unread_results(user), others]
+def _unread_parts(user: User) -> Iterator[QuerySet[Notification]]:
+    """Yields calls, results and the rest, which takes by far the longest to put into SQL."""
+    yield _open_calls(user).filter(read=False)
+    yield _unread_results(user)
+    yield _unmarked(user).alias(answered=is_answered()).filter(answered=False)
 
 
 def _open_calls(user: User) -> QuerySet[Notification]:

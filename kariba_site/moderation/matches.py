@@ -19,7 +19,7 @@ from kariba_site.moderation import audit, staff
 
 MAX_EXTENSION_HOURS = 30 * 24
 
-CHAT_PAGE = 100  # messages
+CHAT_PAGE = 50  # messages
 
 
 def timeline(match_id: UUID) -> Iterator[Json]:
