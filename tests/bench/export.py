@@ -53,10 +53,13 @@ async def by_the_route(client):
     return (await client.get(ROUTE)).raise_for_status()
 
 
-async def by_the_page(client):
+async def sign_in(client):
     name = (await client.get("/api/v1/me")).json()["username"]
     await client.get("/login")
     await send_form(client, "/login", username=name, password=load.PASSWORD)
+
+
+async def by_the_page(client):
     await send_form(client, f"{PAGE}/new")
     link = None
     while not link:
@@ -97,12 +100,15 @@ async def export(quick):
         quiet = await waits_of(pair)
         pair.connection.close()
         async with client_of(server, others[0]) as client:  # what a first use loads is no cost
+            await sign_in(client)
             await by_the_route(client)
             await by_the_page(client)
         for name, fetch in (("the route", by_the_route), ("the page", by_the_page)):
-            began = time.perf_counter()
-            async with client_of(server, first) as client, rig.memory_of(server) as memory:
-                file = await fetch(client)
+            async with client_of(server, first) as client:
+                await sign_in(client)  # a password's hash takes memory of its own
+                began = time.perf_counter()
+                async with rig.memory_of(server) as memory:
+                    file = await fetch(client)
             figure = f"{len(file.content) / 1e6:.0f} MB in {time.perf_counter() - began:.0f} s"
             assert len(json.loads(file.content)["matches"]) == count
             yield memory_row(f"An export of {count:,} matches, by {name}", memory, figure)
