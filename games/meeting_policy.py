@@ -234,16 +234,10 @@ def may_be_invited(table: Table, guest: User) -> bool:
 
 
 def may_join(table: Table, user: User) -> bool:
-    """Says whether the user may sit down.
-
-    Whoever was removed needs an invitation. So does a stranger to a host under "friends only", or
-    a refusal would give a block away.
-    """
+    """Says whether the user may sit down. Whoever was removed needs a new invitation first."""
     if not may_play(user) or is_withheld_offer(table) or is_blocked_at(table, user):
         return False
     if is_outsider(table.match, user) or not fits_in(table, user):
-        return False
-    if table.seat_of(user) is None and not is_open_to(table.seats[CREATOR].user, user):
         return False
     if not table.may_have_departures:
         return True
@@ -251,11 +245,8 @@ def may_join(table: Table, user: User) -> bool:
 
 
 def shuts_out(user: User) -> Exists:
-    """Says of a match whether a block, or its host's "friends only", keeps the user from it."""
-    choosy_host = Q(number=CREATOR, user__preferences__contact="friends")
-    stranger = ~Q(user=user) & ~Q(user__in=friends.of(user))
-    blocked = Q(user__in=blocks.kept_apart_from(user))
-    return Exists(Seat.objects.filter(blocked | (choosy_host & stranger), match=OuterRef("pk")))
+    """Says of a match whether a block keeps the user from it."""
+    return Exists(Seat.objects.filter(match=OuterRef("pk"), user__in=blocks.kept_apart_from(user)))
 
 
 def joinable_by(user: User, matches: QuerySet[Match]) -> QuerySet[Match]:

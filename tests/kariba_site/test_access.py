@@ -269,7 +269,7 @@ def views_under(patterns):
 
 
 def check_friends_only(name, callers, private, public):
-    """Under the owner's "friends only", a friend gains nothing. A stranger loses only a seat."""
+    """Under the owner's "friends only", a friend gains no right, and a stranger loses none."""
     owner, friend, statuses = callers["owner"].user, callers["watcher"], ROUTES[name].statuses
     with undone():
         preferences.change(owner, {"contact": "friends"})
@@ -278,7 +278,7 @@ def check_friends_only(name, callers, private, public):
             (friend, private, statuses.stranger),
             (friend, public, statuses.watcher),
             (callers["stranger"], private, statuses.stranger),
-            (callers["stranger"], public, 403 if name == "join_match" else statuses.watcher),
+            (callers["stranger"], public, statuses.watcher),
         ):
             answer = call(name, caller, its)
             assert (answer.status_code, its.secrets_in(answer)) == (status, []), caller.user
@@ -367,7 +367,6 @@ def round_a_club(name):
 
 
 UNUSUAL = {
-    "join_match": Roles(200, 200, 404, 200, 403, 404, 404, 404),  # the member is no friend
     "erase_me": Roles(204, 403, 403, *[204] * 5),  # a guardian must first see to the child
     "become_bot": Roles(403, 403, 403, *[200] * 5),  # closed to a guardian, and to who has played
     # Even their codes show a club's table and tournament to its members alone.
