@@ -5,7 +5,8 @@ from django.test.utils import CaptureQueriesContext
 from tests.support.api import start
 
 # Each includes the query for the token. A move also counts its transaction's start and end.
-CEILINGS = {"move": 9, "view": 3, "/matches": 3, "/lobby": 4}  # the lobby also reads blocks
+# One's own matches are read as live ones, then past ones. The lobby also reads blocks.
+CEILINGS = {"move": 9, "view": 3, "/matches": 4, "/lobby": 4}
 
 
 def queries(call, *args):

@@ -43,7 +43,7 @@ def test_thirty_matches_are_paged_and_cost_what_one_does(browse, ana, bobo):
             client.get("/")
         counts.append(len(queries))
         assert not any("games_event" in query["sql"] for query in queries)
-    assert counts[0] == counts[1]
+    assert counts[1] <= counts[0]  # a page that is full of live matches looks for no past ones
     pages = [re.findall(r'id="match-(.*?)"', client.get(f"/?page={at}").text) for at in (1, 2)]
     assert [len(page) for page in pages] == [20, 10]
     assert pages[0] + pages[1] == ids
