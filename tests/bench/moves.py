@@ -59,7 +59,7 @@ async def moves(quick):
         assert not waiting_notices(server), "the worker fell behind"
     yield Row("Moves a second, the peer", "", with_range(theirs))
     figure = f"{ratio:.2f} times: {with_range(ours)}"
-    yield Row("Moves a second, PostgreSQL", "1.25 times the peer", figure, ratio >= 1.25)
+    yield Row("Moves a second, PostgreSQL", "1.5 times the peer", figure, ratio >= 1.5)
 
 
 def waiting_notices(server):
