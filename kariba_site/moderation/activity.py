@@ -6,10 +6,12 @@ A worker counts, and stores a row for each UTC day. The page reads only those ro
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from accounts.lib.background import nudge
@@ -45,8 +47,8 @@ def count() -> None:
     since = _start(days[0])
     moves: Counter[date] = Counter()
     players: defaultdict[date, set[UUID | None]] = defaultdict(set)
-    for day, user_id in _moves_by_people(since):
-        moves[day] += 1
+    for day, user_id, made in _moves_by_people(since):
+        moves[day] += made
         players[day].add(user_id)
     joined = User.objects.filter(joined_at__gte=since).values_list("joined_at", flat=True)
     reported = Report.objects.filter(created_at__gte=since, appeal_of=None)
@@ -74,17 +76,23 @@ def _take_turn(now: datetime) -> bool:
     return bool(DailyActivity.objects.filter(~begun, day=now.date()).update(started_at=now))
 
 
-def _moves_by_people(since: datetime) -> Iterator[tuple[date, UUID | None]]:
-    """Yields each move's day and player. Only matches, and not events, have an index by time."""
+def _moves_by_people(since: datetime) -> Iterator[tuple[date, UUID | None, int]]:
+    """Yields a day, a player and a number of moves. Only matches have an index by time.
+
+    The database adds them up: reading every move here would slow the mail that this process sends.
+    """
     changed = list(Match.objects.filter(updated_at__gte=since).values_list("pk", flat=True))
     for first in range(0, len(changed), MATCHES_AT_A_TIME):
         some = changed[first : first + MATCHES_AT_A_TIME]
         seats = Seat.objects.filter(match__in=some, bot=None).values_list("match", "number", "user")
         people = {(match, number): user for match, number, user in seats}
         played = Event.objects.filter(match__in=some, type="move_played", at__gte=since)
-        for match, at, move in played.values_list("match", "at", "payload"):
-            if not move.get("auto") and (seat := (match, move.get("seat"))) in people:
-                yield at.date(), None if move.get("planned") else people[seat]  # nobody came
+        alike: QuerySet[Any, Any] = played.annotate(day=TruncDate("at", tzinfo=UTC)).values_list(
+            "match", "day", "payload__seat", "payload__auto", "payload__planned"
+        )
+        for match, day, seat, auto, planned, made in alike.annotate(made=Count("*")):
+            if not auto and (match, seat) in people:
+                yield day, None if planned else people[match, seat], made  # None: nobody came
 
 
 def _by_day(moments: Iterable[datetime]) -> Counter[date]:

@@ -1,5 +1,6 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from kariba_site.moderation import activity
 from kariba_site.moderation.models import DailyActivity
@@ -21,6 +22,15 @@ def test_each_day_counts_people_and_not_bots_or_stand_ins(clock, sign_up):
     bobo.move(match)
     activity.count()
     assert figures() == [(0, 0, 0, 0)] * 27 + [(2, 3, 2, 1), (0, 0, 0, 0), (1, 1, 0, 0)]
+
+
+def test_a_seats_moves_of_one_day_leave_the_database_as_one_row(clock, ana, bobo):
+    match = start(ana, bobo)
+    for _ in range(3):
+        ana.move(match), bobo.move(match)
+    today = timezone.now().date()
+    rows = activity._moves_by_people(activity._start(today))
+    assert set(rows) == {(today, ana.user.id, 3), (today, bobo.user.id, 3)}
 
 
 def test_a_day_is_counted_until_it_has_ended_and_then_left(clock, sign_up):
