@@ -173,7 +173,8 @@ class ExportEndpoint(ChildEndpoint):
     @operation("export_child", scope="account", answers={200: Export})
     def get(self, request: Request, child_id: UUID) -> StreamingHttpResponse:
         """Everything that is held about the child, but for secrets and a running match's hand."""
-        return export.as_download(export.pieces(self.child(child_id), for_guardian=True))
+        child = self.child(child_id)
+        return export.as_download(export.pieces(child, for_guardian=True), child)
 
 
 class DeletionEndpoint(ChildEndpoint):

@@ -14,6 +14,7 @@ from django.apps import apps
 from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
+from django.utils.http import content_disposition_header
 
 from accounts import preferences, vacation
 from accounts.api.me import me_view
@@ -26,7 +27,6 @@ from games.store import log, plans
 from games.store.broken_matches import skipped_if_broken
 
 FORMAT, VERSION = "kariba-export", 1
-AS_A_FILE = {"Content-Disposition": 'attachment; filename="kariba-export.json"'}  # as headers
 BATCH_ROWS, BATCH_EVENTS = 400, 300
 EVENTS_IN_A_VIEW = 20  # a match's view costs about as much as so many events
 
@@ -133,8 +133,11 @@ def pieces(user: User, *, for_guardian: bool = False) -> Iterator[bytes]:
     return joined(texts, timezone.now())
 
 
-def as_download(file: Iterator[bytes]) -> StreamingHttpResponse:
-    return StreamingHttpResponse(file, content_type="application/json", headers=AS_A_FILE)
+def as_download(file: Iterator[bytes], child: User | None = None) -> StreamingHttpResponse:
+    """Sends an export. A child's has its name, so that a guardian can tell the files apart."""
+    name = f"{FORMAT}-{child.username}.json" if child else f"{FORMAT}.json"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(file, content_type="application/json", headers=headers)
 
 
 def batches(user: User) -> Iterator[Batch]:

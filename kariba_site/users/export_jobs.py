@@ -60,6 +60,12 @@ def read(reader: User, export_id: UUID) -> Iterator[bytes]:
     return contents.joined(texts, export.created_at)
 
 
+def child_in(reader: User, export_id: UUID) -> User | None:
+    """The child whose data one of the reader's exports holds, or None if it holds their own."""
+    export = _open_to(reader).filter(pk=export_id).exclude(subject=reader).first()
+    return export.subject if export else None
+
+
 def forget(subject: User) -> None:
     """Deletes the exports about someone who is erased, or a child no more."""
     Export.objects.filter(subject=subject).delete()

@@ -35,7 +35,8 @@ def ask_for_export(request: Request) -> HttpResponse:
 @page(operation="download_export")
 def download_export(request: Request, export_id: UUID) -> HttpResponseBase:
     with rate_limited(request):
-        return as_download(export_jobs.read(request.user, export_id))
+        file = export_jobs.read(request.user, export_id)
+        return as_download(file, export_jobs.child_in(request.user, export_id))
 
 
 @page(FORM, operation="erase_me")

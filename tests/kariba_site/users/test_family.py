@@ -21,6 +21,7 @@ from kariba_site.users import erasure
 from tests.support import clubs, notices
 from tests.support.api import PASSWORD, faults, ok, play_out, refusal, start
 from tests.support.family import admit, child_of
+from tests.support.forms import browser_of
 
 NEW = {"username": "mia", "password": "mice-chase-lions"}
 PROOF = {"password": PASSWORD}
@@ -309,6 +310,8 @@ def test_the_guardian_hears_of_each_turn_that_runs_out(ana, bobo, clock, monkeyp
         ["mia has until Friday 8 January 2027, 12:00 (UTC) to move."],
     )
     assert post.types("email") == ["child_deadline_near"] * 4
+    page = browser_of(ana).get("/inbox").text
+    assert page.count(f'href="/family/{mia.user.id}"><bdi>Time is running out') == 4
     mia.move(late[0])
     assert ok(ana.get("/me/notifications"))["unread"] == 3
 

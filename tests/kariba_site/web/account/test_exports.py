@@ -100,6 +100,19 @@ def test_only_who_asked_can_download_and_a_guardian_gets_no_hand(ana, bobo, brow
     assert not ExportPart.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [
+        ("mia", 'attachment; filename="kariba-export-mia.json"'),
+        ("Мия", "attachment; filename*=utf-8''kariba-export-%D0%9C%D0%B8%D1%8F.json"),
+    ],
+)
+def test_a_guardians_download_is_named_after_the_child(ana, browse, name, header):
+    child = child_of(ana, name)
+    assert whole(browse(ana).get(made(ana, child)))["Content-Disposition"] == header
+    assert ana.get(f"/me/children/{child.user.id}/export")["Content-Disposition"] == header
+
+
 def test_it_is_replaced_expires_is_pruned_and_is_erased(ana, browse):
     first, second = made(ana), made(ana)
     assert [browse(ana).get(path).status_code for path in (first, second)] == [404, 200]
