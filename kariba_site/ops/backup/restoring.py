@@ -151,9 +151,17 @@ def _migrate(wanted: Collection[tuple[str, str]]) -> None:
 
 
 def _settle(action: str, *_details: Any) -> None:
-    """Runs the deferred key checks after a migration: PostgreSQL alters no table until then."""
-    if action == "apply_success" and connection.vendor == "postgresql":
-        connection.check_constraints()
+    """Checks keys at once during a migration, and defers them again after it.
+
+    PostgreSQL alters no table that has checks waiting, and any update of a row that this
+    transaction loaded adds one.
+    """
+    if connection.vendor != "postgresql":
+        return
+    if action == "apply_start":
+        _run("SET CONSTRAINTS ALL IMMEDIATE")
+    elif action == "apply_success":
+        _run("SET CONSTRAINTS ALL DEFERRED")
 
 
 def _load(path: archive.Source, shapes: tables.Tables) -> None:
