@@ -69,6 +69,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     vanished_at = models.DateTimeField(null=True)  # see `accounts.presence`
     # When their name or picture changed, until every match of theirs is marked as changed too.
     looks_changed_at = models.DateTimeField(null=True, db_index=True)
+    results_read_before = models.DateTimeField(null=True)  # see `games.notifications.inbox`
 
     # See `accounts.vacation`. They are here because every view of a match shows who is away.
     vacation_from = models.DateTimeField(null=True)

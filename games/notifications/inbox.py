@@ -1,7 +1,8 @@
 """What a player has been told, and what they have read.
 
 A notification that asks for nothing any more counts as read. That is worked out from the match's
-index when the inbox is read, so that a move has nothing more to write.
+index when the inbox is read, so that a move has nothing more to write. So do the results from
+before a player's `results_read_before`, so that marking thousands as read writes only the newest.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ from games.notifications.models import (
 )
 
 RESULT = "match_finished"
-MANY = 200
+MANY = 50  # results
 NOT_MARKED = NO_CALL_TO_MOVE & Q(read__in=[False])  # SQLite would use no index for `read=False`
 FROM_A_PERSON = ("message", *ABOUT_FRIENDS)  # withheld with whoever caused them
 
@@ -48,7 +49,7 @@ def unread(user: User) -> QuerySet[Notification]:
     calls, results, others = (part.values("pk") for part in _unread_parts(user))
     if results[MANY:].exists():  # then reading on from the newest is quicker than sorting them all
         rest = Q(pk__in=calls.union(others, all=True))
-        return of(user).filter(Q(type=RESULT, read=False) | rest)
+        return of(user).filter(Q(_since_last_read(user), type=RESULT, read=False) | rest)
     found = Notification.objects.filter(pk__in=calls.union(results, others, all=True))
     return found.order_by("-at", "-id")
 
@@ -87,8 +88,12 @@ def _open_calls(user: User) -> QuerySet[Notification]:
 def _unread_results(user: User) -> QuerySet[Notification]:
     """The unread ends of matches. They pile up and ask for nothing, so none is looked into."""
     withheld = user.seats.filter(meeting_policy.has_withheld_host("match"), status="invited")
-    results = user.notifications.filter(NOT_MARKED, type=RESULT)
+    results = user.notifications.filter(NOT_MARKED, _since_last_read(user), type=RESULT)
     return results.exclude(match__in=withheld.values("match"))
+
+
+def _since_last_read(user: User) -> Q:
+    return Q(at__gte=user.results_read_before) if user.results_read_before else Q()
 
 
 def _unmarked(user: User) -> QuerySet[Notification]:
@@ -98,7 +103,10 @@ def _unmarked(user: User) -> QuerySet[Notification]:
 
 def listed(user: User) -> QuerySet[Notification]:
     """The whole inbox, each row with whether it `counts_as_read`."""
-    return of(user).annotate(counts_as_read=Case(When(read=True, then=True), default=is_answered()))
+    marked = Q(read=True)
+    if user.results_read_before:
+        marked |= Q(type=RESULT, at__lt=user.results_read_before)
+    return of(user).annotate(counts_as_read=Case(When(marked, then=True), default=is_answered()))
 
 
 def news(user: User) -> QuerySet[Notification]:
@@ -117,6 +125,7 @@ def last_departure(host: User, match: UUID) -> Notification | None:
 @transaction.atomic
 def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None = None) -> None:
     if ids is None and match is None:
+        _pass_over_older_results(user)
         for part in (_open_calls(user).filter(read=False), _unread_results(user), _unmarked(user)):
             part.update(read=True)
         return
@@ -126,6 +135,17 @@ def mark_read(user: User, ids: Sequence[UUID] | None = None, match: UUID | None 
     if match is not None:
         rows = rows.filter(match=match)
     rows.update(read=True)
+
+
+def _pass_over_older_results(user: User) -> None:
+    """Has all but the newest results count as read, with one write.
+
+    The line is not drawn at the present, which would hide a result that is being stored just now.
+    """
+    times = _unread_results(user).order_by("-at").values_list("at", flat=True)
+    if line := times[MANY:].first():
+        user.results_read_before = line
+        User.objects.filter(pk=user.pk).update(results_read_before=line)
 
 
 def mark_club_read(user: User, club: UUID) -> None:

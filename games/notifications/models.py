@@ -58,7 +58,9 @@ class Notification(models.Model):
                 fields=["user", "match", "turn"], condition=Q(at__isnull=False), name="about_match"
             ),
             models.Index(
-                fields=["user", "read", "type", "match"], condition=NO_CALL_TO_MOVE, name="unread"
+                fields=["user", "read", "type", "at", "match"],
+                condition=NO_CALL_TO_MOVE,
+                name="unread",
             ),
             models.Index(fields=["at"], name="by_age"),
             models.Index(

@@ -32,6 +32,7 @@ def _shorten_waits(now: datetime, length: timedelta) -> None:
     """Retries, leases, rate limits and streams' slots keep the time that they had left."""
     for rows, column in (
         (Match.objects.all(), "postponed_until"),
+        (User.objects.all(), "results_read_before"),  # or new results would count as read
         (Analysis.objects.all(), "due_at"),
         (Notification.objects.exclude(type=reminders.TYPE), "due_at"),  # those follow deadlines
         (Notification.objects.filter(read=False), "at"),  # or they would bury later news

@@ -210,6 +210,7 @@ def _account(user: User) -> Json:
         **me_view(user),
         "chosen_animal": user.chosen_animal,
         "vanished_at": user.vanished_at,
+        "results_read_before": user.results_read_before,
         "guardian": user.guardian_id,
         "last_login": user.last_login,
         "is_staff": user.is_staff,

@@ -77,6 +77,23 @@ def test_the_unread_are_this_turns_call_and_the_results(ana, bobo, monkeypatch, 
     assert inbox.count_unread(ana.user) == 2
 
 
+def test_marking_all_as_read_writes_only_the_newest_results(ana, bobo, clock, monkeypatch):
+    def finish():
+        clock.wait(seconds=1)
+        ok(bobo.post(f"/matches/{start(ana, bobo)['id']}/resign"))
+
+    monkeypatch.setattr(inbox, "MANY", 1)
+    for _ in range(4):
+        finish()
+    assert ok(ana.post("/me/notifications/read", {})) == {"unread": 0}
+    assert ana.user.notifications.filter(type="match_finished", read=False).count() == 2
+    assert all(each["read"] for each in ana.every("/me/notifications"))
+    for count in range(3):
+        page = ok(ana.get("/me/notifications?unread=true"))
+        assert len(page["results"]) == page["unread"] == count
+        finish()
+
+
 def test_a_long_chat_is_read_a_page_at_a_time(ana, bobo, monkeypatch):
     monkeypatch.setattr(context, "MESSAGES_ON_A_PAGE", 2)
     match, browser, pages = start(ana, bobo), browser_of(ana), []

@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
                     models.Q(("type", "your_turn"), _negated=True),
                     models.Q(("type", "deadline_near"), _negated=True),
                 ),
-                fields=["user", "read", "type", "match"],
+                fields=["user", "read", "type", "at", "match"],
                 name="unread",
             ),
         ),
