@@ -82,10 +82,13 @@ def stored_events(notifications: Sequence[Notification]) -> Rows:
             known[-1][1] = max(known[-1][1], span.stop)
         elif span:
             known.append([span.start, span.stop])
-    wanted = Q(pk__in=[])
+    alike: dict[tuple[int, int], list[UUID | None]] = defaultdict(list)
     for match_id, known in spans.items():
         for start, stop in known:
-            wanted |= Q(match=match_id, seq__gte=start, seq__lt=stop)
+            alike[start, stop - 1].append(match_id)
+    wanted = Q(pk__in=[])
+    for ends, match_ids in alike.items():  # few terms, since each is slow to put into SQL
+        wanted |= Q(match__in=match_ids, seq__range=ends)
     found = EventRow.objects.filter(wanted).values_list(
         "match", "seq", "type", "version", "payload"
     )

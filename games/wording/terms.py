@@ -4,13 +4,23 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.utils.formats import date_format
-from django.utils.translation import get_language, ngettext
+from django.utils.translation import get_language, ngettext, ngettext_lazy
 from django.utils.translation import gettext as _
 
 from accounts.names import marked
 from games.engine.payloads import Json
 
 LOWER_CASE_DATES = {"bg"}  # Django capitalises the months in these languages, wrongly
+_CARDS = (
+    ngettext_lazy("%(count)d mouse", "%(count)d mice", "count"),
+    ngettext_lazy("%(count)d meerkat", "%(count)d meerkats", "count"),
+    ngettext_lazy("%(count)d zebra", "%(count)d zebras", "count"),
+    ngettext_lazy("%(count)d giraffe", "%(count)d giraffes", "count"),
+    ngettext_lazy("%(count)d ostrich", "%(count)d ostriches", "count"),
+    ngettext_lazy("%(count)d leopard", "%(count)d leopards", "count"),
+    ngettext_lazy("%(count)d rhino", "%(count)d rhinos", "count"),
+    ngettext_lazy("%(count)d elephant", "%(count)d elephants", "count"),
+)
 
 
 def name_of(view: Json, seat: int) -> str:
@@ -35,17 +45,7 @@ def scores(view: Json, points: Sequence[int]) -> str:
 
 
 def cards(animal: int, count: int) -> str:
-    phrases = (
-        ngettext("%(count)d mouse", "%(count)d mice", count),
-        ngettext("%(count)d meerkat", "%(count)d meerkats", count),
-        ngettext("%(count)d zebra", "%(count)d zebras", count),
-        ngettext("%(count)d giraffe", "%(count)d giraffes", count),
-        ngettext("%(count)d ostrich", "%(count)d ostriches", count),
-        ngettext("%(count)d leopard", "%(count)d leopards", count),
-        ngettext("%(count)d rhino", "%(count)d rhinos", count),
-        ngettext("%(count)d elephant", "%(count)d elephants", count),
-    )
-    return phrases[animal - 1] % {"count": count}
+    return _CARDS[animal - 1] % {"count": count}
 
 
 def cards_played(move: Json) -> str:
