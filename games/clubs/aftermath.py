@@ -64,6 +64,6 @@ def _of_outsiders(rows: QuerySet[Any], club: str, user: str) -> QuerySet[Any, An
     return in_a_club.filter(~Exists(membership)).values_list(club, user)
 
 
-def _open_tables(club_id: UUID, **wanted: User) -> list[UUID]:
+def _open_tables(club_id: UUID, **wanted: User | None) -> list[UUID]:
     tables = Match.objects.filter(club=club_id, status="waiting", **wanted)
     return list(tables.values_list("id", flat=True))

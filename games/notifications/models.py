@@ -123,9 +123,8 @@ def is_answered(*among: str) -> Case:
         & Exists(own.filter(status="playing", misses__gt=0))
         & is_latest,
         ("abort_offered",): running
-        & Exists(seats.filter(wants_abort=True))
-        & Exists(own.filter(wants_abort=False))
-        & is_latest,
+        & Q(Exists(seats.filter(wants_abort=True)), Exists(own.filter(wants_abort=False)))
+        & Q(is_latest),
         ("friend_request",): Q(Exists(asked.filter(status="received"))),
         ("abort_declined",): running,
         ("message",): Q(Exists(own.filter(unread_messages__gt=0))),
