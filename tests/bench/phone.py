@@ -104,7 +104,7 @@ async def visit(chromium, profile, url, cookies, tap):
         devtools = await browser.new_cdp_session(page)
         await devtools.send("Network.enable")
         await devtools.send("Network.emulateNetworkConditions", {"offline": False, **LINE})
-        await asyncio.sleep(1)  # for the browser to finish starting
+        await asyncio.sleep(3)  # a new browser spends a while loading its own address bar
         tap.requests, tap.received = [], []
         await page.goto(url)
         began, answered, loaded, painted = await page.evaluate(TIMES)
