@@ -1,12 +1,11 @@
 """Finding people: friends, recent opponents, names, and one's record against someone."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, When
 
 from accounts import friends, names
 from accounts.models import Friendship, User
@@ -92,16 +91,15 @@ def who(user: User | None) -> Json:
 
 def _record(user: User, other: User) -> Json:
     """Counts finished matches by which of the two ranked higher, whoever else played."""
-    theirs = Subquery(other.seats.filter(match=OuterRef("match")).values("rank"))
-    ranked = user.seats.filter(rank__isnull=False).exclude(user=other)
-    leads = Counter(ranked.values_list(theirs - F("rank"), flat=True))
-    del leads[None]  # the matches without them
-    return {
-        "played": leads.total(),
-        "won": sum(count for lead, count in leads.items() if lead > 0),
-        "lost": sum(count for lead, count in leads.items() if lead < 0),
-        "tied": leads[0],
-    }
+    both = Seat.objects.filter(user__in=(user, other), rank__isnull=False).values("match")
+    lead = Sum(Case(When(user=other, then="rank"), default=-F("rank")))
+    shared = both.annotate(seats=Count("*"), lead=lead).filter(seats=2)
+    return shared.aggregate(
+        played=Count("lead"),
+        won=Count("lead", filter=Q(lead__gt=0)),
+        lost=Count("lead", filter=Q(lead__lt=0)),
+        tied=Count("lead", filter=Q(lead=0)),
+    )
 
 
 def _recent_opponents(user: User) -> list[UUID]:

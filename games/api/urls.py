@@ -20,9 +20,10 @@ MATCH, WEBHOOK = "matches/<uuid:match_id>", "me/webhooks/<uuid:webhook_id>"
 CLUB = "clubs/<uuid:club_id>"
 TOURNAMENT = "tournaments/<uuid:tournament_id>"
 
-urlpatterns = [
+urlpatterns = [  # tried in order, so the most used come first
     path(f"{MATCH}/moves", play.MovesEndpoint.as_view()),
     path(MATCH, play.MatchEndpoint.as_view()),
+    path("matches", matches.MatchesEndpoint.as_view()),
     path(f"{MATCH}/plan", plans.PlanEndpoint.as_view()),
     path(f"{MATCH}/events", play.EventsEndpoint.as_view()),
     path(f"{MATCH}/record", play.RecordEndpoint.as_view()),
@@ -91,7 +92,6 @@ urlpatterns = [
     path(f"{WEBHOOK}/deliveries", webhooks.WebhookDeliveriesEndpoint.as_view()),
     path("me/push-subscriptions", push.SubscriptionsEndpoint.as_view()),
     path("me/push-subscriptions/<uuid:subscription_id>", push.SubscriptionEndpoint.as_view()),
-    path("matches", matches.MatchesEndpoint.as_view()),
     path("lobby", matches.LobbyEndpoint.as_view()),
     path("watch", matches.WatchEndpoint.as_view()),
     path("invites/<str:code>", invitations.PreviewEndpoint.as_view()),

@@ -19,6 +19,7 @@ Json = dict[str, Any]
 
 # Fields that are stored only when in use, so that a release without them reads all other matches.
 OPTIONAL_FIELDS = ("pauses", "planned", "reserve_seconds", "reserve_used", "stops")
+_ALREADY_PLAIN = {int, str, bool, type(None)}
 
 
 def encode(event: Event) -> Json:
@@ -44,6 +45,8 @@ def decode(event_type: str, version: int, payload: Json) -> Event:
 def plain(value: Any) -> Any:
     """The same value in nothing but JSON's types."""
     kind = type(value)
+    if kind in _ALREADY_PLAIN:
+        return value
     if kind is Animal:
         return int(value)
     if kind is tuple or kind is list:

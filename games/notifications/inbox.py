@@ -78,6 +78,7 @@ def _open_calls(user: User) -> QuerySet[Notification]:
     return Notification.objects.filter(
         match__seats__user=user,
         match__seats__ended_at=None,
+        match__to_move__isnull=False,  # implied, but it lets PostgreSQL pass over ended matches
         user=mover,
         turn=F("match__turn"),
         type__in=CALLS_TO_MOVE,
