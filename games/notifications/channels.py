@@ -16,7 +16,13 @@ from accounts import preferences
 from accounts.lib import fairness
 from accounts.lib.compiled import Argument, Query
 from games.notifications import guardians, inbox, origins, reminders
-from games.notifications.models import Delivery, Notification, PushSubscription, Webhook
+from games.notifications.models import (
+    CALLS_TO_MOVE,
+    Delivery,
+    Notification,
+    PushSubscription,
+    Webhook,
+)
 
 BATCH = 200
 SHARE = 25  # of a batch, for one reader
@@ -32,8 +38,8 @@ _HAS_A_CHANNEL = (
 )
 # Most notifications need no closer look: their reader has only an inbox, or has moved already.
 _NEEDS_JUDGING = Case(
+    When(Q(type__in=CALLS_TO_MOVE, match__turn__gt=F("turn")), then=False),
     When(at=None, then=True),
-    When(Q(type="your_turn", match__turn__gt=F("turn")), then=False),
     When(_HAS_A_CHANNEL, then=True),
     default=False,
 )
@@ -42,6 +48,7 @@ _NEEDS_JUDGING = Case(
 class _Due(NamedTuple):
     id: UUID
     type: str
+    at: datetime | None
     person: UUID
     needs_judging: bool
 
@@ -68,7 +75,10 @@ def hand_out() -> bool:
         batch = _shares(due)
         if to_judge := [each.id for each in batch if each.needs_judging]:
             _judge(_in_full(to_judge), now)
-        Notification.objects.filter(pk__in=[each.id for each in batch]).update(due_at=None)
+        if outdated := {each.id for each in batch if not (each.at or each.needs_judging)}:
+            Notification.objects.filter(pk__in=outdated).delete()  # reminders of turns gone by
+        handed_out = [each.id for each in batch if each.id not in outdated]
+        Notification.objects.filter(pk__in=handed_out).update(due_at=None)
         if endings := [each.id for each in batch if each.type == "match_finished"]:
             inbox.close_matches(list(Notification.objects.filter(pk__in=endings)))
     return len(due) >= BATCH or len(batch) < len(due)
@@ -150,9 +160,8 @@ def _after_delay(delivery: Delivery) -> datetime:
 
 
 def _in_full(ids: Sequence[UUID]) -> list[Notification]:
-    """Reads notifications with their readers and matches, each of those only once."""
     rows = Notification.objects.filter(pk__in=ids).order_by("due_at")
-    return list(rows.prefetch_related("user", "match"))
+    return list(rows.select_related("user", "match"))
 
 
 def _judge(batch: Sequence[Notification], now: datetime) -> None:

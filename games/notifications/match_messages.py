@@ -1,7 +1,7 @@
 """The words of notifications about matches. They need a list's row and a few events: no replay."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -73,8 +73,8 @@ def _title(kind: str, view: Json, names: str) -> str:
     return titles.get(kind, _("News of your match against %(names)s"))
 
 
-def stored_events(notifications: Sequence[Notification]) -> Rows:
-    """Fetches, in one query, the events that these notifications retell."""
+def stored_events(notifications: Sequence[Notification], creations: Collection[UUID] = ()) -> Rows:
+    """Fetches the events that these retell, and the first of each match in `creations`, at once."""
     spans: dict[UUID | None, list[list[int]]] = defaultdict(list)
     for each in sorted(notifications, key=lambda each: _span(each).start):
         span, known = _span(each), spans[each.match_id]
@@ -86,7 +86,7 @@ def stored_events(notifications: Sequence[Notification]) -> Rows:
     for match_id, known in spans.items():
         for start, stop in known:
             alike[start, stop - 1].append(match_id)
-    wanted = Q(pk__in=[])
+    wanted = Q(match__in=list(creations), seq=1)
     for ends, match_ids in alike.items():  # few terms, since each is slow to put into SQL
         wanted |= Q(match__in=match_ids, seq__range=ends)
     found = EventRow.objects.filter(wanted).values_list(
@@ -96,6 +96,16 @@ def stored_events(notifications: Sequence[Notification]) -> Rows:
     for match_id, seq, kind, version, payload in found:
         rows[match_id][seq] = (kind, version, payload)
     return rows
+
+
+def can_read(rows: dict[int, tuple[str, int, Json]]) -> bool:
+    """Whether none of a match's fetched events is damaged or from a newer release."""
+    try:
+        for stored in rows.values():
+            payloads.decode(*stored)
+    except BrokenLog:
+        return False
+    return True
 
 
 def _span(notification: Notification) -> range:

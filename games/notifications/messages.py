@@ -1,6 +1,6 @@
 """A notification's words, in its reader's language and zone, from what that reader may see."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import partial
@@ -53,15 +53,16 @@ def compose_all(notifications: Sequence[Notification]) -> list[Message]:
 def compose_many(notifications: Sequence[Notification]) -> dict[UUID, Message]:
     """Does what `compose` does for any readers' notifications at once, and gives them by id.
 
-    Those whose log does not replay are left out.
+    It replays no log, which would double a mail's cost. Those are left out whose match is set
+    aside, or whose settings or retold events this release cannot read.
     """
-    tables = log.load_many({each.match_id for each in notifications if each.match_id})
-    matches: dict[UUID | None, Match | None] = {table.match.id: table.match for table in tables}
-    matches[None] = None
-    readable = [each for each in notifications if each.match_id in matches]
-    for each in readable:
-        each.match = matches[each.match_id]
-    events, worded = _fetch_for(readable), {}
+    ids = {each.match_id for each in notifications if each.match_id}
+    matches = Match.objects.filter(set_aside_at=None).in_bulk(ids)
+    found = [each for each in notifications if each.match_id is None or each.match_id in matches]
+    for each in found:
+        each.match = matches.get(each.match_id)
+    events, worded = _fetch_for(found, creations=matches), {}
+    readable = [each for each in found if match_messages.can_read(events[each.match_id])]
     for each in readable:
         with language_of(each.user):
             unrated, winners = _invitations_past_the_limit([each]), tournaments.winners_in([each])
@@ -69,12 +70,14 @@ def compose_many(notifications: Sequence[Notification]) -> dict[UUID, Message]:
     return worded
 
 
-def _fetch_for(notifications: Sequence[Notification]) -> match_messages.Rows:
+def _fetch_for(
+    notifications: Sequence[Notification], creations: Collection[UUID] = ()
+) -> match_messages.Rows:
     """Loads all that these notifications name, and gives the events that they retell."""
     seats = Prefetch("match__seats", Seat.objects.select_related("user").order_by("number"))
     names = ("club__name_by", "tournament__name_by")
     prefetch_related_objects(list(notifications), "actor", "match", seats, *names)
-    return match_messages.stored_events(notifications)
+    return match_messages.stored_events(notifications, creations)
 
 
 def _invitations_past_the_limit(notifications: Sequence[Notification]) -> set[UUID]:

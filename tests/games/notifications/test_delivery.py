@@ -12,6 +12,7 @@ from accounts.models import Letter, User
 from games.notifications import channels, delivery, leases, outbox
 from games.notifications.models import Delivery, PushSubscription, Webhook
 from games.notifications.sweep import sweep
+from games.store import log, position_cache
 from tests.support.api import ok, start
 from tests.support.notices import Post, deliver_after, deliveries, verify
 
@@ -242,3 +243,11 @@ def test_what_was_sent_is_not_sent_again_though_it_looks_due(post, ana):
     Delivery.objects.update(due_at=F("created_at"))
     assert not sweep()
     assert post.types("email") == ["warning"]
+
+
+def test_wording_a_mail_replays_no_log(clock, post, ana, bobo, monkeypatch):
+    start(ana, bobo)
+    position_cache.forget_all()
+    monkeypatch.delattr(log, "_replay")
+    deliver_after(clock, minutes=10)
+    assert "your_turn" in post.types("email")

@@ -52,15 +52,18 @@ def test_everything_asks_for_the_newer_release_and_changes_nothing(clock, ana, b
     assert stored() == before
 
 
-def test_its_mail_waits_for_that_release(clock, ana, bobo, monkeypatch):
+@pytest.mark.parametrize("news", NEWER)
+def test_its_mail_waits_for_that_release(clock, ana, bobo, news, monkeypatch):
     confirm_address(ana)
     post = Post(monkeypatch)
     start(ana, bobo)
-    event(3).update(version=99)
+    before = list(Event.objects.values("id", "type", "version", "payload"))
+    NEWER[news]()
     position_cache.forget_all()
     deliver_after(clock, seconds=600)
     assert set(Delivery.objects.values_list("status", "attempts")) == {("waiting", 0)}
-    Event.objects.update(version=1)
+    for row in before:
+        Event.objects.filter(pk=row["id"]).update(**row)
     deliver_after(clock, seconds=601)
     assert "your_turn" in post.types("email")
 
