@@ -20,6 +20,9 @@ BACKLOG = 2048
 # Longer than proxies and client pools keep a connection, so that they are the ones to close it and
 # no request is sent as we do. Caddy's default, two minutes, is the longest.
 KEEP_ALIVE_SECONDS = 130
+# A collection stops every thread. At Python's 700 each request pays for a few, and at 20,000 one
+# takes 10 to 50 ms. With these a young one takes about 2 ms, and a full one is rare.
+GC_THRESHOLDS = (2000, 2, 500)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -66,7 +69,7 @@ def _serve(
     _keep_to_one_core(index)
     timeouts.limit_to(timeouts.WEB_SECONDS)
     heartbeat.start()
-    gc.set_threshold(20_000)  # at the usual 700, every request pays for a few collections
+    gc.set_threshold(*GC_THRESHOLDS)
     server.run(sockets=[listener])
 
 
