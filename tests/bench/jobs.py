@@ -8,7 +8,7 @@ from statistics import median
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 
 from accounts.auth import tokens
@@ -100,11 +100,13 @@ def cookies_of(user):
 
 
 def large_club(members, matches):
-    """Such a club's id, with its organiser's cookies. It asks for no statistics of the new rows."""
+    """Such a club's id, with its organiser's cookies."""
     with transaction.atomic():
         [user] = tournaments.users(1, "organiser")
         club = services.create(user, "A large club").id
         clubs.history(club, clubs.crowd(club, members - 1), matches, random.Random(1))
+    if connection.vendor == "postgresql":  # as autovacuum would have by then
+        connection.cursor().execute("ANALYZE")
     return {"id": str(club), "cookies": cookies_of(user)}
 
 
