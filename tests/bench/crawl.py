@@ -13,7 +13,7 @@ NAMED = 3
 
 
 async def crawl(quick):
-    shares, repeats = ((0.02, 0.2), 2) if quick else ((0.1, 1), 3)
+    shares, repeats = ((0.02, 0.2), 2) if quick else ((0.1, 1), 5)
     libraries = sysconfig.get_path("purelib")
     for database in ("SQLite", "PostgreSQL"):
         with ExitStack() as stack:

@@ -186,24 +186,25 @@ def _send(browser, method, path, fields):
     return answer
 
 
-def measured(send, repeats):
-    """The seconds of a request's best try, its bytes and its status."""
-    waits = []
-    for _ in range(repeats):
-        with undone():
-            began = time.perf_counter()
-            answer = send()
-            waits.append(time.perf_counter() - began)
-    return min(waits), len(answer.content), answer.status_code
+def measured(send):
+    """A request's seconds, bytes and status."""
+    with undone():
+        began = time.perf_counter()
+        answer = send()
+        return time.perf_counter() - began, len(answer.content), answer.status_code
 
 
 def crawl(shares, repeats, pattern=""):
-    """For each share of the full history, what each request whose name fits `pattern` took."""
+    """For each share of the full history, the best try of each request that fits `pattern`.
+
+    Its tries are a whole pass apart, so that a slow spell of the machine spoils only one.
+    """
     crawler, found = Crawler(), []
     for share in shares:
         crawler.grow_to(share)
         if connection.vendor == "postgresql":  # as autovacuum would have by then
             connection.cursor().execute("VACUUM ANALYZE")
         wanted = [each for each in crawler.requests() if re.search(pattern, each[0])]
-        found.append({name: measured(send, repeats) for name, send in wanted})
+        passes = [{name: measured(send) for name, send in wanted} for _ in range(repeats)]
+        found.append({name: min(each[name] for each in passes) for name, _ in wanted})
     return found

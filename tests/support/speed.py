@@ -11,7 +11,7 @@ SQLITE_FILE = "test.sqlite3"  # as in settings.py
 
 
 def pytest_configure():
-    """Makes garbage collection rare, as a web process does, or it takes a tenth of a run."""
+    """Makes garbage collection rare, or it takes a tenth of a run."""
     gc.set_threshold(20_000, 50)
 
 
