@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Case, Count, F, Q, QuerySet, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from accounts.lib.compiled import Argument, Query
@@ -194,8 +194,9 @@ def matches(
 
 def own_matches(tournament_id: UUID, user: User) -> QuerySet[Match]:
     """Lists the user's matches in a tournament: own turns, other running ones, then past ones."""
-    found = Match.objects.filter(tournament=tournament_id, seats__user=user)
-    own_turn = Case(When(to_move=F("seats__number"), then=0), default=1)
+    seat = user.seats.filter(match=OuterRef("pk"))  # with a join, SQLite reads the user's past
+    found = Match.objects.filter(Exists(seat), tournament=tournament_id)
+    own_turn = Case(When(Exists(seat.filter(number=OuterRef("to_move"))), then=0), default=1)
     order = (own_turn, F("deadline").asc(nulls_last=True), "-finished_at", "id")
     return match_selectors.with_seats(found).order_by(*order)
 

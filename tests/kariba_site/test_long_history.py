@@ -1,6 +1,7 @@
 """A request costs what its page shows. The measure `crawl` times that; these keep its causes."""
 
 import re
+from uuid import uuid4
 
 import pytest
 from django.db import connection
@@ -13,6 +14,7 @@ from games.clocks import sweep, vacation
 from games.models import Match
 from games.notifications import inbox
 from games.store import log
+from games.tournaments.selectors import own_matches
 from kariba_site.users import erasure, profile
 from kariba_site.web.room import context
 from tests.accounts.test_operations import views
@@ -42,6 +44,7 @@ def test_the_benchmark_crawls_or_excuses_every_route():
         (lambda user: selectors.my_matches_in_parts(user, "finished")[1], "INDEX history"),
         (inbox.unread, r"INDEX unread \(user_id=\? AND read="),
         (inbox.unread, r"about_match \(user_id=\? AND match_id=\? AND turn="),
+        (lambda user: own_matches(uuid4(), user), "INDEX in_tournament"),
     ],
 )
 def test_a_list_starts_from_the_index_that_leaves_the_past_out(ana, rows, index):
