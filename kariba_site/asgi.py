@@ -3,10 +3,12 @@
 import django
 from django.conf import settings
 
-from kariba_site.ops.monitoring.requests import Handler, Monitored
-from kariba_site.server.bridge import Bridge
-
 django.setup(set_prefix=False)
+
+# These import models, which need Django set up.
+from kariba_site.ops.monitoring.requests import Handler, Monitored  # noqa: E402
+from kariba_site.server.bridge import Bridge  # noqa: E402
+from kariba_site.streams.app import Streams  # noqa: E402
 
 # Django's WSGI handler, because synchronous views are much slower under its ASGI one.
 bridge = Bridge(
@@ -14,7 +16,4 @@ bridge = Bridge(
     threads=settings.WEB_THREADS,
     max_body=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
 )
-
-from kariba_site.streams.app import Streams  # noqa: E402 (its models need Django set up)
-
 application = Monitored(Streams(bridge))

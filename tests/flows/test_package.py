@@ -12,6 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from tests.releases import python_names
 from tests.support import installed
 from tests.support.installed import FILES, PACKAGES, ROOT, run
 from tests.support.programs import need
@@ -99,6 +100,21 @@ def test_on_postgres_and_redis_it_plays_a_match_with_a_timeout_and_a_mail(
         play_against_hard(site, smtp, games=1)
         assert site.stop() == 0
         assert "Traceback" not in site.log
+
+
+@pytest.mark.parametrize("name", ["asgi:application", "celery:app", "cli:main", "settings:DEBUG"])
+def test_an_entry_point_can_be_the_first_thing_that_a_process_imports(name, tmp_path):
+    """As uvicorn or celery does, before anything has set Django up."""
+    env = {"DJANGO_SETTINGS_MODULE": "kariba_site.settings", "KARIBA_DATA_DIR": str(tmp_path)}
+    code = f"import pkgutil; pkgutil.resolve_name('kariba_site.{name}')"
+    run(*installed.python(), "-c", code, cwd=tmp_path, env=env)
+
+
+def test_the_engine_and_the_bots_import_with_no_settings(tmp_path):
+    lines = (python_names.FROZEN / "0.1.0.txt").read_text().splitlines()
+    modules = [each for each in lines if re.fullmatch(r"games\.(engine|bots)[.\w]*", each)]
+    assert "games.engine.rules" in modules
+    run(*installed.python(), "-c", f"import {', '.join(modules)}", cwd=tmp_path, env={})
 
 
 def test_servers_in_tests_have_the_wheel_and_the_pins_and_nothing_else():
