@@ -82,21 +82,26 @@ def _has_source(kind):
 
 
 def _arguments_of(function):
-    words = []
-    for each in inspect.signature(function).parameters.values():
+    words, parameters = [], inspect.signature(function).parameters.values()
+    for each in parameters:
         if each.kind == each.KEYWORD_ONLY and not any(word.startswith("*") for word in words):
             words.append("*")
         stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
         words.append(stars + each.name + ("" if each.default is each.empty else "="))
+    if unnamed := sum(each.kind == each.POSITIONAL_ONLY for each in parameters):
+        words.insert(unnamed, "/")
     return ", ".join(words)
 
 
 def _takes(signature, arguments):
     """Whether every call that fitted `arguments` fits `signature`, and means the same."""
     words = [word for word in arguments.split(", ") if word]
+    unnamed = words[: words.index("/")] if "/" in words else []
+    words = [word for word in words if word != "/"]
     stars = next((place for place, word in enumerate(words) if word[0] == "*"), len(words))
     by_place = [word.rstrip("=") for word in words[:stars]]
-    named = [word for word in words if word[0] != "*"]
+    named = [word for word in words[len(unnamed) :] if word[0] != "*"]
+    needed = [word for word in unnamed if not word.endswith("=")]
     kinds = {each.kind for each in signature.parameters.values()}
     wanted = {
         inspect.Parameter.VAR_KEYWORD if word.startswith("**") else inspect.Parameter.VAR_POSITIONAL
@@ -105,8 +110,8 @@ def _takes(signature, arguments):
     }
     try:
         signature.bind_partial(*by_place)
-        signature.bind(**{word.rstrip("="): 0 for word in named})
-        signature.bind(**{word: 0 for word in named if not word.endswith("=")})
+        signature.bind(*unnamed, **{word.rstrip("="): 0 for word in named})
+        signature.bind(*needed, **{word: 0 for word in named if not word.endswith("=")})
     except TypeError:
         return False
     return list(signature.parameters)[:stars] == by_place and wanted <= kinds

@@ -84,6 +84,8 @@ def test_its_python_names_still_import_and_take_their_arguments(release):
         "accounts.names:key_of(name=)",
         "accounts.names:key_of(name, *, strict=)",
         "accounts.names:key_of(name, **options)",
+        "accounts.names:key_of(name=, /)",
+        "builtins:len(obj)",
         "games.engine.rules:decide(seat, state, turn, move)",
     ],
 )
