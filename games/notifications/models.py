@@ -191,8 +191,8 @@ class Delivery(models.Model):
         verbose_name_plural = "deliveries"
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due"),
-            models.Index(
-                fields=["channel", "due_at"],
+            models.Index(  # in the senders' very order, or each look may sort the whole backlog
+                fields=["channel", "due_at", "created_at"],
                 condition=models.Q(due_at__isnull=False),
                 name="due_by_channel",
             ),

@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
             model_name="delivery",
             index=models.Index(
                 condition=models.Q(("due_at__isnull", False)),
-                fields=["channel", "due_at"],
+                fields=["channel", "due_at", "created_at"],
                 name="due_by_channel",
             ),
         ),
