@@ -104,7 +104,7 @@ class Links(Answer):
 
 
 @example(
-    version="0.1.0",
+    version="0.2.0",
     time="2027-01-07T18:30:00Z",
     epoch="5d1c0b7e9a34f2c8",
     notice=None,
