@@ -75,7 +75,7 @@ def between(user: User, other: User) -> Json:
 
 
 def shared_with(other: User, matches: QuerySet[Match]) -> QuerySet[Match]:
-    """Keeps the matches in which `other` has a seat."""
+    """Keeps the matches in which `other` has a seat. With a join, SQLite reads all their past."""
     return matches.filter(Exists(other.seats.filter(match=OuterRef("pk"))))
 
 

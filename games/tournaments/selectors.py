@@ -18,6 +18,7 @@ from games.engine import standings as counting
 from games.engine.payloads import Json
 from games.engine.standings import POINT, Row
 from games.models import Match
+from games.people import shared_with
 from games.store import join_codes
 from games.tournaments import access, lengths, results
 from games.tournaments.models import LIVE, MAX_PLAYERS, ROUND_ROBIN, Entry, Pairing, Tournament
@@ -183,20 +184,21 @@ def matches(
     tournament: Tournament, round_number: int | None = None, player: User | None = None
 ) -> QuerySet[Match]:
     """Lists the tournament's matches by round and table, for `games.selectors.summary`."""
-    found = tournament.matches.annotate(table=F("pairing__number"))
+    found = tournament.matches.all()
     found = found.filter(round=round_number) if round_number else found
     if player:
-        found = found.filter(seats__user=player)
+        found = shared_with(player, found)
     elif tournament.club_id:
         found = found.exclude(meeting_policy.children_outside_club())
-    return match_selectors.with_seats(found).order_by("round", "table")
+    seated = match_selectors.with_seats(found)
+    return seated.annotate(table=F("pairing__number")).order_by("round", "table")
 
 
 def own_matches(tournament_id: UUID, user: User) -> QuerySet[Match]:
     """Lists the user's matches in a tournament: own turns, other running ones, then past ones."""
-    seat = user.seats.filter(match=OuterRef("pk"))  # with a join, SQLite reads the user's past
-    found = Match.objects.filter(Exists(seat), tournament=tournament_id)
-    own_turn = Case(When(Exists(seat.filter(number=OuterRef("to_move"))), then=0), default=1)
+    found = shared_with(user, Match.objects.filter(tournament=tournament_id))
+    to_move = user.seats.filter(match=OuterRef("pk"), number=OuterRef("to_move"))
+    own_turn = Case(When(Exists(to_move), then=0), default=1)
     order = (own_turn, F("deadline").asc(nulls_last=True), "-finished_at", "id")
     return match_selectors.with_seats(found).order_by(*order)
 

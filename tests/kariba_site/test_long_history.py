@@ -14,7 +14,8 @@ from games.clocks import sweep, vacation
 from games.models import Match
 from games.notifications import inbox
 from games.store import log
-from games.tournaments.selectors import own_matches
+from games.tournaments.models import Tournament
+from games.tournaments.selectors import matches, own_matches
 from kariba_site.users import erasure, profile
 from kariba_site.web.room import context
 from tests.accounts.test_operations import views
@@ -45,6 +46,7 @@ def test_the_benchmark_crawls_or_excuses_every_route():
         (inbox.unread, r"INDEX unread \(user_id=\? AND read="),
         (inbox.unread, r"about_match \(user_id=\? AND match_id=\? AND turn="),
         (lambda user: own_matches(uuid4(), user), "INDEX in_tournament"),
+        (lambda user: matches(Tournament(id=uuid4()), player=user), "INDEX in_tournament"),
     ],
 )
 def test_a_list_starts_from_the_index_that_leaves_the_past_out(ana, rows, index):
