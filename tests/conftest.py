@@ -1,6 +1,7 @@
 import inspect
 
 import pytest
+from django.test import Client
 
 from tests.support.api import Player
 
@@ -58,6 +59,19 @@ def stranger(sign_up):
 def visitor(db):
     """A client with no token."""
     return Player()
+
+
+@pytest.fixture
+def browse(db):
+    """Gives a browser's client, signed in as the player if there is one."""
+
+    def browse(player=None, **options):
+        client = Client(**options)
+        if player:
+            client.force_login(player.user)
+        return client
+
+    return browse
 
 
 @pytest.fixture

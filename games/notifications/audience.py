@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from games.engine import events
 from games.engine.events import CLOCK_SET_BACK, Event
+from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.engine.state import State
 
@@ -21,6 +22,8 @@ class Call(NamedTuple):
     turn: int | None = None
     actor: int | None = None  # the seat whose player caused it
     is_sent: bool = True  # or else it goes only to the inbox
+    is_read: bool = False  # its reader knows already, or another notification tells them
+    data: Json | None = None
 
 
 # From an event, the state after its whole change, and the event that began that change.
@@ -52,8 +55,9 @@ def _start(event: events.GameStarted, state: State, first: Event) -> list[Call]:
 
 
 def _move(event: events.MovePlayed, state: State, first: Event) -> list[Call]:
-    if event.auto and state.seats[event.seat].status == "playing":
-        return [Call("stand_in_moved", event.seat, event.turn)]
+    seat = state.seats[event.seat]
+    if event.auto and seat.status == "playing":
+        return [_miss("stand_in_moved", event, state, misses=seat.misses)]
     lapse = state.abort_lapse
     if lapse and (lapse.reason, lapse.turn) == ("played_on", event.turn):
         return _offer_gone(event, state, first)
@@ -62,11 +66,17 @@ def _move(event: events.MovePlayed, state: State, first: Event) -> list[Call]:
 
 def _forfeit(event: events.PlayerForfeited, state: State, first: Event) -> list[Call]:
     """The others have nothing new to do, and read of it with their next turn or the result."""
-    calls = [Call("timed_out", event.seat, event.turn)] if event.reason == "timed_out" else []
+    calls = [_miss("timed_out", event, state)] if event.reason == "timed_out" else []
     lapse = state.abort_lapse
     if lapse and (lapse.reason, lapse.seat) == ("forfeit", event.seat):
         calls += _offer_gone(event, state, first)
     return calls
+
+
+def _miss(kind: str, event: Any, state: State, **facts: int) -> Call:
+    """Tells of a missed turn. If that ended the match, the result says it all."""
+    data = facts | {"ended_match": state.is_over}
+    return Call(kind, event.seat, event.turn, is_read=state.is_over, data=data)
 
 
 def _offer(event: events.AbortOffered, state: State, first: Event) -> list[Call]:
@@ -82,7 +92,10 @@ def _offer_gone(event: Any, state: State, first: Event) -> list[Call]:
 
 
 def _end(event: Event, state: State, first: Event) -> list[Call]:
-    return [Call("match_finished", seat) for seat in range(len(state.seats))]
+    by = None
+    if isinstance(first, events.PlayerForfeited) and first.reason == "resigned":
+        by = first.seat
+    return [Call("match_finished", seat, is_read=seat == by) for seat in range(len(state.seats))]
 
 
 def _abort(event: events.MatchAborted, state: State, first: Event) -> list[Call]:

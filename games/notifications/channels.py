@@ -113,11 +113,18 @@ def _takes(delivery: Delivery) -> bool:
         return False
     if delivery.webhook and not delivery.webhook.active:
         return False
-    if _tournament_tells(notification, delivery.channel):
+    if any(tells(notification, delivery.channel) for tells in (_result_tells, _tournament_tells)):
         return False
     if delivery.webhook and delivery.webhook.types is not None:
         return notification.type in delivery.webhook.types
     return preferences.wants(user, notification.type, delivery.channel)
+
+
+def _result_tells(notification: Notification, channel: str) -> bool:
+    """Whether the mail or push with the result stands for this, the miss that ended the match."""
+    if channel == "webhook" or not notification.facts.get("ended_match"):
+        return False
+    return preferences.wants(notification.user, "match_finished", channel)
 
 
 def _tournament_tells(notification: Notification, channel: str) -> bool:

@@ -5,7 +5,7 @@ index when the inbox is read, so that a move has nothing more to write. So do th
 before a player's `results_read_before`, so that marking thousands as read writes only the newest.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -17,6 +17,7 @@ from games.notifications.models import (
     ABOUT_FRIENDS,
     CALLS_TO_MOVE,
     CHILD_DEADLINE,
+    DEPARTURES,
     ENDED_WITH_THE_MATCH,
     NO_CALL_TO_MOVE,
     Notification,
@@ -111,16 +112,20 @@ def listed(user: User) -> QuerySet[Notification]:
 
 
 def news(user: User) -> QuerySet[Notification]:
-    """The inbox without the past invitations, starts and turns that every match leaves behind."""
+    """The inbox without the past invitations, starts and turns that every match leaves behind.
+
+    Nor has it a miss that ended a match, since the result beside it says the same.
+    """
     routine = ("friend_request", "invited", "match_started", CHILD_DEADLINE)
     rows = listed(user).filter(NO_CALL_TO_MOVE | Q(pk__in=_open_calls(user).values("pk")))
+    rows = rows.exclude(data__has_key="ended_match", data__ended_match=True)
     return rows.alias(answered=is_answered(*routine)).exclude(type__in=routine, answered=True)
 
 
-def last_departure(host: User, match: UUID) -> Notification | None:
-    """What a host was last told of someone who declined or left before the start."""
-    told = of(host).filter(match=match, type__in=("invitation_declined", "player_left"))
-    return told.select_related("actor").order_by("-seq").first()
+def last_departures(host: User, matches: Collection[UUID]) -> dict[UUID | None, Notification]:
+    """By match, what its host was last told of someone who declined or left before the start."""
+    told = host.notifications.filter(match__in=matches, at__isnull=False, type__in=DEPARTURES)
+    return {each.match_id: each for each in told.select_related("actor").order_by("seq")}
 
 
 @transaction.atomic

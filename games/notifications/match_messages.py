@@ -18,7 +18,7 @@ from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.engine.view import event_view
 from games.models import Event as EventRow
-from games.notifications.models import CALLS_TO_MOVE, Notification
+from games.notifications.models import CALLS_TO_MOVE, DEPARTURES, Notification
 
 LOOK_BACK = 32  # events, up to the one that caused a notification
 # These retell what followed the reader's last move, and those only the event that caused them.
@@ -35,16 +35,26 @@ def before_annulment(notification: Notification, view: Json) -> Json:
     return {**view, "status": "finished"} if view["status"] == "annulled" and is_earlier else view
 
 
-def title_of(kind: str, view: Json, actor: User | None = None) -> str:
+def title_of(kind: str, view: Json, actor: User | None = None, facts: Json | None = None) -> str:
     """A notification's title, from a view or a summary. One who has left sees no later names."""
     names = wording.name_of(view, CREATOR) if view["you"] is None else wording.opponents(view)
     name = _("A player")
     if actor and meeting_policy.may_play(actor):
         name = marked(actor.username, actor.is_bot)
-    return _title(kind, view, names) % {"names": names, "name": name}
+    return _title(kind, view, names, facts or {}) % {"names": names, "name": name}
 
 
-def _title(kind: str, view: Json, names: str) -> str:
+def who_left(departure: Notification, view: Json) -> str:
+    """Says who declined or left before the start, with the reason that they gave."""
+    title = title_of(departure.type, view, departure.actor, departure.data)
+    return " ".join([f"{title}.", *why_left(departure)])
+
+
+def _title(kind: str, view: Json, names: str, facts: Json) -> str:
+    if kind == "invited" and facts.get("rematch"):
+        return _("%(name)s offers you a rematch")
+    if kind == "invitation_declined" and facts.get("rematch"):
+        return _("%(name)s declined the rematch")
     if kind == "match_finished" and view["status"] == "aborted":
         return (
             _("Your match against %(names)s was called off")
@@ -122,7 +132,7 @@ def _span(notification: Notification) -> range:
 def lines_of(notification: Notification, view: Json, rows: Rows) -> list[str]:
     """What the reader must do comes first, since a push shows only its start."""
     if notification.type == "removed":
-        was_invited = (notification.data or {}).get("was_invited")
+        was_invited = notification.facts.get("was_invited")
         return [_("The invitation was withdrawn.") if was_invited else _("The host removed you.")]
     if view["you"] is None:
         return []
@@ -138,7 +148,7 @@ def lines_of(notification: Notification, view: Json, rows: Rows) -> list[str]:
 
 def why_left(notification: Notification) -> list[str]:
     """The reason that a guest gave for declining or leaving, as one line or none."""
-    if notification.type not in ("invitation_declined", "player_left"):
+    if notification.type not in DEPARTURES:
         return []
     reasons = {
         "later": _("They cannot play just now. Ask again later."),
@@ -147,7 +157,7 @@ def why_left(notification: Notification) -> list[str]:
         "variant": _("They do not play this kind of match."),
         "other": _("They would rather not play this match."),
     }
-    words = reasons.get((notification.data or {}).get("reason", ""))
+    words = reasons.get(notification.facts.get("reason", ""))
     return [words] if words else []
 
 
@@ -166,6 +176,9 @@ def _retold(
         return [
             wording.lapse(view, LAPSES.get(each["type"], "forfeit"), each["seat"]) for each in shown
         ]
+    if kind == "match_finished":  # the result gives the totals, and need not give them twice
+        totals = [seat["total"] for seat in view["seats"]]
+        shown = [each for each in shown if list(each.get("scores", ())) != totals]
     return wording.since_last_move(view, shown)
 
 
@@ -189,7 +202,7 @@ def _standing(notification: Notification, view: Json) -> Iterator[str]:
                 "the same players have had their rated matches this week."
             )
         yield wording.clock(view["settings"])
-    elif kind in ("invitation_declined", "player_left") and is_waiting:
+    elif kind in DEPARTURES and is_waiting:
         yield _("You can invite someone else, or call the match off.")
     elif kind == "abort_offered" and is_running and is_asked:
         yield _("If everyone agrees, it ends with no result. To play on is to decline.")
@@ -204,7 +217,9 @@ def _time_left(notification: Notification, view: Json) -> Iterator[str]:
     calls = is_this_turn and notification.type in (*CALLS_TO_MOVE, "time_given", "deadline_moved")
     if calls and view["deadline"]:
         yield _("Move by %(time)s.") % {"time": local_time(view["deadline"], notification.user)}
-    if (calls or notification.type == "stand_in_moved") and (warning := wording.last_chance(view)):
+    is_first_miss = notification.facts.get("misses") == 1  # the second one's notice warns
+    warns = calls or (notification.type == "stand_in_moved" and not is_first_miss)
+    if warns and (warning := wording.last_chance(view)):
         yield warning
     elif (
         calls

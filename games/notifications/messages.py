@@ -96,7 +96,7 @@ def _message(
     unrated: set[UUID],
     winners: tournaments.Winners,
 ) -> Message:
-    data = {**(notification.data or {}), "match": None}
+    data = {**notification.facts, "match": None}
     url = f"{settings.BASE_URL}/"
     if notification.type in ABOUT_FRIENDS:
         title, lines = _about_a_friend(notification)
@@ -128,7 +128,7 @@ def _message(
         view = selectors.summary(notification.match, notification.user)
         told = match_messages.before_annulment(notification, view)
         told = {**told, "will_be_unrated": view["id"] in unrated}
-        title = match_messages.title_of(notification.type, told, notification.actor)
+        title = match_messages.title_of(notification.type, told, notification.actor, data)
         lines = match_messages.lines_of(notification, told, events)
         data |= _facts(notification, view)
         url += "" if view["you"] is None else f"matches/{notification.match_id}"

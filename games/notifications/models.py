@@ -1,6 +1,7 @@
 import uuid
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, When
@@ -16,12 +17,13 @@ NO_CALL_TO_MOVE = ~Q(type="your_turn") & ~Q(type="deadline_near")
 CHILD_DEADLINE, CHILD_REQUEST = "child_deadline_near", "child_friend_request"
 ABOUT_A_CHILD = (CHILD_DEADLINE, CHILD_REQUEST, "child_sanctioned", "child_sanction_lifted")
 ABOUT_A_TURN = (*CALLS_TO_MOVE, CHILD_DEADLINE, "time_given", "deadline_moved")
+DEPARTURES = ("invitation_declined", "player_left")  # before the start, told to the host
 ABOUT_FRIENDS = ("friend_request", "friend_added")
 SENT_WHILE_OPEN = ("friend_request", "invited", "removed", "abort_offered", "message")
 ENDED_WITH_THE_MATCH = (  # `is_answered` holds of these once their match is over
     *ABOUT_A_TURN,
-    *("invited", "invitation_declined", "player_left", "match_started", "stand_in_moved"),
-    *("abort_offered", "abort_declined"),
+    *DEPARTURES,
+    *("invited", "match_started", "stand_in_moved", "abort_offered", "abort_declined"),
 )
 
 
@@ -82,6 +84,10 @@ class Notification(models.Model):
     def __str__(self) -> str:
         return f"{self.type} {self.id}"
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self.data or {}
+
     def is_current(self, now: datetime) -> bool:
         """Whether it is still worth sending. A call to move or a question is, until answered."""
         if self.type == "message" and self.read:
@@ -114,7 +120,7 @@ def is_answered(*among: str) -> Case:
     still_asks: dict[tuple[str, ...], Q] = {
         ABOUT_A_TURN: running & Q(match__turn=F("turn")),
         ("invited",): Q(match__status="waiting") & Exists(own.filter(status="invited")) & is_latest,
-        ("invitation_declined", "player_left"): Q(match__status="waiting"),
+        DEPARTURES: Q(match__status="waiting"),
         ("removed",): Q(~Exists(own)),
         # A tournament's own notice stands for the starts of all the matches of a round.
         ("match_started",): running

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import preferences
@@ -44,7 +45,10 @@ def seat_freed(table: Table, leaver: User, status: str, by: User | None, reason:
     host, was_invited = table.seats[CREATOR].user, status == "invited"
     if host and by != host:
         kind = "invitation_declined" if was_invited and by == leaver else "player_left"
-        _tell_at(table, host, kind, actor=leaver, data={"reason": reason} if reason else None)
+        data: Json = {"reason": reason} if reason else {}
+        if was_invited and _invitations(table, [leaver]).filter(data__rematch=True).exists():
+            data["rematch"] = True
+        _tell_at(table, host, kind, actor=leaver, data=data or None)
     if by and by != leaver:  # a withdrawn invitation leaves nothing to look at
         _tell_at(
             table,
@@ -54,6 +58,16 @@ def seat_freed(table: Table, leaver: User, status: str, by: User | None, reason:
             data={"was_invited": was_invited},
             read=was_invited,
         )
+
+
+def rematch_offered(table: Table, guests: Sequence[User]) -> None:
+    """Has the invitations that were just stored say that the match is a rematch."""
+    _invitations(table, guests).update(data={"rematch": True})
+
+
+def _invitations(table: Table, guests: Sequence[User]) -> QuerySet[Notification]:
+    theirs = Notification.objects.filter(user__in=guests, match=table.match, at__isnull=False)
+    return theirs.filter(type="invited")
 
 
 def message_sent(table: Table, author: User, reader: User) -> None:
@@ -117,6 +131,7 @@ def _news(table: Table, added: Sequence[Entry]) -> list[Json]:
             if user := table.seats[call.seat].user:
                 row = _row(call.type, user, table, entry.seq, call.turn)
                 row["actor_id"] = None if call.actor is None else table.seats[call.actor].user_id
+                row |= {"read": call.is_read, "data": call.data}
                 rows[call.type, call.seat] = row if call.is_sent else row | {"due_at": None}
     return list(rows.values())
 

@@ -16,6 +16,7 @@ from games.engine.errors import MatchNotFinished, RuleError
 from games.engine.payloads import Json
 from games.engine.settings import LONG_TURN_SECONDS, Settings
 from games.models import LONG_TURNS, Match
+from games.notifications import outbox
 from games.ratings import weekly_limit
 from games.services import creation, invitations, lobby
 from games.store import index, locks, log
@@ -74,6 +75,7 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
     for other in others:
         if meeting_policy.may_be_invited(again, other):
             invitations.reserve(again, other)
+    outbox.rematch_offered(again, others)
     return again.match
 
 

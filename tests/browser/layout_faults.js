@@ -83,8 +83,8 @@
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode;
-    // Cards are fanned and stacked on purpose.
-    if (!node.data.trim() || node.parentElement.closest(".card, select, textarea") || !isShown(node.parentElement)) continue;
+    // Cards are fanned and stacked on purpose, but a pile's top card must show its number.
+    if (!node.data.trim() || node.parentElement.closest(".card:not(.pile .card), select, textarea") || !isShown(node.parentElement)) continue;
     checkWords(node);
     for (const line of boxesOf(node)) {
       const box = visiblePart(node, line);

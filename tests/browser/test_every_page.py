@@ -163,6 +163,8 @@ def world(server):
     four_finished = played(everyone, visibility="public")
     played(everyone[1:], 4, visibility="public")  # to watch
     rival.create(players=4, invite=[player.username, everyone[2].username])
+    declined = player.create(invite=[rival.username])
+    rival.post(f"/matches/{declined['id']}/leave", {"reason": "too_slow"}).raise_for_status()
     rival.post(chat_of(active), {"text": "Good luck! " + "ha" * 60}).raise_for_status()
     for asker, asked in ((player, rival), (rival, player), (everyone[2], player)):
         path = f"/api/v1/me/friends/{asked.username}"

@@ -81,7 +81,7 @@ def inbox_item_view(notification: Notification) -> Json:
         "type": notification.type,
         "match": notification.match_id,
         "turn": notification.turn,
-        "data": (notification.data or {}) | messages.friend_in(notification),
+        "data": notification.facts | messages.friend_in(notification),
         "at": notification.at,
         "read": getattr(notification, "counts_as_read", notification.read),
         "deliveries": [_delivery_view(each) for each in notification.deliveries.all()],

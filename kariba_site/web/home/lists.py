@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
@@ -17,8 +18,9 @@ from games.clocks.vacation import vacation_view
 from games.engine.endings import MISSES_TO_FORFEIT
 from games.engine.events import MovePlayed
 from games.engine.payloads import Json
+from games.engine.rules import CREATOR
 from games.models import Match
-from games.notifications import inbox
+from games.notifications import inbox, match_messages
 from games.ratings import weekly_limit
 from kariba_site.web import club_links, reach, tournament_links
 from kariba_site.web.home import paces
@@ -41,15 +43,28 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     unrated = weekly_limit.will_be_unrated(reader or user, waiting)
     clubs = club_links.names_for(reader or user, (row["club"] for row in rows))
     titles = tournament_links.titles_for(reader or user, (row["tournament"] for row in rows))
+    departures = _departures(user, rows) if reader is None else {}
     return [
         {
             **row,
+            "who_left": departures.get(row["id"]),
             "will_be_unrated": row["id"] in unrated,
             "club_name": clubs.get(row["club"]),
             "tournament_title": titles.get(row["tournament"]),
         }
         for row in rows
     ]
+
+
+def _departures(host: User, rows: list[Json]) -> dict[UUID, str]:
+    """Says who last left each match that has not begun, unless somebody has come since."""
+    hosted = [row for row in rows if row["you"] == CREATOR and row["free"]]
+    told = inbox.last_departures(host, [row["id"] for row in hosted])
+    return {
+        row["id"]: match_messages.who_left(last, row)
+        for row in hosted
+        if (last := told.get(row["id"])) and (last.seq == row["seq"] or not row["others"])
+    }
 
 
 def match_row(match: Match, user: User, reader: User) -> Json:
@@ -65,6 +80,7 @@ def match_row(match: Match, user: User, reader: User) -> Json:
     return shown | {
         "own": own,
         "others": others,
+        "is_reader": reader == user,
         "free": sum(seat["status"] == "open" for seat in seats),
         "pace": paces.name_of(match.settings),
         "standstill": stop and wording.standstill(stop.reason, stop.end),

@@ -60,11 +60,8 @@ def _reasons_to_decline() -> list[tuple[str, str]]:
 
 def _who_left(host: User, view: Json) -> str:
     """Tells the host why a seat is free, until anything else happens in the match."""
-    told = inbox.last_departure(host, view["id"])
-    if told is None or told.seq != view["seq"]:
-        return ""
-    title = match_messages.title_of(told.type, view, told.actor)
-    return ". ".join([title, *match_messages.why_left(told)])
+    told = inbox.last_departures(host, [view["id"]]).get(view["id"])
+    return match_messages.who_left(told, view) if told and told.seq == view["seq"] else ""
 
 
 def _was_removed(user: User, view: Json) -> bool:

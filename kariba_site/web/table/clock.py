@@ -1,14 +1,11 @@
 """What the table shows of the clock of the turn under way."""
 
-from datetime import timedelta
-
 from django.utils import timezone
 
 from games import wording
 from games.engine.payloads import Json
 
 LIVE_TURN_SECONDS = 600  # with turns this short, players stay at the table
-SOON = timedelta(minutes=1)
 
 
 def is_live(view: Json) -> bool:
@@ -30,7 +27,6 @@ def context(view: Json) -> Json | None:
     changes = (clock["stopped_until"], clock["stops_at"], reserve_from)
     return {
         "until": until,
-        "almost_due": until - now < SOON,
         "reserve": wording.duration(mover["reserve_seconds"]) if has_reserve_ahead else "",
         "in_reserve": in_reserve,
         "ticks": is_live(view) and not clock["stopped_for"],

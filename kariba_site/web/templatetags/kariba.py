@@ -5,7 +5,9 @@ from datetime import datetime, time, timedelta
 
 from django import template
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
+from django.utils.timesince import timeuntil
 from django.utils.translation import gettext_lazy as _
 
 from games import wording
@@ -18,6 +20,7 @@ ANIMAL_NAMES = (
     *(_("ostrich"), _("leopard"), _("rhino"), _("elephant")),
 )
 LEVEL_NAMES = {"easy": _("easy"), "normal": _("normal"), "hard": _("hard")}
+MINUTE = timedelta(minutes=1)
 RHINO = 7
 BOT_ANIMALS = {"easy": 2, "normal": RHINO, "hard": 8}
 
@@ -84,3 +87,17 @@ def last_day(end: datetime) -> str:
     if end.time() == time.min:
         return wording.dated(end - timedelta(days=1))
     return wording.dated(end, "j M Y, H:i")
+
+
+@register.filter
+def time_left(deadline: datetime) -> str:
+    if deadline - timezone.now() < MINUTE:
+        return str(_("Under a minute left"))
+    return _("%(time)s left") % {"time": timeuntil(deadline)}
+
+
+@register.filter
+def time_until(end: datetime) -> str:
+    """As Django's `timeuntil`, but the last minute is not "0 minutes"."""
+    now = timezone.now()
+    return timeuntil(max(end, now + MINUTE), now)

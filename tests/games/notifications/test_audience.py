@@ -2,12 +2,10 @@
 
 import json
 import re
-from datetime import timedelta
-from types import SimpleNamespace
 from typing import NamedTuple, get_args
 
 import pytest
-from django.utils import timezone, translation
+from django.utils import translation
 
 from accounts import preferences
 from games import selectors, wording
@@ -18,20 +16,16 @@ from games.notifications import audience, messages
 from games.notifications.channels import hand_out
 from games.notifications.messages import about_no_match
 from games.notifications.models import ABOUT_A_CHILD, ABOUT_FRIENDS, Notification
-from games.ratings import services as ratings
-from games.services import repairs, rulings
+from games.services import rulings
 from games.store import log
 from games.store.verify import verify
 from games.wording import clubs, tournaments
 from kariba_site.api.server import schema_json
-from kariba_site.moderation import sanctions
-from tests.support.api import ok, play_out, start
+from tests.games.notifications.stage import Stage
+from tests.support.api import start
 from tests.support.notices import inbox
 from tests.support.server import ROOT
-from tests.support.staff import Staff
-from tests.support.tournaments import organise
 
-DAY = 24 * 3600
 CYRILLIC = re.compile("[а-я]")
 
 
@@ -42,142 +36,6 @@ class Story(NamedTuple):
     events: str  # with their reasons
     told: dict  # to whom: each notification's type, and how its title and lines begin
     ending: str | None = None
-
-
-class Stage(SimpleNamespace):
-    """ana hosts and moves first, and bobo is her opponent."""
-
-    def by(self, player, path, body=None, method="POST"):
-        answer = player.call(method, f"/matches/{self.match['id']}/{path}", body)
-        assert answer.status_code < 300, answer.content
-
-    def rule(self, ruling, *more):
-        with log.locked(self.match["id"]) as table:
-            ruling(table, *more)
-
-    def open(self, **options):
-        self.match = self.ana.create(players=3, first_seat=0, **options)
-
-    def start(self, **options):
-        self.match = start(self.ana, self.bobo, turn_seconds=DAY, **options)
-
-    def start_strict(self):
-        self.start(on_timeout="forfeit")
-
-    def start_three(self):
-        self.match = start(self.ana, self.bobo, self.cleo)
-
-    def open_one_too_many(self):
-        for _ in range(ratings.MATCHES_A_WEEK):
-            start(self.ana, self.bobo, rated=True, first_seat=None)
-        self.match = self.ana.create(rated=True)
-
-    def start_tournament(self):
-        self.tournament = organise(self.cleo, self.ana, self.bobo, start=True)
-        (self.match,) = self.ana.every("/matches")
-
-    def cancel_tournament(self):
-        ok(self.cleo.post(f"{self.tournament['path']}/cancel"))
-
-    def invite(self):
-        self.by(self.ana, "invite", {"username": "bobo"})
-
-    def join(self):
-        self.bobo.join(self.match)
-
-    def leave(self):
-        self.by(self.bobo, "leave")
-
-    def remove(self):
-        self.by(self.ana, "remove", {"username": "bobo"})
-
-    def block(self):
-        ok(self.bobo.put("/me/blocks/ana"), 204)
-
-    def call_off(self):
-        self.by(self.ana, "leave")
-
-    def fill(self):
-        self.by(self.ana, "bots", {"level": "easy"})
-
-    def move(self):
-        self.ana.move(self.match)
-
-    def reply(self):
-        self.bobo.move(self.match)
-
-    def play_out(self):
-        play_out(self.match, self.ana, self.bobo)
-
-    def resign(self):
-        self.by(self.bobo, "resign")
-
-    def rematch(self):
-        self.match = ok(self.ana.post(f"/matches/{self.match['id']}/rematch"))
-
-    def offer(self):
-        self.by(self.bobo, "abort")
-
-    def withdraw(self):
-        self.by(self.bobo, "abort", method="DELETE")
-
-    def agree(self):
-        self.by(self.ana, "abort")
-
-    def decline(self):
-        self.by(self.ana, "abort/decline")
-
-    def give_time(self):
-        self.by(self.bobo, "more-time", {"seconds": 5400})
-
-    def write(self):
-        self.by(self.bobo, "messages", {"text": "Hello"})
-
-    def miss(self):
-        self.clock.wait(days=1, seconds=1)
-
-    def expire(self):
-        self.clock.wait(days=15)
-
-    def outage(self):
-        self.clock.outage(days=2)
-
-    def run_fast(self):
-        self.clock.step(30 * DAY)
-
-    def set_back(self):
-        self.clock.step(-30 * DAY)
-
-    def go_away(self):
-        assert self.ana.post("/me/vacation").status_code < 300
-
-    def come_back(self):
-        assert self.ana.delete("/me/vacation").status_code < 300
-
-    def ban(self):
-        self.clock.skip(hours=23, minutes=30)
-        sanctions.give(Staff.hired("mod").user, self.ana.user, "ban", "Be kind.")
-        self.clock.wait(minutes=31)
-
-    def extend(self):
-        self.rule(rulings.extend, 7200)
-
-    def abort(self):
-        self.rule(rulings.abort)
-
-    def annul(self):
-        self.rule(rulings.annul)
-
-    def expel_host(self):
-        self.rule(rulings.remove, self.ana.user)
-
-    def repair(self):
-        since = timezone.now() - timedelta(hours=3)
-        Match.objects.update(set_aside_at=since, postponed_until=since)
-        repairs.recheck()
-
-    def expel(self):
-        self.rule(rulings.remove, self.bobo.user)
 
 
 def finished(why_to_ana, why_to_bobo):
@@ -346,8 +204,16 @@ STORIES = [
         "cancelled",
     ),
     Story("start write", "", {"ana": "message: bobo wrote in your match's chat"}),
-    Story("start resign rematch", "match_created player_joined player_invited", {"bobo": INVITED}),
-    Story("start resign rematch leave", "player_left", {"ana": DECLINED}),
+    Story(
+        "start resign rematch",
+        "match_created player_joined player_invited",
+        {"bobo": "invited: ana offers you a rematch | ana has kept a seat for you."},
+    ),
+    Story(
+        "start resign rematch leave",
+        "player_left",
+        {"ana": "invitation_declined: bobo declined the rematch | You can invite someone else"},
+    ),
 ]
 # What else a player can do to a match. It changes nothing for anyone else.
 PRIVATE = {"seen", "messages/read", "code", "plan"}

@@ -57,7 +57,7 @@ def test_the_end_tells_the_totals(ana, bobo):
         "The last card was played.",
         f"Cards chased: ana ({first}), бобо ({second}).",
     )
-    assert lines[-1] == f"Game 1 ended. Cards chased: ana ({first}), бобо ({second})."
+    assert not any("Cards chased" in line for line in lines[3:])
 
 
 def test_a_resignation_names_the_winner(ana, bobo):

@@ -123,3 +123,53 @@ def test_a_person_has_one_animal_everywhere_and_may_choose_it(browse, ana, bobo)
 @pytest.mark.parametrize("animal", [0, 9, "3", None])
 def test_only_one_of_the_eight_animals_can_be_chosen(ana, animal):
     assert fields_at_fault(ana.patch("/me", {"animal": animal})) == ["animal"]
+
+
+def test_a_row_says_who_declined_also_once_it_is_called_off(browse, ana, bobo):
+    match, client = ana.create(invite=[bobo.user.username]), browse(ana)
+    ok(bobo.post(f"/matches/{match['id']}/leave", {"reason": "too_fast"}))
+    told = f"{bobo.user.username} declined your invitation. The clock is too fast for them."
+    assert told in row_of(client, match)
+    ok(ana.post(f"/matches/{match['id']}/leave"))
+    assert told in row_of(client, match)
+
+
+def test_a_row_says_who_declined_a_rematch(browse, ana, bobo):
+    path = f"/matches/{start(ana, bobo)['id']}"
+    ok(bobo.post(f"{path}/resign"))
+    again = ok(ana.post(f"{path}/rematch"))
+    ok(bobo.post(f"/matches/{again['id']}/leave"))
+    assert f"{bobo.user.username} declined the rematch." in row_of(browse(ana), again)
+
+
+def test_a_row_tells_of_a_departure_to_the_host_alone_and_until_more_happens(
+    browse, ana, bobo, stranger, sign_up
+):
+    match = ana.create(players=4, visibility="public", invite=[bobo.user.username])
+    stranger.join(match)
+    ok(bobo.post(f"/matches/{match['id']}/leave"))
+    assert "declined" in row_of(browse(ana), match)
+    assert "declined" not in row_of(browse(stranger), match)
+    sign_up("dana").join(match)
+    assert "declined" not in row_of(browse(ana), match)
+
+
+def test_a_match_that_nobody_joined_no_longer_waits(browse, ana):
+    match = ana.create()
+    assert "Nobody else yet" in row_of(browse(ana), match)
+    ok(ana.post(f"/matches/{match['id']}/leave"))
+    assert "No opponent" in row_of(browse(ana), match)
+
+
+def test_a_row_says_whose_place_it_gives(browse, ana, bobo):
+    match = start(ana, bobo, visibility="public")
+    ok(bobo.post(f"/matches/{match['id']}/resign"))
+    assert re.search(r"You:</span>\s*<span[^>]*>First place", row_of(browse(ana), match))
+    theirs = row_of(browse(bobo), match, "/users/ana")
+    assert re.search(r"ana</bdi>:</span>\s*<span[^>]*>First place", theirs)
+
+
+def test_the_last_minute_is_not_zero_minutes(clock, browse, ana, bobo):
+    match = start(ana, bobo, turn_seconds=600)
+    clock.skip(seconds=570)
+    assert "Under a minute left" in row_of(browse(ana), match)
