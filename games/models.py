@@ -155,6 +155,11 @@ class Seat(models.Model):
                 ],
                 name="history",
             ),
+            models.Index(  # for one's record against someone
+                fields=["user", "match", "rank"],
+                condition=models.Q(rank__isnull=False),
+                name="ranked",
+            ),
             models.Index(
                 fields=["user", "unread_messages"],
                 condition=models.Q(unread_messages__gt=0),

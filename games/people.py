@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Sum, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 
 from accounts import friends, names
 from accounts.models import Friendship, User
@@ -91,15 +91,14 @@ def who(user: User | None) -> Json:
 
 def _record(user: User, other: User) -> Json:
     """Counts finished matches by which of the two ranked higher, whoever else played."""
-    both = Seat.objects.filter(user__in=(user, other), rank__isnull=False).values("match")
-    lead = Sum(Case(When(user=other, then="rank"), default=-F("rank")))
-    shared = both.annotate(seats=Count("*"), lead=lead).filter(seats=2)
-    return shared.aggregate(
-        played=Count("lead"),
-        won=Count("lead", filter=Q(lead__gt=0)),
-        lost=Count("lead", filter=Q(lead__lt=0)),
-        tied=Count("lead", filter=Q(lead=0)),
-    )
+    same = OuterRef("match")  # as a range, or SQLite goes by an index that lacks the rank
+    theirs = other.seats.filter(match__gte=same, match__lte=same, rank__isnull=False).values("rank")
+    leads = user.seats.filter(rank__isnull=False).annotate(lead=Subquery(theirs) - F("rank"))
+    counts = {} if user == other else dict(leads.values_list("lead").annotate(count=Count("*")))
+    won = sum(count for lead, count in counts.items() if lead and lead > 0)
+    lost = sum(count for lead, count in counts.items() if lead and lead < 0)
+    tied = counts.get(0, 0)
+    return {"played": won + lost + tied, "won": won, "lost": lost, "tied": tied}
 
 
 def _recent_opponents(user: User) -> list[UUID]:

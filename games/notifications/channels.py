@@ -73,11 +73,13 @@ def hand_out() -> bool:
         if len(due) == BATCH:  # one reader's backlog must not hide the others
             due = fairness.heads(_free.filter(due_at__lte=now), BATCH)
         batch = _shares(due)
-        if to_judge := [each.id for each in batch if each.needs_judging]:
-            _judge(_in_full(to_judge), now)
+        early: set[UUID] = set()
+        if to_judge := _in_full([each.id for each in batch if each.needs_judging]):
+            early = reminders.put_off_early(to_judge, now)
+            _judge([each for each in to_judge if each.id not in early], now)
         if outdated := {each.id for each in batch if not (each.at or each.needs_judging)}:
             Notification.objects.filter(pk__in=outdated).delete()  # reminders of turns gone by
-        handed_out = [each.id for each in batch if each.id not in outdated]
+        handed_out = {each.id for each in batch} - outdated - early
         Notification.objects.filter(pk__in=handed_out).update(due_at=None)
         if endings := [each.id for each in batch if each.type == "match_finished"]:
             inbox.close_matches(list(Notification.objects.filter(pk__in=endings)))
@@ -168,7 +170,7 @@ def _after_delay(delivery: Delivery) -> datetime:
 
 def _in_full(ids: Sequence[UUID]) -> list[Notification]:
     rows = Notification.objects.filter(pk__in=ids).order_by("due_at")
-    return list(rows.select_related("user", "match"))
+    return list(rows.select_related("user", "match")) if ids else []
 
 
 def _judge(batch: Sequence[Notification], now: datetime) -> None:

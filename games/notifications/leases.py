@@ -67,7 +67,8 @@ def cancel(row: Row) -> None:
 
 
 def hold(row: Row, until: datetime) -> None:
-    _change([row], attempts=row.attempts - 1, due_at=until)
+    reader = {"held_for": row.notification.user_id} if isinstance(row, Delivery) else {}
+    _change([row], attempts=row.attempts - 1, due_at=until, **reader)
 
 
 def _leased(rows: list[R]) -> list[R]:

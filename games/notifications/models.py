@@ -192,10 +192,16 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(null=True)  # the next attempt, or the end of a lease
     finished_at = models.DateTimeField(null=True)
+    held_for = models.UUIDField(null=True)  # the reader, once their preferences have put it off
 
     class Meta:
         verbose_name_plural = "deliveries"
         indexes = [
+            models.Index(
+                fields=["held_for"],
+                condition=Q(held_for__isnull=False, due_at__isnull=False),
+                name="held",
+            ),
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="due"),
             models.Index(  # in the senders' very order, or each look may sort the whole backlog
                 fields=["channel", "due_at", "created_at"],

@@ -21,7 +21,6 @@ from games.notifications.models import Delivery, Notification
 from games.store.table import Entry, Table
 
 TASK = account_mail.TASK
-HELD = timedelta(days=3)  # longer than a digest and quiet hours together hold anything back
 
 
 def caused_by(table: Table, added: Sequence[Entry]) -> list[compiled.Write]:
@@ -116,9 +115,7 @@ def reschedule_reminders(user: User) -> None:
     """Times reminders and held mail again, after a change of preferences or time zone."""
     reminders.reschedule(user)
     now = timezone.now()
-    # With a join, Django would test all this in a subquery, which misses a row's later change.
-    theirs = Delivery.objects.filter(notification__in=user.notifications.filter(at__gt=now - HELD))
-    theirs.filter(attempts=0, due_at__gt=now).update(due_at=now)
+    Delivery.objects.filter(held_for=user.pk, attempts=0, due_at__gt=now).update(due_at=now)
     nudge(TASK)
 
 

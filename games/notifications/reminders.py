@@ -1,9 +1,11 @@
 """When to warn the player to move that time is short."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import preferences
@@ -24,7 +26,7 @@ def timing(user: User, table: Table, deadline: datetime, now: datetime) -> Json:
     settings, data, warn_at = table.state.settings, {"deadline": deadline.isoformat()}, None
     if not clock.is_plain(settings):
         warn_at = table.turn_clock.warn_at
-        data["warn_at"] = warn_at.isoformat()  # so that `reschedule` needs no replay
+        data["warn_at"] = warn_at.isoformat()  # so that `put_off_early` needs no replay
     return {"data": data, "due_at": remind_at(user, deadline, settings, now, warn_at)}
 
 
@@ -60,17 +62,22 @@ def already_given(user: User, table: Table, deadline: datetime) -> bool:
 
 @transaction.atomic
 def reschedule(user: User) -> None:
-    """Times the reminders of the user's running turns again, and stores those that move."""
-    now, moved = timezone.now(), []
-    current = _waiting(user).filter(match__turn=F("turn"), match__deadline__gt=now)
-    for pk, data, was, seconds in current.values_list(
-        "pk", "data", "due_at", "match__turn_seconds"
-    ):
-        times = {name: datetime.fromisoformat(text) for name, text in (data or {}).items()}
-        deadline, warn_at = times["deadline"], times.get("warn_at")
-        if (due := remind_at(user, deadline, Settings(turn_seconds=seconds), now, warn_at)) != was:
-            moved.append(Notification(pk=pk, due_at=due))
-    _waiting(user).bulk_update(moved, ["due_at"], batch_size=100)
+    """Has the sweep look at the user's reminders now. It times them again: see `put_off_early`."""
+    _waiting(user).update(due_at=timezone.now())
+
+
+def put_off_early(due: Sequence[Notification], now: datetime) -> set[UUID]:
+    """Stores a later time for the reminders among these that have one, and gives their ids."""
+    early = []
+    for each in due:
+        if each.type == TYPE and each.at is None and each.match and each.is_current(now):
+            times = {name: datetime.fromisoformat(text) for name, text in each.facts.items()}
+            settings = Settings(turn_seconds=each.match.turn_seconds)
+            moment = remind_at(each.user, times["deadline"], settings, now, times.get("warn_at"))
+            if moment > now:
+                early.append(Notification(pk=each.pk, due_at=moment))
+    Notification.objects.bulk_update(early, ["due_at"], batch_size=100)
+    return {each.pk for each in early}
 
 
 def _waiting(user: User) -> QuerySet[Notification]:
@@ -78,4 +85,4 @@ def _waiting(user: User) -> QuerySet[Notification]:
 
 
 def _deadline_of(reminder: Notification) -> datetime:
-    return datetime.fromisoformat((reminder.data or {})["deadline"])
+    return datetime.fromisoformat(reminder.facts["deadline"])

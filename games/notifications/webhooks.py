@@ -93,7 +93,8 @@ def send_test(user: User, webhook_id: UUID, by: Token | None = None) -> Delivery
     webhook, now = find(user, webhook_id, lock=True, by=by), timezone.now()
     if not webhook.active:
         raise invalid("active", "switched_off", _("This webhook is off. Switch it on first."))
-    tests = user.notifications.filter(type="test")  # no join: see `outbox.reschedule_reminders`
+    # With a join, Django would test all this in a subquery, which misses a row's later change.
+    tests = user.notifications.filter(type="test")
     earlier = webhook.deliveries.filter(status="waiting", notification__in=tests)
     earlier.update(status="cancelled", due_at=None, finished_at=now)
     notification = Notification.objects.create(user=user, type="test")

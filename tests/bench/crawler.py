@@ -147,6 +147,8 @@ class Crawler(pages.Scene):
         for path in MORE_CALLS:
             now = quote(timezone.now().isoformat())
             yield f"GET api{path}", partial(host.get, path.format(now=now))
+        quiet = {"quiet_hours": {"start": "00:00", "end": "23:00"}}  # it moves the reminders
+        yield "change_preferences (quiet hours)", partial(host.patch, "/me/preferences", quiet)
         for body in MORE_CHANGES:
             yield f"change_me {json.dumps(body)}", partial(host.patch, "/me", body)
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from games.models import Event, Match, Seat
+from games.notifications.channels import hand_out
 from games.notifications.models import Notification
 from games.services import pairing, rulings
 from games.store import clock_steps, log, position_cache
@@ -256,6 +257,7 @@ def test_the_reminder_leaves_running_time_to_move_in(clock, ana, bobo):
     reminder = Notification.objects.filter(type="deadline_near").values_list("due_at", flat=True)
     assert reminder.get() == START + timedelta(hours=9)  # three hours, of which one tonight
     ok(ana.patch("/me/preferences", {"quiet_hours": {"start": "01:00", "end": "02:00"}}))
+    hand_out()
     assert reminder.get() == START + timedelta(hours=9)
 
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from games.notifications.channels import hand_out
 from games.notifications.models import Notification
 from tests.support.api import ok, start
 from tests.support.clock import START
@@ -12,6 +13,7 @@ NIGHT = {"quiet_hours": {"start": "22:00", "end": "08:00"}}
 
 
 def due_after():
+    hand_out()  # which times a reminder again
     return Notification.objects.get(type="deadline_near", at=None).due_at - START
 
 

@@ -67,7 +67,7 @@ WITHHELD = {
     "webhooks": "secret",
     "push_subscriptions": "p256dh auth",
     "notifications": "actor",
-    "deliveries": "due_at",
+    "deliveries": "due_at held_for",
     "exports": "tries worked_at",
     "reports": "copy about claimed_by",
     "sanctions": "by note lift_note report due_at",
