@@ -84,13 +84,13 @@ def test_a_table_left_open_across_an_upgrade_plays_on(new_page, tmp_path, bad_co
         site.start()
         assert {site.http.get(path).status_code for path in old_files} == {200}
         page.evaluate("dispatchEvent(new Event('online'))")  # spares the wait to reconnect
-        old_script = next(path for path in old_files if "/table-choice." in path)
+        old_script = next(path for path in old_files if "/table." in path)
         old_needs = page.evaluate("document.querySelector('script[src*=\"/table.\"]').src")
         expect(page.locator(f'#board[data-needs*="{urlsplit(old_needs).path}"]')).to_have_count(0)
         expect(page.locator("#hand-1")).to_be_checked()  # the new board came, and cost nothing
 
         page.locator("#play").click()
-        expect(page.locator(f'link[href="{old_script}"]')).to_have_count(0)
+        expect(page.locator(f'script[src="{old_script}"]')).to_have_count(0)
         expect(page.locator("body")).to_have_attribute("data-live", "open")
         assert page.evaluate("window.isNewer")
         move(second, match)

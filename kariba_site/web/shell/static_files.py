@@ -23,8 +23,10 @@ from kariba_site.web.shell.compression import accepts_gzip
 
 OURS = "web/"
 HASHED = re.compile(r"(?P<stem>.+)\.[0-9a-f]{12}(?P<suffix>\.\w+)")
-SCRIPT_IMPORT = re.compile(rb'(?<= from "\./)[\w-]+\.js(?=";)')
-STYLE_IMPORT = re.compile(rb'^@import "([\w-]+\.css)";$', re.MULTILINE)
+IMPORT = re.compile(
+    rb'^(import ({[\w, ]+} from )?"\./(?P<script>[\w-]+\.js)|@import "(?P<style>[\w-]+\.css))";$',
+    re.MULTILINE,
+)
 FOR_A_YEAR = "public, max-age=31536000, immutable"
 
 
@@ -85,7 +87,7 @@ def _paths() -> dict[str, Path]:
 def _load(name: str) -> StaticFile:
     content = _paths()[name].read_bytes()
     if name.startswith(OURS):
-        content = _resolve_imports(content)
+        content = _with_imports(content, set())
     stem, suffix = posixpath.splitext(name)
     content_type = MediaTypes().get_type(name)
     if content_type.startswith("text/"):
@@ -99,11 +101,16 @@ def _load(name: str) -> StaticFile:
     )
 
 
-def _resolve_imports(content: bytes) -> bytes:
-    """Makes a script import by hashed names, and a style sheet hold those that it imports."""
+def _with_imports(content: bytes, held: set[bytes]) -> bytes:
+    """Puts each file that a script or style sheet imports in place of that line, once.
 
-    def hashed_name(found: re.Match[bytes]) -> bytes:
-        return _load(OURS + found[0].decode()).hashed_name.removeprefix(OURS).encode()
+    So a page asks for few files, and a change to any of them changes the hash.
+    """
 
-    content = SCRIPT_IMPORT.sub(hashed_name, content)
-    return STYLE_IMPORT.sub(lambda found: _load(OURS + found[1].decode()).content, content)
+    def imported(found: re.Match[bytes]) -> bytes:
+        if (name := found["script"] or found["style"]) in held:
+            return b""
+        held.add(name)
+        return _with_imports(_paths()[OURS + name.decode()].read_bytes(), held)
+
+    return IMPORT.sub(imported, content)

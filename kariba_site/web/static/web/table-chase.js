@@ -3,6 +3,7 @@
 import { pile, setPile } from "./table-choice.js";
 
 const MOST_MOVES = 5;
+const FIRST_LOOK_MS = 250; // a page that has just come is drawn before anything flies
 const running = new Set();
 let hurried = false;
 
@@ -21,6 +22,7 @@ export async function actOut(board, lines) {
   hurried = false;
   board.classList.add("acting");
   shown.slice().reverse().forEach(takeBack);
+  if (document.readyState !== "complete") await animate(caption, [], FIRST_LOOK_MS);
   for (const move of shown) {
     caption.textContent = move.words;
     await arrive(move);

@@ -46,9 +46,8 @@ def test_a_picture_that_is_compressed_already_goes_as_it_is(client):
 
 def test_no_file_of_ours_asks_for_another_by_its_plain_name(client):
     texts = [client.get(static(name)).text for name in OURS if name.endswith((".js", ".css"))]
-    imported = {name for text in texts for name in re.findall(r"""["']\./(.+?)["']""", text)}
-    assert imported
-    assert {f"/static/web/{name}" for name in imported} <= set(map(static, OURS))
+    assert not any(re.search(r"""["']\./""", text) for text in texts)
+    assert client.get(static("web/table.js")).content.count(source("web/table-choice.js")) == 1
     assert not any(re.search(r"@import|\burl\((?!.?data:)", text) for text in texts)
     assert source("web/room.css") in client.get(static("web/at-table.css")).content
 
