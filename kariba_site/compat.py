@@ -89,7 +89,6 @@ MOVED = {
     "games.log": "games.store.log",
     "games.log:append": "kariba_site.compat:append_to_log",
     "games.notifications.api": "games.api.notifications",
-    "games.notifications.api.fields": "games.api.requests",
     "games.notifications.api.inbox:Notice": "games.api.notifications.inbox:InboxItem",
     "games.notifications.api.inbox:ReadNotices": "games.api.notifications.inbox:MarkRead",
     "games.notifications.api.inbox:notice_view": "games.api.notifications.inbox:inbox_item_view",

@@ -24,7 +24,6 @@ from games.engine.cards import Animal
 from games.engine.settings import OnTimeout, Pause, Settings, Variant, Visibility
 from games.engine.shuffle import MAX_ENTROPY_LENGTH
 from games.engine.state import Status
-from games.notifications.transports import addresses
 from games.services.creation import usual_turn
 from games.services.lobby import REASONS
 
@@ -203,20 +202,3 @@ class LobbyQuery(PageQuery):
     pauses = PauseNames(
         max_length=64, required=False, help_text="Just these, with commas between them, or `none`."
     )
-
-
-class PublicUrl(Text):
-    """A well-formed URL to post to. Where it leads is for the service to check."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(
-            max_length=addresses.MAX_LENGTH, help_text="A public https address.", **kwargs
-        )
-
-    def run_validation(self, *args: Any, **kwargs: Any) -> Any:
-        url = super().run_validation(*args, **kwargs)
-        try:
-            addresses.parse(url)
-        except addresses.BadAddress as error:
-            raise serializers.ValidationError(str(error), "bad_address") from None
-        return url

@@ -8,7 +8,6 @@ from django.urls import resolve
 from django.utils import translation
 from django.utils.cache import patch_vary_headers
 
-from accounts.auth.allauth_internals import request_context
 from accounts.lib.api import languages
 from kariba_site.api.problems import is_api
 
@@ -54,6 +53,7 @@ def check_host(get_response: Handler) -> Handler:
 
 def answer_api(get_response: Handler) -> Handler:
     """Calls API views directly, skipping the pages' middleware, so no cookie signs a call in."""
+    from accounts.auth.allauth_internals import request_context  # noqa: PLC0415 - it loads models
 
     def handle(request: HttpRequest) -> HttpResponseBase:
         if not request.path_info.startswith("/api/"):

@@ -16,7 +16,6 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from accounts.lib import smtp
-from kariba_site.celery import app
 from kariba_site.db import diagnosis
 
 MAIL_TIMEOUT_SECONDS = 5
@@ -43,13 +42,14 @@ def write_to_database() -> None:
 
 def use_broker() -> None:
     """Loads the workers' code, and passes a message through a queue that no worker reads."""
+    from kariba_site.celery import app  # noqa: PLC0415 - it needs the settings
     from kariba_site.server import workers  # noqa: PLC0415 - its failure is a finding
 
     workers.roles()
     with app.connection_for_write() as broker:
         broker.ensure_connection(max_retries=0)
         if settings.REDIS_URL:
-            _pass_a_message(broker)
+            _pass_a_message(app, broker)
     if not settings.REDIS_URL:
         # No message here: run by another user, it would leave folders that the server cannot use.
         for folder in (settings.DATA_DIR / "queue").glob("*/"):
@@ -57,7 +57,7 @@ def use_broker() -> None:
                 (folder / "lock").open("r+").close()
 
 
-def _pass_a_message(broker: Any) -> None:
+def _pass_a_message(app: Any, broker: Any) -> None:
     queue = f"doctor-{uuid4().hex}"
     app.send_task("doctor", queue=queue, connection=broker, retry=False, ignore_result=True)
     message = broker.default_channel.basic_get(queue, no_ack=True)

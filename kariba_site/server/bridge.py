@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import json
-from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -14,12 +13,9 @@ from django.utils.translation import gettext as _
 from accounts.lib.api import languages
 from accounts.lib.errors import CODES, MEDIA_TYPE, Refusal
 from kariba_site.server import turns
+from kariba_site.server.asgi_types import Receive, Scope, Send
 from kariba_site.server.callers import Caller
 from kariba_site.server.wsgi import Answer, RawResponse, environ_of
-
-Scope = Mapping[str, Any]
-Receive = Callable[[], Awaitable[Mapping[str, Any]]]
-Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 
 BODY_SECONDS = 30.0
 STALL_SECONDS = 60.0  # for a client to take a part of a streamed answer

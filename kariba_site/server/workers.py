@@ -16,7 +16,6 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from accounts.lib import background
-from games.store import clock_steps
 from kariba_site.celery import QUEUES, app
 from kariba_site.db import timeouts
 from kariba_site.server.supervisor import Role
@@ -50,6 +49,8 @@ def _work(queue: str) -> None:
     if queue == "thinking":
         os.nice(10)  # requests and clocks get the cores first
     timeouts.limit_to(timeouts.WORKER_SECONDS)
+    from games.store import clock_steps  # noqa: PLC0415 - it needs Django set up
+
     clock_steps.watch.start()
     signals.task_prerun.connect(_drop_broken_connections)
     worker = WorkController(

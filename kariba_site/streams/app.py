@@ -8,7 +8,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
 
-from kariba_site.server.bridge import Receive, Scope, Send, wait_for_disconnect
+from kariba_site.server.asgi_types import Receive, Scope, Send
+from kariba_site.server.bridge import wait_for_disconnect
 from kariba_site.server.wsgi import Headers
 from kariba_site.streams.poller import POLL_SECONDS, Poller
 from kariba_site.streams.stream import ADMISSION_HEADER, Admission, Stream

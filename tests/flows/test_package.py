@@ -110,11 +110,14 @@ def test_an_entry_point_can_be_the_first_thing_that_a_process_imports(name, tmp_
     run(*installed.python(), "-c", code, cwd=tmp_path, env=env)
 
 
-def test_the_engine_and_the_bots_import_with_no_settings(tmp_path):
-    lines = (python_names.FROZEN / "0.1.0.txt").read_text().splitlines()
-    modules = [each for each in lines if re.fullmatch(r"games\.(engine|bots)[.\w]*", each)]
-    assert "games.engine.rules" in modules
-    run(*installed.python(), "-c", f"import {', '.join(modules)}", cwd=tmp_path, env={})
+def test_what_imported_before_django_was_set_up_still_does(tmp_path):
+    lines = (python_names.FROZEN / "0.1.0-before-setup.txt").read_text().splitlines()
+    bare = [each for each in lines if " " not in each]
+    assert "games.engine.rules" in bare
+    run(*installed.python(), "-c", f"import {', '.join(bare)}", cwd=tmp_path, env={})
+    env = {"DJANGO_SETTINGS_MODULE": "kariba_site.settings", "KARIBA_DATA_DIR": str(tmp_path)}
+    every = ", ".join(each.split()[0] for each in lines)
+    run(*installed.python(), "-c", f"import {every}", cwd=tmp_path, env=env)
 
 
 def test_servers_in_tests_have_the_wheel_and_the_pins_and_nothing_else():

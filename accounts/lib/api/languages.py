@@ -3,21 +3,21 @@
 from contextlib import suppress
 
 from django.conf import settings
-from django.utils.translation import get_supported_language_variant, gettext_noop
+from django.utils.translation import get_supported_language_variant, gettext_lazy
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 # DRF's messages that its own catalogue lacks, or misspells. Naming them here puts them in ours.
 FROM_DRF = (
-    gettext_noop("Datetime value out of range."),
-    gettext_noop("Ensure this field has at least {min_length} characters."),
-    gettext_noop("Ensure this field has at least {min_length} elements."),
-    gettext_noop("Ensure this field has no more than {max_length} elements."),
-    gettext_noop("Integer value too large to convert to float"),
-    gettext_noop('Invalid datetime for the timezone "{timezone}".'),
-    gettext_noop("Must be a valid UUID."),
-    gettext_noop("Must be a valid boolean."),
-    gettext_noop("Not a valid string."),
-    gettext_noop("Surrogate characters are not allowed: U+{code_point:X}."),
+    gettext_lazy("Datetime value out of range."),
+    gettext_lazy("Ensure this field has at least {min_length} characters."),
+    gettext_lazy("Ensure this field has at least {min_length} elements."),
+    gettext_lazy("Ensure this field has no more than {max_length} elements."),
+    gettext_lazy("Integer value too large to convert to float"),
+    gettext_lazy('Invalid datetime for the timezone "{timezone}".'),
+    gettext_lazy("Must be a valid UUID."),
+    gettext_lazy("Must be a valid boolean."),
+    gettext_lazy("Not a valid string."),
+    gettext_lazy("Surrogate characters are not allowed: U+{code_point:X}."),
 )
 
 

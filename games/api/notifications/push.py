@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Body, Json, Text, example
+from games.api.notifications.fields import PublicUrl
 from games.api.notifications.origin import SAMPLE_ORIGIN, WithOrigin
-from games.api.requests import PublicUrl
 from games.notifications import origins, subscriptions
 from games.notifications.models import PushSubscription
 

@@ -10,8 +10,8 @@ from accounts import preferences
 from accounts.api_base.endpoint import Endpoint, operation
 from accounts.lib.api.pagination import PageQuery, page, page_of
 from accounts.lib.api.serializers import Answer, Body, Boolean, Choice, Json, OpenEnum, example
+from games.api.notifications.fields import PublicUrl
 from games.api.notifications.origin import SAMPLE_ORIGIN, WithOrigin
-from games.api.requests import PublicUrl
 from games.notifications import origins, webhooks
 from games.notifications.models import Delivery, Webhook
 from games.notifications.transports.formats import WEBHOOK_FORMATS

@@ -12,7 +12,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponseBase
 
 from kariba_site.ops.monitoring import logs, request_stats
-from kariba_site.server.bridge import Receive, Scope, Send
+from kariba_site.server.asgi_types import Receive, Scope, Send
 
 logger = logging.getLogger(__name__)
 
