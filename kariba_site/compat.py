@@ -167,6 +167,7 @@ MOVED = {
     "kariba_site.patience": "kariba_site.db.timeouts",
     "kariba_site.postgres": "kariba_site.db.postgres",
     "kariba_site.problems": "kariba_site.api.problems",
+    "kariba_site.problems:is_api": "kariba_site.api.middleware:is_api",
     "kariba_site.profile": "kariba_site.users.profile",
     "kariba_site.profile:change": "kariba_site.compat:change_profile",
     "kariba_site.proxy_settings": "kariba_site.config.proxies",

@@ -9,9 +9,12 @@ from django.utils import translation
 from django.utils.cache import patch_vary_headers
 
 from accounts.lib.api import languages
-from kariba_site.api.problems import is_api
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def is_api(request: HttpRequest) -> bool:
+    return f"{request.path}/".startswith("/api/")
 
 
 def ignore_trailing_slash(get_response: Handler) -> Handler:

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
@@ -92,10 +92,6 @@ def _faults(detail: Any, path: tuple[str, ...] = ()) -> Iterator[errors.Fault]:
             yield from _faults(inner, path)
     else:
         yield errors.Fault(".".join(path) if path else "body", detail.code, str(detail))
-
-
-def is_api(request: HttpRequest) -> bool:
-    return f"{request.path}/".startswith("/api/")
 
 
 def bad_request(exception: Exception) -> HttpResponse:

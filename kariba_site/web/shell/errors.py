@@ -7,12 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from kariba_site.api import problems
+from kariba_site.api.middleware import is_api
 from kariba_site.web.pages import bare_error_page, error_page, in_words
 from kariba_site.web.sending import unsent
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if problems.is_api(request):
+    if is_api(request):
         return problems.bad_request(exception)
     if isinstance(exception, RequestDataTooBig):
         return bare_error_page(400, _("That is too much to send at once. Go back and shorten it."))
@@ -40,13 +41,13 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if problems.is_api(request):
+    if is_api(request):
         return problems.not_found()
     return error_page(request, 404, _("There is nothing here, or it is not yours to see."))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if problems.is_api(request):
+    if is_api(request):
         return problems.server_error()
     refusal = problems.as_refusal(error) if (error := sys.exception()) else None
     if refusal and refusal.code == "unavailable":
