@@ -84,8 +84,8 @@ def test_a_table_left_open_across_an_upgrade_plays_on(new_page, tmp_path, bad_co
         site.start()
         assert {site.http.get(path).status_code for path in old_files} == {200}
         page.evaluate("dispatchEvent(new Event('online'))")  # spares the wait to reconnect
-        old_script = next(path for path in old_files if "/table." in path)
-        old_needs = page.evaluate("document.querySelector('script[src*=\"/table.\"]').src")
+        old_script = next(path for path in old_files if "/at-table." in path and ".js" in path)
+        old_needs = page.evaluate("document.querySelector('script[src*=\"/at-table.\"]').src")
         expect(page.locator(f'#board[data-needs*="{urlsplit(old_needs).path}"]')).to_have_count(0)
         expect(page.locator("#hand-1")).to_be_checked()  # the new board came, and cost nothing
 

@@ -24,9 +24,11 @@ from kariba_site.web.shell.compression import accepts_gzip
 OURS = "web/"
 HASHED = re.compile(r"(?P<stem>.+)\.[0-9a-f]{12}(?P<suffix>\.\w+)")
 IMPORT = re.compile(
-    rb'^(import ({[\w, ]+} from )?"\./(?P<script>[\w-]+\.js)|@import "(?P<style>[\w-]+\.css))";$',
+    rb'^(import (?P<names>{[\w, ]+} from )?"\./(?P<script>[\w-]+\.js)'
+    rb'|@import "(?P<style>[\w-]+\.css))";$',
     re.MULTILINE,
 )
+EXPORT = re.compile(rb"^export ", re.MULTILINE)
 FOR_A_YEAR = "public, max-age=31536000, immutable"
 
 
@@ -104,13 +106,17 @@ def _load(name: str) -> StaticFile:
 def _with_imports(content: bytes, held: set[bytes]) -> bytes:
     """Puts each file that a script or style sheet imports in place of that line, once.
 
-    So a page asks for few files, and a change to any of them changes the hash.
+    So a page asks for few files, and a change to any of them changes the hash. A script of which
+    no names are asked gets a scope of its own.
     """
 
     def imported(found: re.Match[bytes]) -> bytes:
         if (name := found["script"] or found["style"]) in held:
             return b""
         held.add(name)
-        return _with_imports(_paths()[OURS + name.decode()].read_bytes(), held)
+        source = _paths()[OURS + name.decode()].read_bytes()
+        if found["script"] and not found["names"]:
+            return b"{\n%s}" % EXPORT.sub(b"", _with_imports(source, set()))
+        return _with_imports(source, held)
 
     return IMPORT.sub(imported, content)

@@ -6,7 +6,7 @@ let inSight = false;
 let sending = false;
 let asked = 0;
 let said = 0; // tells a new message from a repeat of the last one
-let unread = Number(log.dataset.unread);
+let unread = 0;
 
 async function ask(url, sent) {
   const options = { headers: { "HX-Request": "true" }, signal: AbortSignal.timeout(TIMEOUT_MS) };
@@ -85,16 +85,19 @@ function keepDraft(box, name) {
   });
 }
 
-readForm.hidden = true;
-form?.addEventListener("submit", send);
-form?.elements.text.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-  event.preventDefault();
-  form.requestSubmit();
-});
-document.body.addEventListener("kariba:changed", refresh);
-new IntersectionObserver((entries) => {
-  inSight = entries.at(-1).intersectionRatio >= 0.8;
-  markRead();
-}, { threshold: 0.8 }).observe(log);
-if (form) keepDraft(form.elements.text, `draft ${chat.dataset.reader} ${form.action}`);
+if (chat) { // a table may have none
+  unread = Number(log.dataset.unread);
+  readForm.hidden = true;
+  form?.addEventListener("submit", send);
+  form?.elements.text.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  document.body.addEventListener("kariba:changed", refresh);
+  new IntersectionObserver((entries) => {
+    inSight = entries.at(-1).intersectionRatio >= 0.8;
+    markRead();
+  }, { threshold: 0.8 }).observe(log);
+  if (form) keepDraft(form.elements.text, `draft ${chat.dataset.reader} ${form.action}`);
+}

@@ -5,14 +5,14 @@ import { chime, tick } from "./table-sound.js";
 const BEAT_MS = 250;
 const LAST_SECONDS = 10;
 
-const boardNow = () => document.getElementById("board");
+const board = () => document.getElementById("board");
 const table = document.querySelector(".table");
 
 // A device's clock may be wrong, so count from the server's time at which the page was made.
 const age = performance.now() - (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
 const offset = Date.parse(table.dataset.now) + age - Date.now();
 
-let turn = boardNow().dataset.turn;
+let turn = board().dataset.turn;
 let askedFor, lastTick;
 
 function figures(seconds) {
@@ -22,11 +22,11 @@ function figures(seconds) {
 }
 
 function beat() {
-  const isMine = boardNow().matches(".my-turn");
-  if (isMine && turn !== boardNow().dataset.turn) chime();
-  turn = boardNow().dataset.turn;
+  const isMine = board().matches(".my-turn");
+  if (isMine && turn !== board().dataset.turn) chime();
+  turn = board().dataset.turn;
 
-  const clock = boardNow().querySelector("#status time");
+  const clock = board().querySelector("#status time");
   if (!clock) return;
   const secondsTo = (moment) => Math.max(0, Math.ceil((Date.parse(moment) - Date.now() - offset) / 1000));
   const { changesAt, ticksTo } = clock.dataset;

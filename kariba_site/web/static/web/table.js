@@ -2,7 +2,6 @@
 
 import { actOut, hurry } from "./table-chase.js";
 import { chosen, keepOneAnimal, lock, preview } from "./table-choice.js";
-import "./table-clock.js";
 
 const TIMEOUT_MS = 15_000;
 const LONGEST_PAUSE_MS = 15_000;
