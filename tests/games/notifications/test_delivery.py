@@ -1,7 +1,9 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
@@ -184,6 +186,16 @@ def test_ending_the_digest_lets_held_mail_go(clock, post, ana):
     ok(ana.patch("/me/preferences", {"digest": {"at": "09:00"}}))
     outbox.tell(ana.user, "warning"), sweep()
     assert post.attempts == []
+    ok(ana.patch("/me/preferences", {"digest": None})), sweep()
+    assert post.types("email") == ["warning"]
+
+
+def test_mail_that_was_held_before_the_upgrade_is_let_go_too(clock, post, ana):
+    ok(ana.patch("/me/preferences", {"digest": {"at": "09:00"}}))
+    outbox.tell(ana.user, "warning"), sweep()
+    Delivery.objects.update(held_for=None)
+    migration = import_module("games.notifications.migrations.0010_held_for")
+    migration.name_readers(apps, connection.schema_editor())
     ok(ana.patch("/me/preferences", {"digest": None})), sweep()
     assert post.types("email") == ["warning"]
 
