@@ -21,7 +21,7 @@ def no_such_club() -> Refusal:
 
 
 def role_in(user: User, club_id: ClubId | None) -> str | None:
-    """Gives `organiser` or `member`, or None for an outsider. No club costs no query."""
+    """Gives `organiser` or `member`, or None for an outsider. With no club, it makes no query."""
     if club_id is None:
         return None
     return user.memberships.filter(club_id=club_id).values_list("role", flat=True).first()

@@ -26,6 +26,7 @@ def think() -> None:
 
 @shared_task(name=TOURNAMENTS)  # not among the clocks or the bots, which pairing would hold up
 def tend_tournaments() -> None:
+    """Starts and ends tournaments and their rounds, then follows up on those who left a club."""
     if tournaments.sweep():
         nudge(TOURNAMENTS)
     aftermath.sweep()

@@ -19,6 +19,7 @@ from typing import Any
 # module its names, so a name is listed only if it was renamed or went elsewhere.
 MOVED = {
     "accounts.addresses": "accounts.emails.addresses",
+    "accounts.lib.background:one_at_a_time": "accounts.lib.background:on_one_thread",
     "accounts.api.authentication": "accounts.api_base.authentication",
     "accounts.api.codec": "accounts.lib.api.codec",
     "accounts.api.describe": "accounts.lib.api.openapi",
@@ -123,6 +124,7 @@ MOVED = {
     "games.services.lobby:nobody": "games.services.invitations:refuse_name",
     "games.services.lobby:reserve": "games.services.invitations:reserve",
     "games.services.lobby:usual_turn": "games.services.creation:usual_turn",
+    "games.services.pauses": "games.services.time_owed",
     "games.services.postponing": "games.store.broken_matches",
     "games.services.repairs:awaited": "games.services.repairs:set_aside_matches",
     "games.services.repairs:look_again": "games.services.repairs:recheck",
@@ -172,6 +174,8 @@ MOVED = {
     "kariba_site.profile:change": "kariba_site.compat:change_profile",
     "kariba_site.proxy_settings": "kariba_site.config.proxies",
     "kariba_site.pruning": "kariba_site.ops.pruning",
+    "kariba_site.server.turns": "kariba_site.server.lanes",
+    "kariba_site.server.turns:Turns": "kariba_site.server.lanes:Lanes",
     "kariba_site.sqlite": "kariba_site.db.sqlite",
     "kariba_site.web.context": "kariba_site.web.shell.context",
     "kariba_site.web.limited": "kariba_site.web.shell.middleware",

@@ -32,6 +32,7 @@ def finish_erasures() -> None:
 
 @shared_task(name=profile.TASK)
 def show_new_looks() -> None:
+    """Marks the matches of players with a new name or animal as changed, for clients to fetch."""
     if profile.sweep():
         nudge(profile.TASK)
 

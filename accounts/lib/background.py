@@ -37,7 +37,7 @@ def send(tasks: Iterable[str]) -> bool:
     return True
 
 
-def one_at_a_time(sweep: Callable[[], bool]) -> Callable[[], bool]:
+def on_one_thread(sweep: Callable[[], bool]) -> Callable[[], bool]:
     """Keeps a sweep to one of a worker's threads, which leaves the others to other jobs.
 
     A sweep says whether work may be left. If it was asked for again while it ran, there may.

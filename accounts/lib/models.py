@@ -1,4 +1,4 @@
-"""A base for models that need no words of their own in a log or a shell."""
+"""A base that gives a model a plain `__str__`."""
 
 from django.db import models
 

@@ -48,7 +48,7 @@ def mark_read(user: User, match_id: MatchId, number: int | None = None) -> Table
 
 @transaction.atomic
 def set_hidden(message: Message, *, hidden: bool) -> None:
-    match = _lock(message.match_id)
+    match = log.locked_row(message.match_id)
     message.hidden = hidden
     message.save(update_fields=["hidden"])
     _recount(match, match.seats.all())
@@ -59,7 +59,7 @@ def erase(author: User) -> None:
     """Empties the author's messages, one match at a time. If cut short, call it again."""
     for match_id in set(author.messages.values_list("match", flat=True)):
         with transaction.atomic():
-            match = _lock(match_id)
+            match = log.locked_row(match_id)
             author.messages.filter(match=match_id).update(author=None, text="", hidden=True)
             _recount(match, match.seats.all())
             index.touch(match)
@@ -72,7 +72,7 @@ def recount(table: Table) -> None:
 
 @transaction.atomic
 def recount_in(match_id: MatchId) -> None:
-    match = _lock(match_id)
+    match = log.locked_row(match_id)
     _recount(match, match.seats.all())
 
 
@@ -87,11 +87,6 @@ def recount_for(reader: User, author: User | None = None) -> None:
     seats = reader.seats.filter(Exists(said)).values_list("match", flat=True)
     for match_id in seats.filter(ended_at=None).union(seats.filter(unread_messages__gt=0)):
         recount_in(match_id)
-
-
-def _lock(match_id: MatchId) -> Match:
-    """Locks the match with no replay, so words can be removed even where the log is broken."""
-    return Match.objects.select_for_update(no_key=True).get(pk=match_id)
 
 
 def _recount(match: Match, seats: Iterable[Seat]) -> None:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from games.engine import clock
 from games.engine.events import CLOCK_SET_BACK, DeadlineMoved, Event
 from games.models import Match
-from games.services import pauses, stops
+from games.services import stops, time_owed
 from games.services.advance import advance
 from games.store import clock_steps, index, log, outages
 from games.store.broken_matches import left_to_newer_release
@@ -36,7 +36,7 @@ def correct(match_id: MatchId) -> None:
         if table.deadline:
             began_ahead = table.position.since > now + clock_steps.TOLERANCE
             advance(table, _start_again(table, now) if began_ahead else _take_back_skip(table))
-            advance(table, pauses.for_vacation(table, now))  # one may have begun too soon
+            advance(table, time_owed.for_vacation(table, now))  # one may have begun too soon
         index.save_changes(table.match, {"updated_at": now})
 
 

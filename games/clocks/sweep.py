@@ -42,7 +42,7 @@ def sweep() -> bool:
     return _time_out() or visits_left or len(ahead) == BATCH
 
 
-@background.one_at_a_time
+@background.on_one_thread
 def _visit_for_vacations() -> bool:
     def find() -> list[User]:
         return _VISITS.rows(timezone.now())
@@ -53,7 +53,7 @@ def _visit_for_vacations() -> bool:
     return False
 
 
-@background.one_at_a_time  # a second thread would only wait for the same matches' locks
+@background.on_one_thread  # a second thread would only wait for the same matches' locks
 def _time_out() -> bool:
     """Applies the due timeouts, in turns by the player whose time has run out."""
     stop_at = time.monotonic() + settings.SWEEP_SECONDS / 2

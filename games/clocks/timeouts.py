@@ -13,7 +13,7 @@ from games import access
 from games.engine import endings, rules
 from games.engine.events import DeadlineMoved, MatchAborted
 from games.engine.settings import MAX_TURN_SECONDS
-from games.services import pauses
+from games.services import time_owed
 from games.services.advance import advance, stand_in_move
 from games.store import log, outages
 from games.store.log import MatchId
@@ -32,7 +32,7 @@ def time_out(match_id: MatchId, as_of: datetime, *, unless_set_back: bool = Fals
             if table.is_due(as_of - outages.time_down_since(table.position.since)):
                 advance(table, [MatchAborted("expired")])
         else:
-            advance(table, pauses.owed(table, timezone.now()))
+            advance(table, time_owed.owed(table, timezone.now()))
             if table.is_due(as_of):
                 absent = table.seats[rules.require_active(table.state).to_move].user
                 advance(table, endings.miss_turn(table.state, stand_in_move(table.state)))

@@ -18,7 +18,7 @@ from accounts.lib.background import nudge
 from accounts.lib.errors import invalid
 from accounts.models import User
 from games.engine.payloads import Json
-from games.services import pauses
+from games.services import time_owed
 from games.services.advance import advance
 from games.store import index, log
 from games.store.broken_matches import postponed_if_bad
@@ -73,7 +73,7 @@ def visits(user: User) -> Iterator[None]:
     # Every match, not only those where it is their turn: a move may be making it so right now.
     for match_id in user.seats.filter(ended_at=None).values_list("match", flat=True):
         with postponed_if_bad(match_id), log.locked(match_id) as table:
-            advance(table, pauses.for_vacation(table, timezone.now()))
+            advance(table, time_owed.for_vacation(table, timezone.now()))
             index.touch(table.match)  # the view shows who is away
         yield
     ahead = [each for each in (user.vacation_from, user.vacation_until) if each and each > now]

@@ -19,7 +19,7 @@ GATHER_SECONDS = 0.05  # after one answer, for others to be written down with it
 _senders = [Sender(channel) for channel in preferences.CHANNELS]
 
 
-@background.one_at_a_time
+@background.on_one_thread
 def sweep() -> bool:
     """Sends what is due, and waits for the answers. Returns whether work may be left."""
     look_at = time.monotonic()

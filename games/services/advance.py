@@ -10,7 +10,7 @@ from games.engine.events import RULINGS, DeadlineMoved, Event, GameStarted, Move
 from games.engine.state import State
 from games.notifications import outbox
 from games.ratings import services as ratings
-from games.services import pauses, plans, stops
+from games.services import plans, stops, time_owed
 from games.store import clock_steps, index, log
 from games.store.table import Table
 
@@ -44,7 +44,7 @@ def _next_events(table: Table, last: Sequence[Event], now: datetime) -> list[Eve
     started = any(isinstance(event, GameStarted) and event.game_number == 1 for event in last)
     if started and (unrated := ratings.match_started(table)):
         return unrated
-    return plans.settle(table) or _instant_move(table.state) or pauses.for_vacation(table, now)
+    return plans.settle(table) or _instant_move(table.state) or time_owed.for_vacation(table, now)
 
 
 def _match_ended(table: Table) -> None:

@@ -33,7 +33,7 @@ def recheck() -> None:
 @transaction.atomic
 def _bring_back(match_id: MatchId) -> None:
     """Reopens the match if its log replays, and gives the player to move the time they lost."""
-    match, now = Match.objects.select_for_update(no_key=True).get(pk=match_id), timezone.now()
+    match, now = log.locked_row(match_id), timezone.now()
     if match.set_aside_at is None:  # another sweep was quicker
         return
     since = match.set_aside_at

@@ -1,4 +1,4 @@
-"""What stops a clock that has a reserve or pauses: vacation, outages and a ban's hour.
+"""What stops a clock that has a reserve or pauses: vacation, outages and a ban's review.
 
 Each is logged as the spans that it covers, so that time in which several overlap counts once. The
 functions compare those with what the log holds, so they may be called any number of times.
@@ -19,7 +19,7 @@ from games.store.table import Table
 def charged(table: Table, events: Sequence[Event], now: datetime) -> Sequence[Event]:
     """The same events, with the move among them charged for the reserve that it has used.
 
-    Outages and a ban's hour reach the log only at the deadline, so it looks for them here, though
+    Outages and reviews reach the log only at the deadline, so it looks for them here, though
     only for a move that would draw on the reserve.
     """
     if not table.state.settings.reserve_seconds:

@@ -118,7 +118,10 @@ def touch(match: Match, **changes: object) -> None:
 
 
 def _stamp(match: Match) -> datetime:
-    """The next `updated_at`. One in the future stays there, where the sweep looks for it."""
+    """Gives the next `updated_at`, which never goes back, even if the clock was set back.
+
+    The sweep that corrects the clock finds such a match by its stamp in the future.
+    """
     now = timezone.now()
     return now if now >= match.updated_at else match.updated_at + timedelta.resolution
 

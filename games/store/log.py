@@ -93,6 +93,11 @@ def locked(match_id: MatchId) -> Iterator[Table]:
         yield Table(found[0], _SEATS.rows(match_id), _position(found[0]))
 
 
+def locked_row(match_id: MatchId) -> Match:
+    """Locks a match until the transaction ends. It replays nothing, so the log may be broken."""
+    return Match.objects.select_for_update(no_key=True).get(pk=match_id)
+
+
 def begin(match: Match, created: MatchCreated, holders: Sequence[payloads.Json] = ()) -> Table:
     """Stores a new match, with the `holders` of its first seats. Call it in a transaction."""
     first = [Entry(1, timezone.now(), None, created)]

@@ -22,7 +22,7 @@ from games.store.table import Entry, position_after, walk
 @transaction.atomic
 def verify(match_id: MatchId, *, repair: bool = False) -> list[str]:
     """Lists how the index differs from the log. Raises `BrokenLog` if the log is at fault."""
-    match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
+    match = log.locked_row(match_id)
     entries = log.entries(match_id)
     position = position_after(entries)
     _check_rules(entries)

@@ -14,7 +14,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Subquery
 from django.utils import timezone
 
-from accounts.lib.background import one_at_a_time
+from accounts.lib.background import on_one_thread
 from accounts.lib.fairness import Turns
 from games.engine.events import RULINGS, DeadlineMoved
 from games.models import Event, Match, Outage
@@ -32,7 +32,7 @@ HALF_HANDOVER = timedelta(seconds=lengths.HANDOVER / 2)
 _turns = Turns()
 
 
-@one_at_a_time
+@on_one_thread
 def sweep() -> bool:
     """Works for a few seconds, and says whether work may be left. An idle run is one query.
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from accounts import reserved_names
 from accounts.lib import checks, fairness
 from accounts.lib.api.codec import timestamp
-from accounts.lib.background import nudge, one_at_a_time
+from accounts.lib.background import nudge, on_one_thread
 from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import invalid
 from accounts.models import User
@@ -128,7 +128,7 @@ def lift(by: User, sanction: Sanction, reason: str, note: str = "") -> None:
     )
 
 
-@one_at_a_time
+@on_one_thread
 def sweep() -> bool:
     """Follows up suspensions and bans, takes seats after their hour, and undoes what has ended."""
     fairness.interleave(lambda: _DUE.rows(timezone.now()), _try_to_follow_up)

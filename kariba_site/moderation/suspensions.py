@@ -18,7 +18,7 @@ from games.chat.models import Bookmark
 from games.clocks import heartbeat
 from games.clubs import services as clubs
 from games.engine.rules import CREATOR
-from games.models import Match, Seat
+from games.models import Seat
 from games.notifications import outbox
 from games.notifications.models import Delivery, Notification
 from games.services import plans, rulings
@@ -65,7 +65,7 @@ def _refresh(user: User, *, end_plans: bool) -> Iterator[None]:
         yield
     for match_id in list(_live_seats(user).values_list("match", flat=True)):
         with transaction.atomic():
-            match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
+            match = log.locked_row(match_id)
             index.touch(match)
             if end_plans:
                 plans.end_for_suspension(match, user)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from accounts.lib.api import languages
 from accounts.lib.errors import CODES, MEDIA_TYPE, Refusal
-from kariba_site.server import turns
+from kariba_site.server import lanes
 from kariba_site.server.asgi_types import Receive, Scope, Send
 from kariba_site.server.callers import Caller
 from kariba_site.server.wsgi import Answer, RawResponse, environ_of
@@ -67,7 +67,7 @@ class Bridge:
     def __init__(self, wsgi: WSGIApplication, *, threads: int, max_body: int) -> None:
         self.wsgi = wsgi
         self.max_body = max_body
-        self.turns = turns.Turns(threads)
+        self.lanes = lanes.Lanes(threads)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -79,12 +79,12 @@ class Bridge:
             return None
         caller = Caller(environ_of(scope, body), scope.get(IS_GONE, bool))
         try:
-            answer = await self.turns.run(caller, partial(self._answer, caller))
-        except turns.Gone:
+            answer = await self.lanes.run(caller, partial(self._answer, caller))
+        except lanes.Gone:
             return await wait_for_disconnect(receive)
-        except turns.Greedy:
+        except lanes.Greedy:
             response = _too_many(caller.environ)
-        except turns.Busy:
+        except lanes.Busy:
             response = _too_busy(caller.environ)
         else:
             if answer.has_more:
@@ -108,7 +108,7 @@ class Bridge:
         try:
             await _send(send, answer.first, more=not is_head)
             while answer.has_more and not (is_head or caller.is_gone()):
-                body = await self.turns.go_on(caller, answer.read)
+                body = await self.lanes.go_on(caller, answer.read)
                 part = {"type": "http.response.body", "body": body, "more_body": answer.has_more}
                 async with asyncio.timeout(STALL_SECONDS):
                     await send(part)
@@ -116,7 +116,7 @@ class Bridge:
             return
         finally:
             if answer.has_more:
-                await self.turns.go_on(caller, answer.close)
+                await self.lanes.go_on(caller, answer.close)
 
 
 async def wait_for_disconnect(receive: Receive) -> None:

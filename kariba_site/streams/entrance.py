@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.conf import settings
 
-from kariba_site.server.turns import SHARE
+from kariba_site.server.lanes import SHARE
 from kariba_site.streams.stream import Stream
 
 LONGEST_REST_SECONDS = 0.5  # so that all of a person's streams open before their first heartbeat

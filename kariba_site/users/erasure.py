@@ -22,7 +22,7 @@ from accounts.models import User
 from accounts.services import sign_in
 from games.chat import services as chat
 from games.clubs import erasure as clubs
-from games.models import EMPTY_SEAT, Match
+from games.models import EMPTY_SEAT
 from games.notifications import guardians
 from games.services import friendships, rulings
 from games.store import index, log
@@ -55,7 +55,7 @@ def erase(user: User) -> None:
         _try_to_finish(user, time.monotonic() + TIME_LIMIT_SECONDS)
 
 
-@background.one_at_a_time
+@background.on_one_thread
 def sweep() -> bool:
     """Takes the erasures in turns for a few seconds, and says whether more is left."""
     stop_at = time.monotonic() + TIME_LIMIT_SECONDS
@@ -123,7 +123,7 @@ def _leave_matches(user: User, stop_at: float) -> bool:
 @transaction.atomic
 def _leave(user: User, match_id: MatchId) -> None:
     """Takes the user out of one match. The name goes even if its log is damaged."""
-    match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
+    match = log.locked_row(match_id)
     if match.status in ("waiting", "active"):
         with postponed_if_bad(match_id), log.locked(match_id) as table:
             rulings.remove(table, user)

@@ -47,13 +47,13 @@ def update(
         if user.time_zone != zone:
             outbox.reschedule_reminders(user)
     if changes.get("username") or changes.get("animal"):  # also the same, so a retry finishes
-        _show_new_looks(user)
+        _mark_matches_changed(user)
 
 
 def become_bot(user: User) -> None:
     """Marks the account as a bot's, and its matches as changed, since its seats show the mark."""
     bot_accounts.become_bot(user)
-    _show_new_looks(user)
+    _mark_matches_changed(user)
 
 
 def touch_matches(user: User) -> None:
@@ -62,14 +62,14 @@ def touch_matches(user: User) -> None:
         pass
 
 
-@background.one_at_a_time
+@background.on_one_thread
 def sweep() -> bool:
     """Marks the matches of all whose looks have changed, in turns. It leaves no work."""
     fairness.interleave(lambda: User.objects.filter(looks_changed_at__isnull=False), _catch_up)
     return False
 
 
-def _show_new_looks(user: User) -> None:
+def _mark_matches_changed(user: User) -> None:
     """Marks the user's matches as changed: at once if they are few, and else by the sweep."""
     if not user.seats.all()[BATCH:].exists():
         touch_matches(user)

@@ -123,7 +123,7 @@ def test_a_request_whose_client_has_left_is_not_started(address, application, ca
         wait_for(lambda: "/held" in started)
         with socket.create_connection(address, timeout=30) as leaver:
             leaver.sendall(b"GET /left HTTP/1.1\r\n\r\n")
-            wait_for(application.turns.ready.qsize)
+            wait_for(application.lanes.ready.qsize)
             leaver.shutdown(socket.SHUT_WR)
             assert leaver.recv(1) == b""
         freed.set()

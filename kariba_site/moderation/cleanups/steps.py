@@ -33,7 +33,7 @@ RUN_SECONDS = 5
 AT_A_TURN = 10  # steps of one clear-up, before the next clear-up has its turn
 
 
-@background.one_at_a_time
+@background.on_one_thread
 def sweep() -> bool:
     """Works through the due steps for a few seconds, and says whether more may be left."""
     stop_at = time.monotonic() + RUN_SECONDS
@@ -67,7 +67,7 @@ def _pending(step: CleanupStep) -> QuerySet[CleanupStep]:
 
 @transaction.atomic
 def _carry_out(step: CleanupStep, match_id: UUID) -> None:
-    match = Match.objects.select_for_update(no_key=True).get(pk=match_id)
+    match = log.locked_row(match_id)
     forward = step.status == Status.WAITING
     status = Status.DONE if forward else Status.UNDONE
     if not _pending(step).update(status=status, due_at=None, by=None, reason="", why_not=""):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import connection
 
-ACCOUNTS, MATCHES = SIGNS_OF_USE = ("accounts_user", "games_match")
+MATCHES = "games_match"
+SIGNS_OF_USE = ("accounts_user", MATCHES)
 
 
 @dataclass(frozen=True)

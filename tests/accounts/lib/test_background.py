@@ -7,7 +7,7 @@ from tests.support.server import TIMEOUT_SECONDS, wait_for
 def test_a_sweep_takes_no_second_thread_and_runs_again_if_it_was_asked_for_meanwhile():
     answers = []
 
-    @background.one_at_a_time
+    @background.on_one_thread
     def sweep():
         answers.append(None if answers else sweep())
         return False

@@ -12,7 +12,7 @@ import pytest
 from django.http import StreamingHttpResponse
 
 from accounts.ratelimit.rules import PERSON
-from kariba_site.server import bridge, callers, turns, wsgi
+from kariba_site.server import bridge, callers, lanes, wsgi
 
 
 class Site:
@@ -134,8 +134,8 @@ def test_a_secret_is_forgotten_when_long_unconfirmed_or_crowded_out(site, monkey
 
 @on_a_loop
 async def test_only_the_greedy_are_refused(site, monkeypatch):
-    monkeypatch.setattr(turns, "MOST_WAITING", 2)
-    monkeypatch.setattr(turns, "REFUSAL_SECONDS", 0)
+    monkeypatch.setattr(lanes, "MOST_WAITING", 2)
+    monkeypatch.setattr(lanes, "REFUSAL_SECONDS", 0)
     *taken, extra = [site.ask("/held") for _ in range(4)]
     assert (await extra)[0] == 429
     assert await site.ask(address="10.0.0.2") == DONE
@@ -148,11 +148,11 @@ async def test_only_the_greedy_are_refused(site, monkeypatch):
 async def test_a_long_wait_is_blamed_on_its_cause_and_never_runs(
     site, monkeypatch, holders, status
 ):
-    monkeypatch.setattr(turns, "WATCH_SECONDS", 0.001)
+    monkeypatch.setattr(lanes, "WATCH_SECONDS", 0.001)
     held = [site.ask("/held", address=f"10.0.0.{n + 1}") for n in range(holders)]
     await until(lambda: len(site.started) == holders)
     with monkeypatch.context() as patch:
-        patch.setattr(turns, "WAIT_SECONDS", 0)
+        patch.setattr(lanes, "WAIT_SECONDS", 0)
         assert (await site.ask("/late"))[0] == status
     site.release.set()
     await asyncio.gather(*held, site.ask())
@@ -161,8 +161,8 @@ async def test_a_long_wait_is_blamed_on_its_cause_and_never_runs(
 
 @on_a_loop
 async def test_someone_over_their_share_rests_only_while_others_are_about(site, monkeypatch):
-    monkeypatch.setattr(turns, "SHARE", 1e-12)
-    monkeypatch.setattr(turns, "LONGEST_REST_SECONDS", 3600)
+    monkeypatch.setattr(lanes, "SHARE", 1e-12)
+    monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 3600)
     usual = sys.getswitchinterval()
     await site.ask()
     alone = site.ask("/held")
@@ -180,8 +180,8 @@ async def test_someone_over_their_share_rests_only_while_others_are_about(site, 
 
 @on_a_loop
 async def test_a_first_request_is_charged_to_its_owner_unless_they_are_in_debt(site, monkeypatch):
-    monkeypatch.setattr(turns, "SHARE", 1e-12)
-    monkeypatch.setattr(turns, "LONGEST_REST_SECONDS", 3600)
+    monkeypatch.setattr(lanes, "SHARE", 1e-12)
+    monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 3600)
     assert [await site.ask(token=each) for each in ("ana-1", "bobo", "ana-2")] == [DONE] * 3
     resting = site.ask("/again", token="ana-3")
     assert await site.ask(address="10.0.0.2") == DONE
@@ -191,21 +191,21 @@ async def test_a_first_request_is_charged_to_its_owner_unless_they_are_in_debt(s
 
 @on_a_loop
 async def test_a_heavy_lane_lets_a_running_request_end_first(site, monkeypatch):
-    monkeypatch.setattr(turns, "HEAVY_SECONDS", -1)
-    monkeypatch.setattr(turns, "GIVE_WAY_SECONDS", 3600)
+    monkeypatch.setattr(lanes, "HEAVY_SECONDS", -1)
+    monkeypatch.setattr(lanes, "GIVE_WAY_SECONDS", 3600)
     held = site.ask("/held", address="10.0.0.2")
     await until(lambda: "/held" in site.started)
     heavy = site.ask()
-    await until(lambda: len(site.bridge.turns.lanes) == 2)
-    assert [len(lane.waiting) for lane in site.bridge.turns.lanes.values()] == [0, 1]
+    await until(lambda: len(site.bridge.lanes.by_key) == 2)
+    assert [len(lane.waiting) for lane in site.bridge.lanes.by_key.values()] == [0, 1]
     site.release.set()
     assert await asyncio.gather(held, heavy) == [DONE] * 2
 
 
 @on_a_loop
 async def test_a_rest_ends(site, monkeypatch):
-    monkeypatch.setattr(turns, "SHARE", 1e-12)
-    monkeypatch.setattr(turns, "LONGEST_REST_SECONDS", 0.01)
+    monkeypatch.setattr(lanes, "SHARE", 1e-12)
+    monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 0.01)
     await site.ask(address="10.0.0.2")
     assert await asyncio.gather(site.ask(), site.ask()) == [DONE] * 2
 
@@ -213,10 +213,10 @@ async def test_a_rest_ends(site, monkeypatch):
 @on_a_loop
 async def test_idle_lanes_are_forgotten(site):
     await site.ask(address="10.0.0.2")
-    [lane] = site.bridge.turns.lanes.values()
-    lane.due, site.bridge.turns.tidy_at = time.monotonic() - 3600, 0
+    [lane] = site.bridge.lanes.by_key.values()
+    lane.due, site.bridge.lanes.tidy_at = time.monotonic() - 3600, 0
     await site.ask()
-    assert lane not in site.bridge.turns.lanes.values()
+    assert lane not in site.bridge.lanes.by_key.values()
 
 
 @pytest.mark.parametrize("leaves", [False, True])

@@ -73,13 +73,13 @@ class _Lane:
         self.due = now - SAVED_SECONDS  # when its share will have paid for what it has used
 
 
-class Turns:
+class Lanes:
     def __init__(self, threads: int) -> None:
         self.threads, self.started = threads, False
         self.ready: SimpleQueue[tuple[_Lane, _Job]] = SimpleQueue()
         self.running: set[_Lane] = set()
         self.heavy: set[_Lane] = set()
-        self.lanes: dict[Hashable, _Lane] = {}
+        self.by_key: dict[Hashable, _Lane] = {}
         self.deadlines: dict[_Job, float] = {}
         self.watching = False
         self.tidy_at = 0.0
@@ -115,9 +115,11 @@ class Turns:
             return _Lane(key, now)
         if now >= self.tidy_at:
             idle = now - 2 * SAVED_SECONDS
-            self.lanes = {k: lane for k, lane in self.lanes.items() if lane.busy or lane.due > idle}
+            self.by_key = {
+                k: lane for k, lane in self.by_key.items() if lane.busy or lane.due > idle
+            }
             self.tidy_at = now + SAVED_SECONDS
-        return self.lanes.get(key) or self.lanes.setdefault(key, _Lane(key, now))
+        return self.by_key.get(key) or self.by_key.setdefault(key, _Lane(key, now))
 
     def _join(self, lane: _Lane, job: _Job) -> None:
         if not self.started:  # not sooner: a thread would not outlive the fork
@@ -148,7 +150,7 @@ class Turns:
 
     def _pause(self, lane: _Lane, now: float, since: float) -> float:
         """How long a heavy lane, which has been ready since then, should wait yet."""
-        if len(self.lanes) == 1:
+        if len(self.by_key) == 1:
             return 0
         if lane.due > now:
             return max(lane.due - now, LOOK_SECONDS)

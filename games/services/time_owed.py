@@ -1,7 +1,8 @@
 """Time that does not count against the player to move.
 
 Each function compares what this turn is owed with what its log shows was given, so it may be
-called any number of times. The sums here are for plain clocks, and `stops` has those for the rest.
+called any number of times. The sums here are for plain clocks. `stops` has those for a clock
+with a reserve or pauses.
 """
 
 import math
