@@ -53,6 +53,8 @@ def who_left(departure: Notification, view: Json) -> str:
 def _title(kind: str, view: Json, names: str, facts: Json) -> str:
     if kind == "invited" and facts.get("rematch"):
         return _("%(name)s offers you a rematch")
+    if kind == "removed" and facts.get("was_invited"):
+        return _("%(names)s withdrew the invitation")
     if kind == "invitation_declined" and facts.get("rematch"):
         return _("%(name)s declined the rematch")
     if kind == "match_finished" and view["status"] == "aborted":

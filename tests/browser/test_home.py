@@ -1,6 +1,7 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.layout import layout_faults
@@ -104,3 +105,18 @@ def test_a_mistyped_address_is_dropped_by_its_reader_and_corrected(new_page, tmp
         page.goto("/")
         expect(page.locator("#reach")).to_have_count(0)
         page.context.close()  # before its server goes
+
+
+@pytest.mark.parametrize(("turn_seconds", "wait"), [(300, "00:16"), (86400, "01:01")])
+def test_home_keeps_the_time_left_fresh_with_no_event(new_page, server, turn_seconds, wait):
+    _, (first, _) = server.match(first_seat=0, turn_seconds=turn_seconds)
+    page = new_page(viewport=PHONE)
+    page.clock.install()
+    sign_in(page, first)
+    expect(page.locator("body")).to_have_attribute("data-live", "open")
+    page.wait_for_load_state()
+    left = page.locator(".time-left")
+    expect(page.locator(".time-left.danger")).to_have_count(int(turn_seconds == 300))
+    left.evaluate("shown => { shown.textContent = 'stale' }")
+    page.clock.run_for(wait)
+    expect(left).to_contain_text(" left")

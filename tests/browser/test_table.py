@@ -1,8 +1,10 @@
 import uuid
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.layout import layout_faults
 from tests.support.server import PASSWORD, wait_for
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
@@ -176,3 +178,20 @@ def test_a_move_is_spoken_and_seen_and_flies_unless_motion_is_reduced(server, ne
         assert piles == view["game"]["waterhole"]
     assert lively.evaluate("flights") > 0 == calm.evaluate("flights")
     wait_for(lambda: second.view(match)["seen_seq"] == view["seq"])
+
+
+@pytest.mark.parametrize("language", ["en", "bg"])
+def test_offline_the_word_about_an_unsent_move_can_be_read(
+    server, new_page, language, bad_connection, screenshot
+):
+    match, (first, _) = server.match(first_seat=0)
+    page = sit(new_page(**CALM, locale=language), first, match)
+    page.context.set_offline(True)
+    expect(page.locator("#offline")).to_be_visible()
+    expect(page.locator("#play")).to_be_in_viewport(ratio=1)
+    play_by_touch(page)
+    expect(page.locator("#connection")).not_to_be_empty()
+    screenshot(page, f"unsent-{language}")
+    words = page.locator("#connection").inner_text()[:20]
+    assert [fault for fault in layout_faults(page) if fault.startswith(f"covered: {words}")] == []
+    expect(page.locator("#offline")).to_be_hidden()

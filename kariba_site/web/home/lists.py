@@ -1,6 +1,7 @@
 """The home page with one's own matches, and the rows and pages that other lists share."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -29,6 +30,7 @@ from kariba_site.web.pages import page
 from kariba_site.web.paging import PAGE_SIZE, uncounted_page
 
 GROUPS = ("mine", "invited", "theirs", "waiting", "over")  # by the `urgency` of `my_matches`
+CLOSE = timedelta(minutes=10)  # to a deadline, so that its row stands out and is kept fresh
 COMPANIONS = 6  # friends and recent opponents, each one tap from a match
 
 
@@ -44,9 +46,11 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     clubs = club_links.names_for(reader or user, (row["club"] for row in rows))
     titles = tournament_links.titles_for(reader or user, (row["tournament"] for row in rows))
     departures = _departures(user, rows) if reader is None else {}
+    rematches = _rematches([row["id"] for row in waiting if row["own"]])
     return [
         {
             **row,
+            "is_rematch": row["id"] in rematches,
             "who_left": departures.get(row["id"]),
             "will_be_unrated": row["id"] in unrated,
             "club_name": clubs.get(row["club"]),
@@ -54,6 +58,11 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
         }
         for row in rows
     ]
+
+
+def _rematches(ids: list[UUID]) -> set[UUID]:
+    earlier = Match.objects.filter(rematch__in=ids)
+    return set(earlier.values_list("rematch", flat=True)) if ids else set()
 
 
 def _departures(host: User, rows: list[Json]) -> dict[UUID, str]:
@@ -87,6 +96,11 @@ def match_row(match: Match, user: User, reader: User) -> Json:
         "glance": match.glance,
         "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
         "has_score": any(seat["total"] for seat in seats) and match.status == "finished",
+        "is_close": match.deadline and match.deadline - timezone.now() < CLOSE,
+        "abort_offer": reader == user
+        and own
+        and own["status"] == "playing"
+        and any(seat["wants_abort"] for seat in seats),
         "mover": None if match.to_move is None else seats[match.to_move],
         "waits_for_vacation": match.waits_for_vacation,
         "last_chance": own

@@ -85,6 +85,8 @@ def why_no_seat(user: User, match_id: UUID) -> str:
         return ""
     if departure.removed:
         return _("The host removed you from this match. You can come back only by invitation.")
+    if user.notifications.filter(match=match_id, type="removed", seq=departure.seq).exists():
+        return _("The invitation was withdrawn.")
     return _("You no longer have a seat in this match: you left, or it was taken back.")
 
 

@@ -64,7 +64,7 @@ STORIES = [
     Story("open join leave", "player_left", {"ana": LEFT}),
     Story("open join expel", "player_left", {"ana": LEFT}),
     Story("open join remove", "player_left", {"bobo": REMOVED + "The host removed you."}),
-    Story("open invite remove", "player_left", {"bobo": REMOVED + "The invitation was withdrawn."}),
+    Story("open invite remove", "player_left", {"bobo": "removed: ana withdrew the invitation"}),
     Story(
         "open fill",
         "player_joined game_started",

@@ -3,6 +3,7 @@
 const { body } = document;
 const SETTLE_MS = 60; // events come in bursts
 const RECOUNT_MS = 60_000; // a hidden tab has no stream, and a table's tells of one match only
+const CLOSE_MS = 15_000; // between fresh times in a list, when a deadline is close
 const LONGEST_WAIT_MS = 30_000;
 const TIMEOUT_MS = 15_000;
 
@@ -111,6 +112,11 @@ async function recount() {
   showCount();
 }
 
+// A list's times left change with no event.
+function refreshIfShown(selector) {
+  if (!document.hidden && document.querySelector(selector)) changed();
+}
+
 function showCount() {
   if (!counter()) return;
   const count = Number(counter().dataset.count);
@@ -167,6 +173,8 @@ addEventListener("offline", () => {
 addEventListener("pagehide", close);
 addEventListener("pageshow", (event) => event.persisted && wake());
 setInterval(recount, RECOUNT_MS);
+setInterval(refreshIfShown, RECOUNT_MS, ".time-left");
+setInterval(refreshIfShown, CLOSE_MS, ".time-left.close");
 // On a slow line, these would hold up what the page still needs.
 addEventListener("load", () => {
   open({ catchUp: false });

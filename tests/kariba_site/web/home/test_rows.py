@@ -173,3 +173,20 @@ def test_the_last_minute_is_not_zero_minutes(clock, browse, ana, bobo):
     match = start(ana, bobo, turn_seconds=600)
     clock.skip(seconds=570)
     assert "Under a minute left" in row_of(browse(ana), match)
+
+
+def test_a_row_shows_an_open_offer_to_abort_to_those_who_play(browse, ana, bobo, stranger):
+    match = start(ana, bobo, visibility="public")
+    ok(bobo.post(f"/matches/{match['id']}/abort"))
+    assert "An offer to call it off waits" in row_of(browse(ana), match)
+    assert "You offered to call it off" in row_of(browse(bobo), match)
+    assert "offer" not in row_of(browse(stranger), match, "/watch")
+    ok(ana.post(f"/matches/{match['id']}/abort/decline"))
+    assert "offer" not in row_of(browse(ana), match)
+
+
+def test_a_row_tells_a_rematch_from_another_invitation(browse, ana, bobo):
+    path = f"/matches/{start(ana, bobo)['id']}"
+    ok(bobo.post(f"{path}/resign"))
+    again, other = ok(ana.post(f"{path}/rematch")), ana.create(invite=[bobo.user.username])
+    assert ["Rematch" in row_of(browse(bobo), each) for each in (again, other)] == [True, False]

@@ -143,3 +143,9 @@ def test_every_reason_to_report_has_words():
 def test_the_waiting_room_gives_the_exact_time_for_a_turn(browse, ana, seconds, words):
     match = ana.create(turn_seconds=seconds)
     assert f"{words} for a turn" in browse(ana).get(f"/matches/{match['id']}").text
+
+
+def test_a_guest_reads_that_the_invitation_was_withdrawn(browse, ana, stranger):
+    path = f"/matches/{ana.create(invite=['stranger'])['id']}"
+    assert ana.post(f"{path}/remove", {"username": "stranger"}).status_code == 200
+    assert "The invitation was withdrawn." in browse(stranger).get(path).text
