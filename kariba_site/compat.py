@@ -99,6 +99,7 @@ MOVED = {
     "games.notifications.delivery:send_letter": "kariba_site.compat:send_letter",
     "games.notifications.leases:take_delivery": "kariba_site.compat:take_delivery",
     "games.notifications.messages:EVENTS_AT_A_TIME": "games.notifications.match_messages:LOOK_BACK",
+    "games.notifications.inbox:unread": "kariba_site.compat:unread_notifications",
     "games.notifications.messages:title_of": "games.notifications.match_messages:title_of",
     "games.notifications.outbox:queue": "kariba_site.compat:queue_notifications",
     "games.notifications.reminders:LONGEST_WARNING": "games.engine.clock:LONGEST_WARNING",
@@ -271,6 +272,10 @@ def append_to_log(table: Any, events: Any, at: Any, deadline: Any) -> list[Any]:
 def queue_notifications(table: Any, added: Any) -> None:
     writes = import_module("games.notifications.outbox").caused_by(table, added)
     import_module("accounts.lib.compiled").write(*writes)
+
+
+def unread_notifications(user: Any) -> Any:
+    return resolve_name("games.notifications.inbox:unread_with_count")(user)[0]
 
 
 def follow_ratings(table: Any, appended: Any) -> Any:

@@ -46,13 +46,20 @@ def is_withheld(notification: Notification) -> bool:
     return Notification.objects.filter(withheld, pk=notification.pk).exists()
 
 
-def unread(user: User) -> QuerySet[Notification]:
-    calls, results, others = (part.values("pk") for part in _unread_parts(user))
-    if results[MANY:].exists():  # then reading on from the newest is quicker than sorting them all
+def unread_with_count(user: User) -> tuple[QuerySet[Notification], int]:
+    """Gives what is unread, newest first, and how much that is."""
+    parts = list(_unread_parts(user))
+    counts = [part.count() for part in parts]
+    calls, results, others = (part.values("pk") for part in parts)
+    _, result_count, other_count = counts
+    if not other_count:  # then its long SQL need not be sent again
+        others = others.none()
+    if result_count > MANY:  # then reading on from the newest is quicker than sorting them all
         rest = Q(pk__in=calls.union(others, all=True))
-        return of(user).filter(Q(_since_last_read(user), type=RESULT, read=False) | rest)
-    found = Notification.objects.filter(pk__in=calls.union(results, others, all=True))
-    return found.order_by("-at", "-id")
+        found = of(user).filter(Q(_since_last_read(user), type=RESULT, read=False) | rest)
+    else:
+        found = Notification.objects.filter(pk__in=calls.union(results, others, all=True))
+    return found.order_by("-at", "-id"), sum(counts)
 
 
 def count_unread(user: User, most: int | None = None) -> int:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 from accounts.names import marked
@@ -25,6 +26,23 @@ LOOK_BACK = 32  # events, up to the one that caused a notification
 WITH_STORY = (*CALLS_TO_MOVE, "stand_in_moved", "match_finished")
 WITH_CAUSE = ("time_given", "deadline_moved", "abort_offered", "abort_declined")
 LAPSES = {"abort_declined": "declined", "move_played": "played_on"}  # by the event that caused it
+TITLES = {
+    "your_turn": gettext_lazy("Your turn against %(names)s"),
+    "deadline_near": gettext_lazy("Time is running out against %(names)s"),
+    "invited": gettext_lazy("You are invited to play with %(names)s"),
+    "invitation_declined": gettext_lazy("%(name)s declined your invitation"),
+    "player_left": gettext_lazy("%(name)s left your match before the start"),
+    "removed": gettext_lazy("You have no seat in the match with %(names)s any more"),
+    "match_started": gettext_lazy("Your match against %(names)s has started"),
+    "stand_in_moved": gettext_lazy("A stand-in moved for you against %(names)s"),
+    "timed_out": gettext_lazy("You ran out of time against %(names)s"),
+    "time_given": gettext_lazy("You have more time against %(names)s"),
+    "deadline_moved": gettext_lazy("Your deadline against %(names)s has moved"),
+    "abort_offered": gettext_lazy("%(name)s offers to call your match off"),
+    "abort_declined": gettext_lazy("Your match against %(names)s goes on"),
+    "message": gettext_lazy("%(name)s wrote in your match's chat"),
+    "match_finished": gettext_lazy("Your match against %(names)s is over"),
+}
 
 Rows = dict[UUID | None, dict[int, tuple[str, int, Json]]]  # stored events by match and `seq`
 
@@ -65,24 +83,7 @@ def _title(kind: str, view: Json, names: str, facts: Json) -> str:
         )
     if kind == "match_finished" and view["status"] == "annulled":
         return _("A moderator has annulled your match against %(names)s")
-    titles = {
-        "your_turn": _("Your turn against %(names)s"),
-        "deadline_near": _("Time is running out against %(names)s"),
-        "invited": _("You are invited to play with %(names)s"),
-        "invitation_declined": _("%(name)s declined your invitation"),
-        "player_left": _("%(name)s left your match before the start"),
-        "removed": _("You have no seat in the match with %(names)s any more"),
-        "match_started": _("Your match against %(names)s has started"),
-        "stand_in_moved": _("A stand-in moved for you against %(names)s"),
-        "timed_out": _("You ran out of time against %(names)s"),
-        "time_given": _("You have more time against %(names)s"),
-        "deadline_moved": _("Your deadline against %(names)s has moved"),
-        "abort_offered": _("%(name)s offers to call your match off"),
-        "abort_declined": _("Your match against %(names)s goes on"),
-        "message": _("%(name)s wrote in your match's chat"),
-        "match_finished": _("Your match against %(names)s is over"),
-    }
-    return titles.get(kind, _("News of your match against %(names)s"))
+    return str(TITLES.get(kind) or _("News of your match against %(names)s"))
 
 
 def stored_events(notifications: Sequence[Notification], creations: Collection[UUID] = ()) -> Rows:

@@ -77,7 +77,7 @@ def test_the_unread_are_this_turns_call_and_the_results(ana, bobo, monkeypatch, 
     ok(bobo.post(f"/matches/{start(ana, bobo)['id']}/resign"))
     match = start(ana, bobo)
     ana.move(match), bobo.move(match)
-    found = [(each.type, each.turn) for each in inbox.unread(ana.user)]
+    found = [(each.type, each.turn) for each in inbox.unread_with_count(ana.user)[0]]
     assert found == [("your_turn", 3), ("match_finished", None)]
     assert inbox.count_unread(ana.user) == 2
 

@@ -111,10 +111,13 @@ class InboxEndpoint(Endpoint):
     @operation("list_notifications", scope="read", query=InboxQuery, answers={200: Inbox})
     def get(self, request: Request, query: Json) -> Response:
         """Your notifications, newest first."""
-        rows = inbox.unread(self.user) if query["unread"] else inbox.listed(self.user)
+        if query["unread"]:
+            rows, count = inbox.unread_with_count(self.user)
+        else:
+            rows, count = inbox.listed(self.user), inbox.count_unread(self.user)
         show_all = partial(_with_words, reader=self.user)
         response = page_at_once(request, query, rows.prefetch_related("deliveries"), show_all)
-        response.data["unread"] = inbox.count_unread(self.user)
+        response.data["unread"] = count
         return response
 
 

@@ -60,7 +60,7 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     ]
 
 
-def _rematches(ids: list[UUID]) -> set[UUID]:
+def _rematches(ids: list[UUID]) -> set[UUID | None]:
     earlier = Match.objects.filter(rematch__in=ids)
     return set(earlier.values_list("rematch", flat=True)) if ids else set()
 

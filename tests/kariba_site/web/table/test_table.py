@@ -120,7 +120,7 @@ def test_moves_are_new_until_they_have_been_looked_at(browse, ana, bobo, clock):
     assert ">new<" in client.get(url(view)).text
     assert client.post(url(view, "/seen"), {"seq": seq}).status_code == 204
     assert ">new<" not in client.get(url(view)).text
-    assert not inbox.unread(bobo.user).exists()
+    assert inbox.count_unread(bobo.user) == 0
 
 
 def test_the_next_match_is_another_where_it_is_my_turn(browse, ana, bobo):
