@@ -3,9 +3,10 @@
 import asyncio
 import tempfile
 import time
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 from statistics import median
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from playwright.async_api import async_playwright
 
@@ -91,7 +92,8 @@ def cookies_of(server, player):
     return [{"name": k, "value": v, "url": server.url} for k, v in server.http.cookies.items()]
 
 
-async def visit(chromium, profile, url, cookies, tap):
+@asynccontextmanager
+async def new_tab(chromium, profile, cookies=()):
     """Starts a browser, so that only what is on its disk is left of an earlier visit."""
     async with await chromium.launch_persistent_context(
         profile,
@@ -99,12 +101,25 @@ async def visit(chromium, profile, url, cookies, tap):
         args=OFFLINE,
         viewport={"width": 360, "height": 640},
     ) as browser:
-        await browser.add_cookies(cookies)
+        await browser.add_cookies(list(cookies))
         [page] = browser.pages
         devtools = await browser.new_cdp_session(page)
         await devtools.send("Network.enable")
         await devtools.send("Network.emulateNetworkConditions", {"offline": False, **LINE})
         await asyncio.sleep(3)  # a new browser spends a while loading its own address bar
+        yield page
+
+
+async def least_seconds(chromium, profile, url):
+    """What the line and the browser take for an answer of a few bytes."""
+    async with new_tab(chromium, profile) as page:
+        await page.goto(urljoin(url, "/healthz"))
+        *_, loaded, painted = await page.evaluate(TIMES)
+        return max(loaded, painted) / 1000
+
+
+async def visit(chromium, profile, url, cookies, tap):
+    async with new_tab(chromium, profile, cookies) as page:
         tap.requests, tap.received = [], []
         await page.goto(url)
         began, answered, loaded, painted = await page.evaluate(TIMES)
@@ -129,17 +144,17 @@ async def two_visits(chromium, server):
         for moves in (MOVES_MADE, 2):
             play(match, players, moves)
             visits.append(await visit(chromium, profile, url, cookies, tap))
-    return visits
+        return *visits, await least_seconds(chromium, profile, url)
 
 
 async def phone(quick):
     with rig.serve() as server:
         async with async_playwright() as tools:
-            runs = [await two_visits(tools.chromium, server) for _ in range(1 if quick else 3)]
-    first, later = (
-        Visit(*map(median, zip(*each, strict=True))) for each in zip(*runs, strict=True)
-    )
+            runs = [await two_visits(tools.chromium, server) for _ in range(1 if quick else 7)]
+    *visits, least = zip(*runs, strict=True)
+    first, later = (Visit(*map(median, zip(*each, strict=True))) for each in visits)
     met = first.kilobytes <= 60 and first.seconds <= 0.8
     yield Row("The table on a slow line, first visit", "60 KB, 0.8 s", str(first), met)
     met = later.kilobytes <= 8 and later.seconds <= 0.35 and later.requests == 1
     yield Row("The table, a day later", "8 KB, 0.35 s, one request", str(later), met)
+    yield Row("An answer of a few bytes, in the same way", "", f"{median(least):.2f} s")
