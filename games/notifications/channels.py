@@ -74,9 +74,10 @@ def hand_out() -> bool:
             due = fairness.heads(_free.filter(due_at__lte=now), BATCH)
         batch = _shares(due)
         early: set[UUID] = set()
-        if to_judge := _in_full([each.id for each in batch if each.needs_judging]):
-            early = reminders.put_off_early(to_judge, now)
-            _judge([each for each in to_judge if each.id not in early], now)
+        if to_judge := [each.id for each in batch if each.needs_judging]:
+            whole = _in_full(to_judge)
+            early = reminders.put_off_early(whole, now)
+            _judge([each for each in whole if each.id not in early], now)
         if outdated := {each.id for each in batch if not (each.at or each.needs_judging)}:
             Notification.objects.filter(pk__in=outdated).delete()  # reminders of turns gone by
         handed_out = {each.id for each in batch} - outdated - early
@@ -115,7 +116,9 @@ def _takes(delivery: Delivery) -> bool:
         return False
     if delivery.webhook and not delivery.webhook.active:
         return False
-    if any(tells(notification, delivery.channel) for tells in (_result_tells, _tournament_tells)):
+    if _result_tells(notification, delivery.channel):
+        return False
+    if _tournament_tells(notification, delivery.channel):
         return False
     if delivery.webhook and delivery.webhook.types is not None:
         return notification.type in delivery.webhook.types
@@ -170,7 +173,7 @@ def _after_delay(delivery: Delivery) -> datetime:
 
 def _in_full(ids: Sequence[UUID]) -> list[Notification]:
     rows = Notification.objects.filter(pk__in=ids).order_by("due_at")
-    return list(rows.select_related("user", "match")) if ids else []
+    return list(rows.select_related("user", "match"))
 
 
 def _judge(batch: Sequence[Notification], now: datetime) -> None:

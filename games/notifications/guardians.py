@@ -69,7 +69,7 @@ def words(notification: Notification) -> tuple[str, list[str]]:
 
 
 def _about_a_sanction(notification: Notification, name: Json) -> tuple[str, list[str]]:
-    facts = notification.data or {}
+    facts = notification.facts
     if notification.type == "child_sanction_lifted":
         return _("A moderator has lifted a sanction on %(name)s") % name, [facts["reason"]]
     titles = {

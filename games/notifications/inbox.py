@@ -48,10 +48,9 @@ def is_withheld(notification: Notification) -> bool:
 
 def unread_with_count(user: User) -> tuple[QuerySet[Notification], int]:
     """Gives what is unread, newest first, and how much that is."""
-    parts = list(_unread_parts(user))
-    counts = [part.count() for part in parts]
-    calls, results, others = (part.values("pk") for part in parts)
-    _, result_count, other_count = counts
+    calls, results, others = (part.values("pk") for part in _unread_parts(user))
+    result_count, other_count = results.count(), others.count()
+    count = calls.count() + result_count + other_count
     if not other_count:  # then its long SQL need not be sent again
         others = others.none()
     if result_count > MANY:  # then reading on from the newest is quicker than sorting them all
@@ -59,7 +58,7 @@ def unread_with_count(user: User) -> tuple[QuerySet[Notification], int]:
         found = of(user).filter(Q(_since_last_read(user), type=RESULT, read=False) | rest)
     else:
         found = Notification.objects.filter(pk__in=calls.union(results, others, all=True))
-    return found.order_by("-at", "-id"), sum(counts)
+    return found.order_by("-at", "-id"), count
 
 
 def count_unread(user: User, most: int | None = None) -> int:

@@ -149,7 +149,7 @@ def _facts(notification: Notification, view: Json) -> Json:
 
 
 def about_no_match(notification: Notification) -> Words:
-    kind, facts = notification.type, notification.data or {}
+    kind, facts = notification.type, notification.facts
     if kind == "sanctioned":
         return _sanction(facts, notification.user)
     if kind == "sanction_lifted":

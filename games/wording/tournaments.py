@@ -81,7 +81,7 @@ def winners_in(notifications: Iterable[Any]) -> Winners:
 
     As in the standings, someone erased or withheld has no name, nor has a child who left the club.
     """
-    ends = [each for each in notifications if each.tournament_id and "winners" in (each.data or {})]
+    ends = [each for each in notifications if each.tournament_id and "winners" in each.facts]
     if not ends:
         return {}
     held, number = "tournament_entries__tournament", "tournament_entries__number"

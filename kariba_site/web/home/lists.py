@@ -61,8 +61,7 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
 
 
 def _rematches(ids: list[UUID]) -> set[UUID | None]:
-    earlier = Match.objects.filter(rematch__in=ids)
-    return set(earlier.values_list("rematch", flat=True)) if ids else set()
+    return set(Match.objects.filter(rematch__in=ids).values_list("rematch", flat=True))
 
 
 def _departures(host: User, rows: list[Json]) -> dict[UUID, str]:
@@ -82,14 +81,15 @@ def match_row(match: Match, user: User, reader: User) -> Json:
     seats, you = shown["seats"], shown["you"]
     own = None if you is None else seats[you]
     others = [seat for seat in seats if seat["status"] != "open" and seat["seat"] != you]
-    as_read = selectors.summary(match, reader) if reader != user else shown  # who "you" is
+    is_reader, is_playing = reader == user, own is not None and own["status"] == "playing"
+    as_read = shown if is_reader else selectors.summary(match, reader)  # who "you" is
     in_play = match.glance["scores"] if match.glance else [0] * len(seats)
     in_order = [own, *others] if own else others
     stop = stop_in_index(match, timezone.now())
     return shown | {
         "own": own,
         "others": others,
-        "is_reader": reader == user,
+        "is_reader": is_reader,
         "free": sum(seat["status"] == "open" for seat in seats),
         "pace": paces.name_of(match.settings),
         "standstill": stop and wording.standstill(stop.reason, stop.end),
@@ -97,15 +97,10 @@ def match_row(match: Match, user: User, reader: User) -> Json:
         "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
         "has_score": any(seat["total"] for seat in seats) and match.status == "finished",
         "is_close": match.deadline and match.deadline - timezone.now() < CLOSE,
-        "abort_offer": reader == user
-        and own
-        and own["status"] == "playing"
-        and any(seat["wants_abort"] for seat in seats),
+        "abort_offer": is_reader and is_playing and any(seat["wants_abort"] for seat in seats),
         "mover": None if match.to_move is None else seats[match.to_move],
         "waits_for_vacation": match.waits_for_vacation,
-        "last_chance": own
-        and own["status"] == "playing"
-        and own["misses"] + 1 >= MISSES_TO_FORFEIT,
+        "last_chance": is_playing and seats[you]["misses"] + 1 >= MISSES_TO_FORFEIT,
         "news": _last_move(match, as_read) or wording.ending(as_read),
     }
 

@@ -13,7 +13,6 @@ NIGHT = {"quiet_hours": {"start": "22:00", "end": "08:00"}}
 
 
 def due_after():
-    hand_out()  # which times a reminder again
     return Notification.objects.get(type="deadline_near", at=None).due_at - START
 
 
@@ -77,9 +76,9 @@ def test_a_warning_goes_out_before_quiet_hours(clock, ana, bobo):
 
 def test_a_warning_follows_new_quiet_hours_and_a_new_zone(clock, ana, bobo):
     start(ana, bobo, turn_seconds=DAY)
-    ok(ana.patch("/me/preferences", NIGHT))
+    ok(ana.patch("/me/preferences", NIGHT)), hand_out()
     assert due_after() == timedelta(hours=9, minutes=45)
-    ok(ana.patch("/me", {"time_zone": "Atlantic/Azores"}))
+    ok(ana.patch("/me", {"time_zone": "Atlantic/Azores"})), hand_out()
     assert due_after() == timedelta(hours=10, minutes=45)
-    ok(ana.patch("/me/preferences", {"quiet_hours": None}))
+    ok(ana.patch("/me/preferences", {"quiet_hours": None})), hand_out()
     assert due_after() == timedelta(hours=18)

@@ -71,3 +71,17 @@ def test_only_the_second_miss_warns_of_the_third(clock, ana, bobo):
     misses = [each for each in inbox(ana) if each["type"] == "stand_in_moved"]
     assert [WARNING in each["lines"] for each in misses] == [False, True]
     assert [each["data"]["misses"] for each in misses] == [1, 2]
+
+
+def test_a_stand_ins_last_card_is_told_by_the_result_alone(clock, monkeypatch, browse, ana, bobo):
+    post, players = Post(monkeypatch), (ana, bobo)
+    match = view = start(*players, turn_seconds=DAY)
+    while view["game"]["hand_counts"][view["to_move"]] > 1:  # one card at a time
+        view = players[view["to_move"]].move(match)
+    verify(absent := players[view["to_move"]])
+    clock.wait(days=1, seconds=1)
+    sweep()
+    assert types(absent)[-2:] == ["stand_in_moved", "match_finished"]
+    assert unread(absent) == post.types("email") == ["match_finished"]
+    page = browse(absent).get("/inbox").text
+    assert ("A stand-in played" in page, "A stand-in moved for you" in page) == (True, False)

@@ -112,10 +112,7 @@ async function recount() {
   showCount();
 }
 
-// A list's times left change with no event.
-function refreshIfShown(selector) {
-  if (!document.hidden && document.querySelector(selector)) changed();
-}
+const isShown = (selector) => !document.hidden && document.querySelector(selector);
 
 function showCount() {
   if (!counter()) return;
@@ -172,9 +169,9 @@ addEventListener("offline", () => {
 });
 addEventListener("pagehide", close);
 addEventListener("pageshow", (event) => event.persisted && wake());
-setInterval(recount, RECOUNT_MS);
-setInterval(refreshIfShown, RECOUNT_MS, ".time-left");
-setInterval(refreshIfShown, CLOSE_MS, ".time-left.close");
+// A list's times left change with no event. `changed` counts the turns too.
+setInterval(() => (isShown(".time-left") ? changed() : recount()), RECOUNT_MS);
+setInterval(() => isShown(".time-left.close") && changed(), CLOSE_MS);
 // On a slow line, these would hold up what the page still needs.
 addEventListener("load", () => {
   open({ catchUp: false });

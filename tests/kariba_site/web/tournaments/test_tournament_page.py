@@ -163,3 +163,12 @@ def test_a_large_ones_page_shows_the_leaders_the_first_tables_and_me(ana, browse
     assert [row["username"] for row in shown["standings"]] == [*leaders, "ana"]
     assert [len(table["seats"]) for table in shown["tables"]] == [2]
     assert (shown["has_more_players"], shown["has_more_tables"]) == (True, True)
+
+
+def test_the_cross_tables_dot_is_explained_only_while_matches_are_played(ana, bobo, browse):
+    league = running([ana.user, bobo.user], "round_robin")
+    client, path = browse(bobo), f"/tournaments/{league.id}"
+    assert "A dot is a match" in client.get(path).text
+    win_round(league, [bobo.user])
+    page = client.get(path).text
+    assert ('id="cross-table"' in page, "A dot is a match" in page) == (True, False)
