@@ -192,6 +192,5 @@ def test_offline_the_word_about_an_unsent_move_can_be_read(
     play_by_touch(page)
     expect(page.locator("#connection")).not_to_be_empty()
     screenshot(page, f"unsent-{language}")
-    words = page.locator("#connection").inner_text()[:20]
-    assert [fault for fault in layout_faults(page) if fault.startswith(f"covered: {words}")] == []
+    assert layout_faults(page) == []
     expect(page.locator("#offline")).to_be_hidden()
