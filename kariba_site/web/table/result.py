@@ -39,5 +39,8 @@ def _rematch(user: User, view: Json) -> Json | None:
     return {
         "label": _("Go to the rematch") if again and not was_called_off else _("Rematch"),
         "was_called_off": was_called_off,
+        "is_invited": again is not None
+        and not was_called_off
+        and again.seats.filter(user=user, status="invited").exists(),
         "will_be_unrated": bool(weekly_limit.will_be_unrated(user, [view])),
     }

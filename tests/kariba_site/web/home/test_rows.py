@@ -190,3 +190,12 @@ def test_a_row_tells_a_rematch_from_another_invitation(browse, ana, bobo):
     ok(bobo.post(f"{path}/resign"))
     again, other = ok(ana.post(f"{path}/rematch")), ana.create(invite=[bobo.user.username])
     assert ["Rematch" in row_of(browse(bobo), each) for each in (again, other)] == [True, False]
+
+
+def test_home_does_not_call_an_unread_loss_on_time_calm(clock, browse, ana, bobo):
+    start(ana, bobo, turn_seconds=600, on_timeout="forfeit")
+    clock.wait(seconds=601)
+    page = browse(ana).get("/").text
+    assert ("All is calm" in page, "there is news in your inbox" in page) == (False, True)
+    ok(ana.post("/me/notifications/read"))
+    assert "All is calm" in browse(ana).get("/").text

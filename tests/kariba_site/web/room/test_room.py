@@ -149,3 +149,10 @@ def test_a_guest_reads_that_the_invitation_was_withdrawn(browse, ana, stranger):
     path = f"/matches/{ana.create(invite=['stranger'])['id']}"
     assert ana.post(f"{path}/remove", {"username": "stranger"}).status_code == 200
     assert "The invitation was withdrawn." in browse(stranger).get(path).text
+
+
+def test_the_old_table_tells_a_guest_of_the_rematch(browse, ana, bobo):
+    path = f"/matches/{start(ana, bobo)['id']}"
+    assert [ana.post(f"{path}/{each}").status_code for each in ("resign", "rematch")] == [200, 200]
+    told = ["offered a rematch" in browse(each).get(path).text for each in (ana, bobo)]
+    assert told == [False, True]
