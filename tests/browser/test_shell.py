@@ -3,7 +3,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import sign_in
+from tests.support.browsing import OFFLINE, sign_in
+from tests.support.programs import need
 from tests.support.server import wait_for
 
 COUNT_CHANGES = """() => {
@@ -86,6 +87,37 @@ def test_the_worker_keeps_no_page_of_a_players_and_stands_in_for_a_lost_server(
         server.start()
     page.get_by_role("link", name="Try again").click()
     expect(page.get_by_text("Menu")).to_be_visible()
+
+
+def test_a_newer_worker_waits_for_open_tabs_and_its_offline_page_does_not(
+    browser, server, tmp_path
+):
+    # A Chromium that was started with no window puts off updates for three minutes.
+    with browser.browser_type.launch_persistent_context(
+        tmp_path, executable_path=need("chromium"), args=OFFLINE, base_url=server.url
+    ) as context:
+        [page] = context.pages
+        page.goto("/rules")
+        page.evaluate("navigator.serviceWorker.ready")
+        with page.expect_navigation():
+            page.get_by_role("button", name="Български").click()  # the worker names the language
+        page.evaluate("""async () => {
+            window.first = navigator.serviceWorker.controller;
+            window.registration = await navigator.serviceWorker.ready;
+            await registration.update();
+        }""")
+        wait_for(lambda: page.evaluate("!registration.installing"))
+        page.wait_for_timeout(1000)  # time to take over, if it would
+        states = page.evaluate("[first.state, registration.waiting?.state]")
+        assert states == ["activated", "installed"]
+        context.new_cdp_session(page).send("Network.clearBrowserCache")
+        server.stop()
+        try:
+            page.goto("/lobby")
+            expect(page.get_by_role("heading", name="Няма връзка")).to_be_visible()
+            expect(page.locator("footer")).to_have_css("text-align", "center")
+        finally:
+            server.start()
 
 
 def test_a_push_becomes_a_notice(server, new_page):

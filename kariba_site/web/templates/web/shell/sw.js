@@ -1,28 +1,32 @@
-{% load static %}// Shows push messages, and a note when there is no network. No page of a player's is ever kept.
-const CACHE = "kariba-{{ version }}-{{ language }}";
+{% load static %}// Kariba {{ version }}. Shows push messages, and a note when there is no network. No page of a player's is ever kept.
+// It never calls skipWaiting: a page that loads while one worker replaces another can hang in Chromium.
+// So each thing is kept under its plain name, where the worker in charge finds what a newer one has fetched.
+const CACHE = "kariba";
 const OFFLINE = "/offline?language={{ language }}";
 const FILES = [{% for file in files %}"{% static file %}", {% endfor %}];
 
-async function keepFiles() {
-  const cache = await caches.open(CACHE);
-  await cache.addAll([OFFLINE, ...FILES].map((url) => new Request(url, { credentials: "omit" })));
+const plainName = (url) => new URL(url, location).pathname.replace(/\.[0-9a-f]{12}\./, ".");
+const kept = async (url) => (await caches.match(plainName(url), { cacheName: CACHE, ignoreVary: true })) ?? Response.error();
+
+async function keep(url) {
+  const answer = await fetch(url, { credentials: "omit" });
+  if (!answer.ok) throw new Error(`${url} answered ${answer.status}`);
+  await (await caches.open(CACHE)).put(plainName(url), answer);
 }
 
-async function dropOldFiles() {
+async function dropOldCaches() {
   for (const name of await caches.keys()) if (name !== CACHE) await caches.delete(name);
 }
-
-const kept = (url) => caches.match(url, { ignoreVary: true });
 
 async function fetchPage({ request, preloadResponse }) {
   try {
     return (await preloadResponse) ?? (await fetch(request));
   } catch {
-    return (await kept(OFFLINE)) ?? Response.error();
+    return kept(OFFLINE);
   }
 }
 
-const fetchFile = (request) => fetch(request).catch(async () => (await kept(request.url)) ?? Response.error());
+const fetchFile = (request) => fetch(request).catch(() => kept(request.url));
 
 async function show({ title, body, url, match, waiting }) {
   const icon = "{% static 'web/icon-192.png' %}";
@@ -36,8 +40,8 @@ async function visit(url) {
   await (tab ? tab.focus() : clients.openWindow(url));
 }
 
-addEventListener("install", (event) => event.waitUntil(keepFiles().then(() => skipWaiting())));
-addEventListener("activate", (event) => event.waitUntil(dropOldFiles()));
+addEventListener("install", (event) => event.waitUntil(Promise.all([OFFLINE, ...FILES].map(keep))));
+addEventListener("activate", (event) => event.waitUntil(dropOldCaches()));
 // A page is then asked for while this worker starts, and not after.
 addEventListener("activate", (event) => event.waitUntil(registration.navigationPreload?.enable()));
 addEventListener("push", (event) => event.waitUntil(show(event.data.json())));
@@ -49,8 +53,7 @@ addEventListener("notificationclick", (event) => {
 
 addEventListener("fetch", (event) => {
   const { request } = event;
-  const { pathname } = new URL(request.url);
   if (request.method !== "GET") return;
   if (request.mode === "navigate") event.respondWith(fetchPage(event));
-  else if (FILES.includes(pathname)) event.respondWith(fetchFile(request));
+  else if (FILES.map(plainName).includes(plainName(request.url))) event.respondWith(fetchFile(request));
 });
