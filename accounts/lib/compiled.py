@@ -79,6 +79,12 @@ def write(*writes: Write) -> None:
         _run(db, *each)
 
 
+def execute(sql: str, *parameters: Any) -> None:
+    """Runs a write that the functions below cannot spell."""
+    db = connections[DEFAULT_DB_ALIAS]
+    _run(db, sql, list(map(db.ops.adapt_unknown_value, parameters)))
+
+
 def insert(model: type[Model], rows: Sequence[Row], ending: str = "", *parameters: Any) -> None:
     """As `bulk_create`, but with no models to build, and no key read back.
 

@@ -35,7 +35,8 @@ def speak_callers_language(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponseBase:
         if not is_api(request):
             return get_response(request)
-        with translation.override(languages.chosen_by(request.headers.get("Accept-Language", ""))):
+        language = languages.chosen_by(request.META.get("HTTP_ACCEPT_LANGUAGE", ""))
+        with translation.override(language):
             response = get_response(request)
         patch_vary_headers(response, ["Accept-Language"])
         return response
