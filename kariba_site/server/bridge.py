@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
+from django.http import HttpResponse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -16,6 +18,8 @@ from kariba_site.server import lanes
 from kariba_site.server.asgi_types import Receive, Scope, Send
 from kariba_site.server.callers import Caller
 from kariba_site.server.wsgi import Answer, RawResponse, environ_of
+
+Page = Callable[[int, str], HttpResponse]  # from a status and its words; it runs on the loop
 
 BODY_SECONDS = 30.0
 STALL_SECONDS = 60.0  # for a client to take a part of a streamed answer
@@ -47,16 +51,21 @@ def _too_slow(environ: WSGIEnvironment) -> RawResponse:
         return refusal("too_slow", _("The body took too long to arrive."), language)
 
 
-def _too_busy(environ: WSGIEnvironment) -> RawResponse:
+def _not_started(why: lanes.NotStarted, environ: WSGIEnvironment, page: Page | None) -> RawResponse:
+    """Says that a request was dropped: on a page, if a person opened its address."""
     with translation.override(language := _language_of(environ)):
-        detail = _("The server is too busy, and did nothing.")
-    return refusal("unavailable", detail, language, retry_after=2)
-
-
-def _too_many(environ: WSGIEnvironment) -> RawResponse:
-    with translation.override(language := _language_of(environ)):
-        detail = _("Too many of your requests are waiting, so this one did nothing.")
-    return refusal("rate_limited", detail, language, retry_after=2)
+        if isinstance(why, lanes.Greedy):
+            code = "rate_limited"
+            detail = _("Too many of your requests are waiting, so this one did nothing.")
+        else:
+            code, detail = "unavailable", _("The server is too busy, and did nothing.")
+        problem = refusal(code, detail, language, retry_after=2)
+        is_api = environ["PATH_INFO"].startswith("/api/")
+        if not page or is_api or "text/html" not in environ.get("HTTP_ACCEPT", ""):
+            return problem
+        shown = page(problem.status, detail)
+    headers = [(name.encode(), value.encode()) for name, value in shown.items()]
+    return RawResponse(problem.status, [CLOSE, *headers], shown.content)
 
 
 def _language_of(environ: WSGIEnvironment) -> str:
@@ -64,9 +73,12 @@ def _language_of(environ: WSGIEnvironment) -> str:
 
 
 class Bridge:
-    def __init__(self, wsgi: WSGIApplication, *, threads: int, max_body: int) -> None:
+    def __init__(
+        self, wsgi: WSGIApplication, *, threads: int, max_body: int, busy_page: Page | None = None
+    ) -> None:
         self.wsgi = wsgi
         self.max_body = max_body
+        self.busy_page = busy_page
         self.lanes = lanes.Lanes(threads)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -82,10 +94,8 @@ class Bridge:
             answer = await self.lanes.run(caller, partial(self._answer, caller))
         except lanes.Gone:
             return await wait_for_disconnect(receive)
-        except lanes.Greedy:
-            response = _too_many(caller.environ)
-        except lanes.Busy:
-            response = _too_busy(caller.environ)
+        except lanes.NotStarted as why:
+            response = _not_started(why, caller.environ, self.busy_page)
         else:
             if answer.has_more:
                 return await self._stream(caller, answer, send)

@@ -1,6 +1,7 @@
 """Django's error handlers: a page for a person, and a problem document under /api/."""
 
 import sys
+from functools import cache
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
@@ -10,6 +11,7 @@ from kariba_site.api import problems
 from kariba_site.api.middleware import is_api
 from kariba_site.web.pages import bare_error_page, error_page, in_words
 from kariba_site.web.sending import unsent
+from kariba_site.web.shell.policy import POLICY
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -53,3 +55,13 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if refusal and refusal.code == "unavailable":
         return bare_error_page(503, in_words(refusal))
     return bare_error_page(500, _("We made a mistake, and it has been logged. Try again."))
+
+
+@cache
+def busy_page(status: int, text: str) -> HttpResponse:
+    """Answers a request that got no thread, and so meets no middleware. Each is rendered once."""
+    response = bare_error_page(status, text)
+    response["Content-Length"] = len(response.content)
+    response["Content-Security-Policy"] = POLICY
+    response["Cache-Control"], response["Retry-After"] = "no-store", "2"
+    return response

@@ -1,6 +1,7 @@
 """The web threads are shared out by person. Requests go through the bridge, with no socket."""
 
 import asyncio
+import json
 import sys
 import threading
 import time
@@ -13,13 +14,14 @@ from django.http import StreamingHttpResponse
 
 from accounts.ratelimit.rules import PERSON
 from kariba_site.server import bridge, callers, lanes, wsgi
+from kariba_site.web.shell.errors import busy_page
 
 
 class Site:
     """Two threads, behind which `/held` waits for `release`. A secret starts with its owner."""
 
     def __init__(self):
-        self.bridge = bridge.Bridge(self.answer, threads=2, max_body=10)
+        self.bridge = bridge.Bridge(self.answer, threads=2, max_body=10, busy_page=busy_page)
         self.release, self.started, self.read, self.closed = threading.Event(), [], [], []
         self.salt = uuid4().hex
 
@@ -41,9 +43,19 @@ class Site:
             self.read.append(number)
             yield b"%d" % number
 
-    def ask(self, path="/", token=None, session=None, address="10.0.0.1", send=None, is_gone=bool):
+    def ask(
+        self,
+        path="/",
+        token=None,
+        session=None,
+        address="10.0.0.1",
+        send=None,
+        is_gone=bool,
+        headers=(),
+    ):
         """Gives a task, whose result is the status and the body."""
-        headers = [(b"authorization", f"Bearer {token}-{self.salt}".encode())] if token else []
+        headers = list(headers)
+        headers += [(b"authorization", f"Bearer {token}-{self.salt}".encode())] if token else []
         headers += [(b"cookie", f"sessionid={session}-{self.salt}".encode())] if session else []
         scope = {"method": "GET", "raw_path": path.encode(), "query_string": b"", "scheme": "http"}
         scope |= {"headers": headers, "client": (address, 1), "server": None, "http_version": "1.1"}
@@ -153,7 +165,12 @@ async def test_a_long_wait_is_blamed_on_its_cause_and_never_runs(
     await until(lambda: len(site.started) == holders)
     with monkeypatch.context() as patch:
         patch.setattr(lanes, "WAIT_SECONDS", 0)
-        assert (await site.ask("/late"))[0] == status
+        browser = [(b"accept", b"text/html,*/*"), (b"accept-language", b"bg")]
+        asked = [("/late", []), ("/api/v1/me", browser), ("/late", browser)]
+        *problems, page = [await site.ask(path, headers=headers) for path, headers in asked]
+    assert [(each, json.loads(body)["status"]) for each, body in problems] == [(status, status)] * 2
+    assert (page[0], b'<html lang="bg">' in page[1]) == (status, True)
+    assert json.loads(problems[1][1])["detail"] in page[1].decode()
     site.release.set()
     await asyncio.gather(*held, site.ask())
     assert "/late" not in site.started
