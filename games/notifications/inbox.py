@@ -71,6 +71,10 @@ def count_unread(user: User, most: int | None = None) -> int:
     return found
 
 
+def newest_unread_result(user: User) -> Notification | None:
+    return _unread_results(user).order_by("-at").first()
+
+
 def _unread_parts(user: User) -> Iterator[QuerySet[Notification]]:
     """Yields calls, results and the rest, which takes by far the longest to put into SQL."""
     yield _open_calls(user).filter(read=False)

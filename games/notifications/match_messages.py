@@ -140,7 +140,8 @@ def lines_of(notification: Notification, view: Json, rows: Rows) -> list[str]:
     if view["you"] is None:
         return []
     if view["status"] == "annulled":
-        return [wording.endings.annulment()]
+        undone = [_("It no longer counts for your rating.")] if view["settings"]["rated"] else []
+        return [wording.endings.annulment(), *undone]
     try:
         retold = _retold(notification, view, rows[notification.match_id])
     except (BrokenLog, NewerLog):

@@ -21,7 +21,7 @@ from games.engine.events import MovePlayed
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
 from games.models import Match
-from games.notifications import inbox, match_messages
+from games.notifications import inbox, match_messages, messages
 from games.ratings import weekly_limit
 from kariba_site.web import club_links, reach, tournament_links
 from kariba_site.web.home import paces
@@ -128,10 +128,15 @@ def _my_matches(request: HttpRequest, user: User) -> Json:
     for match, row in zip(found, match_rows(found, user), strict=True):
         groups[GROUPS[match.urgency]].append(row)
     away = vacation.is_away(user, timezone.now()) or vacation.is_planned(user, timezone.now())
+    unread = inbox.count_unread(user, most=100)
+    is_calm = found.number == 1 and not (groups["mine"] or groups["invited"])
+    result = inbox.newest_unread_result(user) if unread and is_calm else None
     return {
         **groups,
         "page": found,
-        "unread": inbox.count_unread(user, most=100),
+        "is_calm": is_calm,
+        "result": result and messages.compose_all([result])[0],
+        "unread": unread,
         "vacation": away and vacation_view(user),
         "reach": reach.of(user),
     }

@@ -15,7 +15,7 @@ from games import selectors
 from games.bots.levels import LEVELS
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
-from games.models import Departure
+from games.models import Departure, Match
 from games.notifications import inbox, match_messages
 from games.ratings import weekly_limit
 from games.services import invitations, lobby
@@ -37,6 +37,7 @@ def waiting_room(view: Json, user: User | None) -> Json:
         **context.seating(view),
         "host": view["seats"][CREATOR],
         "is_host": view["you"] == CREATOR,
+        "is_rematch": Match.objects.filter(rematch=view["id"]).exists(),
         "has_free_seat": bool(free_seats),
         "free_seats": free_seats,
         "why_no_seat": context.why_no_seat(user, view["id"]) if user and is_outside else "",

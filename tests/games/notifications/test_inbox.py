@@ -182,6 +182,14 @@ def test_an_annulment_takes_only_the_winner_from_the_notice_of_the_result(ana, b
     assert results() == [annulment, [title, *story]]
 
 
+def test_an_annulment_says_that_the_rating_is_put_back(ana, bobo):
+    match = play_out(start(ana, bobo, rated=True, first_seat=None), ana, bobo)
+    with log.locked(match["id"]) as table:
+        rulings.annul(table)
+    [told] = [each for each in inbox(ana) if "annulled" in each["title"]]
+    assert told["lines"][-1] == "It no longer counts for your rating."
+
+
 def test_an_invitation_within_the_weekly_limit_has_no_warning(ana, bobo):
     ana.create(rated=True, invite=[bobo.user.username])
     [invitation] = inbox(bobo)

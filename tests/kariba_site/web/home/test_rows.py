@@ -192,10 +192,12 @@ def test_a_row_tells_a_rematch_from_another_invitation(browse, ana, bobo):
     assert ["Rematch" in row_of(browse(bobo), each) for each in (again, other)] == [True, False]
 
 
-def test_home_does_not_call_an_unread_loss_on_time_calm(clock, browse, ana, bobo):
+def test_home_opens_with_an_unread_loss_on_time(clock, browse, ana, bobo):
     start(ana, bobo, turn_seconds=600, on_timeout="forfeit")
     clock.wait(seconds=601)
     page = browse(ana).get("/").text
-    assert ("All is calm" in page, "there is news in your inbox" in page) == (False, True)
+    told = page.partition('id="last-result"')[2].partition("</p>")[0]
+    assert "Your match against бобо is over" in told
+    assert ("ran out of time" in told, "All is calm" in page) == (True, False)
     ok(ana.post("/me/notifications/read"))
     assert "All is calm" in browse(ana).get("/").text

@@ -156,3 +156,11 @@ def test_the_old_table_tells_a_guest_of_the_rematch(browse, ana, bobo):
     assert [ana.post(f"{path}/{each}").status_code for each in ("resign", "rematch")] == [200, 200]
     told = ["offered a rematch" in browse(each).get(path).text for each in (ana, bobo)]
     assert told == [False, True]
+
+
+def test_a_rematchs_room_calls_it_one(browse, ana, bobo):
+    path = f"/matches/{start(ana, bobo)['id']}"
+    ana.post(f"{path}/resign")
+    rematch = ana.post(f"{path}/rematch").json()
+    page = browse(bobo).get(f"/matches/{rematch['id']}").text
+    assert ("offers you a rematch" in page, "invites you" in page) == (True, False)
