@@ -124,6 +124,7 @@ async def visit(chromium, profile, url, cookies, tap):
         await page.goto(url)
         began, answered, loaded, painted = await page.evaluate(TIMES)
         assert answered >= LATENCY_MS, "the page did not come by the slow line"
+        assert painted >= answered, "the first paint was of half a table"
         await page.wait_for_selector("#play[aria-disabled]")  # the script has run
         await page.wait_for_selector("body[data-live]")
         await page.evaluate("navigator.serviceWorker.ready")

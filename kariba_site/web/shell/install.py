@@ -15,7 +15,7 @@ from kariba_site import __version__
 from kariba_site.web.pages import View, page
 
 GROUND = "#fbf1dc"
-OFFLINE_FILES = ("web/base.css", "web/live.js", "web/icon.svg", "web/animals.svg")
+OFFLINE_FILES = ("web/base.css", "web/live.js", "web/reload.js", "web/icon.svg", "web/animals.svg")
 MANIFEST_SECONDS = 7 * 24 * 3600
 
 

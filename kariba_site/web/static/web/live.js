@@ -2,6 +2,7 @@
 // when the server is out of reach.
 const { body } = document;
 const SETTLE_MS = 60; // events come in bursts
+const PAINT_MS = 150;
 const RECOUNT_MS = 60_000; // a hidden tab has no stream, and a table's tells of one match only
 const CLOSE_MS = 15_000; // between fresh times in a list, when a deadline is close
 const LONGEST_WAIT_MS = 30_000;
@@ -172,9 +173,9 @@ addEventListener("pageshow", (event) => event.persisted && wake());
 // A list's times left change with no event. `changed` counts the turns too.
 setInterval(() => (isShown(".time-left") ? changed() : recount()), RECOUNT_MS);
 setInterval(() => isShown(".time-left.close") && changed(), CLOSE_MS);
-// On a slow line, these would hold up what the page still needs.
+// Any sooner, these would hold up what the page still needs: a slow line, and then its first paint.
 addEventListener("load", () => {
-  open({ catchUp: false });
-  navigator.serviceWorker?.register("/sw.js").catch(() => {});
+  retry = setTimeout(open, PAINT_MS, { catchUp: false });
+  setTimeout(() => navigator.serviceWorker?.register("/sw.js").catch(() => {}), PAINT_MS);
 });
 dress();

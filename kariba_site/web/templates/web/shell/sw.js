@@ -1,4 +1,5 @@
-{% load static %}// Kariba {{ version }}. Shows push messages, and a note when there is no network. No page of a player's is ever kept.
+{% load static %}// Kariba {{ version }}. Shows push messages and a note when there is no network, and opens a table early.
+// No page of a player's is ever kept.
 // It never calls skipWaiting: a page that loads while one worker replaces another can hang in Chromium.
 // So each thing is kept under its plain name, where the worker in charge finds what a newer one has fetched.
 const CACHE = "kariba";
@@ -6,6 +7,7 @@ const OFFLINE = "/offline?language={{ language }}";
 const FILES = [{% for file in files %}"{% static file %}", {% endfor %}];
 
 const plainName = (url) => new URL(url, location).pathname.replace(/\.[0-9a-f]{12}\./, ".");
+const PLAIN_NAMES = FILES.map(plainName);
 const kept = async (url) => (await caches.match(plainName(url), { cacheName: CACHE, ignoreVary: true })) ?? Response.error();
 
 async function keep(url) {
@@ -28,6 +30,7 @@ async function fetchPage({ request, preloadResponse }) {
 
 const fetchFile = (request) => fetch(request).catch(() => kept(request.url));
 
+{% include "web/shell/sw-head-start.js" %}
 async function show({ title, body, url, match, waiting }) {
   const icon = "{% static 'web/icon-192.png' %}";
   const replacing = match ? { tag: match, renotify: true } : {}; // one notice to a match
@@ -54,6 +57,6 @@ addEventListener("notificationclick", (event) => {
 addEventListener("fetch", (event) => {
   const { request } = event;
   if (request.method !== "GET") return;
-  if (request.mode === "navigate") event.respondWith(fetchPage(event));
-  else if (FILES.map(plainName).includes(plainName(request.url))) event.respondWith(fetchFile(request));
+  if (request.mode === "navigate") event.respondWith(wantsHeadStart(request) ? withHeadStart(event) : fetchPage(event));
+  else if (PLAIN_NAMES.includes(plainName(request.url))) event.respondWith(fetchFile(request));
 });
