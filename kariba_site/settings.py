@@ -100,7 +100,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "kariba_site.web.shell.policy.guard_pages",
-    "corsheaders.middleware.CorsMiddleware",
+    "kariba_site.api.middleware.allow_other_origins",
     "kariba_site.api.middleware.ignore_trailing_slash",
     "kariba_site.api.middleware.speak_callers_language",
     "kariba_site.api.middleware.check_host",

@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from accounts.operations import performs
+from games.api import urls as games_api
 from kariba_site.api import account, bots, server
 from kariba_site.moderation.panel.site import site as panel
 from kariba_site.ops import health
@@ -9,7 +10,7 @@ from kariba_site.ops.monitoring.metrics import metrics
 from kariba_site.web.shell import errors
 
 api: list[URLPattern | URLResolver] = [
-    path("", include("games.api.urls")),
+    *games_api.urlpatterns,  # not by `include`, which would cost each move one more resolver
     path("", include("accounts.api.urls")),
     path("", include("kariba_site.streams.api")),
     path("", include("kariba_site.api.privacy")),

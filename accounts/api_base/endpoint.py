@@ -94,7 +94,7 @@ def operation(
         def handle(view: Endpoint, request: Request, **kwargs: Any) -> HttpResponseBase:
             if stops_suspended:
                 restrictions.require_not(view.user, "suspended")
-            parameters = query_strings.flattened(request.query_params, _lists_of(query))
+            parameters = _parameters(request, query)
             if scope is not None:
                 operations.require_old_enough(name, view.user)
             if request.method not in ("GET", "HEAD"):
@@ -115,6 +115,12 @@ def operation(
         return openapi.operation(handle, name, scope, answers, body, query, codes, headers)
 
     return decorate
+
+
+def _parameters(request: Request, query: type[QueryString] | None) -> dict[str, str]:
+    if not request.META.get("QUERY_STRING"):
+        return {}
+    return query_strings.flattened(request.query_params, _lists_of(query))
 
 
 def _checked(serializer: type[Serializer], data: Any) -> Json:

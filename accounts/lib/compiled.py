@@ -191,7 +191,9 @@ def _update_of(
 def _column(field: Any) -> _Column:
     stored = field.target_field if field.is_relation else field
     prepare = None if isinstance(stored, STORED_AS_THEY_ARE) else stored.get_db_prep_save
-    return _Column(field.attname, field.get_default, prepare)
+    is_made_anew = field.has_default() and callable(field.default)
+    default = field.default if is_made_anew else cache(field.get_default)
+    return _Column(field.attname, default, prepare)
 
 
 def _values(row: Row, columns: Iterable[_Column], db: Any) -> list[Any]:

@@ -50,10 +50,14 @@ def plain(value: Any) -> Any:
     if kind is Animal:
         return int(value)
     if kind is tuple or kind is list:
-        return [plain(item) for item in value]
-    if names := getattr(kind, "__match_args__", None):  # a dataclass; `fields` is much slower
-        return {name: plain(getattr(value, name)) for name in names}
-    return value
+        return list(map(plain, value))
+    if not (names := getattr(kind, "__match_args__", None)):  # a dataclass's; `fields` is slower
+        return value
+    shown = {}
+    for name in names:  # most are plain already, and a call for each is dear
+        field = getattr(value, name)
+        shown[name] = field if type(field) in _ALREADY_PLAIN else plain(field)
+    return shown
 
 
 def _without_unused(payload: Json) -> Json:

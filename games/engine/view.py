@@ -151,14 +151,15 @@ def _game_view(current: Game, moves: Sequence[events.MovePlayed], seat: int | No
 
 
 def _recent_move(played: events.MovePlayed) -> Json:
+    prey = played.captured
     return {
         "seat": played.seat,
         "animal": int(played.animal),
         "count": played.count,
         "from_open": played.from_open,
-        "captured": played.captured and plain(played.captured),
+        "captured": prey and {"animal": int(prey.animal), "count": prey.count},
         "drew_count": len(played.drew),
-        "open": plain(played.open),
+        "open": list(map(int, played.open)),
         **planned_mark(played),
     }
 

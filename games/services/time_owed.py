@@ -25,14 +25,17 @@ def owed(table: Table, now: datetime) -> list[Event]:
 def for_vacation(table: Table, now: datetime) -> list[Event]:
     """Adds the rest of the mover's vacation, or takes back what they did not use."""
     seat = table.state.to_move
-    if seat is None or not table.match.waits_for_vacation:
+    if seat is None:
+        return []
+    user = table.seats[seat].user
+    may_be_owed = table.state.extensions or (user and user.vacation_from)
+    if not (may_be_owed and table.match.waits_for_vacation):
         return []
     if not clock.is_plain(table.state.settings):
         return stops.for_vacation(table, now)
     began = int(table.position.since.timestamp())
     given = [each.paused_until for each in table.state.extensions if each.paused_until]
     given_until = max([began, *given[-1:]])
-    user = table.seats[seat].user
     if user and user.vacation_from and user.vacation_until and user.vacation_from <= now:
         given_until = max(given_until, int(user.vacation_from.timestamp()))
         until = max(began, int(user.vacation_until.timestamp()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Model
@@ -14,15 +15,18 @@ from games.engine.state import State
 from games.models import Game, Match, Seat
 from games.store.table import Position, Table
 
-_SEAT_AND_GAME_FACTS = ("seats", "results", "ranks", "status")
+_seat_and_game_facts = attrgetter("seats", "results", "ranks", "status")
 _seats = Seat.objects.filter(match=compiled.Argument(0, Match, "id"))
 _SEAT_IDS = compiled.Query(_seats.order_by("number").values_list("id"))
 
 
 def match_columns(position: Position) -> Json:
+    return {**plain(position.state.settings), **_progress_columns(position)}
+
+
+def _progress_columns(position: Position) -> Json:
     state = position.state
     return {
-        **plain(state.settings),
         "status": state.status,
         "seq": position.last.seq,
         "turn": state.turn,
@@ -72,10 +76,11 @@ def update(table: Table, before: State, along: Sequence[compiled.Write] = ()) ->
     The writes that go `along` share a round trip with the match's row.
     """
     match = table.match
-    changed = differences(match, match_columns(table.position)) | {"updated_at": _stamp(match)}
+    columns_of = _progress_columns if table.state.settings is before.settings else match_columns
+    changed = differences(match, columns_of(table.position)) | {"updated_at": _stamp(match)}
     _assign(match, changed)
     compiled.write(*along, compiled.updating(Match, {"id": match.id}, changed))
-    if all(getattr(before, name) == getattr(table.state, name) for name in _SEAT_AND_GAME_FACTS):
+    if _seat_and_game_facts(before) == _seat_and_game_facts(table.state):
         return
     wanted = seat_columns(table.state, table.position.finished_at)
     for seat, columns in zip(table.seats, wanted, strict=True):

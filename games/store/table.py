@@ -145,4 +145,8 @@ def zone_named(name: str) -> tzinfo:
 
 
 def seat_among(seats: Sequence[Seat], user: User | None) -> int | None:
-    return next((seat.number for seat in seats if user and seat.user_id == user.id), None)
+    if user:
+        for seat in seats:
+            if seat.user_id == user.id:
+                return seat.number
+    return None

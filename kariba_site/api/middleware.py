@@ -1,7 +1,12 @@
-"""Middleware that runs before the pages' own: slashes, language, the Host, and API calls."""
+"""Middleware that runs before the pages' own: CORS, slashes, language, the Host, and API calls."""
 
+import re
 from collections.abc import Callable
+from contextlib import nullcontext
+from typing import cast
 
+from corsheaders.middleware import CorsMiddleware
+from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
@@ -15,6 +20,22 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 def is_api(request: HttpRequest) -> bool:
     return f"{request.path}/".startswith("/api/")
+
+
+def allow_other_origins(get_response: Handler) -> Handler:
+    """Has django-cors-headers answer for a browser. Most calls name no origin, and need less."""
+    cors = CorsMiddleware(get_response)
+    is_open = re.compile(settings.CORS_URLS_REGEX).match
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        if "HTTP_ORIGIN" in request.META or request.method == "OPTIONS":
+            return cast(HttpResponseBase, cors(request))
+        response = get_response(request)
+        if is_open(request.path_info):
+            patch_vary_headers(response, ["origin"])
+        return response
+
+    return handle
 
 
 def ignore_trailing_slash(get_response: Handler) -> Handler:
@@ -36,7 +57,8 @@ def speak_callers_language(get_response: Handler) -> Handler:
         if not is_api(request):
             return get_response(request)
         language = languages.chosen_by(request.META.get("HTTP_ACCEPT_LANGUAGE", ""))
-        with translation.override(language):
+        is_spoken = language == translation.get_language()
+        with nullcontext() if is_spoken else translation.override(language):
             response = get_response(request)
         patch_vary_headers(response, ["Accept-Language"])
         return response

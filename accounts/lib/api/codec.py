@@ -20,7 +20,7 @@ def from_json(body: bytes) -> Any:
     """Parses a request's body, or refuses it. An empty body is an empty object."""
     try:
         text = body.decode("utf-8-sig").strip() or "{}"
-        value = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse_constant)
+        value = _DECODER.decode(text)
     except UnicodeError:
         raise invalid("body", "encoding", _("The body must be in UTF-8.")) from None
     except json.JSONDecodeError as error:
@@ -96,6 +96,7 @@ def _as_text(value: object) -> str:
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_refuse_constant)
 _ENCODER = json.JSONEncoder(
     ensure_ascii=False, check_circular=False, separators=(",", ":"), default=_as_text
 )

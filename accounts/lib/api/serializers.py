@@ -21,6 +21,10 @@ S = TypeVar("S", bound="type[Serializer]")
 class Serializer(serializers.Serializer[Any]):
     sample: Json | None = None
 
+    def run_validators(self, value: Any) -> None:
+        if self.validators:  # DRF would go through all the fields first, even with none to run
+            super().run_validators(value)
+
 
 class Body(Serializer):
     """A request's body. An unknown field is refused, so a typing error is never a default."""

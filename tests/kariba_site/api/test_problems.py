@@ -102,6 +102,14 @@ def test_any_origin_may_read_answers_and_errors_but_never_with_cookies(visitor, 
     assert "Access-Control-Allow-Credentials" not in response
 
 
+@pytest.mark.django_db
+@pytest.mark.parametrize(("path", "varies"), [("/api/v1/server", True), ("/rules", False)])
+def test_a_cache_is_told_that_an_answer_with_no_origin_is_not_for_a_browser(client, path, varies):
+    response = client.get(path)
+    assert ("origin" in response["Vary"].split(", ")) == varies
+    assert "Access-Control-Allow-Origin" not in response
+
+
 def failing_with(error):
     def execute(*_):
         raise error("private detail")
