@@ -345,3 +345,7 @@ def _person(seat: Seat) -> Json:
 
 def turns_waiting(user: User) -> int:
     return user.seats.filter(ended_at=None, match__to_move=F("number")).count()
+
+
+def rematches_among(match_ids: Collection[UUID]) -> set[UUID | None]:
+    return set(Match.objects.filter(rematch__in=match_ids).values_list("rematch", flat=True))

@@ -46,7 +46,7 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
     clubs = club_links.names_for(reader or user, (row["club"] for row in rows))
     titles = tournament_links.titles_for(reader or user, (row["tournament"] for row in rows))
     departures = _departures(user, rows) if reader is None else {}
-    rematches = _rematches([row["id"] for row in waiting if row["own"]])
+    rematches = selectors.rematches_among([row["id"] for row in waiting if row["own"]])
     return [
         {
             **row,
@@ -58,10 +58,6 @@ def match_rows(matches: Iterable[Match], user: User, reader: User | None = None)
         }
         for row in rows
     ]
-
-
-def _rematches(ids: list[UUID]) -> set[UUID | None]:
-    return set(Match.objects.filter(rematch__in=ids).values_list("rematch", flat=True))
 
 
 def _departures(host: User, rows: list[Json]) -> dict[UUID, str]:

@@ -15,7 +15,7 @@ from games import selectors
 from games.bots.levels import LEVELS
 from games.engine.payloads import Json
 from games.engine.rules import CREATOR
-from games.models import Departure, Match
+from games.models import Departure
 from games.notifications import inbox, match_messages
 from games.ratings import weekly_limit
 from games.services import invitations, lobby
@@ -33,11 +33,12 @@ def waiting_page(request: Request, view: Json) -> HttpResponse:
 def waiting_room(view: Json, user: User | None) -> Json:
     free_seats = [seat["seat"] for seat in view["seats"] if seat["status"] == "open"]
     is_outside = user is not None and all(seat["user_id"] != user.id for seat in view["seats"])
+    is_invited = view["you"] is not None and view["seats"][view["you"]]["status"] == "invited"
     return {
         **context.seating(view),
         "host": view["seats"][CREATOR],
         "is_host": view["you"] == CREATOR,
-        "is_rematch": Match.objects.filter(rematch=view["id"]).exists(),
+        "is_offered_rematch": is_invited and bool(selectors.rematches_among([view["id"]])),
         "has_free_seat": bool(free_seats),
         "free_seats": free_seats,
         "why_no_seat": context.why_no_seat(user, view["id"]) if user and is_outside else "",

@@ -76,9 +76,12 @@ def test_a_warning_goes_out_before_quiet_hours(clock, ana, bobo):
 
 def test_a_warning_follows_new_quiet_hours_and_a_new_zone(clock, ana, bobo):
     start(ana, bobo, turn_seconds=DAY)
-    ok(ana.patch("/me/preferences", NIGHT)), hand_out()
+    ok(ana.patch("/me/preferences", NIGHT))
+    hand_out()
     assert due_after() == timedelta(hours=9, minutes=45)
-    ok(ana.patch("/me", {"time_zone": "Atlantic/Azores"})), hand_out()
+    ok(ana.patch("/me", {"time_zone": "Atlantic/Azores"}))
+    hand_out()
     assert due_after() == timedelta(hours=10, minutes=45)
-    ok(ana.patch("/me/preferences", {"quiet_hours": None})), hand_out()
+    ok(ana.patch("/me/preferences", {"quiet_hours": None}))
+    hand_out()
     assert due_after() == timedelta(hours=18)

@@ -201,3 +201,11 @@ def test_home_opens_with_an_unread_loss_on_time(clock, browse, ana, bobo):
     assert ("ran out of time" in told, "All is calm" in page) == (True, False)
     ok(ana.post("/me/notifications/read"))
     assert "All is calm" in browse(ana).get("/").text
+
+
+def test_home_is_not_called_calm_with_other_news_unread(browse, ana, bobo):
+    ok(ana.post(f"/matches/{start(ana, bobo)['id']}/resign"))
+    ok(ana.post("/me/notifications/read"))
+    assert bobo.put(f"/me/friends/{ana.user.username}").status_code < 300
+    page = browse(ana).get("/").text
+    assert ("there is news in your inbox" in page, "All is calm" in page) == (True, False)
