@@ -20,8 +20,8 @@ from accounts.models import User
 from games.chat import services as chat
 from kariba_site.moderation.models import Report
 from tests.bench.history import MESSAGES, History
-from tests.kariba_site import test_access as api
-from tests.kariba_site import test_page_access as pages
+from tests.support import api_routes as api
+from tests.support import page_routes as pages
 from tests.support.api import ok, whole
 from tests.support.circle import CHILD, undone
 

@@ -20,8 +20,8 @@ from kariba_site.users import erasure, profile
 from kariba_site.web.room import context
 from tests.accounts.test_operations import views
 from tests.bench import crawler
-from tests.kariba_site.test_access import OPERATIONS
 from tests.support.api import ok, start
+from tests.support.api_routes import OPERATIONS
 
 
 def browser_of(player):

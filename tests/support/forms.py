@@ -34,3 +34,15 @@ def tap_twice(client, url, fields):
     client.cookies.clear()
     client.cookies.load(before)
     return first, client.post(url, fields)
+
+
+def form_for(view, move=None):
+    """The fields with which the table sends a move."""
+    move = move or view["legal_moves"][-1]
+    return {
+        "turn": view["turn"],
+        "seq": view["seq"],
+        "hand": [move["animal"]] * (move["count"] - move["from_open"]),
+        "open": [move["animal"]] * move["from_open"],
+        "next": f"/matches/{view['id']}",
+    }

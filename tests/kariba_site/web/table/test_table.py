@@ -6,23 +6,13 @@ from games import wording
 from games.notifications import inbox
 from games.notifications.models import Notification
 from tests.support.api import ok, play_out, start
+from tests.support.forms import form_for
 
 LIVE = {"HX-Request": "true"}
 
 
 def url(match, tail=""):
     return f"/matches/{match['id']}{tail}"
-
-
-def form_for(view, move=None):
-    move = move or view["legal_moves"][-1]
-    return {
-        "turn": view["turn"],
-        "seq": view["seq"],
-        "hand": [move["animal"]] * (move["count"] - move["from_open"]),
-        "open": [move["animal"]] * move["from_open"],
-        "next": url(view),
-    }
 
 
 def offered(page, source):
