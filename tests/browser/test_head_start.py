@@ -103,14 +103,16 @@ def test_with_no_server_it_says_so_and_the_table_comes_on_trying_again(
     server, seated, bad_connection
 ):
     page, table = seated
+    page.add_init_script("setInterval = () => {}")  # or the page might find the server first
     server.stop()
     try:
-        page.goto(table)
+        page.goto(f"{table}#chat")
         expect(page.get_by_role("heading", name="No connection")).to_be_visible()
     finally:
         server.start()
-    page.locator("main a.main").click()
+    page.get_by_role("link", name="Try again").click()
     expect(page.locator("body")).to_have_attribute("data-live", "open")
+    assert page.url.endswith("#chat")
     assert is_playable(page)
 
 

@@ -58,12 +58,20 @@ def test_a_tab_catches_up_when_the_network_returns(waiting, bad_connection):
 
 
 def test_signing_out_in_one_tab_signs_the_others_out(waiting):
-    page, move = waiting
+    page, _ = waiting
+    page.evaluate(SET_HIDDEN, True)  # with no stream, so that only the other tab can tell it
     other = page.context.new_page()
     other.goto("/rules")
     other.get_by_text("Menu").click()
     other.get_by_role("button", name="Sign out").click()
     other.wait_for_url("/")
+    expect(page.get_by_role("banner").get_by_role("link", name="Sign in")).to_be_visible()
+
+
+def test_a_tab_learns_from_its_stream_that_its_session_has_ended(waiting):
+    page, move = waiting
+    token = next(each["value"] for each in page.context.cookies() if each["name"] == "csrftoken")
+    page.request.post("/logout", form={"csrfmiddlewaretoken": token})
     move()
     expect(page.get_by_role("banner").get_by_role("link", name="Sign in")).to_be_visible()
 
@@ -85,8 +93,7 @@ def test_the_worker_keeps_no_page_of_a_players_and_stands_in_for_a_lost_server(
         expect(page.get_by_role("heading", name="No connection")).to_be_visible()
     finally:
         server.start()
-    page.get_by_role("link", name="Try again").click()
-    expect(page.get_by_text("Menu")).to_be_visible()
+    expect(page.get_by_text("Menu")).to_be_visible()  # by itself
 
 
 def test_a_newer_worker_waits_for_open_tabs_and_its_offline_page_does_not(

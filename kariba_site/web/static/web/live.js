@@ -5,6 +5,7 @@ const SETTLE_MS = 60; // events come in bursts
 const PAINT_MS = 150;
 const RECOUNT_MS = 60_000; // a hidden tab has no stream, and a table's tells of one match only
 const CLOSE_MS = 15_000; // between fresh times in a list, when a deadline is close
+const LOOK_MS = 5_000; // for the server, from the offline page
 const LONGEST_WAIT_MS = 30_000;
 const TIMEOUT_MS = 15_000;
 
@@ -145,6 +146,23 @@ async function signOut(event) {
   event.target.submit();
 }
 
+// A page with nobody signed in has the other tabs ask the server at once, so that no hand stays in view.
+function watchOtherTabs() {
+  const tabs = new BroadcastChannel("signed-out");
+  tabs.onmessage = recount;
+  if (!document.getElementById("sign-out")) tabs.postMessage(null);
+}
+
+// The offline page stands at the address that was asked for.
+function waitForServer() {
+  document.getElementById("try-again").addEventListener("click", (event) => {
+    event.preventDefault(); // the link itself would drop the fragment
+    location.reload();
+  });
+  const look = async () => (await fetch("/healthz").catch(() => null))?.ok && location.reload();
+  if (location.pathname !== "/offline") setInterval(() => document.hidden || look(), LOOK_MS);
+}
+
 function closeMenu(event) {
   const menu = document.querySelector(".menu[open]");
   if (!menu || (event.key ? event.key !== "Escape" : menu.contains(event.target))) return;
@@ -178,4 +196,6 @@ addEventListener("load", () => {
   retry = setTimeout(open, PAINT_MS, { catchUp: false });
   setTimeout(() => navigator.serviceWorker?.register("/sw.js").catch(() => {}), PAINT_MS);
 });
+if (body.matches(".offline")) waitForServer();
+else watchOtherTabs();
 dress();

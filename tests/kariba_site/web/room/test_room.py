@@ -164,3 +164,16 @@ def test_a_rematchs_room_calls_it_one(browse, ana, bobo):
     rematch = ana.post(f"{path}/rematch").json()
     page = browse(bobo).get(f"/matches/{rematch['id']}").text
     assert ("offers you a rematch" in page, "invites you" in page) == (True, False)
+    assert "<title>Rematch · Kariba" in page
+
+
+def test_an_invitations_title_does_not_say_that_others_are_awaited(browse, ana, bobo):
+    path = f"/matches/{ana.create(invite=[bobo.user.username])['id']}"
+    assert "<title>Invitation · Kariba" in browse(bobo).get(path).text
+    assert "<title>Waiting for players · Kariba" in browse(ana).get(path).text
+
+
+def test_a_link_to_someone_elses_match_says_who_is_signed_in(browse, ana, bobo):
+    page = browse(bobo).get(f"/matches/{ana.create()['id']}").text
+    assert "<title>Nothing at this waterhole · Kariba" in page
+    assert bobo.user.username in page.partition("You are signed in as")[2].partition("</p>")[0]
