@@ -142,7 +142,8 @@ def test_a_refused_name_stays_in_its_box(server, new_page):
 def left_in_a_tab(new_page, match, player, then_as):
     """Gives a table that has heard nothing of a sign-out and a sign-in in another tab."""
     page = new_page(**PHONE, service_workers="block")
-    page.route("**/ticket", lambda route: route.fulfill(status=503))
+    for way_to_hear in ("**/ticket", "**/turns"):
+        page.route(way_to_hear, lambda route: route.fulfill(status=503))
     sign_in(page, player, f"/matches/{match['id']}").wait_for_load_state()
     other = page.context.new_page()
     other.goto("/rules")
