@@ -128,13 +128,23 @@ def back(request: HttpRequest, default: str = "/") -> HttpResponse:
 def error_page(request: HttpRequest, status: int, text: str) -> HttpResponse:
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return bare_error_page(status, text)
-    return render(request, "web/error.html", {"status": status, "text": text}, status=status)
+    return render(request, "web/error.html", _error_context(status, text), status=status)
 
 
 def bare_error_page(status: int, text: str) -> HttpResponse:
     """Renders an error with no user and no query, since the database may be what failed."""
-    html = render_to_string("web/error.html", {"status": status, "text": text})
+    html = render_to_string("web/error.html", _error_context(status, text))
     return HttpResponse(html, status=status)
+
+
+def _error_context(status: int, text: str) -> dict[str, object]:
+    headings = {
+        403: _("This page is closed to you"),
+        404: _("Nothing at this waterhole"),
+        429: _("Not so fast"),
+    }
+    heading = headings.get(status, _("Something is wrong"))
+    return {"status": status, "heading": heading, "text": text}
 
 
 def in_words(refusal: Refusal) -> str:

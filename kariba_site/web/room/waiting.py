@@ -33,9 +33,10 @@ def waiting_page(request: Request, view: Json) -> HttpResponse:
 def waiting_room(view: Json, user: User | None) -> Json:
     free_seats = [seat["seat"] for seat in view["seats"] if seat["status"] == "open"]
     is_outside = user is not None and all(seat["user_id"] != user.id for seat in view["seats"])
-    is_invited = view["you"] is not None and view["seats"][view["you"]]["status"] == "invited"
+    seating = context.seating(view)
+    is_invited = seating["you"] is not None and seating["you"]["status"] == "invited"
     return {
-        **context.seating(view),
+        **seating,
         "host": view["seats"][CREATOR],
         "is_host": view["you"] == CREATOR,
         "is_offered_rematch": is_invited and bool(selectors.rematches_among([view["id"]])),
