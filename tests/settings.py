@@ -15,6 +15,7 @@ for _name in _outside:
         del os.environ[_name]
 os.environ["KARIBA_DATA_DIR"] = _scratch
 os.environ["KARIBA_BASE_URL"] = "http://testserver"
+os.environ["KARIBA_COMMAND_STATEMENT_SECONDS"] = "120"  # not an hour
 os.environ["DATABASE_URL"] = _outside.get("KARIBA_TEST_DATABASE_URL", "")
 
 with contextlib.chdir(_scratch):  # away from any .env file
