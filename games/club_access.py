@@ -47,3 +47,10 @@ def clubs_of(user: User) -> QuerySet[Any, Any]:
 def fellow_members(user: User) -> QuerySet[Any, Any]:
     """A subquery for the ids of all who share a club with the user, who is among them."""
     return user.memberships.values("club__memberships__user")
+
+
+def memberships(**lookups: Any) -> QuerySet[Any]:
+    """Anyone's memberships, for a subquery that needs no join to reach them."""
+    model: Any = User._meta.get_field("memberships").related_model
+    found: QuerySet[Any] = model.objects.filter(**lookups)
+    return found

@@ -10,7 +10,7 @@ in both directions, and for every pair at a table. Among adults it costs no quer
 from itertools import combinations
 from typing import TypeVar
 
-from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -192,7 +192,7 @@ def estranged_seat(table: Table) -> int | None:
 
 def children_outside_club() -> Exists:
     """Says of a club's match whether it seats a child who has left the club, and is not shown."""
-    stays = Seat.objects.filter(pk=OuterRef("pk"), user__memberships__club=F("match__club"))
+    stays = club_access.memberships(user=OuterRef("user"), club=OuterRef(OuterRef("club")))
     seats = Seat.objects.filter(match=OuterRef("pk"), user__guardian__isnull=False)
     return Exists(seats.filter(~Exists(stays)))
 

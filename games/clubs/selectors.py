@@ -1,6 +1,6 @@
 """Reading clubs: the views and lists that the API and the pages share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any, get_args
 from uuid import UUID
@@ -50,6 +50,12 @@ def of(user: User) -> QuerySet[Club]:
     """Lists the user's clubs, oldest first."""
     clubs = Club.objects.filter(pk__in=club_access.clubs_of(user))
     return for_view(clubs, user).order_by("created_at", "id")
+
+
+def names_among(user: User, club_ids: Collection[UUID]) -> dict[UUID | None, str]:
+    """Names those of the clubs that the user is in."""
+    clubs = Club.objects.filter(pk__in=club_ids, memberships__user=user).select_related("name_by")
+    return {club.id: wording.text_of(club, "name") for club in clubs}
 
 
 def club_for(user: User, club_id: ClubId) -> Club:
@@ -172,11 +178,9 @@ def matches(
     if wanted <= {"waiting", "active"}:  # or SQLite walks all past matches, to spare a sort
         found = Match.objects.filter(pk__in=found.values("pk"))
     if wanted - {"active", "finished"}:
-        seats = Seat.objects.filter(match=OuterRef("pk"))
         removed = Departure.objects.filter(match=OuterRef("pk"), user=user, removed=True)
         kept_away = meeting_policy.shuts_out(user) | Exists(removed)
-        shut_out = Q(kept_away, ~Exists(seats.filter(user=user)))
-        found = found.exclude(shut_out, status="waiting")
+        found = found.exclude(kept_away, ~Exists(own), status="waiting")
         never_began = Q(status="waiting") | Q(status="aborted", turn=1)
         found = found.exclude(meeting_policy.withheld_offers(user), never_began)
     newest = "-finished_at" if wanted == {"finished"} else "-created_at"
@@ -189,10 +193,10 @@ def standings(user: User, club_id: ClubId, since: datetime | None = None) -> lis
     Whoever may not be named keeps a row with no name, so that nobody else's row changes: someone
     erased or withheld, and a child who is not in the club any more.
     """
-    club = club_for(user, club_id)
-    rows = counting.table(club.id, since)
+    require_visible(user, club_id)
+    rows = counting.table(UUID(str(club_id)), since)
     players = User.objects.filter(pk__in=[row.player for row in rows], is_active=True)
-    in_club = Q(pk__in=club.memberships.values("user"))
+    in_club = Q(pk__in=Membership.objects.filter(club_id=club_id).values("user"))
     players = players.filter(Q(guardian=None) | in_club)
     named = {each.id: each for each in players if not meeting_policy.is_withheld(each)}
     return [

@@ -25,7 +25,7 @@ from games.notifications.models import (
 )
 
 RESULT = "match_finished"
-MANY = 50  # results
+MANY = 50  # unread notifications of one sort
 NOT_MARKED = NO_CALL_TO_MOVE & Q(read__in=[False])  # SQLite would use no index for `read=False`
 FROM_A_PERSON = ("message", *ABOUT_FRIENDS)  # withheld with whoever caused them
 
@@ -49,10 +49,11 @@ def is_withheld(notification: Notification) -> bool:
 def unread_with_count(user: User) -> tuple[QuerySet[Notification], int]:
     """Gives what is unread, newest first, and how much that is."""
     calls, results, others = (part.values("pk") for part in _unread_parts(user))
-    result_count, other_count = results.count(), others.count()
-    count = calls.count() + result_count + other_count
-    if not other_count:  # then its long SQL need not be sent again
-        others = others.none()
+    result_count, first_others = results.count(), [each["pk"] for each in others[: MANY + 1]]
+    are_few = len(first_others) <= MANY
+    count = calls.count() + result_count + (len(first_others) if are_few else others.count())
+    if are_few:  # then their long SQL need not be run again
+        others = Notification.objects.filter(pk__in=first_others).values("pk")
     if result_count > MANY:  # then reading on from the newest is quicker than sorting them all
         rest = Q(pk__in=calls.union(others, all=True))
         found = of(user).filter(Q(_since_last_read(user), type=RESULT, read=False) | rest)

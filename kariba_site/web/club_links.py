@@ -40,6 +40,4 @@ def names_for(user: User, club_ids: Iterable[UUID | None]) -> dict[UUID | None, 
     """Names those of the clubs that the user is in. With no club among them, it costs no query."""
     if not (wanted := set(filter(None, club_ids))):
         return {}
-    return {
-        club.id: selectors.texts(club)["name"] for club in selectors.of(user).filter(pk__in=wanted)
-    }
+    return selectors.names_among(user, wanted)

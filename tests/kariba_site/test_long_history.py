@@ -155,3 +155,11 @@ def test_an_erasure_closes_the_account_and_leaves_many_matches_to_the_sweep(ana,
     assert (ana.get("/me").status_code, ana.user.seats.count()) == (401, 1)
     erasure.sweep()
     assert not ana.user.seats.exists()
+
+
+@pytest.mark.parametrize("many", [1, 2, 3])
+def test_unread_invitations_are_all_listed_and_counted(ana, bobo, monkeypatch, many):
+    monkeypatch.setattr(inbox, "MANY", many)
+    invitations = {bobo.create(invite=["ana"])["id"] for _ in range(3)}
+    found, count = inbox.unread_with_count(ana.user)
+    assert ({str(each.match_id) for each in found}, count) == (invitations, 3)
