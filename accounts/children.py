@@ -9,10 +9,14 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 
 MAX_CHILDREN = 20
+_IDS = Query(
+    User.objects.filter(guardian=Argument(0, User, "id"), erasing_since=None).values_list("id")
+)
 
 
 def of(guardian: User) -> QuerySet[User]:
@@ -33,7 +37,7 @@ def are_family(one: User, other: User) -> bool:
 
 def family_ids(user: User) -> list[UUID]:
     """The ids of the user's guardian, or of their children."""
-    return [user.guardian_id] if user.guardian_id else list(of(user).values_list("id", flat=True))
+    return [user.guardian_id] if user.guardian_id else [each for (each,) in _IDS.values(user.id)]
 
 
 def require_not_child(user: User) -> None:

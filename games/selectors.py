@@ -9,6 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import (
     Case,
+    Count,
     Exists,
     F,
     OuterRef,
@@ -25,6 +26,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import vacation
+from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import access, meeting_policy
@@ -42,6 +44,15 @@ from games.store.table import WAIT_FOR_PLAYERS, Entry, Table, seat_among
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 NO_PLAN = {"plan": None, "last_plan": None}
+
+_turns = Seat.objects.filter(
+    user=Argument(0, User, "id"), ended_at=None, match__to_move=F("number")
+)
+_people = Seat.objects.filter(~Q(number=OuterRef("number")), match=OuterRef("match"), bot=None)
+_TURN_COUNT = Query(_turns.values("user").annotate(count=Count("*")).values_list("count"))
+_TURNS_IN_ORDER = Query(
+    _turns.order_by(Exists(_people).desc(), "match__deadline", "match_id").values_list("match")
+)
 
 
 def match_view(table: Table, seat: int | None) -> Json:
@@ -344,7 +355,15 @@ def _person(seat: Seat) -> Json:
 
 
 def turns_waiting(user: User) -> int:
-    return user.seats.filter(ended_at=None, match__to_move=F("number")).count()
+    return sum(count for (count,) in _TURN_COUNT.values(user.id))
+
+
+def waiting_for(user: User) -> list[UUID]:
+    """Gives the ids of the matches in which it is the user's turn, by their deadlines.
+
+    Those with other people come before those with bots alone.
+    """
+    return [match_id for (match_id,) in _TURNS_IN_ORDER.values(user.id)]
 
 
 def rematches_among(match_ids: Collection[UUID]) -> set[UUID | None]:

@@ -1,16 +1,24 @@
 """Who reads which messages."""
 
-from django.db.models import Exists, Max, QuerySet
+from django.db.models import Exists, QuerySet
 from django.utils.translation import gettext as _
 
+from accounts.lib.compiled import Argument, Query
 from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import access, meeting_policy
 from games.chat.models import Bookmark, Message
 from games.engine.payloads import Json
-from games.models import Seat
+from games.models import Match, Seat
 from games.store.log import MatchId
 from games.store.table import Table
+
+_MATCH, _READER = Argument(0, Match, "id"), Argument(1, User, "id")
+# Each gives one row at most.
+_LAST_NUMBER = Query(
+    Message.objects.filter(match=_MATCH).order_by("-number").values_list("number")[:1]
+)
+_BOOKMARK = Query(Bookmark.objects.filter(match=_MATCH, user=_READER).values_list("number"))
 
 
 def players(match_id: MatchId) -> QuerySet[Seat]:
@@ -35,12 +43,11 @@ def visible(match_id: MatchId, reader: User) -> QuerySet[Message]:
 
 
 def last_number(match_id: MatchId) -> int:
-    return Message.objects.filter(match_id=match_id).aggregate(last=Max("number"))["last"] or 0
+    return sum(number for (number,) in _LAST_NUMBER.values(match_id))
 
 
 def read_up_to(match_id: MatchId, reader: User) -> int:
-    bookmark = Bookmark.objects.filter(match_id=match_id, user=reader).first()
-    return bookmark.number if bookmark else 0
+    return sum(number for (number,) in _BOOKMARK.values(match_id, reader.id))
 
 
 def unread(match_id: MatchId, reader: User) -> QuerySet[Message]:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.auth import registration_codes
 from accounts.lib import checks
 from accounts.lib.background import nudge
+from accounts.lib.compiled import Query
 from accounts.lib.errors import invalid
 from accounts.models import Letter, User
 from games import selectors
@@ -22,6 +23,8 @@ from games.notifications.models import Delivery, Notification
 from kariba_site.moderation import audit, staff
 from kariba_site.moderation.models import Notice
 from kariba_site.oauth import clients
+
+_NOTICE = Query(Notice.objects.order_by("pk").values_list("text")[:1])  # for every page
 
 OUTGOING: tuple[type[Delivery | Letter], ...] = (Delivery, Letter)
 
@@ -41,7 +44,7 @@ def health() -> Json:
 
 
 def notice() -> str | None:
-    return Notice.objects.values_list("text", flat=True).first() or None
+    return next((text for (text,) in _NOTICE.values() if text), None)
 
 
 @transaction.atomic

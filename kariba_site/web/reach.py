@@ -14,8 +14,11 @@ from kariba_site.web.pages import POST, Request, back, page
 DECLINED = "declined_notices"  # a key of the user's preferences
 
 
-def of(user: User) -> Json:
-    """Says which note the player needs, if any: see `web/home/_reach.html`."""
+def of(user: User, *, known_to_wait: bool = False) -> Json:
+    """Says which note the player needs, if any: see `web/home/_reach.html`.
+
+    `known_to_wait` spares looking for a slow match with another person.
+    """
     if user.email:
         if user.email_verified:
             return {}
@@ -24,7 +27,8 @@ def of(user: User) -> Json:
         return {}
     if address := addresses.disowned(user):
         return {"disowned": address}
-    return {"offer": True} if _waits_for_someone(user) and not _has_a_channel(user) else {}
+    waits = known_to_wait or _waits_for_someone(user)
+    return {"offer": True} if waits and not _has_a_channel(user) else {}
 
 
 def _waits_for_someone(user: User) -> bool:

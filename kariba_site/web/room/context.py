@@ -13,7 +13,7 @@ from accounts.lib.errors import Refusal
 from accounts.models import User
 from games import meeting_policy, wording
 from games.chat import selectors as chat
-from games.chat.models import MAX_LENGTH
+from games.chat.models import MAX_LENGTH, Message
 from games.engine.payloads import Json
 from games.models import Departure
 from kariba_site.web.pages import Request
@@ -62,8 +62,7 @@ def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES, before: int = 0
         return None
     if sum(not seat["bot"] for seat in view["seats"]) < 2:
         return None
-    visible = chat.visible(view["id"], user)
-    newest = list((visible.filter(number__lt=before) if before else visible).reverse()[: most + 1])
+    newest = _newest_messages(user, view["id"], most + 1, before)
     return {
         "messages": newest[:most][::-1],
         "has_earlier": len(newest) > most,
@@ -76,6 +75,13 @@ def chat_of(user: User, view: Json, most: int = RECENT_MESSAGES, before: int = 0
         "friends_only": user.is_child or preferences.friends_only(user),
         "max_length": MAX_LENGTH,
     }
+
+
+def _newest_messages(user: User, match_id: UUID, most: int, before: int) -> list[Message]:
+    if not chat.last_number(match_id):  # the query below takes long to put into SQL
+        return []
+    visible = chat.visible(match_id, user)
+    return list((visible.filter(number__lt=before) if before else visible).reverse()[:most])
 
 
 def why_no_seat(user: User, match_id: UUID) -> str:

@@ -28,7 +28,7 @@ def csrf_token(context: template.Context) -> str:
     return format_html(
         '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
         '<input type="hidden" name="{}" value="{}">',
-        get_token(request),
+        context.get("csrf_token") or get_token(request),  # the former is made once for a page
         FIELD,
         new_key(user_of(request)),
     )

@@ -2,12 +2,9 @@
 
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
-
 from accounts.models import User
 from games import selectors, wording
 from games.engine.payloads import Json
-from games.models import Seat
 from kariba_site.web.table import clock, news, notes, plan_words, result
 
 
@@ -60,16 +57,12 @@ def _previews(view: Json) -> list[Json]:
 
 
 def _next_match(user: User, view: Json) -> UUID | None:
-    """Gives the next match that waits for the user: those with people first, then with bots.
+    """Gives the next match that waits for the user.
 
     It goes round the list. A bot answers at once, so going to the most urgent every time could
     lead back and forth between two matches for ever.
     """
-    others = Seat.objects.filter(match=OuterRef("pk"), bot=None).exclude(user=user)
-    waiting = selectors.my_matches(user, "active", True).annotate(with_people=Exists(others))
-    ids: list[UUID] = list(
-        waiting.order_by("-with_people", "deadline", "id").values_list("pk", flat=True)
-    )
+    ids = selectors.waiting_for(user)
     if view["id"] in ids:
         place = ids.index(view["id"])
         ids = ids[place + 1 :] + ids[:place]

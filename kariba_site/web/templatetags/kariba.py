@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
+from functools import cache
 
 from django import template
 from django.templatetags.static import static
@@ -42,6 +43,7 @@ def level_name(level: str) -> str:
 
 
 @register.simple_tag
+@cache
 def picture(animal: int) -> str:
     """Draws an animal with no words: whatever holds it says which one it is."""
     sprite = static("web/animals.svg")

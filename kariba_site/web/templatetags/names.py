@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import template
-from django.utils.html import format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join
 
 from accounts import children
 from accounts.names import marked
@@ -27,9 +27,11 @@ def shown_name(who: Any) -> str:
 @register.filter
 def unbroken(text: str) -> str:
     """Marks each very long word, which the styles set smaller and never break in the middle."""
+    if not LONG_WORD.search(text := str(text)):
+        return escape(text)
     parts = [
         format_html('<span class="long" title="{0}">{0}</span>', part) if place % 2 else part
-        for place, part in enumerate(LONG_WORD.split(str(text)))
+        for place, part in enumerate(LONG_WORD.split(text))
     ]
     return format_html_join("", "{}", ((part,) for part in parts))
 

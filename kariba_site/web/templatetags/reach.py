@@ -18,4 +18,4 @@ def ask_how_to_reach(context: template.RequestContext, view: Json) -> Json:
     if view["you"] is None or view["status"] != "active" or people == 1 or not is_slow:
         return {}
     flat: Json = {str(name): value for name, value in context.flatten().items()}
-    return flat | {"reach": reach.of(flat["user"])}
+    return flat | {"reach": reach.of(flat["user"], known_to_wait=True)}
