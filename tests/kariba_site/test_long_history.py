@@ -5,7 +5,6 @@ from uuid import uuid4
 
 import pytest
 from django.db import connection
-from django.test import Client
 
 from accounts.models import User
 from games import selectors
@@ -22,12 +21,6 @@ from tests.accounts.test_operations import views
 from tests.bench import crawler
 from tests.support.api import ok, start
 from tests.support.api_routes import OPERATIONS
-
-
-def browser_of(player):
-    browser = Client()
-    browser.force_login(player.user)
-    return browser
 
 
 def test_the_benchmark_crawls_or_excuses_every_route():
@@ -56,7 +49,9 @@ def test_a_list_starts_from_the_index_that_leaves_the_past_out(ana, rows, index)
         assert "by_status" not in plan
 
 
-def test_pages_of_ones_matches_run_on_from_the_live_ones_into_the_past(ana, bobo, monkeypatch):
+def test_pages_of_ones_matches_run_on_from_the_live_ones_into_the_past(
+    ana, bobo, monkeypatch, browse
+):
     for _ in range(3):
         ok(bobo.post(f"/matches/{start(ana, bobo)['id']}/resign"))
         start(ana, bobo)
@@ -65,7 +60,7 @@ def test_pages_of_ones_matches_run_on_from_the_live_ones_into_the_past(ana, bobo
         assert [each["id"] for each in ana.every(f"/matches?limit={limit}")] == whole
 
     monkeypatch.setattr("kariba_site.web.paging.PAGE_SIZE", 2)
-    browser = browser_of(ana)
+    browser = browse(ana)
     pages = [browser.get(f"/?page={number}").context["page"] for number in (1, 2, 3, 4)]
     assert [str(match.id) for page in pages for match in page] == whole + whole[:2]
     assert [page.has_next for page in pages] == [True, True, False, True]
@@ -99,9 +94,9 @@ def test_marking_all_as_read_writes_only_the_newest_results(ana, bobo, clock, mo
         finish()
 
 
-def test_a_long_chat_is_read_a_page_at_a_time(ana, bobo, monkeypatch):
+def test_a_long_chat_is_read_a_page_at_a_time(ana, bobo, monkeypatch, browse):
     monkeypatch.setattr(context, "MESSAGES_ON_A_PAGE", 2)
-    match, browser, pages = start(ana, bobo), browser_of(ana), []
+    match, browser, pages = start(ana, bobo), browse(ana), []
     for number in range(5):
         chat.send(bobo.user, match["id"], f"word {number}")
     query = [""]

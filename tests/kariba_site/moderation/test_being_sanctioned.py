@@ -28,12 +28,6 @@ TITLES = {
 }
 
 
-def browser_of(player):
-    browser = Client()
-    browser.force_login(player.user)
-    return browser
-
-
 def appeal(player, sanction):
     ok(player.post(f"/me/sanctions/{sanction.id}/appeal", {"text": "It was my sister."}))
     return Report.objects.get(appeal_of=sanction).id
@@ -93,19 +87,19 @@ def test_a_note_alone_sends_nothing(moderator, ana, news):
 
 @pytest.mark.parametrize("outcome", ["granted", "rejected"])
 def test_an_appeals_outcome_is_on_the_page_in_the_api_and_comes_by_mail_and_push(
-    moderator, hire, ana, news, outcome
+    moderator, hire, ana, news, outcome, browse
 ):
     sanction, judge = moderator.give(ana, "suspension"), hire("judge")
     case = appeal(ana, sanction)
     assert ana.every("/me/sanctions")[0]["appeal"] == "waiting"
-    assert "You have appealed" in browser_of(ana).get("/").text
+    assert "You have appealed" in browse(ana).get("/").text
     if outcome == "granted":
         judge.do("lift", sanction.id)
     news()
 
     judge.do("close", case, seen=1, reason="For staff.", answer="We read <it> all.")
     [mail], [row] = news(), ana.every("/me/sanctions")
-    page = browser_of(ana).get("/" if outcome == "rejected" else "/sanctions").text
+    page = browse(ana).get("/" if outcome == "rejected" else "/sanctions").text
     assert (row["appeal"], row["appeal_answer"]) == (outcome, "We read <it> all.")
     assert all(f"Your appeal was {outcome}" in text for text in (mail, page))
     assert "We read <it> all." in mail
@@ -113,24 +107,24 @@ def test_an_appeals_outcome_is_on_the_page_in_the_api_and_comes_by_mail_and_push
     assert "For staff." not in mail + page + str(row)
 
 
-def test_the_page_heads_a_ban_as_a_ban_and_says_when_each_thing_ends(moderator, ana):
+def test_the_page_heads_a_ban_as_a_ban_and_says_when_each_thing_ends(moderator, ana, browse):
     moderator.give(ana, "suspension", hours=24)
-    page = browser_of(ana).get("/").text
+    page = browse(ana).get("/").text
     assert ("<h1>Your account is suspended" in page, "It has no end." in page) == (True, False)
     ban = moderator.give(ana, "ban")
-    page = browser_of(ana).get("/").text
+    page = browse(ana).get("/").text
     assert all(words in page for words in ("<h1>Your account is banned", "It has no end."))
-    for_a_script = browser_of(ana).get("/", headers={"HX-Request": "true"})
+    for_a_script = browse(ana).get("/", headers={"HX-Request": "true"})
     assert for_a_script.text == "Your account is banned: Be kind."
     moderator.do("lift", ban.id, reason="Too harsh.", note="For staff.")
-    page = browser_of(ana).get("/").text
+    page = browse(ana).get("/").text
     assert all(words in page for words in ("<h1>Your account is suspended", "Too harsh."))
     assert "For staff." not in page
 
 
-def test_the_page_quotes_the_message_that_was_hidden(moderator, ana, bobo):
+def test_the_page_quotes_the_message_that_was_hidden(moderator, ana, bobo, browse):
     moderator.do("hide", say(ana, start(ana, bobo), "<i>Fool</i>")["id"])
-    assert "&lt;i&gt;Fool" in browser_of(ana).get("/sanctions").text
+    assert "&lt;i&gt;Fool" in browse(ana).get("/sanctions").text
 
 
 def test_the_old_name_signs_in_a_browser_until_the_page_has_shown_the_new_one(moderator, ana):
@@ -182,9 +176,11 @@ def test_the_upgrade_lets_in_someone_who_was_renamed_before_it(moderator, ana):
         ("abort", {"sure": "on"}, "A moderator stopped"),
     ],
 )
-def test_players_see_that_a_moderator_ruled_and_not_why(moderator, ana, bobo, ruling, form, words):
+def test_players_see_that_a_moderator_ruled_and_not_why(
+    moderator, ana, bobo, ruling, form, words, browse
+):
     match = start(ana, bobo)
     moderator.do(ruling, match["id"], reason="For staff.", **form)
     for player in (ana, bobo):
-        page = browser_of(player).get(f"/matches/{match['id']}").text
+        page = browse(player).get(f"/matches/{match['id']}").text
         assert (words in page, "For staff." in page) == (True, False)
