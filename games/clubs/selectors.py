@@ -198,6 +198,7 @@ def standings(user: User, club_id: ClubId, since: datetime | None = None) -> lis
     players = User.objects.filter(pk__in=[row.player for row in rows], is_active=True)
     in_club = Q(pk__in=Membership.objects.filter(club_id=club_id).values("user"))
     players = players.filter(Q(guardian=None) | in_club)
+    players = players.only("username", "chosen_animal", "is_bot", "suspended_until")  # of hundreds
     named = {each.id: each for each in players if not meeting_policy.is_withheld(each)}
     return [
         {
