@@ -1,4 +1,4 @@
-"""The few queries that every move or every sweep makes, compiled once.
+"""The few queries that every move, every look at a table or every sweep makes, compiled once.
 
 The ORM spends more on writing a query than the database does on answering it. These are still
 querysets and models, but their SQL is kept, and PostgreSQL keeps their plans. Whatever runs less
