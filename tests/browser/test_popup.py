@@ -58,7 +58,10 @@ def finish(page, popup):
     expect(page.locator("output")).to_contain_text("?code=")
 
 
-def test_a_popup_finishes_after_signing_in_and_switching_account(app_page, server, screenshot):
+def test_a_popup_finishes_after_signing_in_and_switching_account(
+    app_page, server, screenshot, allowed_errors
+):
+    allowed_errors.append("401 .*/me/stream")  # the first account may sign out as its stream opens
     popup = open_popup(app_page, server)
     send_name_and_password(popup, server.player().username)
     expect(popup.locator("[value=account]")).not_to_be_checked()
