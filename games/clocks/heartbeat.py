@@ -21,7 +21,11 @@ MISSED_SWEEPS = 4  # after so many, the site reports that its clocks have stoppe
 def beat(part: Part) -> None:
     """Notes that `part` is running. A long gap since its last beat is an outage."""
     now = clock_steps.locked_now()
-    heart, _ = Heartbeat.objects.get_or_create(part=part, defaults={"at": now})
+    # A row that was made meanwhile is not among those locked, and waiting for it could deadlock.
+    heart = Heartbeat.objects.select_for_update(skip_locked=True).filter(part=part).first()
+    if heart is None:  # this is the first beat, or that was a moment ago
+        Heartbeat.objects.get_or_create(part=part, defaults={"at": now})
+        return
     if now - heart.at > timedelta(seconds=settings.OUTAGE_SECONDS):
         Outage.objects.create(started_at=heart.at, ended_at=now)
         logger.warning("No %s for %s: that time goes back to the players.", part, now - heart.at)
