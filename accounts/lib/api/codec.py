@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, NoReturn
 from uuid import UUID
 
+import orjson
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from rest_framework.renderers import BaseRenderer
@@ -34,8 +35,12 @@ def from_json(body: bytes) -> Any:
 
 
 def to_json(value: Any) -> bytes:
-    # An error may quote a client's lone surrogate, which UTF-8 cannot hold.
-    return _ENCODER.encode(value).encode(errors="replace")
+    try:
+        return orjson.dumps(value, _as_text, _LEFT_TO_US)
+    except TypeError:
+        # orjson takes no named tuple, huge number or key that is no string. An error may also
+        # quote a client's lone surrogate, which UTF-8 cannot hold.
+        return _ENCODER.encode(value).encode(errors="replace")
 
 
 def timestamp(moment: datetime) -> str:
@@ -97,6 +102,6 @@ def _as_text(value: object) -> str:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_refuse_constant)
-_ENCODER = json.JSONEncoder(
-    ensure_ascii=False, check_circular=False, separators=(",", ":"), default=_as_text
-)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_text)
+# Times have our own form. A dataclass is refused: it may be the engine's, with hidden cards.
+_LEFT_TO_US = orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_DATACLASS
