@@ -39,6 +39,7 @@ MOVED = {
     "accounts.charges:RULES": "accounts.operations:RULES",
     "accounts.charges:paying": "accounts.operations:rate_limited",
     "accounts.compiled": "accounts.lib.compiled",
+    "accounts.compiled:STORED_AS_THEY_ARE": "accounts.lib.columns:STORED_AS_THEY_ARE",
     "accounts.compiled:writing_together": "kariba_site.compat:writing_together",
     "accounts.errors": "accounts.lib.errors",
     "accounts.failures": "accounts.lib.send_errors",

@@ -5,26 +5,19 @@ querysets and models, but their SQL is kept, and PostgreSQL keeps their plans. W
 often uses ordinary querysets.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from types import NoneType
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
-from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import Expression, Model, QuerySet
 from django.db.models.base import ModelState
 
+from accounts.lib.columns import Columns, Row, read_json
+
 M = TypeVar("M", bound=Model)
 Values = Sequence[Any]
-Row = Mapping[str, Any]  # `user_id`, not `user`; a field that is left out has its default
-
-STORED_AS_THEY_ARE = (models.BooleanField, models.CharField, models.IntegerField)
-SENT_AS_THEY_ARE: dict[str, set[type]] = {
-    "postgresql": {NoneType, UUID, datetime},
-    "sqlite": {NoneType},
-}
 
 
 class Argument(Expression):
@@ -73,8 +66,8 @@ def write(*writes: Write) -> None:
     """Runs writes that do not read each other's rows: on PostgreSQL, in one round trip."""
     db = connections[DEFAULT_DB_ALIAS]
     if db.vendor == "postgresql" and len(writes) > 1:
-        values = [value for each in writes for value in each.values]
-        writes = (Write(_as_one(*(each.sql for each in writes)), values),)
+        statements, values = zip(*writes, strict=True)
+        writes = (Write(_as_one(*statements), list(chain(*values))),)
     for each in writes:
         _run(db, *each)
 
@@ -96,7 +89,9 @@ def insert(model: type[Model], rows: Sequence[Row], ending: str = "", *parameter
 def inserting(model: type[Model], rows: Sequence[Row], ending: str = "", *parameters: Any) -> Write:
     db = connections[DEFAULT_DB_ALIAS]
     columns, sql = _insert_of(model, len(rows), ending)
-    values = [value for row in rows for value in _values(row, columns, db)]
+    values = []
+    for row in rows:
+        values += columns.values(row, db)
     return Write(sql, [*values, *map(db.ops.adapt_unknown_value, parameters)])
 
 
@@ -116,7 +111,7 @@ def update_where(model: type[Model], equal: Row, changes: Row) -> None:
 def updating(model: type[Model], equal: Row, changes: Row) -> Write:
     db = connections[DEFAULT_DB_ALIAS]
     changed, compared, sql = _update_of(model, tuple(changes), tuple(equal))
-    return Write(sql, [*_values(changes, changed, db), *_values(equal, compared, db)])
+    return Write(sql, changed.values(changes, db) + compared.values(equal, db))
 
 
 @cache
@@ -136,6 +131,9 @@ def _compiled(queryset: QuerySet[Any, Any]) -> tuple[Any, str, Values, Any]:
     compiler: Any = queryset.all().query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
     converters = compiler.get_converters([column for column, *_ in compiler.select])
+    for place, (_usual, column) in converters.items():
+        if isinstance(getattr(column, "target", None), models.JSONField):
+            converters[place] = [read_json], column
     return compiler, sql, parameters, converters
 
 
@@ -162,46 +160,24 @@ def _maker(klass_info: dict[str, Any], select: Sequence[Any]) -> Callable[[Value
     return make
 
 
-class _Column(NamedTuple):
-    attribute: str
-    default: Callable[[], Any]
-    prepare: Callable[[Any, Any], Any] | None
-
-
 @cache
-def _insert_of(model: type[Model], count: int, ending: str) -> tuple[list[_Column], str]:
+def _insert_of(model: type[Model], count: int, ending: str) -> tuple[Columns, str]:
     fields = [each for each in model._meta.concrete_fields if each is not model._meta.auto_field]
     names = ", ".join(f'"{each.column}"' for each in fields)
     rows = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
     sql = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {rows} {ending}'  # noqa: S608
-    return list(map(_column, fields)), sql
+    return Columns(fields), sql
 
 
 @cache
 def _update_of(
     model: type[Model], changed: tuple[str, ...], compared: tuple[str, ...]
-) -> tuple[list[_Column], list[_Column], str]:
+) -> tuple[Columns, Columns, str]:
     sets, tests = ([_field(model, name) for name in names] for names in (changed, compared))
     changes = ", ".join(f'"{each.column}" = %s' for each in sets)
     where = " AND ".join(f'"{each.column}" = %s' for each in tests)
     sql = f'UPDATE "{model._meta.db_table}" SET {changes} WHERE {where}'  # noqa: S608
-    return list(map(_column, sets)), list(map(_column, tests)), sql
-
-
-def _column(field: Any) -> _Column:
-    stored = field.target_field if field.is_relation else field
-    prepare = None if isinstance(stored, STORED_AS_THEY_ARE) else stored.get_db_prep_save
-    is_made_anew = field.has_default() and callable(field.default)
-    default = field.default if is_made_anew else cache(field.get_default)
-    return _Column(field.attname, default, prepare)
-
-
-def _values(row: Row, columns: Iterable[_Column], db: Any) -> list[Any]:
-    values, ready = [], SENT_AS_THEY_ARE[db.vendor]
-    for name, default, prepare in columns:
-        value = row[name] if name in row else default()
-        values.append(prepare(value, db) if prepare and type(value) not in ready else value)
-    return values
+    return Columns(sets), Columns(tests), sql
 
 
 def _field(model: type[Model], name: str) -> Any:

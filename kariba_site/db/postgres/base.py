@@ -9,7 +9,7 @@ import select
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, partial
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from django.db.backends.postgresql import base
@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 # A frozen process must not keep a match locked for ever.
 ABANDONED_SECONDS = 60
+FEW_VALUES = 20
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -123,7 +124,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.ensure_connection()
         if sql not in self.kept_cursors:
             with self.wrap_database_errors:
-                self.kept_cursors[sql] = _with_fast_times(psycopg.Cursor(self.connection))
+                kind = _NumberingCursor if sql.count("%s") > FEW_VALUES else psycopg.Cursor
+                self.kept_cursors[sql] = _with_fast_times(kind(self.connection))
         return self._prepare_cursor(self.kept_cursors[sql])  # type: ignore[attr-defined]
 
     # 0.1.0 offered these two. A method cannot be kept in `kariba_site.compat`.
@@ -133,6 +135,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def write(self, table: str, sql: str, values: Sequence[Any]) -> None:
         self.cursor_kept_for(sql).execute(sql, values)
+
+
+class _NumberingCursor(psycopg.RawCursor[Any]):
+    """Turns each `%s` into `$1`, `$2`... once. psycopg would parse a long statement every time."""
+
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        return super().execute(_numbered(query, len(params)), params, **options)
+
+
+@cache
+def _numbered(sql: str, count: int) -> str:
+    return sql % tuple(f"${number}" for number in range(1, count + 1))
 
 
 def _meets_a_pooler(connection: psycopg.Connection[Any]) -> bool:

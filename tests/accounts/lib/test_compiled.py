@@ -46,3 +46,21 @@ def test_a_missing_relation_is_none_and_a_found_row_can_be_saved(ana, django_ass
     token.name = "phone"
     token.save()
     assert Token.objects.get().name == "phone"
+
+
+def test_a_long_statement_stores_each_value_in_its_place(db):
+    rows = [person(f"100%s ${n}", preferences={"n": n}) for n in range(12)]
+    compiled.insert(User, rows)
+    stored = User.objects.values("username", "username_key", "preferences")
+    assert sorted(stored, key=lambda row: row["preferences"]["n"]) == rows
+    assert len(set(User.objects.values_list("id"))) == 12
+
+
+@pytest.mark.parametrize("value", [{}, {"вода": ['"', None, 1.5, True]}, {1: (2, 3)}, "text", 0])
+def test_json_is_stored_and_read_as_the_orm_does_it(db, value):
+    compiled.insert(User, [person("compiled", preferences=value)])
+    wanted = User.objects.create(**person("usual", preferences=value))
+    wanted.refresh_from_db()
+    assert User.objects.filter(preferences=value).count() == 2
+    found = compiled.Query(User.objects.all()).rows()
+    assert [each.preferences for each in found] == [wanted.preferences] * 2
