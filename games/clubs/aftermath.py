@@ -4,11 +4,13 @@ Call these after the commit: each match gets a transaction of its own, and a rep
 `sweep` does what a crash left undone. Matches that have begun go on for their players.
 """
 
+from functools import cache
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from accounts.lib.compiled import Query
 from accounts.models import User
 from games import meeting_policy
 from games.clubs.models import Membership
@@ -44,17 +46,25 @@ def club_closed(club_id: UUID) -> None:
 
 def sweep() -> None:
     """Follows up closed clubs and former members that still have something open."""
-    live = Tournament.objects.filter(club__isnull=False, status__in=LIVE)
-    for club_id in set(live.filter(club__closed_at__isnull=False).values_list("club", flat=True)):
+    closed, left = _left_undone()
+    for club_id in {club_id for (club_id,) in closed.values()}:
         club_closed(club_id)
+    for club_id, user_id in left.values():
+        if user := User.objects.filter(pk=user_id).first():
+            member_left(club_id, user)
+
+
+@cache
+def _left_undone() -> tuple[Query[Any], Query[Any]]:
+    """Queries for closed clubs with a live tournament, and for a club and someone who left it."""
+    live = Tournament.objects.filter(club__isnull=False, status__in=LIVE)
     seats = Seat.objects.filter(match__status="waiting", match__set_aside_at=None)
     entries = Entry.objects.filter(tournament__status="open", status__in=("invited", "playing"))
     left = _of_outsiders(seats, "match__club", "user").union(
         _of_outsiders(entries, "tournament__club", "user"), _of_outsiders(live, "club", "organiser")
     )
-    for club_id, user_id in left[:BATCH]:
-        if user := User.objects.filter(pk=user_id).first():
-            member_left(club_id, user)
+    closed = live.filter(club__closed_at__isnull=False).values_list("club")
+    return Query(closed), Query(left[:BATCH])
 
 
 def _of_outsiders(rows: QuerySet[Any], club: str, user: str) -> QuerySet[Any, Any]:
