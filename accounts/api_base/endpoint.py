@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from typing import Any, cast
 
 from django.http import HttpResponseBase
@@ -24,6 +24,7 @@ from accounts.models import Token, User
 
 Handler = Callable[..., HttpResponseBase | None]
 NO_CONTENT = {204: None}
+REMEMBERED_BODIES, REMEMBERED_BYTES = 4096, 128
 
 
 class OneFormat(BaseContentNegotiation):
@@ -98,7 +99,7 @@ def operation(
             if scope is not None:
                 operations.require_old_enough(name, view.user)
             if request.method not in ("GET", "HEAD"):
-                fields = _checked(body or Body, codec.from_json(request.body))
+                fields = _checked_body(body or Body, request.body)
                 kwargs |= {"body": fields} if body else {}
                 if scope is not None:
                     presence.mark_back(view.user, name, writes=True)
@@ -121,6 +122,17 @@ def _parameters(request: Request, query: type[QueryString] | None) -> dict[str, 
     if not request.META.get("QUERY_STRING"):
         return {}
     return query_strings.flattened(request.query_params, _lists_of(query))
+
+
+def _checked_body(serializer: type[Body], raw: bytes) -> Json:
+    if serializer.has_few_forms and len(raw) <= REMEMBERED_BYTES:
+        return dict(_remembered(serializer, raw))
+    return _checked(serializer, codec.from_json(raw))
+
+
+@lru_cache(REMEMBERED_BODIES)
+def _remembered(serializer: type[Body], raw: bytes) -> Json:
+    return _checked(serializer, codec.from_json(raw))
 
 
 def _checked(serializer: type[Serializer], data: Any) -> Json:

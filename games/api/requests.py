@@ -134,6 +134,8 @@ class Ignored(serializers.JSONField):
 
 @example(turn=6, animal=7, count=2)
 class NewMove(Body):
+    has_few_forms = True
+
     turn = Integer(help_text="The view's `turn`. It makes a retry safe.")
     animal = Integer(min_value=int(min(Animal)), max_value=int(max(Animal)))
     count = Integer(min_value=1)

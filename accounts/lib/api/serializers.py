@@ -29,6 +29,8 @@ class Serializer(serializers.Serializer[Any]):
 class Body(Serializer):
     """A request's body. An unknown field is refused, so a typing error is never a default."""
 
+    has_few_forms = False  # and no secret, so a process remembers those that it has found valid
+
     def to_internal_value(self, data: Any) -> Any:
         if not isinstance(data, dict):
             raise serializers.ValidationError({"non_field_errors": [_("Send a JSON object.")]})
