@@ -182,13 +182,14 @@ def mark_chat_read(user: User, match: UUID) -> None:
 
 
 def close_matches(endings: Sequence[Notification]) -> None:
-    """Stores that ended matches' calls count as read, so that no later count works it out.
+    """Stores that ended matches' notices count as read, so that no later count works it out.
 
+    Calls to move are most of them, and are left: a count finds those from the live matches.
     One query does for all the `endings`, since building it costs far more than running it.
     Call it in a transaction. It waits for no row: one that it skips counts as read all the same.
     """
     users, matches = {each.user_id for each in endings}, {each.match_id for each in endings}
     theirs = Notification.objects.filter(user__in=users, match__in=matches, read=False)
-    done = theirs.filter(type__in=ENDED_WITH_THE_MATCH, at__isnull=False)
+    done = theirs.filter(NO_CALL_TO_MOVE, type__in=ENDED_WITH_THE_MATCH, at__isnull=False)
     free = done.select_for_update(skip_locked=True, no_key=True)
     Notification.objects.filter(pk__in=free).update(read=True)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from games.chat.models import Message
 from games.models import Event, Game, Match, Seat
+from games.notifications import inbox
 from games.notifications.models import Notification
 from games.ratings.models import RatingChange
 from tests.support.api import Player, ok, start
@@ -60,7 +61,8 @@ class History:
         ok(other.post(f"/matches/{finished['id']}/resign"))
         self.finished, self.copies = finished["id"], 0
         told = Notification.objects.filter(user__in=self.users)
-        told.filter(match=self.finished).exclude(type="match_finished").update(read=True)
+        with transaction.atomic():
+            inbox.close_matches(list(told.filter(match=self.finished, type="match_finished")))
         told.filter(at=None).exclude(match__in=self.running, turn=F("match__turn")).delete()
         told.exclude(user=one.user).delete()
         told.exclude(at=None).update(due_at=None)

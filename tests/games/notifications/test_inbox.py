@@ -67,7 +67,9 @@ def test_a_finished_match_leaves_only_its_result_unread(ana, bobo):
     play_out(start(ana, bobo), ana, bobo)
     assert unread(ana) == unread(bobo) == ["match_finished"]
     hand_out()
-    assert Notification.objects.filter(read=False, at__isnull=False).count() == 2
+    assert unread(ana) == unread(bobo) == ["match_finished"]
+    marked = Notification.objects.filter(read=True)
+    assert {each.type for each in marked} == {"match_started"}  # no turn's row is written again
 
 
 def test_a_turn_and_its_gift_count_as_read_once_it_is_played(ana, bobo):

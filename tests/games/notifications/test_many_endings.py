@@ -10,7 +10,7 @@ from tests.support import tournaments
 
 
 @pytest.mark.django_db
-def test_the_calls_of_all_ended_matches_are_closed_in_one_query():
+def test_the_notices_of_all_ended_matches_are_closed_in_one_query():
     *ended, running = tournaments.active(tournaments.running(tournaments.users(8)))
     for match in ended:
         tournaments.forfeit(match, 0)
@@ -19,5 +19,5 @@ def test_the_calls_of_all_ended_matches_are_closed_in_one_query():
         channels.hand_out()
 
     assert sum('SET "read"' in each["sql"] for each in queries) == 1
-    unread = Notification.objects.filter(type="your_turn", read=False)
-    assert [each.match_id for each in unread] == [running.id]
+    unread = Notification.objects.filter(type="match_started", read=False)
+    assert {each.match_id for each in unread} == {running.id}
