@@ -1,9 +1,11 @@
 """Every page and route, for a player with a long history and for one with a tenth of it."""
 
+import asyncio
 import sysconfig
 import tempfile
 from contextlib import ExitStack
 
+from tests.bench import turns
 from tests.bench.rig import Row, inside
 from tests.support.server import Server
 from tests.support.services import Postgres
@@ -14,19 +16,29 @@ NAMED = 3
 
 async def crawl(quick):
     shares, repeats = ((0.02, 0.2), 2) if quick else ((0.1, 1), 5)
-    libraries = sysconfig.get_path("purelib")
     for database in ("SQLite", "PostgreSQL"):
-        with ExitStack() as stack:
-            env = {}
-            if database == "PostgreSQL":
-                env["DATABASE_URL"] = stack.enter_context(Postgres()).new_database()
-            site = Server(stack.enter_context(tempfile.TemporaryDirectory()), env)  # never started
-            stack.callback(site.http.close)
-            light, heavy = await inside(site, "crawl", libraries, shares, repeats)
+        with tempfile.TemporaryDirectory() as pipes:
+            turns.prepare(pipes)
+            async with asyncio.TaskGroup() as group:
+                crawls = [
+                    group.create_task(on_a_new_site(database, share, repeats, pipes, place))
+                    for place, share in enumerate(shares)
+                ]
+        light, heavy = (each.result() for each in crawls)
         refused = sum(status >= 400 for *_, status in heavy.values())
         measure = f"A heavy player's {len(heavy)} requests ({refused} refused), {database}"
         for row in rows(measure, light, heavy):
             yield row
+
+
+async def on_a_new_site(database, *arguments):
+    with ExitStack() as stack:
+        env = {}
+        if database == "PostgreSQL":
+            env["DATABASE_URL"] = stack.enter_context(Postgres()).new_database()
+        site = Server(stack.enter_context(tempfile.TemporaryDirectory()), env)  # never started
+        stack.callback(site.http.close)
+        return await inside(site, "crawl", sysconfig.get_path("purelib"), *arguments)
 
 
 def rows(measure, light, heavy):

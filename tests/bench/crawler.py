@@ -19,6 +19,7 @@ from django.utils import timezone
 from accounts.models import User
 from games.chat import services as chat
 from kariba_site.moderation.models import Report
+from tests.bench import turns
 from tests.bench.history import MESSAGES, History
 from tests.support import api_routes as api
 from tests.support import page_routes as pages
@@ -196,17 +197,20 @@ def measured(send):
         return time.perf_counter() - began, len(answer.content), answer.status_code
 
 
-def crawl(shares, repeats, pattern=""):
-    """For each share of the full history, the best try of each request that fits `pattern`.
+def crawl(share, repeats, folder, place):
+    """The best try of each request, with this share of the full history.
 
-    Its tries are a whole pass apart, so that a slow spell of the machine spoils only one.
+    The requests take turns with another crawl's, which has the other `place` in `folder`.
+    A request's tries are a whole pass apart.
     """
-    crawler, found = Crawler(), []
-    for share in shares:
-        crawler.grow_to(share)
-        if connection.vendor == "postgresql":  # as autovacuum would have by then
-            connection.cursor().execute("VACUUM ANALYZE")
-        wanted = [each for each in crawler.requests() if re.search(pattern, each[0])]
-        passes = [{name: measured(send) for name, send in wanted} for _ in range(repeats)]
-        found.append({name: min(each[name] for each in passes) for name, _ in wanted})
-    return found
+    crawler = Crawler()
+    crawler.grow_to(share)
+    if connection.vendor == "postgresql":  # as autovacuum would have by then
+        connection.cursor().execute("VACUUM ANALYZE")
+    requests = dict(crawler.requests())
+    tries = {name: [] for name in requests}
+    with turns.joined(folder, place) as turn:
+        for name in [*requests] * repeats:
+            with turn():
+                tries[name].append(measured(requests[name]))
+    return {name: min(each) for name, each in tries.items()}
