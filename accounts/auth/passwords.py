@@ -1,12 +1,15 @@
 """The password hasher and validators that the settings name."""
 
 import unicodedata
+from functools import partial
 
 from django.contrib.auth import password_validation
 from django.contrib.auth.hashers import Argon2PasswordHasher
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+
+from accounts.lib import priority
 
 MAX_LENGTH = 256
 
@@ -17,6 +20,12 @@ class Argon2Hasher(Argon2PasswordHasher):
     memory_cost = 19 * 1024
     time_cost = 2
     parallelism = 1
+
+    def encode(self, password: str, salt: str) -> str:
+        return priority.run(partial(super().encode, password, salt))
+
+    def verify(self, password: str, encoded: str) -> bool:
+        return priority.run(partial(super().verify, password, encoded))
 
 
 class MinimumLengthValidator(password_validation.MinimumLengthValidator):

@@ -1,6 +1,7 @@
 """Signing in, and checking the password again before something grave."""
 
 import time
+from collections import deque
 from collections.abc import Collection
 from typing import TypedDict
 
@@ -9,11 +10,16 @@ from django.db import transaction
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
+from accounts import names
 from accounts.auth import mfa, tokens
+from accounts.lib import priority
 from accounts.lib.errors import Refusal
 from accounts.models import User
 
 CODE_WITHIN_SECONDS = 10 * 60
+FREE_TRIES = 3
+
+_latest_tries = deque[int](maxlen=32)
 
 
 class Halfway(TypedDict):
@@ -40,13 +46,24 @@ def log_in(username: str, password: str, code: str | None = "") -> User:
     """Gives the user whom these open. A name that was taken from one may be another's by now."""
     find = User.objects.verified_at if "@" in username else User.objects.named
     users = [user for user in (find(username), User.objects.formerly_named(username)) if user]
-    if not users:
-        make_password(password)  # an unknown name takes as long as a wrong password
-    for user in users:
-        if user.check_password(password) and user.is_active:
-            require_second_factor(user, code)
-            return user
+    with priority.low_if(_is_repeated(username)):
+        if not users:
+            make_password(password)  # an unknown name takes as long as a wrong password
+        for user in users:
+            if user.check_password(password) and user.is_active:
+                require_second_factor(user, code)
+                return user
     raise _wrong_credentials()
+
+
+def _is_repeated(username: str) -> bool:
+    """Notes a try, and says if this process has just had a run of them for that name.
+
+    A hash takes as long as ten moves, so such a run must give way. Other sign-ins must not:
+    on a busy server a whole class would wait until it was refused.
+    """
+    _latest_tries.append(name := hash(names.key_of(username)))
+    return _latest_tries.count(name) > FREE_TRIES
 
 
 def who_is_halfway(halfway: Halfway | None) -> User | None:
