@@ -6,7 +6,7 @@ from games.models import Event
 from games.notifications import outbox
 from games.notifications.channels import hand_out
 from games.notifications.messages import compose
-from games.notifications.models import Notification
+from games.notifications.models import NO_CALL_TO_MOVE, Notification
 from games.services import rulings
 from games.store import log
 from tests.support.api import fields_at_fault, ok, play_out, refusal, start
@@ -68,6 +68,7 @@ def test_a_finished_match_leaves_only_its_result_unread(ana, bobo):
     assert unread(ana) == unread(bobo) == ["match_finished"]
     hand_out()
     assert unread(ana) == unread(bobo) == ["match_finished"]
+    assert Notification.objects.filter(NO_CALL_TO_MOVE, read=False, at__isnull=False).count() == 2
     marked = Notification.objects.filter(read=True)
     assert {each.type for each in marked} == {"match_started"}  # no turn's row is written again
 
