@@ -15,6 +15,7 @@ from django.http import parse_cookie
 
 from accounts.ratelimit import client_address
 from accounts.ratelimit.rules import PERSON
+from kariba_site.server.lanes import Crowd
 
 REMEMBERED = 20_000
 # Static files and public routes check no secret. After so many requests in a row that did not
@@ -47,7 +48,7 @@ class Caller:
         if not self.stranger:
             # A probe of life must not wait behind one of readiness, which waits for the database.
             is_probe = self.environ["PATH_INFO"] == "/healthz"
-            self.stranger = (client_address.address_in(self.environ), is_probe)
+            self.stranger = Crowd((client_address.address_in(self.environ), is_probe))
         return self.stranger
 
     def learn(self) -> None:

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
 
@@ -22,7 +22,8 @@ MOST_WAITING = 200  # in one lane: a class behind one address may load its first
 REFUSAL_SECONDS = 1.0  # or a client that asks again at once would keep the loop busy
 
 # Threads take turns at Python, so even one that is always busy slows the rest.
-SHARE = 0.2  # of the process's time, for one person while others are about
+SHARE = 0.1  # of the process's time, for one person while others are about
+CROWD_SHARE = 0.2  # a class may sign in together from one address
 SAVED_SECONDS = 5.0  # a share that is not used is kept for this long
 LONGEST_REST_SECONDS = 2.0  # an outage makes every request slow, and is nobody's debt
 
@@ -33,6 +34,12 @@ GIVE_WAY_SECONDS, LOOK_SECONDS = 0.1, 0.005  # at most so long, and looking so o
 # After each query, a thread waits this long for Python if another is computing: 5 ms is usual.
 # Switching so often costs time, so it is done only beside a heavy lane, or one with a backlog.
 QUICK_SWITCH_SECONDS = 0.0001
+
+
+class Crowd(NamedTuple):
+    """The key of a lane that many people may share."""
+
+    name: Hashable
 
 
 class Caller(Protocol):
@@ -68,6 +75,7 @@ class _Job:
 class _Lane:
     def __init__(self, key: Hashable, now: float) -> None:
         self.key = key
+        self.share = CROWD_SHARE if isinstance(key, Crowd) else SHARE
         self.waiting: deque[_Job] = deque()
         self.busy = False  # its first job is with the threads, or it rests
         self.due = now - SAVED_SECONDS  # when its share will have paid for what it has used
@@ -206,5 +214,5 @@ class Lanes:
         now = time.monotonic()
         if key != lane.key and (own := self._lane(key)).due <= now:
             lane = own
-        due = max(lane.due, now - SAVED_SECONDS) + used / SHARE
+        due = max(lane.due, now - SAVED_SECONDS) + used / lane.share
         lane.due = min(due, now + LONGEST_REST_SECONDS)

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import OrderedDict
 from functools import wraps
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -178,7 +179,7 @@ async def test_a_long_wait_is_blamed_on_its_cause_and_never_runs(
 
 @on_a_loop
 async def test_someone_over_their_share_rests_only_while_others_are_about(site, monkeypatch):
-    monkeypatch.setattr(lanes, "SHARE", 1e-12)
+    monkeypatch.setattr(lanes, "CROWD_SHARE", 1e-12)
     monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 3600)
     usual = sys.getswitchinterval()
     await site.ask()
@@ -195,9 +196,21 @@ async def test_someone_over_their_share_rests_only_while_others_are_about(site, 
     assert not resting.done()
 
 
+@pytest.mark.parametrize(("token", "rest"), [("ana", 1.0), (None, 0.5)])
+@on_a_loop
+async def test_a_person_pays_twice_what_an_address_does(site, monkeypatch, token, rest):
+    clock = SimpleNamespace(monotonic=lambda: 100 + 0.1 * len(site.started))  # 0.1 s a request
+    monkeypatch.setattr(lanes, "time", clock)
+    monkeypatch.setattr(lanes, "SAVED_SECONDS", 0)
+    await site.ask(token=token)
+    due = max(lane.due for lane in site.bridge.lanes.by_key.values())
+    assert due - clock.monotonic() == pytest.approx(rest)
+
+
 @on_a_loop
 async def test_a_first_request_is_charged_to_its_owner_unless_they_are_in_debt(site, monkeypatch):
     monkeypatch.setattr(lanes, "SHARE", 1e-12)
+    monkeypatch.setattr(lanes, "CROWD_SHARE", 1e-12)
     monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 3600)
     assert [await site.ask(token=each) for each in ("ana-1", "bobo", "ana-2")] == [DONE] * 3
     resting = site.ask("/again", token="ana-3")
@@ -221,7 +234,7 @@ async def test_a_heavy_lane_lets_a_running_request_end_first(site, monkeypatch):
 
 @on_a_loop
 async def test_a_rest_ends(site, monkeypatch):
-    monkeypatch.setattr(lanes, "SHARE", 1e-12)
+    monkeypatch.setattr(lanes, "CROWD_SHARE", 1e-12)
     monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 0.01)
     await site.ask(address="10.0.0.2")
     assert await asyncio.gather(site.ask(), site.ask()) == [DONE] * 2
