@@ -29,7 +29,7 @@ LONGEST_REST_SECONDS = 2.0  # an outage makes every request slow, and is nobody'
 
 # A lane is heavy once it has spent this much of `SAVED_SECONDS`. It then lets running jobs end
 # before it starts one, so that a newcomer seldom meets two heavy ones together.
-HEAVY_SECONDS = 0.5
+HEAVY_SECONDS, HEAVY_WITH_BACKLOG_SECONDS = 2.5, 0.5
 GIVE_WAY_SECONDS, LOOK_SECONDS = 0.1, 0.005  # at most so long, and looking so often
 # After each query, a thread waits this long for Python if another is computing: 5 ms is usual.
 # Switching so often costs time, so it is done only beside a heavy lane, or one with a backlog.
@@ -146,7 +146,8 @@ class Lanes:
         if not lane.busy:
             return
         now = time.monotonic()
-        is_heavy = lane.due > now - SAVED_SECONDS + HEAVY_SECONDS
+        spent = lane.due - (now - SAVED_SECONDS)
+        is_heavy = spent > (HEAVY_WITH_BACKLOG_SECONDS if len(lane.waiting) > 1 else HEAVY_SECONDS)
         if is_heavy and (pause := self._pause(lane, now, since or now)):
             asyncio.get_running_loop().call_later(pause, self._advance, lane, since or now)
             return

@@ -233,6 +233,22 @@ async def test_a_heavy_lane_lets_a_running_request_end_first(site, monkeypatch):
 
 
 @on_a_loop
+async def test_a_backlog_makes_a_lane_heavy_sooner(site, monkeypatch):
+    monkeypatch.setattr(lanes, "HEAVY_SECONDS", 3600)
+    monkeypatch.setattr(lanes, "HEAVY_WITH_BACKLOG_SECONDS", -1)
+    monkeypatch.setattr(lanes, "GIVE_WAY_SECONDS", 3600)
+    held = site.ask("/held", address="10.0.0.2")
+    await until(lambda: "/held" in site.started)
+    assert await site.ask() == DONE
+    first, *backlog = [site.ask(path) for path in ("/", "/second", "/third")]
+    assert await first == DONE
+    assert await site.ask(address="10.0.0.3") == DONE
+    assert "/second" not in site.started
+    site.release.set()
+    assert await asyncio.gather(held, *backlog) == [DONE] * 3
+
+
+@on_a_loop
 async def test_a_rest_ends(site, monkeypatch):
     monkeypatch.setattr(lanes, "CROWD_SHARE", 1e-12)
     monkeypatch.setattr(lanes, "LONGEST_REST_SECONDS", 0.01)
