@@ -56,9 +56,13 @@ def _not_started(why: lanes.NotStarted, environ: WSGIEnvironment, page: Page | N
     with translation.override(language := _language_of(environ)):
         if isinstance(why, lanes.Greedy):
             code = "rate_limited"
-            detail = _("Too many of your requests are waiting, so this one did nothing.")
+            detail = _(
+                "Too many of your requests are waiting, so this one did nothing. "
+                "Try again in a moment."
+            )
         else:
-            code, detail = "unavailable", _("The server is too busy, and did nothing.")
+            code = "unavailable"
+            detail = _("The server is too busy, and did nothing. Try again in a moment.")
         problem = refusal(code, detail, language, retry_after=2)
         is_api = environ["PATH_INFO"].startswith("/api/")
         if not page or is_api or "text/html" not in environ.get("HTTP_ACCEPT", ""):
