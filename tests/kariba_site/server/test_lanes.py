@@ -171,6 +171,7 @@ async def test_a_long_wait_is_blamed_on_its_cause_and_never_runs(
         *problems, page = [await site.ask(path, headers=headers) for path, headers in asked]
     assert [(each, json.loads(body)["status"]) for each, body in problems] == [(status, status)] * 2
     assert (page[0], b'<html lang="bg">' in page[1]) == (status, True)
+    assert json.loads(problems[0][1])["detail"].endswith("Try again in a moment.")
     assert json.loads(problems[1][1])["detail"] in page[1].decode()
     site.release.set()
     await asyncio.gather(*held, site.ask())
