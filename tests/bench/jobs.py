@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.test import Client
 
 from accounts.auth import tokens
-from accounts.models import User
+from accounts.models import Tally, User
 from games.clubs import services
 from games.models import Match
 from games.store import log
@@ -27,6 +27,7 @@ from tests.support import clubs, tournaments
 
 __all__ = [
     "fill",
+    "forget_rate_limits",
     "idle_sweep",
     "large_club",
     "open_swiss",
@@ -43,6 +44,10 @@ LISTS = """
     /matches/?player=player0 /matches/?player=player0&status=active
     /audit/ /audit/?page=1000 /audit/?user=player0 /audit/?action=ban /audit/?until=2020-01-01
 """
+
+
+def forget_rate_limits():
+    Tally.objects.all().delete()
 
 
 def median_seconds(call, repeats, pause=0):

@@ -15,6 +15,8 @@ CALM_PAIRS, PAUSE = 4, 0.1
 # So many at once, each at most once in a period: just inside 1,200 and 600 requests a minute.
 PAGES_AT_ONCE, SIGN_INS_AT_ONCE, PERIOD = 16, 8, 0.85
 EXPORTS = 10  # all that an hour allows
+# Quiet and busy spells take turns, so that a slow minute of the machine slows both.
+ROUNDS, SPELL_SECONDS = 5, 15
 
 
 class Neighbour:
@@ -80,10 +82,22 @@ async def waits_of(pairs, seconds):
             await asyncio.sleep(PAUSE)
 
     await asyncio.gather(*(play(*each) for each in enumerate(pairs)))
+    return waits
+
+
+async def waits_beside(greedy, pairs, seconds):
+    flood = asyncio.create_task(greedy.flood())
+    waits = await waits_of(pairs, seconds)
+    assert not flood.done(), flood.exception()
+    flood.cancel()
+    return waits
+
+
+def p50_and_p99(waits):
     return [load.percentile_ms(waits, share) for share in (0.5, 0.99)]
 
 
-async def beside(server, token, database, seconds):
+async def beside(server, token, database, quick):
     greedy = Neighbour(server, token)
     await greedy.sign_in()
     for head in greedy.pages() * 4:  # so that each process has loaded their templates
@@ -92,17 +106,19 @@ async def beside(server, token, database, seconds):
     greedy.statuses.clear()
     calm = await load.register_pairs(server.port, CALM_PAIRS)
     pairs = [Pair(await Connection.open(server.port), tokens) for tokens in calm]
-    await waits_of(pairs, 2)
-    quiet = await waits_of(pairs, seconds)
-    flood = asyncio.create_task(greedy.flood())
-    busy = await waits_of(pairs, seconds)
-    assert not flood.done(), flood.exception()
-    flood.cancel()
+    rounds, seconds = (1, 6) if quick else (ROUNDS, SPELL_SECONDS)
+    quiet, busy = [], []
+    for _ in range(rounds):
+        await rig.inside(server, "forget_rate_limits")  # or only the first round would have exports
+        await waits_of(pairs, 2)
+        quiet += await waits_of(pairs, seconds)
+        busy += await waits_beside(greedy, pairs, seconds)
+    quiet, busy = p50_and_p99(quiet), p50_and_p99(busy)
     for pair in pairs:
         pair.connection.close()
     assert set(greedy.statuses) <= {200, 201, 429}, greedy.statuses
     refused = greedy.statuses.pop(429, 0)
-    figure = f"{busy[1] / quiet[1]:.1f} times: "
+    figure = f"{busy[1] / quiet[1]:.2f} times: "
     figure += "p50 {:.0f} ms, p99 {:.0f} ms; quiet: {:.0f} and {:.0f} ms; ".format(*busy, *quiet)
     figure += f"the neighbour got {greedy.statuses.total()} answers and {refused} refusals"
     measure = f"A move beside the worst neighbour, {database}"
@@ -110,10 +126,9 @@ async def beside(server, token, database, seconds):
 
 
 async def neighbour(quick):
-    seconds = 6 if quick else 15
     with rig.serve_on_postgres() as (server, _):
         token, _ = await export.long_history(server, 100 if quick else 1000)
-        yield await beside(server, token, "PostgreSQL", seconds)
+        yield await beside(server, token, "PostgreSQL", quick)
     with rig.serve() as server:
         [tokens] = await load.register_pairs(server.port, 1)
         pair = Pair(await Connection.open(server.port), tokens)
@@ -121,4 +136,4 @@ async def neighbour(quick):
         while pair.view["status"] == "active":
             await pair.move()
         pair.connection.close()
-        yield await beside(server, tokens[0], "SQLite", seconds)
+        yield await beside(server, tokens[0], "SQLite", quick)
