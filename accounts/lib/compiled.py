@@ -17,6 +17,7 @@ from django.db.models.base import ModelState
 from accounts.lib.columns import Columns, Row, read_json
 
 M = TypeVar("M", bound=Model)
+N = TypeVar("N", bound=Model)
 Values = Sequence[Any]
 
 
@@ -38,21 +39,40 @@ class Query(Generic[M]):
 
     def values(self, *arguments: Any) -> Iterable[Values]:
         db: Any = connections[DEFAULT_DB_ALIAS]
-        compiler, sql, parameters, converters = self.compile()
-        values = [
+        cursor = _run(db, *self._bound(db, arguments))
+        with db.wrap_database_errors:
+            return self._converted(cursor.cursor.fetchall())
+
+    def rows(self, *arguments: Any) -> list[M]:
+        """Runs the query, and gives models with what `select_related` asked for."""
+        return list(map(self.maker(), self.values(*arguments)))
+
+    def rows_and_then(self, then: "Query[N]", *arguments: Any) -> tuple[list[M], list[N]]:
+        """Gives the `rows` of this query and of the next, which sees what this one waited for.
+
+        If they are the first in a transaction on PostgreSQL, they share a round trip with `BEGIN`.
+        """
+        db: Any = connections[DEFAULT_DB_ALIAS]
+        if not (db.vendor == "postgresql" and db.can_begin_with_queries()):
+            return self.rows(*arguments), then.rows(*arguments)
+        first, second = db.begin_with([self._bound(db, arguments), then._bound(db, arguments)])
+        return self._models(first), then._models(second)
+
+    def _bound(self, db: Any, arguments: Values) -> tuple[str, Values]:
+        _, sql, parameters, _ = self.compile()
+        return sql, [
             each.output_field.get_db_prep_value(arguments[each.place], db)
             if isinstance(each, Argument)
             else each
             for each in parameters
         ]
-        cursor = _run(db, sql, values)
-        with db.wrap_database_errors:
-            rows: Iterable[Values] = cursor.cursor.fetchall()
+
+    def _converted(self, rows: Iterable[Values]) -> Iterable[Values]:
+        compiler, _, _, converters = self.compile()
         return compiler.apply_converters(rows, converters) if converters else rows
 
-    def rows(self, *arguments: Any) -> list[M]:
-        """Runs the query, and gives models with what `select_related` asked for."""
-        return list(map(self.maker(), self.values(*arguments)))
+    def _models(self, rows: Iterable[Values]) -> list[M]:
+        return list(map(self.maker(), self._converted(rows)))
 
 
 class Write(NamedTuple):

@@ -16,13 +16,13 @@ REMEMBERED = 10_000  # people; one who is forgotten counts as new
 SHARE_SECONDS = 0.1  # of one long job, before the next has its turn
 
 
-def heads(queue: QuerySet[Any, Any], size: int) -> list[Any]:
+def heads(queue: QuerySet[Any, Any], size: int, first: list[Any] | None = None) -> list[Any]:
     """Reads the first `size` rows of a queue, and goes on past their people until it has as many.
 
     The rows are named tuples with a `person`, which is not null. It takes one query unless a few
-    people have a long backlog.
+    people have a long backlog. A caller that has read the `first` rows passes them.
     """
-    rows = page = list(queue[:size])
+    rows = page = first or list(queue[:size])
     while len(page) == size and len(people := {row.person for row in rows}) < size / 2:
         page = list(queue.exclude(person__in=people)[:size])
         rows = rows + page

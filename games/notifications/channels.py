@@ -71,7 +71,7 @@ def hand_out() -> bool:
     with transaction.atomic():
         due = list(starmap(_Due, _DUE.values(now)))
         if len(due) == BATCH:  # one reader's backlog must not hide the others
-            due = fairness.heads(_free.filter(due_at__lte=now), BATCH)
+            due = fairness.heads(_free.filter(due_at__lte=now), BATCH, due)
         batch = _shares(due)
         early: set[UUID] = set()
         if to_judge := [each.id for each in batch if each.needs_judging]:

@@ -88,9 +88,10 @@ def load_many(match_ids: Collection[UUID]) -> list[Table]:
 def locked(match_id: MatchId) -> Iterator[Table]:
     """Locks and loads a match. Nobody else can change it until the block ends and commits."""
     with set_aside_if_broken(), transaction.atomic():
-        if not (found := _LOCKED_MATCH.rows(match_id)):
+        found, seats = _LOCKED_MATCH.rows_and_then(_SEATS, match_id)
+        if not found:
             raise no_such_match()
-        yield Table(found[0], _SEATS.rows(match_id), _position(found[0]))
+        yield Table(found[0], seats, _position(found[0]))
 
 
 def locked_row(match_id: MatchId) -> Match:

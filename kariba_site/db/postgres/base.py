@@ -13,11 +13,12 @@ from typing import Any, Self
 
 import psycopg
 from django.db.backends.postgresql import base
-from psycopg.pq import Format
+from psycopg.pq import Format, TransactionStatus
 
 from kariba_site.config.database import POOLER
 from kariba_site.db import timeouts
 from kariba_site.db.diagnosis import POOLER_ADVICE
+from kariba_site.db.postgres.opening import Opener, Rows, numbered
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +53,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         self.kept_cursors: dict[str, psycopg.Cursor[Any]] = {}
+        self.opener = Opener(_with_fast_times(psycopg.ClientCursor(connection)))
         self.needs_primary = conn_params.get("target_session_attrs") == "read-write"
         if self.time_limit:
             connection.wait = partial(self._wait, connection, self.time_limit + 1)
@@ -128,6 +130,26 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 self.kept_cursors[sql] = _with_fast_times(kind(self.connection))
         return self._prepare_cursor(self.kept_cursors[sql])  # type: ignore[attr-defined]
 
+    def can_begin_with_queries(self) -> bool:
+        """Says whether an atomic block has sent nothing yet, in a session that can keep plans."""
+        if self.pooled or not self.in_atomic_block or self.connection is None:
+            return False
+        return bool(self.connection.pgconn.transaction_status == TransactionStatus.IDLE)
+
+    def begin_with(self, queries: Sequence[tuple[str, Sequence[Any]]]) -> list[Rows]:
+        with self.wrap_database_errors:
+            return self.opener.begin_with(queries)
+
+    def rollback(self) -> None:
+        super().rollback()
+        if self.connection:
+            self.opener.forget()
+
+    def savepoint_rollback(self, sid: str) -> None:
+        super().savepoint_rollback(sid)
+        if self.connection:
+            self.opener.forget()
+
     # 0.1.0 offered these two. A method cannot be kept in `kariba_site.compat`.
 
     def writing_together(self) -> AbstractContextManager[None]:
@@ -138,15 +160,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
 
 class _NumberingCursor(psycopg.RawCursor[Any]):
-    """Turns each `%s` into `$1`, `$2`... once. psycopg would parse a long statement every time."""
+    """Numbers a statement's values once. psycopg would parse a long statement every time."""
 
     def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
-        return super().execute(_numbered(query, len(params)), params, **options)
-
-
-@cache
-def _numbered(sql: str, count: int) -> str:
-    return sql % tuple(f"${number}" for number in range(1, count + 1))
+        return super().execute(numbered(query, len(params)), params, **options)
 
 
 def _meets_a_pooler(connection: psycopg.Connection[Any]) -> bool:
