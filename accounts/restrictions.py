@@ -31,7 +31,7 @@ def require_not(user: User, restriction: Restriction) -> None:
     reason, until = getattr(user, f"{restriction}_reason"), getattr(user, f"{restriction}_until")
     details = {
         "suspended": _("Your account is suspended: %(reason)s"),
-        "muted": _("You may not chat for now: %(reason)s"),
+        "muted": _("You may not chat or write to others for now: %(reason)s"),
     }
     detail = details[restriction] % {"reason": reason}
     raise Refusal(restriction, detail, reason=reason, until=None if until == FOR_GOOD else until)

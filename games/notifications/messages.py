@@ -26,6 +26,11 @@ from games.wording import clubs, tournaments
 
 Words = tuple[str, list[str]]
 
+PAGES = {  # for those that are about no match; the rest lead home
+    "cases_waiting": "admin/",
+    **dict.fromkeys(("sanctioned", "sanction_lifted", "appeal_closed"), "sanctions"),
+}
+
 
 def language_of(reader: User) -> AbstractContextManager[None]:
     return translation.override(reader.language or settings.LANGUAGE_CODE)
@@ -123,7 +128,7 @@ def _message(
         url += "settings/export"
     elif notification.match is None:
         title, lines = about_no_match(notification)
-        url += "admin/" if notification.type == "cases_waiting" else ""
+        url += PAGES.get(notification.type, "")
     else:
         view = selectors.summary(notification.match, notification.user)
         told = match_messages.before_annulment(notification, view)

@@ -5,7 +5,7 @@ nothing that the reader may not see. With `you` set to None, everyone is spoken 
 """
 
 from games.wording.clocks import clock, exact_duration, standstill
-from games.wording.endings import ending, last_chance, result, verdict
+from games.wording.endings import ending, forfeit, last_chance, result, verdict
 from games.wording.events import MOST_LINES, TOLD, event, is_own_move, lapse, since_last_move
 from games.wording.plans import plan_option, plan_outcome
 from games.wording.refusals import rule_error
@@ -32,6 +32,7 @@ __all__ = [
     "ending",
     "event",
     "exact_duration",
+    "forfeit",
     "is_own_move",
     "lapse",
     "last_chance",

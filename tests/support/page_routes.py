@@ -94,6 +94,7 @@ PAGES = [
     *rows(anyone(200), ". new-match login inbox friends names clubs tournaments join turns"),
     *rows(anyone(200), "sanctions rules terms privacy manifest.webmanifest sw.js offline"),
     *rows(anyone(200), "tournaments/new/demands forgot-password healthz"),
+    *rows(anyone(204), "sanctions/over"),
     *rows(anyone(200), ". profile password notifications push vacation blocks", "settings"),
     *rows(adults(200), "lobby watch bots leaderboard clubs/new tournaments/new family"),
     *rows(adults(200), "email second-factor webhooks tokens bot apps erase", "settings"),

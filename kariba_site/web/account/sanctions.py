@@ -10,7 +10,6 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from accounts import operations, restrictions
-from accounts.lib.errors import Refusal
 from accounts.models import User
 from accounts.services import profile
 from kariba_site.moderation import cases
@@ -28,6 +27,13 @@ def sanctions(request: Request) -> HttpResponse:
     if request.method == "GET":
         profile.forget_former_name(request.user)
     return response
+
+
+@page(operation="list_sanctions")
+def is_over(request: Request) -> HttpResponse:
+    """Has the page that shuts a player out reload, once they may play again."""
+    is_shut_out = restrictions.applies(request.user, "suspended")
+    return HttpResponse(status=204, headers={} if is_shut_out else {"HX-Refresh": "true"})
 
 
 @page(POST, operation="appeal")
@@ -60,12 +66,14 @@ class Suspensions(MiddlewareMixin):
             return None
         if not (isinstance(request.user, User) and restrictions.applies(request.user, "suspended")):
             return None
-        if unsent.is_script(request):
-            if ban := _ban_of(request.user):
-                words = _("Your account is banned: %(reason)s") % {"reason": ban.reason}
-                return unsent.in_plain_words(403, words)
-            try:
-                restrictions.require_not(request.user, "suspended")
-            except Refusal as refusal:
-                return unsent.in_plain_words(403, refusal.detail)
-        return _show(request, status=403)
+        if not unsent.is_script(request):
+            return _show(request, status=403)
+        response = unsent.in_plain_words(403, _why_shut_out(request.user))
+        response["HX-Refresh"] = "true"  # a page left open must not go on saying "Your turn"
+        return response
+
+
+def _why_shut_out(user: User) -> str:
+    if ban := _ban_of(user):
+        return _("Your account is banned: %(reason)s") % {"reason": ban.reason}
+    return _("Your account is suspended: %(reason)s") % {"reason": user.suspended_reason}

@@ -51,5 +51,6 @@ urlpatterns = [
     path("settings", details.overview, name="settings"),
     path("settings/", include(pages)),
     path("sanctions", sanctions.sanctions, name="sanctions"),
+    path("sanctions/over", sanctions.is_over, name="sanctions_over"),
     path("sanctions/<uuid:sanction_id>/appeal", sanctions.appeal, name="appeal"),
 ]

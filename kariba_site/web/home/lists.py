@@ -82,13 +82,15 @@ def match_row(match: Match, user: User, reader: User) -> Json:
     in_play = match.glance["scores"] if match.glance else [0] * len(seats)
     in_order = [own, *others] if own else others
     stop = stop_in_index(match, timezone.now())
+    is_out = own is not None and not is_playing and match.status == "active"
     return shown | {
         "own": own,
         "others": others,
         "is_reader": is_reader,
         "free": sum(seat["status"] == "open" for seat in seats),
         "pace": paces.name_of(match.settings),
-        "standstill": stop and wording.standstill(stop.reason, stop.end),
+        "standstill": stop and not is_out and wording.standstill(stop.reason, stop.end),
+        "forfeit": is_out and wording.forfeit(as_read, you, seats[you]["status"]),
         "glance": match.glance,
         "scores": [seat["total"] + in_play[seat["seat"]] for seat in in_order],
         "has_score": any(seat["total"] for seat in seats) and match.status == "finished",

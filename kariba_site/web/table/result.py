@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from games import people, wording
+from games import meeting_policy, people, wording
 from games.engine.payloads import Json
 from games.models import Match
 from games.ratings import weekly_limit
@@ -36,6 +36,8 @@ def _rematch(user: User, view: Json) -> Json | None:
         is_theirs = again.seats.filter(user=user).exists()
         return {"label": _("Go to the rematch")} if is_theirs else None
     was_called_off = again is not None and again.status == "aborted"
+    if (again is None or was_called_off) and _nobody_is_left(user, view):
+        return None
     return {
         "label": _("Go to the rematch") if again and not was_called_off else _("Rematch"),
         "was_called_off": was_called_off,
@@ -44,3 +46,12 @@ def _rematch(user: User, view: Json) -> Json | None:
         and again.seats.filter(user=user, status="invited").exists(),
         "will_be_unrated": bool(weekly_limit.will_be_unrated(user, [view])),
     }
+
+
+def _nobody_is_left(user: User, view: Json) -> bool:
+    """Says whether every other person was removed from the match, and still may not play."""
+    others = [seat for seat in view["seats"] if seat["user_id"] not in (None, user.id)]
+    if not others or any(seat["status"] != "removed" for seat in others):
+        return False
+    removed = User.objects.filter(pk__in=[seat["user_id"] for seat in others])
+    return all(map(meeting_policy.is_withheld, removed))

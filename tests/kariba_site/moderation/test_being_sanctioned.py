@@ -1,5 +1,6 @@
 """What the sanctioned player reads: on their page, by real mail and push, and on signing in."""
 
+import re
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -120,6 +121,19 @@ def test_the_page_heads_a_ban_as_a_ban_and_says_when_each_thing_ends(moderator, 
     page = browse(ana).get("/").text
     assert all(words in page for words in ("<h1>Your account is suspended", "Too harsh."))
     assert "For staff." not in page
+
+
+def test_the_inbox_leads_a_suspended_player_only_to_pages_that_open(moderator, ana, bobo, browse):
+    match = start(ana, bobo)
+    ok(bobo.post(f"/matches/{match['id']}/resign"))
+    suspension = moderator.give(ana, "suspension", hours=24)
+
+    def links():
+        return set(re.findall(r'<a id="notice-.*?" href="(.*?)"', browse(ana).get("/inbox").text))
+
+    assert links() == {"/sanctions"}
+    moderator.do("lift", suspension.id)
+    assert links() == {"/sanctions", f"/matches/{match['id']}"}
 
 
 def test_the_page_quotes_the_message_that_was_hidden(moderator, ana, bobo, browse):

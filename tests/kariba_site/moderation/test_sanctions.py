@@ -161,6 +161,15 @@ def test_a_ban_forfeits_running_seats_and_frees_waiting_ones_after_an_hour(
     assert tasks.sweep_sanctions.name in app.conf.beat_schedule
 
 
+def test_no_rematch_is_offered_while_the_opponent_is_banned(moderator, ana, bobo, clock, browse):
+    table = f"/matches/{start(ana, bobo)['id']}"
+    ban = moderator.give(ana, "ban")
+    wait(clock, minutes=60)
+    assert 'id="rematch"' not in browse(bobo).get(table).text
+    moderator.do("lift", ban.id)
+    assert 'id="rematch"' in browse(bobo).get(table).text
+
+
 def test_a_jump_of_the_clock_does_not_shorten_a_bans_hour(moderator, ana, bobo, clock):
     match = start(ana, bobo)
     moderator.give(ana, "ban")

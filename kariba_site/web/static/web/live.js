@@ -51,7 +51,7 @@ async function ask(path, options = {}) {
   const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
   const headers = { "HX-Request": "true", "X-CSRFToken": token };
   const answer = await reach(path, { headers, ...options });
-  if (answer.headers.has("HX-Refresh")) location.reload(); // signed out: show no hand any longer
+  if (answer.headers.has("HX-Refresh")) location.reload(); // signed out or suspended: show no hand any longer
   if (answer.status !== 200) throw new Error(`${path} answered ${answer.status}`);
   return answer.json();
 }
@@ -196,6 +196,8 @@ addEventListener("load", () => {
   retry = setTimeout(open, PAINT_MS, { catchUp: false });
   setTimeout(() => navigator.serviceWorker?.register("/sw.js").catch(() => {}), PAINT_MS);
 });
+// This page takes another's place at a reload, and must not open where that one was scrolled to.
+if (document.getElementById("shut-out")) addEventListener("load", () => setTimeout(scrollTo, 0, 0, 0));
 if (body.matches(".offline")) waitForServer();
 else watchOtherTabs();
 dress();

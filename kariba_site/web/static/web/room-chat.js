@@ -22,7 +22,16 @@ async function refresh() {
   const fresh = new DOMParser().parseFromString(html, "text/html");
   merge(fresh.getElementById("chat-log"));
   find("chat-unread")?.replaceWith(fresh.getElementById("chat-unread"));
+  showMute(fresh.getElementById("chat-muted"));
   markRead();
+}
+
+// What was typed before a mute stays in its box.
+function showMute(note) {
+  if (note.isEqualNode(find("chat-muted"))) return;
+  find("chat-muted").replaceWith(note);
+  find("chat-fault").textContent = "";
+  form.hidden = !note.hidden && !form.elements.text.value;
 }
 
 // Those already shown stay, so that a screen reader speaks only the new ones.
@@ -88,8 +97,8 @@ function keepDraft(box, name) {
 if (chat) { // a table may have none
   unread = Number(log.dataset.unread);
   readForm.hidden = true;
-  form?.addEventListener("submit", send);
-  form?.elements.text.addEventListener("keydown", (event) => {
+  form.addEventListener("submit", send);
+  form.elements.text.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     form.requestSubmit();
@@ -99,5 +108,5 @@ if (chat) { // a table may have none
     inSight = entries.at(-1).intersectionRatio >= 0.8;
     markRead();
   }, { threshold: 0.8 }).observe(log);
-  if (form) keepDraft(form.elements.text, `draft ${chat.dataset.reader} ${form.action}`);
+  keepDraft(form.elements.text, `draft ${chat.dataset.reader} ${form.action}`);
 }

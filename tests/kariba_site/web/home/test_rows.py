@@ -35,6 +35,23 @@ def test_among_three_a_row_names_who_is_to_move(browse, ana, bobo, stranger):
     assert "Turn: <bdi>ana</bdi>" in row_of(browse(stranger), match)
 
 
+def test_a_row_says_that_a_match_goes_on_without_you(browse, ana, bobo, stranger):
+    match = start(ana, bobo, stranger)
+    ok(ana.post(f"/matches/{match['id']}/resign"))
+    own, theirs = row_of(browse(ana), match), row_of(browse(bobo), match)
+    assert "<strong>You resigned.</strong> The others play on." in own
+    assert ("time-left" in own, "time-left" in theirs) == (False, True)
+    assert "The others play on." not in theirs
+
+
+def test_a_match_that_was_called_off_is_not_shown_as_rated(browse, ana, bobo):
+    match = start(ana, bobo, rated=True, first_seat=None)
+    assert "Rated" in row_of(browse(ana), match)
+    for player in (ana, bobo):
+        ok(player.post(f"/matches/{match['id']}/abort"))
+    assert "Rated" not in row_of(browse(ana), match)
+
+
 def test_thirty_matches_are_paged_and_cost_what_one_does(browse, ana, bobo):
     client, ids, counts = browse(ana), [], []
     for more in (1, 29):

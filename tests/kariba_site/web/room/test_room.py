@@ -70,7 +70,8 @@ def test_a_muted_player_is_told_why(browse, ana, url):
     ana.user.save()
     assert "Too loud" in browse(ana).get(url).text
     answer = browse(ana).post(f"{url}/chat", {"text": "hi"}, headers=SCRIPT)
-    assert (answer.status_code, answer.text) == (403, "You may not chat for now: Too loud")
+    assert answer.status_code == 403
+    assert answer.text == "You may not chat or write to others for now: Too loud"
 
 
 def test_resigning_asks_first(browse, ana, match, url):
