@@ -5,7 +5,7 @@ Every request also counts against the overall limits, `requests` and `anonymous_
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
@@ -196,6 +196,7 @@ def rate_limited(
     operation: str, request: HttpRequest, user: User | None, fields: Mapping[str, Any]
 ) -> AbstractContextManager[None]:
     """Refuses with `rate_limited`, or runs its block and counts how that ends."""
-    its_rules = OPERATIONS[operation].rules
-    attempt = Attempt(user, client_address.address_of(request) if its_rules else "", fields)
+    if not (its_rules := OPERATIONS[operation].rules):
+        return nullcontext()
+    attempt = Attempt(user, client_address.address_of(request), fields)
     return limits.spending([hit for rule in its_rules for hit in rule(attempt)])

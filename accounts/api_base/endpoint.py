@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, wraps
 from typing import Any, cast
 
-from django.http import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import get_language
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import JSONParser
@@ -53,6 +53,12 @@ class Endpoint(APIView):
     @property
     def default_response_headers(self) -> dict[str, str]:
         return {"Allow": ", ".join(self.allowed_methods), "Cache-Control": "no-store"}
+
+    def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
+        """Copies what is read most, which DRF would look up anew each time, by an exception."""
+        wrapped = super().initialize_request(request, *args, **kwargs)
+        wrapped.META, wrapped.method = request.META, request.method
+        return wrapped
 
     def perform_authentication(self, request: Request) -> None:
         """Does nothing: `HasScope` authenticates, so a lapsed token cannot stop a log-in."""

@@ -72,6 +72,8 @@ class _Sender:
         self.thread: threading.Thread | None = None
 
     def add(self, task: str) -> None:
+        if task in self.wanted:  # so it has yet to be sent
+            return
         with self.changed:
             self.wanted.add(task)
             if self.thread is None:

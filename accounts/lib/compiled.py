@@ -174,7 +174,9 @@ def _maker(klass_info: dict[str, Any], select: Sequence[Any]) -> Callable[[Value
         row.__dict__.update(zip(names, values[own], strict=True))
         state = row._state = ModelState()
         state.db, state.adding = DEFAULT_DB_ALIAS, False
-        state.fields_cache = {name: make_it(values) for name, make_it in related}
+        state.fields_cache = {}
+        for name, make_it in related:
+            state.fields_cache[name] = make_it(values)
         return row
 
     return make

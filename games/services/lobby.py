@@ -13,6 +13,7 @@ from accounts.models import User
 from games import access, meeting_policy
 from games.bots.levels import LEVELS
 from games.chat import services as chat
+from games.chat.selectors import last_number
 from games.engine import rules
 from games.engine.events import Event
 from games.engine.payloads import Json
@@ -86,7 +87,7 @@ def sit(table: Table, user: User, entropy: str) -> None:
     if table.may_have_departures:
         Departure.objects.filter(match=table.match, user=user).delete()
     take_seat(table, seat, user, entropy)
-    if table.match.messages.exists():
+    if last_number(table.match.id):
         chat.recount(table)
 
 

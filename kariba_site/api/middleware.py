@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import cast
 
 from corsheaders.middleware import CorsMiddleware
@@ -11,9 +10,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 from django.utils import translation
-from django.utils.cache import patch_vary_headers
 
 from accounts.lib.api import languages
+from accounts.lib.api.vary import vary_on
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -32,7 +31,7 @@ def allow_other_origins(get_response: Handler) -> Handler:
             return cast(HttpResponseBase, cors(request))
         response = get_response(request)
         if is_open(request.path_info):
-            patch_vary_headers(response, ["origin"])
+            vary_on(response, "origin")
         return response
 
     return handle
@@ -57,10 +56,12 @@ def speak_callers_language(get_response: Handler) -> Handler:
         if not is_api(request):
             return get_response(request)
         language = languages.chosen_by(request.META.get("HTTP_ACCEPT_LANGUAGE", ""))
-        is_spoken = language == translation.get_language()
-        with nullcontext() if is_spoken else translation.override(language):
+        if language == translation.get_language():
             response = get_response(request)
-        patch_vary_headers(response, ["Accept-Language"])
+        else:
+            with translation.override(language):
+                response = get_response(request)
+        vary_on(response, "Accept-Language")
         return response
 
     return handle

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 from wsgiref.types import WSGIApplication, WSGIEnvironment
@@ -87,8 +87,8 @@ class Bridge:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            async with asyncio.timeout(None if IS_WHOLE in scope else BODY_SECONDS):
-                body, unread = await _read_body(receive, self.max_body + 1)
+            reading = _read_body(receive, self.max_body + 1)
+            body, unread = await (reading if IS_WHOLE in scope else _in_time(reading))
         except TimeoutError:
             return await _send(send, _too_slow(environ_of(scope, b"")))
         except ConnectionAbortedError:
@@ -137,6 +137,11 @@ async def wait_for_disconnect(receive: Receive) -> None:
     """Returns once the server knows that the client has left, and so expects no answer."""
     while (await receive())["type"] != "http.disconnect":
         pass
+
+
+async def _in_time(reading: Awaitable[tuple[bytes, bool]]) -> tuple[bytes, bool]:
+    async with asyncio.timeout(BODY_SECONDS):
+        return await reading
 
 
 async def _read_body(receive: Receive, limit: int) -> tuple[bytes, bool]:

@@ -10,6 +10,9 @@ from functools import partial
 
 import uvicorn
 from django.conf import settings
+from django.core import signals
+from django.core.cache import close_caches
+from django.db import reset_queries
 
 from kariba_site.db import timeouts
 from kariba_site.server import heartbeat
@@ -70,7 +73,15 @@ def _serve(
     timeouts.limit_to(timeouts.WEB_SECONDS)
     heartbeat.start()
     gc.set_threshold(*GC_THRESHOLDS)
+    _drop_idle_receivers()
     server.run(sockets=[listener])
+
+
+def _drop_idle_receivers() -> None:
+    """Spares each request two of Django's chores. Our cache, a table, has nothing to close."""
+    signals.request_finished.disconnect(close_caches)
+    if not settings.DEBUG:  # no query is logged, so there is no log to empty
+        signals.request_started.disconnect(reset_queries)
 
 
 def _keep_to_one_core(index: int) -> None:

@@ -1,5 +1,7 @@
 """A request as WSGI spells it, and a WSGI application's answer, read a part at a time."""
 
+from __future__ import annotations  # or each request would work out those of the inner function
+
 import sys
 import time
 from collections.abc import Callable, Mapping

@@ -67,7 +67,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _set_autocommit(self, autocommit: bool) -> None:
         """Also sets the time limits as a transaction begins, since a pooler keeps none."""
-        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        if autocommit != self.connection.autocommit:  # `begin_with` leaves it on
+            super()._set_autocommit(autocommit)  # type: ignore[misc]
         if self.pooled and self.time_limit and not autocommit:
             try:
                 with self.wrap_database_errors:

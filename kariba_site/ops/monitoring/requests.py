@@ -1,5 +1,7 @@
 """Each request gets an id, and is counted and logged by its route, never by its address."""
 
+from __future__ import annotations  # or each request would work out those of the inner function
+
 import logging
 import random
 import re

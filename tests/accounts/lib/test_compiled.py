@@ -1,11 +1,12 @@
 from datetime import UTC
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.forms import model_to_dict
 
 from accounts.lib import compiled
 from accounts.models import Token, User
+from tests.support.queries import statements
 
 
 def person(name, **fields):
@@ -64,3 +65,17 @@ def test_json_is_stored_and_read_as_the_orm_does_it(db, value):
     assert User.objects.filter(preferences=value).count() == 2
     found = compiled.Query(User.objects.all()).rows()
     assert [each.preferences for each in found] == [wanted.preferences] * 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_queries_give_the_same_at_the_start_of_a_transaction_and_within_it(ana):
+    user = compiled.Argument(0, User, "id")
+    locked = compiled.Query(User.objects.select_for_update().filter(pk=user))
+    tokens = compiled.Query(Token.objects.filter(user=user))
+    wanted = [model_to_dict(User.objects.get())], [model_to_dict(Token.objects.get())]
+    with transaction.atomic():
+        for on_its_own in (0 if connection.vendor == "postgresql" else 2, 2):
+            with statements() as seen:
+                found = locked.rows_and_then(tokens, ana.user.id)
+            assert tuple([*map(model_to_dict, rows)] for rows in found) == wanted
+            assert len(seen) == on_its_own
