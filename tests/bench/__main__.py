@@ -43,7 +43,7 @@ MEASURES = {
     )
 }
 LIMIT_SECONDS = 200  # for each measure
-LONGER = {"crawl": 600, "phone": 400, "day": 600, "whole_day": None}
+LONGER = {"crawl": 600, "phone": 400, "neighbour": 600, "day": 600, "whole_day": None}
 USUAL = [name for name in MEASURES if name != "whole_day"]
 HEAD = "| Measure | Target | Figure | |\n| --- | --- | --- | --- |"
 
