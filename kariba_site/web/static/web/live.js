@@ -196,8 +196,6 @@ addEventListener("load", () => {
   retry = setTimeout(open, PAINT_MS, { catchUp: false });
   setTimeout(() => navigator.serviceWorker?.register("/sw.js").catch(() => {}), PAINT_MS);
 });
-// This page takes another's place at a reload, and must not open where that one was scrolled to.
-if (document.getElementById("shut-out")) addEventListener("load", () => setTimeout(scrollTo, 0, 0, 0));
 if (body.matches(".offline")) waitForServer();
 else watchOtherTabs();
 dress();
