@@ -204,11 +204,10 @@ def test_chat_says_why_it_refuses(server, new_page, refusals):
     page = new_page(**PHONE, service_workers="block")
     page.route("**/ticket", lambda route: route.fulfill(status=503))  # so that nothing reloads it
     sign_in(page, ana, f"/matches/{match['id']}").wait_for_load_state()
-    for kind in ("muted", "suspended"):
-        change = f"user.{kind}_until = '2999-01-01T00:00Z'; user.{kind}_reason = 'Was {kind}'"
-        on_server(server, ana, f"{change}; user.save()")
-        say(page, "Hello")
-        expect(page.locator("#chat-fault")).to_contain_text(f"Was {kind}")
+    mute = "user.muted_until = '2999-01-01T00:00Z'; user.muted_reason = 'Was muted'"
+    on_server(server, ana, f"{mute}; user.save()")
+    say(page, "Hello")
+    expect(page.locator("#chat-fault")).to_contain_text("Was muted")
 
     page.route("**/chat", lambda route: route.fulfill(status=502, body="A proxy's page"))
     say(page, "Hello")

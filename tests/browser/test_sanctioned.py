@@ -70,6 +70,25 @@ def test_an_open_page_gives_way_to_a_sanction_and_returns_after_it(
     expect(page.locator("main").get_by_text("Your turn").first).to_be_visible()
 
 
+def test_words_sent_during_a_suspension_are_there_when_it_ends(server, new_page, allowed_errors):
+    allowed_errors.extend(["403", "503"])
+    match, (ana, _) = server.match()
+    page = new_page(viewport=PHONE, service_workers="block")
+    page.route("**/ticket", lambda route: route.fulfill(status=503))  # so that nothing reloads it
+    page.clock.install()
+    sign_in(page, ana, f"/matches/{match['id']}").wait_for_load_state()
+    box = page.get_by_label("Your message")
+    box.fill("Hello")
+    give(server, ana.username, "suspension")
+    box.press("Enter")
+    expect(page.get_by_role("heading", name="Your account is suspended")).to_be_visible()
+    page.wait_for_load_state()
+
+    lift(server, ana.username)
+    page.clock.fast_forward(30_000)  # the page looks by itself
+    expect(box).to_have_value("Hello")
+
+
 def test_an_open_chat_follows_a_mute_and_its_end(server, new_page, screenshot):
     match, (ana, _) = server.match()
     page = sign_in(new_page(viewport=PHONE), ana, f"/matches/{match['id']}")
