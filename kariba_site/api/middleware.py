@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 from django.utils import translation
+from django.utils.cache import patch_vary_headers
 
 from accounts.lib.api import languages
-from accounts.lib.api.vary import vary_on
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -31,7 +31,7 @@ def allow_other_origins(get_response: Handler) -> Handler:
             return cast(HttpResponseBase, cors(request))
         response = get_response(request)
         if is_open(request.path_info):
-            vary_on(response, "origin")
+            patch_vary_headers(response, ["origin"])
         return response
 
     return handle
@@ -61,7 +61,7 @@ def speak_callers_language(get_response: Handler) -> Handler:
         else:
             with translation.override(language):
                 response = get_response(request)
-        vary_on(response, "Accept-Language")
+        patch_vary_headers(response, ["Accept-Language"])
         return response
 
     return handle

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.middleware.gzip import GZipMiddleware
+from django.utils.cache import patch_vary_headers
 
-from accounts.lib.api.vary import vary_on
 from kariba_site.api.middleware import Handler
 
 LEAST_BYTES = 1024  # less fits in one packet as it is
@@ -25,9 +25,9 @@ def compress(get_response: Handler) -> Handler:
         elif isinstance(response, HttpResponse) and len(response.content) >= LEAST_BYTES:
             if accepts_gzip(request) and not _may_hold_a_guess(request):
                 return gzip.process_response(request, response)
-            vary_on(response, "Accept-Encoding")
+            patch_vary_headers(response, ["Accept-Encoding"])
         elif isinstance(response, StreamingHttpResponse) and _is_download(response):
-            vary_on(response, "Accept-Encoding")
+            patch_vary_headers(response, ["Accept-Encoding"])
             if accepts_gzip(request):
                 response.streaming_content = _piece_by_piece(iter(response))
                 response["Content-Encoding"] = "gzip"
@@ -70,4 +70,4 @@ def _describe_as_held(request: HttpRequest, response: HttpResponseBase) -> None:
     weak = f"W/{response.get('ETag')}"
     if accepts_gzip(request) and weak in request.META.get("HTTP_IF_NONE_MATCH", ""):
         response["ETag"] = weak
-    vary_on(response, "Accept-Encoding")
+    patch_vary_headers(response, ["Accept-Encoding"])
