@@ -132,8 +132,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return self._prepare_cursor(self.kept_cursors[sql])  # type: ignore[attr-defined]
 
     def can_begin_with_queries(self) -> bool:
-        """Says whether an atomic block has sent nothing yet, in a session that can keep plans."""
-        if self.pooled or not self.in_atomic_block or self.connection is None:
+        """Says whether an atomic block has sent nothing yet, in a session that can keep plans.
+
+        An execute wrapper would not see such queries, so it rules them out.
+        """
+        if self.pooled or self.execute_wrappers or not (self.in_atomic_block and self.connection):
             return False
         return bool(self.connection.pgconn.transaction_status == TransactionStatus.IDLE)
 
