@@ -7,6 +7,7 @@ A child meets only its friends and the members of its clubs, and talks only with
 in both directions, and for every pair at a table. Among adults it costs no query.
 """
 
+from collections.abc import Collection
 from itertools import combinations
 from typing import TypeVar
 
@@ -29,6 +30,11 @@ M = TypeVar("M", bound=Model)  # chat's `Message` and the like, which live a lay
 def is_withheld(user: User | None) -> bool:
     """Says whether a sanction keeps the user from being shown or offered to others."""
     return user is not None and restrictions.applies(user, "suspended")
+
+
+def are_all_withheld(opponents: Collection[User]) -> bool:
+    """Says whether a rematch has nobody to invite. One against bots alone needs nobody."""
+    return bool(opponents) and all(map(is_withheld, opponents))
 
 
 def withheld(person: str) -> Q:

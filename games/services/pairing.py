@@ -59,7 +59,7 @@ def _open_rematch(table: Table, user: User, entropy: str) -> Match:
     It stays in the last one's club as long as all its players are members.
     """
     others = [seat.user for seat in table.seats if seat.user and seat.user != user]
-    if others and all(map(meeting_policy.is_withheld, others)):
+    if meeting_policy.are_all_withheld(others):
         raise Refusal("forbidden", _("Nobody from this match can play again for now."))
     if user.is_bot and not all(other.is_bot for other in others):
         raise Refusal("forbidden", _("A bot cannot invite people. They invite it."))

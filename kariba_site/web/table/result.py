@@ -36,7 +36,10 @@ def _rematch(user: User, view: Json) -> Json | None:
         is_theirs = again.seats.filter(user=user).exists()
         return {"label": _("Go to the rematch")} if is_theirs else None
     was_called_off = again is not None and again.status == "aborted"
-    if (again is None or was_called_off) and _nobody_is_left(user, view):
+    would_be_new = again is None or was_called_off
+    if would_be_new and meeting_policy.are_all_withheld(
+        _opponents(user, view)
+    ):
         return None
     return {
         "label": _("Go to the rematch") if again and not was_called_off else _("Rematch"),
@@ -48,10 +51,6 @@ def _rematch(user: User, view: Json) -> Json | None:
     }
 
 
-def _nobody_is_left(user: User, view: Json) -> bool:
-    """Says whether every other person was removed from the match, and still may not play."""
-    others = [seat for seat in view["seats"] if seat["user_id"] not in (None, user.id)]
-    if not others or any(seat["status"] != "removed" for seat in others):
-        return False
-    removed = User.objects.filter(pk__in=[seat["user_id"] for seat in others])
-    return all(map(meeting_policy.is_withheld, removed))
+def _opponents(user: User, view: Json) -> list[User]:
+    ids = [seat["user_id"] for seat in view["seats"] if seat["user_id"] not in (None, user.id)]
+    return list(User.objects.filter(pk__in=ids))

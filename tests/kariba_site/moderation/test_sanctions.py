@@ -161,6 +161,15 @@ def test_a_ban_forfeits_running_seats_and_frees_waiting_ones_after_an_hour(
     assert tasks.sweep_sanctions.name in app.conf.beat_schedule
 
 
+def test_no_rematch_is_offered_while_the_opponent_is_suspended(moderator, ana, bobo, clock, browse):
+    table = f"/matches/{start(ana, bobo)['id']}"
+    ok(ana.post(f"{table}/resign"))
+    moderator.give(ana, "suspension", hours=1)
+    assert 'id="rematch"' not in browse(bobo).get(table).text
+    wait(clock, minutes=61)
+    assert 'id="rematch"' in browse(bobo).get(table).text
+
+
 def test_no_rematch_is_offered_while_the_opponent_is_banned(moderator, ana, bobo, clock, browse):
     table = f"/matches/{start(ana, bobo)['id']}"
     ban = moderator.give(ana, "ban")
