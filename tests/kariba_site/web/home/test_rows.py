@@ -7,6 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from games import wording
+from games.services import rulings
+from games.store import log
 from tests.support.api import fields_at_fault, ok, play_out, start
 
 
@@ -49,6 +51,15 @@ def test_a_match_that_was_called_off_is_not_shown_as_rated(browse, ana, bobo):
     assert "Rated" in row_of(browse(ana), match)
     for player in (ana, bobo):
         ok(player.post(f"/matches/{match['id']}/abort"))
+    assert "Rated" not in row_of(browse(ana), match)
+
+
+def test_an_annulled_match_is_not_shown_as_rated(browse, ana, bobo):
+    match = start(ana, bobo, rated=True, first_seat=None)
+    play_out(match, ana, bobo)
+    assert "Rated" in row_of(browse(ana), match)
+    with log.locked(match["id"]) as table:
+        rulings.annul(table)
     assert "Rated" not in row_of(browse(ana), match)
 
 
