@@ -25,13 +25,18 @@ def applies_to(person: str, restriction: Restriction) -> Q:
     return Q((f"{person}__{restriction}_until__gt", timezone.now()))
 
 
+def in_words(user: User, restriction: Restriction) -> str:
+    """Tells the user what they may not do, and the moderator's reason."""
+    sentences = {
+        "suspended": _("Your account is suspended: %(reason)s"),
+        "muted": _("You may not chat or write to others for now: %(reason)s"),
+    }
+    return sentences[restriction] % {"reason": getattr(user, f"{restriction}_reason")}
+
+
 def require_not(user: User, restriction: Restriction) -> None:
     if not applies(user, restriction):
         return
     reason, until = getattr(user, f"{restriction}_reason"), getattr(user, f"{restriction}_until")
-    details = {
-        "suspended": _("Your account is suspended: %(reason)s"),
-        "muted": _("You may not chat or write to others for now: %(reason)s"),
-    }
-    detail = details[restriction] % {"reason": reason}
+    detail = in_words(user, restriction)
     raise Refusal(restriction, detail, reason=reason, until=None if until == FOR_GOOD else until)

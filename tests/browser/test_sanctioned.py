@@ -59,11 +59,13 @@ def test_an_open_page_gives_way_to_a_sanction_and_returns_after_it(
     path = "/" if where == "home" else f"/matches/{match['id']}"
     page = sign_in(new_page(viewport=PHONE), ana, path)
     expect(page.locator("body")).to_have_attribute("data-live", "open")
+    page.locator("footer").scroll_into_view_if_needed()
     give(server, ana.username, kind)
     expect(page.get_by_role("heading", name=f"Your account is {heading}")).to_be_visible()
     expect(page.get_by_text("Adverts in the chat.")).to_be_visible()
     screenshot(page, f"sanctions-{heading}")
     page.wait_for_load_state()
+    assert page.evaluate("scrollY") == 0
 
     lift(server, ana.username)
     come_back(page)

@@ -76,4 +76,4 @@ class Suspensions(MiddlewareMixin):
 def _why_shut_out(user: User) -> str:
     if ban := _ban_of(user):
         return _("Your account is banned: %(reason)s") % {"reason": ban.reason}
-    return _("Your account is suspended: %(reason)s") % {"reason": user.suspended_reason}
+    return restrictions.in_words(user, "suspended")

@@ -46,12 +46,18 @@ async function reach(path, options) {
   }
 }
 
+// Loads the page anew at its top, where it says why. A plain reload would keep its place.
+function startOver() {
+  scrollTo(0, 0);
+  location.reload();
+}
+
 async function ask(path, options = {}) {
   // From the cookie, since signing in from another tab replaces the token.
   const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
   const headers = { "HX-Request": "true", "X-CSRFToken": token };
   const answer = await reach(path, { headers, ...options });
-  if (answer.headers.has("HX-Refresh")) location.reload(); // signed out or suspended: show no hand any longer
+  if (answer.headers.has("HX-Refresh")) startOver(); // signed out or suspended: show no hand any longer
   if (answer.status !== 200) throw new Error(`${path} answered ${answer.status}`);
   return answer.json();
 }
@@ -177,6 +183,8 @@ function dress() {
 
 document.addEventListener("visibilitychange", wake);
 document.addEventListener("htmx:afterSettle", dress);
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.getResponseHeader("HX-Refresh") && scrollTo(0, 0));
+body.addEventListener("kariba:start-over", startOver);
 document.addEventListener("click", closeMenu);
 document.addEventListener("keydown", closeMenu);
 document.getElementById("sign-out")?.addEventListener("submit", signOut);

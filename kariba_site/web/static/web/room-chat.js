@@ -61,7 +61,7 @@ async function send(event) {
   const text = form.elements.text.value;
   const answer = await ask(form.action, form);
   sending = false;
-  if (answer?.headers.has("HX-Refresh")) return location.reload(); // the page says why, and the draft is kept
+  if (answer?.headers.has("HX-Refresh")) return document.body.dispatchEvent(new Event("kariba:start-over")); // the draft is kept
   const isSent = answer?.status === 204;
   find("chat-fault").textContent = isSent ? "" : await faultIn(answer);
   if (isSent) sent(text);

@@ -86,7 +86,7 @@ function holdStill() {
 }
 
 async function show({ status, text }) {
-  if (status !== 200) return reload(); // the whole page says what is wrong, or asks to sign in
+  if (status !== 200) return reload({ atTop: true }); // the whole page says what is wrong, or asks to sign in
   const page = new DOMParser().parseFromString(text, "text/html");
   // After an upgrade the board may need other scripts and styles. Chosen cards are not lost for that.
   if (page.getElementById("board").dataset.needs !== needs && !chosen(board()).length) return reload();
@@ -102,8 +102,9 @@ async function show({ status, text }) {
   await present(lines);
 }
 
-function reload() {
-  location.reload();
+function reload({ atTop = false } = {}) {
+  if (atTop) document.body.dispatchEvent(new Event("kariba:start-over"));
+  else location.reload();
   return new Promise(() => {}); // nothing more is done on this page
 }
 
