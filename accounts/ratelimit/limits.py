@@ -14,6 +14,8 @@ from django.db import Error as DatabaseFailure
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.timesince import timeuntil
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from accounts.lib.errors import Refusal
@@ -158,12 +160,20 @@ def _refuse_if_over(counts: Sequence[tuple[Hit, Tally]], wanted: int) -> None:
 
 def _refusal(until: datetime, name: str) -> Refusal:
     seconds = max(1, math.ceil((until - timezone.now()).total_seconds()))
-    detail = ngettext(
+    return Refusal("rate_limited", _in_words(name, seconds), retry_after=seconds)
+
+
+def _in_words(name: str, seconds: int) -> str:
+    if seconds > 60:
+        now = timezone.now()
+        wait = timeuntil(now + timedelta(minutes=math.ceil(seconds / 60)), now)
+        words = _("Too many attempts (%(limit)s). Try again in %(time)s.")
+        return words % {"limit": name, "time": wait}
+    return ngettext(
         "Too many attempts (%(limit)s). Try again in %(seconds)d second.",
         "Too many attempts (%(limit)s). Try again in %(seconds)d seconds.",
         seconds,
     ) % {"limit": name, "seconds": seconds}
-    return Refusal("rate_limited", detail, retry_after=seconds)
 
 
 class BatchedCounter:

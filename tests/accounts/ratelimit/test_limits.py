@@ -84,7 +84,7 @@ def test_the_sign_in_page_shares_the_count_of_the_api(ana, visitor, client):
     assert statuses(6, lambda: log_in(visitor)) == [401] * 5 + [429]
     page = client.post("/login", form | {"password": PASSWORD})
     assert (page.status_code, page["Retry-After"]) == (429, "300")
-    assert "Try again in 300 seconds" in page.text
+    assert "Try again in 5\xa0minutes" in page.text
 
 
 def test_only_someone_with_the_password_can_use_up_the_second_factor(ana, lower):
@@ -263,7 +263,7 @@ def test_wrong_keys_on_the_reset_page_are_limited_and_share_the_count_of_the_api
         statuses(20, lambda: client.post("/reset-password/wrong", form)) == [400] * 10 + [429] * 10
     )
     page = client.get("/reset-password/wrong")
-    assert (page["Retry-After"], "Try again in 600 seconds" in page.text) == ("600", True)
+    assert (page["Retry-After"], "Try again in 10\xa0minutes" in page.text) == ("600", True)
     wait_of(visitor.post(path_of("reset_password"), {"key": "wrong", **form}))
 
 
