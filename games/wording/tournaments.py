@@ -80,6 +80,7 @@ def winners_in(notifications: Iterable[Any]) -> Winners:
     """Names the winners of whom these notifications tell, in one query if there are any.
 
     As in the standings, someone erased or withheld has no name, nor has a child who left the club.
+    The notifications are one reader's, who is shown their own name even while withheld.
     """
     ends = [each for each in notifications if each.tournament_id and "winners" in each.facts]
     if not ends:
@@ -93,7 +94,7 @@ def winners_in(notifications: Iterable[Any]) -> Winners:
     return {
         (user.held, user.number): marked(user.username, user.is_bot)
         for user in users.annotate(held=F(held), number=F(number))
-        if meeting_policy.may_play(user)
+        if meeting_policy.may_play(user) or user.id == ends[0].user_id
     }
 
 

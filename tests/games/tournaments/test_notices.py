@@ -150,6 +150,12 @@ def test_a_new_season_is_told_once_to_each_member(ana, bobo, stranger):
     assert sorted(rows) == sorted([*invited, (stranger.user.id, "tournament_opened")])
 
 
+def test_a_suspended_winner_reads_their_own_name(ana):
+    t.win_round(t.running([ana.user, *t.users(1)], "round_robin"), [ana.user])
+    User.objects.filter(pk=ana.user.pk).update(suspended_until=restrictions.FOR_GOOD)
+    assert any("First place: ana." in each for each in told(ana))
+
+
 def test_the_end_names_only_a_winner_whom_the_standings_name(ana):
     winner, loser = t.users(2)
     User.objects.filter(pk=winner.pk).update(guardian=ana.user)
