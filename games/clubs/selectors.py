@@ -58,6 +58,14 @@ def names_among(user: User, club_ids: Collection[UUID]) -> dict[UUID | None, str
     return {club.id: wording.text_of(club, "name") for club in clubs}
 
 
+def visible_among(user: User, club_ids: Collection[UUID]) -> set[UUID]:
+    """Keeps those of the clubs that are the user's own, or public."""
+    own = user.memberships.filter(club__in=club_ids).values_list("club", flat=True)
+    left = set(club_ids).difference(own)
+    still_open = _open_to(user).filter(pk__in=left).values_list("pk", flat=True) if left else ()
+    return {*own, *still_open}
+
+
 def club_for(user: User, club_id: ClubId) -> Club:
     """Gives one of the user's clubs, or a public one. Any other is refused as not found."""
     club = for_view(Club.objects.filter(pk=club_id), user).first()

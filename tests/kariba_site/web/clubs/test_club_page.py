@@ -1,5 +1,6 @@
 """A club's page, and what its organisers do there."""
 
+import re
 import uuid
 from datetime import UTC, datetime
 
@@ -13,6 +14,7 @@ from games.models import Match, Seat
 from tests.support.api import ok, start
 from tests.support.clubs import copy
 from tests.support.queries import statements
+from tests.support.tournaments import organise
 
 
 def won_by(winner, loser, club):
@@ -73,6 +75,22 @@ def test_reading_the_page_reads_its_notice_so_that_the_next_is_told(club, ana, b
         assert f'href="{club.url}"' in browse(bobo).get("/inbox").text
         assert notice in browse(bobo).get(club.url).text
     assert list(bobo.user.notifications.values_list("read", flat=True)) == [True, True]
+
+
+@pytest.mark.parametrize("visibility", ["private", "public"])
+def test_the_inbox_links_only_to_what_a_former_member_can_open(ana, bobo, browse, visibility):
+    club = services.create(ana.user, "Sundays", visibility=visibility)
+    services.join(bobo.user, club.id, club.join_code)
+    services.change(ana.user, club.id, notice="Sunday at six")
+    tournament = organise(ana, club=str(club.id))["path"]
+
+    def links():
+        return set(re.findall(r'<a id="notice-.*?" href="(.*?)"', browse(bobo).get("/inbox").text))
+
+    assert links() == {f"/clubs/{club.id}", tournament}
+    services.remove(ana.user, club.id, bobo.user.username)
+    assert links() == {"/clubs", *([f"/clubs/{club.id}"] if visibility == "public" else [])}
+    assert {browse(bobo).get(each).status_code for each in links()} == {200}
 
 
 def test_an_organiser_edits_and_replaces_the_code(club, ana, browse):
