@@ -80,8 +80,10 @@ def _about_a_sanction(notification: Notification, name: Json) -> tuple[str, list
         "rename": _("A moderator has changed your child's name to %(name)s"),
         "hidden_message": _("A moderator has hidden a message by %(name)s"),
     }
-    lines = [facts["reason"]]
+    title, lines = titles[facts["kind"]] % name, [facts["reason"]]
+    if facts.get("lifted"):
+        return title, [_("This has since been lifted."), *lines]
     if facts["until"]:
         end = match_messages.local_time(datetime.fromisoformat(facts["until"]), notification.user)
         lines.append(_("This lasts until %(time)s.") % {"time": end})
-    return titles[facts["kind"]] % name, [*lines, _("Your child can appeal once, when signed in.")]
+    return title, [*lines, _("Your child can appeal once, when signed in.")]

@@ -25,6 +25,7 @@ from games.notifications.models import (
 )
 
 RESULT = "match_finished"
+SANCTIONED = ("sanctioned", "child_sanctioned")
 MANY = 50  # unread notifications of one sort
 NOT_MARKED = NO_CALL_TO_MOVE & Q(read__in=[False])  # SQLite would use no index for `read=False`
 FROM_A_PERSON = ("message", *ABOUT_FRIENDS)  # withheld with whoever caused them
@@ -173,8 +174,20 @@ def mark_tournament_read(user: User, tournament: UUID) -> None:
     _mark_read_about(user, tournament=tournament)
 
 
-def _mark_read_about(user: User, **subject: UUID) -> None:
+def mark_types_read(user: User, types: Collection[str]) -> None:
+    _mark_read_about(user, type__in=types)
+
+
+def _mark_read_about(user: User, **subject: object) -> None:
     user.notifications.filter(NOT_MARKED, **subject).exclude(type=RESULT).update(read=True)
+
+
+def mark_lifted(user: User, sanction: UUID) -> None:
+    """Has the notice of a sanction, and a guardian's copy, stop saying that it is in force."""
+    readers = [each for each in (user.id, user.guardian_id) if each]
+    told = Notification.objects.filter(user__in=readers, type__in=SANCTIONED)
+    for each in told.filter(data__sanction=str(sanction)):
+        told.filter(pk=each.pk).update(read=True, data={**each.facts, "lifted": True})
 
 
 def mark_chat_read(user: User, match: UUID) -> None:

@@ -26,9 +26,10 @@ from games.wording import clubs, tournaments
 
 Words = tuple[str, list[str]]
 
+ABOUT_SANCTIONS = ("sanctioned", "sanction_lifted", "appeal_closed")
 PAGES = {  # for those that are about no match; the rest lead home
     "cases_waiting": "admin/",
-    **dict.fromkeys(("sanctioned", "sanction_lifted", "appeal_closed"), "sanctions"),
+    **dict.fromkeys(ABOUT_SANCTIONS, "sanctions"),
 }
 
 
@@ -219,14 +220,16 @@ def _sanction(facts: Json, user: User) -> Words:
         "rename": _("A moderator has changed your name to %(name)s") % {"name": user.username},
         "hidden_message": _("A moderator has hidden one of your messages"),
     }
-    lines = [facts["reason"]]
+    title, lines = titles.get(facts["kind"], _("A warning from a moderator")), [facts["reason"]]
+    if facts.get("lifted"):
+        return title, [_("This has since been lifted."), *lines]
     if facts["until"]:
         until = match_messages.local_time(datetime.fromisoformat(facts["until"]), user)
         lines.append(_("This lasts until %(time)s.") % {"time": until})
     elif facts["kind"] in ("mute", "suspension", "ban"):
         lines.append(_("It has no end."))
     lines.append(_("You can appeal once, at %(url)s") % {"url": f"{settings.BASE_URL}/sanctions"})
-    return titles.get(facts["kind"], _("A warning from a moderator")), lines
+    return title, lines
 
 
 def _lifted(kind: str) -> str:

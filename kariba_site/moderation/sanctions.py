@@ -21,7 +21,7 @@ from accounts.restrictions import FOR_GOOD
 from accounts.services import profile as account_profile
 from games.chat import services as chat
 from games.chat.models import Message
-from games.notifications import guardians, outbox
+from games.notifications import guardians, inbox, outbox
 from kariba_site.moderation import audit, cases, staff, suspensions
 from kariba_site.moderation.models import Report, Sanction
 from kariba_site.moderation.suspensions import GRACE
@@ -122,6 +122,7 @@ def lift(by: User, sanction: Sanction, reason: str, note: str = "") -> None:
     _undo(sanction)
     _restrict(sanction.user)
     _follow_up_soon(sanction, timezone.now())
+    inbox.mark_lifted(sanction.user, sanction.id)
     _announce(sanction, "sanction_lifted", reason)
     audit.record(
         by, "lift", reason, user=sanction.user, target=sanction.id, detail=sanction.summary

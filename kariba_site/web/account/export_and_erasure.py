@@ -7,6 +7,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext
 
+from games.notifications import inbox
 from kariba_site.users import erasure, export_jobs
 from kariba_site.users.export import as_download, pieces
 from kariba_site.web.account.common import FinalForm, show
@@ -20,6 +21,7 @@ def export(request: Request) -> HttpResponseBase:
     if request.method == "POST":
         with rate_limited(request):
             return as_download(pieces(request.user))
+    inbox.mark_types_read(request.user, ["export_finished"])
     exports = list(export_jobs.with_progress(request.user))
     making = any(each.status == "making" for each in exports)
     return show(request, "export", exports=exports, making=making)

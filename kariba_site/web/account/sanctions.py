@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from accounts import operations, restrictions
 from accounts.models import User
 from accounts.services import profile
+from games.notifications import inbox, messages
 from kariba_site.moderation import cases
 from kariba_site.moderation.models import Sanction
 from kariba_site.moderation.sanctions import restricting
@@ -26,6 +27,7 @@ def sanctions(request: Request) -> HttpResponse:
     response = _show(request)
     if request.method == "GET":
         profile.forget_former_name(request.user)
+        inbox.mark_types_read(request.user, messages.ABOUT_SANCTIONS)
     return response
 
 

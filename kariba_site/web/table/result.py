@@ -37,9 +37,7 @@ def _rematch(user: User, view: Json) -> Json | None:
         return {"label": _("Go to the rematch")} if is_theirs else None
     was_called_off = again is not None and again.status == "aborted"
     would_be_new = again is None or was_called_off
-    if would_be_new and meeting_policy.are_all_withheld(
-        _opponents(user, view)
-    ):
+    if would_be_new and meeting_policy.are_all_withheld(_opponents(user, view)):
         return None
     return {
         "label": _("Go to the rematch") if again and not was_called_off else _("Rematch"),

@@ -136,6 +136,32 @@ def test_the_inbox_leads_a_suspended_player_only_to_pages_that_open(moderator, a
     assert links() == {"/sanctions", f"/matches/{match['id']}"}
 
 
+def notices_of(player, kind):
+    rows = ok(player.get("/me/notifications"))["results"]
+    return [(each["read"], each["lines"]) for each in rows if each["type"] == kind]
+
+
+def test_the_notice_of_a_lifted_sanction_says_so_to_a_guardian_too(moderator, ana, bobo):
+    User.objects.filter(pk=ana.user.pk).update(guardian=bobo.user)
+    ana.user.refresh_from_db()
+    mute = moderator.give(ana, "mute", reason="Insults.", hours=24)
+    moderator.give(ana, "warning", reason="Slow play.")
+    moderator.do("lift", mute.id)
+    for reader, kind in ((ana, "sanctioned"), (bobo, "child_sanctioned")):
+        (is_read, standing), lifted = sorted(notices_of(reader, kind))
+        assert (is_read, standing[0]) == (False, "Slow play.")
+        assert lifted == (True, ["This has since been lifted.", "Insults."])
+
+
+def test_opening_the_page_reads_its_notices_and_no_others(moderator, ana, bobo, browse):
+    ok(bobo.post(f"/matches/{start(ana, bobo)['id']}/resign"))
+    moderator.give(ana, "warning")
+    assert [is_read for is_read, _ in notices_of(ana, "sanctioned")] == [False]
+    browse(ana).get("/sanctions")
+    unread = ok(ana.get("/me/notifications?unread=true"))["results"]
+    assert [each["type"] for each in unread] == ["match_finished"]
+
+
 def test_the_page_quotes_the_message_that_was_hidden(moderator, ana, bobo, browse):
     moderator.do("hide", say(ana, start(ana, bobo), "<i>Fool</i>")["id"])
     assert "&lt;i&gt;Fool" in browse(ana).get("/sanctions").text

@@ -54,6 +54,7 @@ def test_the_page_asks_and_a_notice_leads_to_the_same_file_as_the_routes(ana, bo
 
     assert re.search(r'href="/settings/export"><bdi>Your file', browser.get("/inbox").text)
     [link] = re.findall(r"/settings/export/[-0-9a-f]{36}", browser.get("/settings/export").text)
+    assert ana.user.notifications.get(type="export_finished").read
     answer = whole(browser.get(link))
     assert answer["Content-Disposition"] == 'attachment; filename="kariba-export.json"'
     stored, direct = answer.json(), ok(ana.get("/me/export"))
