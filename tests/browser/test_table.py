@@ -93,6 +93,29 @@ def test_two_newcomers_meet_by_a_link_and_finish_a_match_one_by_keyboard(new_pag
         expect(page.locator("#board")).to_have_attribute("data-turn", "1")
 
 
+@pytest.mark.parametrize("by", ["key", "pointer"])
+def test_a_refresh_in_the_middle_of_a_press_does_not_lose_it(server, new_page, by):
+    player = server.player()
+    page = new_page(service_workers="block", **CALM)
+    page.route("**/ticket", lambda route: None)  # never answered, so nothing else refreshes it
+    page.clock.install()
+    sit(page, player, player.create(**BOT))
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 10"))
+    card = page.locator("#hand-1")
+    card.hover(), card.focus()
+    page.evaluate("window.first = document.getElementById('board')")
+
+    page.keyboard.down("Space") if by == "key" else page.mouse.down()
+    with page.expect_request_finished(lambda request: "/board" in request.url):
+        page.evaluate("document.body.dispatchEvent(new Event('kariba:changed'))")
+    page.wait_for_timeout(300)  # time enough to replace the board, while the page's clock stands
+    page.keyboard.up("Space") if by == "key" else page.mouse.up()
+
+    page.clock.resume()
+    wait_for(lambda: page.evaluate("!first.isConnected"))
+    expect(card).to_be_checked()
+
+
 def test_a_move_can_be_made_with_javascript_off(server, new_page):
     player = server.player()
     match = player.create(**BOT)

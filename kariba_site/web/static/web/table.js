@@ -6,6 +6,7 @@ import { chosen, keepOneAnimal, lock, preview } from "./table-choice.js";
 const TIMEOUT_MS = 15_000;
 const LONGEST_PAUSE_MS = 15_000;
 const SECOND_TAP_MS = 600;
+const PRESS_MS = 400;
 const CLOCK_MS = 60_000;
 
 const byId = (id) => document.getElementById(id);
@@ -18,6 +19,7 @@ let seen = Number(since); // what the server knows that we have looked at
 let served = ""; // the board as it last came
 let sending = false;
 let holding;
+let press; // settles when the last press of a finger or the space bar must be over
 let refreshIsQueued = false;
 let actionsAsked = 0;
 let queue = Promise.resolve();
@@ -46,8 +48,16 @@ function refresh() {
     refreshIsQueued = false;
     if (sending) return; // the move's answer brings the board
     const answer = await ask(`${url}/board?since=${since}`);
+    while (press) await press;
     if (answer && !sending) await show(answer);
   });
+}
+
+// A card that is replaced between the press and its release would not be chosen.
+function notePress({ target }) {
+  if (!target.closest("#board")) return;
+  const mine = new Promise((done) => setTimeout(done, PRESS_MS)).then(() => press === mine && (press = null));
+  press = mine;
 }
 
 // The server answers 204 if what may be done with the match is as shown.
@@ -172,6 +182,8 @@ document.addEventListener("change", ({ target }) => {
   preview(board());
 });
 
+document.addEventListener("pointerdown", notePress);
+document.addEventListener("keydown", (event) => event.key === " " && notePress(event));
 document.addEventListener("click", ({ target }) => target.closest(".savanna") && hurry());
 document.addEventListener("visibilitychange", () => (document.hidden ? hurry() : refresh()));
 document.body.addEventListener("kariba:changed", refresh);
