@@ -1,13 +1,15 @@
 """An app on another origin signs someone in from a popup, which must keep its opener."""
 
+import re
 from urllib.parse import urlencode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.browsing import sign_in
 from tests.support.receiver import Receiver
-from tests.support.server import PASSWORD
+from tests.support.server import PASSWORD, wait_for
 
 # As libraries do it: the page that the popup ends on hands its address to the opener.
 APP = b"""<!doctype html><title>App</title><output></output><script>
@@ -70,6 +72,25 @@ def test_a_popup_finishes_after_signing_in_and_switching_account(
     popup.get_by_role("link", name="Use another account").click()
     send_name_and_password(popup, server.player().username)
     finish(app_page, popup)
+
+
+def test_the_end_of_the_first_session_does_not_cancel_signing_in_to_the_second(server, new_page):
+    first, second = server.player(), server.player()
+    page = sign_in(new_page(service_workers="block"), first)
+    page.goto("/healthz")  # a page that asks for no ticket
+    held = {}
+    page.route("**/ticket", lambda route: held.update(ticket=route))
+    page.goto("/login?next=/settings")
+    page.locator("[name=username]").fill(second.username)
+    page.locator("[name=password]").fill(PASSWORD)
+    page.route(re.compile("/login"), lambda route: held.update(form=route), times=1)
+    wait_for(lambda: page.wait_for_timeout(10) or "ticket" in held)
+    page.evaluate("setTimeout(() => document.querySelector('main form').requestSubmit())")
+    wait_for(lambda: page.wait_for_timeout(10) or "form" in held)
+    held["ticket"].fulfill(status=204, headers={"HX-Refresh": "true"})
+    page.wait_for_timeout(500)  # time enough for a reload to begin
+    held["form"].continue_()
+    expect(page).to_have_url(f"{server.url}/settings")
 
 
 def test_a_popup_finishes_after_a_newcomers_detours(app_page, server):

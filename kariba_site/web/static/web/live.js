@@ -11,6 +11,7 @@ const TIMEOUT_MS = 15_000;
 
 let source, opening, retry, settling;
 let failures = 0;
+let formSentAt = -Infinity;
 let place = body.dataset.stream?.includes("/me/") ? body.dataset.renderedAt : null;
 
 const counter = () => document.getElementById("my-turns");
@@ -47,7 +48,10 @@ async function reach(path, options) {
 }
 
 // Loads the page anew at its top, where it says why. A plain reload would keep its place.
+// It must not cancel a form on its way: signing in as someone else is what ends this page's session.
 function startOver() {
+  const wait = formSentAt + TIMEOUT_MS - performance.now();
+  if (wait > 0) return setTimeout(startOver, wait);
   scrollTo(0, 0);
   location.reload();
 }
@@ -194,8 +198,13 @@ addEventListener("offline", () => {
   close();
   showOffline(true);
 });
+addEventListener("submit", (event) => event.defaultPrevented || (formSentAt = performance.now()));
 addEventListener("pagehide", close);
-addEventListener("pageshow", (event) => event.persisted && wake());
+addEventListener("pageshow", (event) => {
+  if (!event.persisted) return;
+  formSentAt = -Infinity;
+  wake();
+});
 // A list's times left change with no event. `changed` counts the turns too.
 setInterval(() => (isShown(".time-left") ? changed() : recount()), RECOUNT_MS);
 setInterval(() => isShown(".time-left.close") && changed(), CLOSE_MS);
