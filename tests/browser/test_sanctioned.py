@@ -61,7 +61,7 @@ def test_an_open_page_gives_way_to_a_sanction_and_returns_after_it(
     expect(page.locator("body")).to_have_attribute("data-live", "open")
     page.locator("footer").scroll_into_view_if_needed()
     give(server, ana.username, kind)
-    expect(page.get_by_role("heading", name=f"Your account is {heading}")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"Your account is {heading}")).to_be_in_viewport()
     expect(page.get_by_text("Adverts in the chat.")).to_be_visible()
     screenshot(page, f"sanctions-{heading}")
     page.wait_for_load_state()

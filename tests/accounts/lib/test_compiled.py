@@ -1,4 +1,5 @@
 from datetime import UTC
+from unittest.mock import patch
 
 import pytest
 from django.db import IntegrityError, connection, transaction
@@ -74,11 +75,11 @@ def test_two_queries_give_the_same_at_the_start_of_a_transaction_and_within_it(a
     tokens = compiled.Query(Token.objects.filter(user=user))
     wanted = [model_to_dict(User.objects.get())], [model_to_dict(Token.objects.get())]
     with transaction.atomic():
-        for is_first in (True, False):
-            if connection.vendor == "postgresql":
-                assert connection.can_begin_with_queries() == is_first
-            found = locked.rows_and_then(tokens, ana.user.id)
+        for on_its_own in (0 if connection.vendor == "postgresql" else 2, 2):
+            with patch.object(compiled, "_run", wraps=compiled._run) as run:
+                found = locked.rows_and_then(tokens, ana.user.id)
             assert tuple([*map(model_to_dict, rows)] for rows in found) == wanted
+            assert run.call_count == on_its_own
 
     with transaction.atomic(), statements() as seen:
         locked.rows_and_then(tokens, ana.user.id)
